@@ -1,0 +1,112 @@
+//! Places in text. Everything counts bytes from 0; front ends convert at the edge.
+
+use std::ops;
+
+use serde::{Deserialize, Serialize};
+
+use crate::RelPath;
+
+/// Byte offsets into a text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn bytes(self) -> ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn contains(self, inner: Span) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+}
+
+impl From<ops::Range<usize>> for Span {
+    fn from(bytes: ops::Range<usize>) -> Self {
+        Self { start: bytes.start as u32, end: bytes.end as u32 }
+    }
+}
+
+/// A line and a byte offset within it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Range {
+    pub start: Position,
+    pub end: Position,
+}
+
+impl Range {
+    /// Includes the end, where a cursor rests after typing a name.
+    pub fn touches(self, position: Position) -> bool {
+        self.start <= position && position <= self.end
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Location {
+    pub path: RelPath,
+    pub range: Range,
+}
+
+impl Location {
+    /// The first line as people count it, from 1.
+    pub fn line(&self) -> u32 {
+        self.range.start.line + 1
+    }
+}
+
+/// The one stretch that differs between two versions of a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TextChange {
+    pub old: Span,
+    pub new_end: u32,
+}
+
+impl TextChange {
+    pub fn between(old: &str, new: &str) -> Self {
+        let mut start = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+        while !old.is_char_boundary(start) {
+            start -= 1;
+        }
+        let (old_rest, new_rest) = (old[start..].bytes().rev(), new[start..].bytes().rev());
+        let mut tail = old_rest.zip(new_rest).take_while(|(a, b)| a == b).count();
+        while !old.is_char_boundary(old.len() - tail) {
+            tail -= 1;
+        }
+        Self { old: (start..old.len() - tail).into(), new_end: (new.len() - tail) as u32 }
+    }
+
+    /// Where a span of the old text lies in the new one.
+    pub fn moved(self, span: Span) -> Span {
+        let shift = |offset: u32| offset - self.old.end + self.new_end;
+        let start = if span.start >= self.old.end { shift(span.start) } else { span.start.min(self.new_end) };
+        let follows = span.end >= self.old.end && span.end > self.old.start;
+        let end = if follows { shift(span.end) } else { span.end.min(self.new_end) };
+        Span { start, end: end.max(start) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Span, TextChange};
+
+    #[test]
+    fn a_change_never_splits_a_character() {
+        let change = TextChange::between("aéb", "aèb");
+        assert_eq!((change.old, change.new_end), (Span::from(1..3), 3));
+    }
+
+    #[test]
+    fn spans_follow_their_text() {
+        let change = TextChange::between("one two", "one, and two");
+        assert_eq!(change.moved((0..3).into()), Span::from(0..3));
+        assert_eq!(change.moved((4..7).into()), Span::from(9..12));
+    }
+}

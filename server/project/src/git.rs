@@ -1,0 +1,194 @@
+//! Reading git history. Only plumbing commands are used, and those run no hooks or filters.
+
+use std::{
+    fmt,
+    io::{self, BufRead, BufReader, Read, Write},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use precedent_base::{Date, RelPath};
+use serde::{Deserialize, Serialize};
+use sha1::{Digest, Sha1};
+
+use crate::{Listing, MAX_FILE_BYTES, Root, Unreadable};
+
+/// Git's name for some content. Files on disk get the same name, so what was learnt of one serves both.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct BlobId(Box<str>);
+
+impl BlobId {
+    pub fn of(bytes: &[u8]) -> Self {
+        let digest =
+            Sha1::new().chain_update(format!("blob {}\0", bytes.len())).chain_update(bytes).finalize();
+        Self(format!("{digest:x}").into())
+    }
+}
+
+impl fmt::Display for BlobId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum GitError {
+    #[error("cannot run git: {0}")]
+    NotRun(#[from] io::Error),
+    #[error("git could not read the repository in {folder}: {message}")]
+    Failed { folder: RelPath, message: String },
+    #[error(
+        "the base `{base}` is not a commit of the repository in {folder}. Check its spelling, or fetch it{}.",
+        if *shallow { ": this clone is shallow, so run `git fetch --unshallow`" } else { "" }
+    )]
+    MissingBase { base: String, folder: RelPath, shallow: bool },
+}
+
+/// The part of a git checkout that lies in the workspace.
+#[derive(Clone, Debug)]
+pub struct Repository {
+    /// Empty also when the workspace is a folder deep inside the checkout.
+    pub folder: RelPath,
+    directory: PathBuf,
+}
+
+impl Repository {
+    /// The checkout around the root, if there is one, and each one beneath it.
+    pub fn all(root: &Root, listing: &Listing) -> Vec<Self> {
+        let around =
+            root.path().ancestors().any(|folder| folder.join(".git").exists()).then(RelPath::default);
+        let nested = listing.repositories.iter().filter(|folder| !folder.is_root()).cloned();
+        around
+            .into_iter()
+            .chain(nested)
+            .map(|folder| Self { directory: root.absolute(&folder), folder })
+            .collect()
+    }
+
+    /// `None` before the first commit.
+    pub fn head(&self) -> Result<Option<String>, GitError> {
+        self.commit("HEAD")
+    }
+
+    /// `explicit`, else the merge base with the default branch, else `head`.
+    pub fn base(&self, explicit: Option<&str>, head: &str) -> Result<String, GitError> {
+        if let Some(base) = explicit {
+            let Some(commit) = self.commit(base)? else {
+                let shallow =
+                    self.answer(&["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true");
+                return Err(GitError::MissingBase {
+                    base: base.to_owned(),
+                    folder: self.folder.clone(),
+                    shallow,
+                });
+            };
+            // What the base branch gained after this one left it is not something this one removed.
+            return Ok(self.answer(&["merge-base", head, &commit])?.unwrap_or(commit));
+        }
+        let names = [
+            "remotes/origin/HEAD",
+            "remotes/origin/main",
+            "remotes/origin/master",
+            "heads/main",
+            "heads/master",
+        ]
+        .map(|name| format!("refs/{name}"));
+        let mut arguments = vec!["for-each-ref", "--format=%(refname)"];
+        arguments.extend(names.iter().map(String::as_str));
+        let existing = self.answer(&arguments)?.unwrap_or_default();
+        let default = names.iter().find(|name| existing.lines().any(|line| line == *name));
+        let merge_base = default.map(|name| self.answer(&["merge-base", head, name])).transpose()?.flatten();
+        Ok(merge_base.unwrap_or_else(|| head.to_owned()))
+    }
+
+    /// `commit` and its ancestors, each before its parents, with the day on which it was committed.
+    pub fn ancestry(&self, commit: &str) -> Result<Vec<(String, Date)>, GitError> {
+        let listed =
+            self.answer(&["rev-list", "--date-order", "--format=%H %cs", commit, "--"])?.unwrap_or_default();
+        let rows = listed.lines().filter_map(|line| line.split_once(' '));
+        Ok(rows.filter_map(|(id, day)| Some((id.to_owned(), day.parse().ok()?))).collect())
+    }
+
+    /// The regular files of a commit, relative to the workspace root.
+    pub fn files(&self, commit: &str) -> Result<Vec<(RelPath, BlobId)>, GitError> {
+        let listed = self.answer(&["ls-tree", "-r", "-z", commit])?.unwrap_or_default();
+        let entries = listed.split('\0').filter_map(|entry| {
+            let (header, name) = entry.strip_prefix("100")?.split_once('\t')?;
+            Some((self.folder.join(name), BlobId(header.rsplit(' ').next()?.into())))
+        });
+        Ok(entries.filter(|(path, _)| !Listing::skips(path)).collect())
+    }
+
+    /// The contents of each blob, in order.
+    pub fn read(&self, blobs: &[&BlobId]) -> Result<Vec<Result<Vec<u8>, Unreadable>>, GitError> {
+        if blobs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut command = self.command(&["cat-file", "--batch"]);
+        let mut git = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let pipes = git.stdin.take().zip(git.stdout.take().map(BufReader::new));
+        let contents =
+            pipes.ok_or_else(|| io::ErrorKind::BrokenPipe.into()).and_then(|(mut input, mut output)| {
+                let ask = |blob| writeln!(input, "{blob}").and_then(|()| read_blob(&mut output));
+                blobs.iter().map(ask).collect::<io::Result<_>>()
+            });
+        git.wait()?;
+        Ok(contents?)
+    }
+
+    /// Where git writes on a commit or a branch switch.
+    pub fn state_folders(&self) -> Vec<PathBuf> {
+        let git_folder = self.answer(&["rev-parse", "--absolute-git-dir"]).ok().flatten();
+        git_folder.iter().flat_map(|folder| [PathBuf::from(folder), Path::new(folder).join("logs")]).collect()
+    }
+
+    fn commit(&self, revision: &str) -> Result<Option<String>, GitError> {
+        self.answer(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ])
+    }
+
+    /// `None` when git's answer is no, which it says with status 1.
+    fn answer(&self, arguments: &[&str]) -> Result<Option<String>, GitError> {
+        let output = self.command(arguments).stdin(Stdio::null()).output()?;
+        let text = |bytes| String::from_utf8_lossy(bytes).trim_end().to_owned();
+        match output.status.code() {
+            Some(0) => Ok(Some(text(&output.stdout))),
+            Some(1) => Ok(None),
+            _ => Err(GitError::Failed { folder: self.folder.clone(), message: text(&output.stderr) }),
+        }
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command.arg("-C").arg(&self.directory).args(["-c", "core.fsmonitor=false"]).args(arguments);
+        // A partial clone would otherwise fetch what it lacks, with whatever command its settings name.
+        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "").env("GIT_OPTIONAL_LOCKS", "0");
+        // Inside a hook these point at the hook's repository, not at this one.
+        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
+            command.env_remove(name);
+        }
+        command
+    }
+}
+
+fn read_blob(output: &mut impl BufRead) -> io::Result<Result<Vec<u8>, Unreadable>> {
+    let mut header = String::new();
+    output.read_line(&mut header)?;
+    let Some(size) = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok()) else {
+        return Ok(Err(Unreadable::Io("this clone does not hold it".to_owned())));
+    };
+    if size > MAX_FILE_BYTES {
+        io::copy(&mut output.take(size as u64 + 1), &mut io::sink())?;
+        return Ok(Err(Unreadable::TooLarge));
+    }
+    let mut bytes = vec![0; size + 1];
+    output.read_exact(&mut bytes)?;
+    bytes.pop();
+    Ok(Ok(bytes))
+}

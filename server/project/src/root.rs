@@ -1,0 +1,81 @@
+//! Finding the root of a workspace.
+
+use std::{
+    env, io,
+    path::{Component, Path, PathBuf},
+};
+
+use precedent_base::RelPath;
+
+use crate::{Home, settings};
+
+/// A workspace's folder, with links resolved so that every spelling of it shares one memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Root(PathBuf);
+
+impl Root {
+    /// The nearest folder whose settings say `root = true`, else the git top level, else the nearest
+    /// folder that has a memory, else `folder` itself. The search stops below the home folder.
+    pub fn find(folder: &Path, home: &Home) -> io::Result<Self> {
+        let folder = dunce::canonicalize(folder)?;
+        if !folder.is_dir() {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
+        let user_home = env::home_dir().and_then(|path| dunce::canonicalize(path).ok());
+        let candidates =
+            || folder.ancestors().take_while(|&candidate| Some(candidate) != user_home.as_deref());
+        let root = candidates()
+            .find(|candidate| settings::declares_root(candidate) || candidate.join(".git").exists())
+            .or_else(|| candidates().find(|candidate| home.memory_file(candidate).exists()));
+        Ok(Self(root.unwrap_or(&folder).to_owned()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn absolute(&self, path: &RelPath) -> PathBuf {
+        let mut absolute = self.0.clone();
+        absolute.extend(path.as_str().split('/').filter(|part| !part.is_empty()));
+        absolute
+    }
+
+    /// Where an absolute path lies in the workspace, through whichever links. It need not exist yet.
+    pub fn relative(&self, path: &Path) -> Option<RelPath> {
+        let (existing, resolved) =
+            path.ancestors().find_map(|part| Some((part, dunce::canonicalize(part).ok()?)))?;
+        self.strip(&resolved.join(path.strip_prefix(existing).ok()?))
+    }
+
+    pub(crate) fn strip(&self, path: &Path) -> Option<RelPath> {
+        let parts = path.strip_prefix(&self.0).ok()?.components().map(|part| match part {
+            Component::Normal(name) => name.to_str(),
+            _ => None,
+        });
+        Some(RelPath::new(&parts.collect::<Option<Vec<_>>>()?.join("/")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::{Home, Root};
+
+    #[test]
+    fn settings_beat_git_and_git_beats_a_memory() {
+        let scratch = tempfile::tempdir().unwrap();
+        let top = dunce::canonicalize(scratch.path()).unwrap();
+        let (home, inner) = (Home::at(&top.join("home")), top.join("a/b/c"));
+        fs::create_dir_all(&inner).unwrap();
+        let root = || Root::find(&inner, &home).unwrap().path().to_owned();
+        assert_eq!(root(), inner);
+
+        fs::create_dir_all(home.memory_file(&top.join("a/b"))).unwrap();
+        assert_eq!(root(), top.join("a/b"));
+        fs::create_dir(top.join(".git")).unwrap();
+        assert_eq!(root(), top);
+        fs::write(top.join("a/precedent.toml"), "root = true").unwrap();
+        assert_eq!(root(), top.join("a"));
+    }
+}

@@ -1,0 +1,73 @@
+//! Turning a file into text, as an editor would show it.
+
+use std::{fs::File, io::Read, path::Path};
+
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+
+/// The largest source or settings file that is read.
+pub const MAX_FILE_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decoded {
+    /// Without a byte order mark, which editors do not count either.
+    pub text: String,
+    /// The file is neither UTF-8 nor marked, so it was read as Windows-1252.
+    pub guessed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)]
+    TooLarge,
+    #[error("it is not text: it holds zero bytes. Save it as UTF-8")]
+    Binary,
+    #[error("it cannot be read: {0}")]
+    Io(String),
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Unreadable> {
+    let failure = |error: std::io::Error| Unreadable::Io(error.to_string());
+    let metadata = path.metadata().map_err(failure)?;
+    if !metadata.is_file() {
+        return Err(Unreadable::Io("it is not a regular file".to_owned()));
+    }
+    if metadata.len() > MAX_FILE_BYTES as u64 {
+        return Err(Unreadable::TooLarge);
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(failure)?;
+    Ok(bytes)
+}
+
+pub fn read_text(path: &Path) -> Result<Decoded, Unreadable> {
+    decode(&read_bytes(path)?)
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Decoded, Unreadable> {
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(Unreadable::TooLarge);
+    }
+    let guessed = Encoding::for_bom(bytes).is_none() && std::str::from_utf8(bytes).is_err();
+    let (text, ..) = if guessed { WINDOWS_1252 } else { UTF_8 }.decode(bytes);
+    if text.contains('\0') {
+        Err(Unreadable::Binary)
+    } else {
+        Ok(Decoded { text: text.into_owned(), guessed })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Unreadable, decode};
+
+    #[test]
+    fn common_encodings_give_the_same_text() {
+        let saved: [&[u8]; 4] = [b"\xc3\xa9", b"\xef\xbb\xbf\xc3\xa9", b"\xff\xfe\xe9\x00", b"\xe9"];
+        for bytes in saved {
+            assert_eq!(decode(bytes).unwrap().text, "é");
+        }
+        assert_eq!(decode(b"PK\x00\x01"), Err(Unreadable::Binary));
+    }
+}

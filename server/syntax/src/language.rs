@@ -1,0 +1,61 @@
+//! The grammars, and the files that each one reads.
+
+use precedent_base::RelPath;
+use serde::{Deserialize, Serialize};
+use tree_sitter::Query;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Language {
+    Java,
+    Python,
+    JavaScript,
+    TypeScript,
+    Tsx,
+}
+
+impl Language {
+    pub const ALL: [Self; 5] = [Self::Java, Self::Python, Self::JavaScript, Self::TypeScript, Self::Tsx];
+
+    pub fn of(path: &RelPath) -> Option<Self> {
+        Some(match path.extension() {
+            "java" => Self::Java,
+            "py" | "pyw" => Self::Python,
+            "js" | "mjs" | "cjs" | "jsx" => Self::JavaScript,
+            "ts" | "mts" | "cts" => Self::TypeScript,
+            "tsx" => Self::Tsx,
+            _ => return None,
+        })
+    }
+
+    /// For a buffer that has no file name yet.
+    pub fn from_editor_id(id: &str) -> Option<Self> {
+        Some(match id {
+            "java" => Self::Java,
+            "python" => Self::Python,
+            "javascript" | "javascriptreact" => Self::JavaScript,
+            "typescript" => Self::TypeScript,
+            "typescriptreact" => Self::Tsx,
+            _ => return None,
+        })
+    }
+
+    pub fn grammar(self) -> tree_sitter::Language {
+        match self {
+            Self::Java => tree_sitter_java::LANGUAGE,
+            Self::Python => tree_sitter_python::LANGUAGE,
+            Self::JavaScript => tree_sitter_javascript::LANGUAGE,
+            Self::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+            Self::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
+        }
+        .into()
+    }
+
+    /// Compiles a query that ships with Precedent. That takes milliseconds, so keep the result.
+    ///
+    /// # Panics
+    /// If the query is wrong, which any test that uses it shows.
+    pub fn query(self, source: &str) -> Query {
+        Query::new(&self.grammar(), source)
+            .unwrap_or_else(|error| panic!("a built-in {self:?} query: {error}"))
+    }
+}
