@@ -1,1 +1,5 @@
-fn main() {}
+//! The `precedent` program.
+
+fn main() -> std::process::ExitCode {
+    precedent_app::main()
+}

@@ -1,0 +1,93 @@
+//! The options that every command takes, and what they give it: a workspace and a way to print.
+
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Context, bail};
+use precedent_base::{Date, words::terminal_text};
+use precedent_project::{Home, Root};
+use precedent_workspace::{Options, Workspace};
+use serde::Serialize;
+
+use super::output;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub(super) struct Invocation {
+    /// Work as if started in this folder
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// Use this date, such as 2026-03-02, in place of today's
+    #[arg(long, global = true, value_name = "DATE", value_parser = date)]
+    pub(super) today: Option<Date>,
+    /// With json, standard output holds one JSON object and nothing else
+    #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+impl Invocation {
+    pub(super) fn is_json(&self) -> bool {
+        self.format == Format::Json
+    }
+
+    /// Prints a command's result: `Serialize` gives its JSON object and `Display` its text.
+    pub(super) fn print(&self, result: &(impl Serialize + Display)) -> anyhow::Result<ExitCode> {
+        if self.is_json() {
+            output::json(result)?;
+        } else {
+            output::styled(&format!("{}\n", terminal_text(result.to_string().trim_end())))?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Where the command is to work. Join the paths that the user typed to it.
+    pub(super) fn folder(&self) -> &Path {
+        self.directory.as_deref().unwrap_or(Path::new("."))
+    }
+
+    pub(super) fn home(&self) -> anyhow::Result<Home> {
+        Ok(Home::from_environment()?)
+    }
+
+    /// The workspace around [`Invocation::folder`], not yet scanned. A wrong setting is an error.
+    pub(super) fn workspace(&self) -> anyhow::Result<Workspace> {
+        let workspace = self.open(self.folder(), Options::default())?;
+        require_good_settings(&workspace).map(|()| workspace)
+    }
+
+    /// The workspace around `folder`, whatever state its settings are in.
+    pub(super) fn open(&self, folder: &Path, options: Options) -> anyhow::Result<Workspace> {
+        let home = self.home()?;
+        let root =
+            Root::find(folder, &home).with_context(|| format!("cannot work in {}", folder.display()))?;
+        Ok(Workspace::open(root, home, Options { today: self.today, ..options }))
+    }
+}
+
+/// Scans a workspace. That finds its nested settings files, so a wrong setting is an error here too.
+pub(super) fn scan(workspace: &mut Workspace) -> anyhow::Result<()> {
+    require_good_settings(workspace)?;
+    workspace.scan()?;
+    require_good_settings(workspace)
+}
+
+fn require_good_settings(workspace: &Workspace) -> anyhow::Result<()> {
+    let errors: Vec<_> = workspace.settings_errors().iter().map(ToString::to_string).collect();
+    if !errors.is_empty() {
+        bail!("{}", errors.join("\n"));
+    }
+    Ok(())
+}
+
+pub(super) fn date(text: &str) -> Result<Date, String> {
+    text.parse().map_err(|_| "write a real date as year-month-day, such as 2026-03-02".to_owned())
+}

@@ -1,0 +1,60 @@
+//! The one queue to the thread that owns the server's state.
+
+use tokio::sync::oneshot;
+use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
+
+use super::server::Server;
+
+pub(super) type Work = Box<dyn FnOnce(&mut Server) + Send>;
+
+pub(super) enum Event {
+    /// Diagnostics are not published between two of these, since the second supersedes the first.
+    Edit(Work),
+    Other(Work),
+    Leave,
+}
+
+#[derive(Clone)]
+pub(super) struct Inbox(pub(super) crossbeam_channel::Sender<Event>);
+
+impl Inbox {
+    pub(super) fn send(&self, event: Event) {
+        self.0.send(event).ok();
+    }
+
+    pub(super) fn post(&self, work: impl FnOnce(&mut Server) + Send + 'static) {
+        self.send(Event::Other(Box::new(work)));
+    }
+
+    /// Queues a request before any await, which keeps it in order with the edits around it.
+    pub(super) fn ask<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Server, Responder<T>) + Send + 'static,
+    ) -> impl Future<Output = Result<T>> {
+        let (sender, answer) = oneshot::channel();
+        self.post(move |server| work(server, Responder(sender)));
+        async {
+            answer
+                .await
+                .unwrap_or_else(|_| Err(failure("Precedent could not finish this; its log may say why")))
+        }
+    }
+}
+
+/// Dropping it, as a panic does, answers with an error.
+pub(super) struct Responder<T>(oneshot::Sender<Result<T>>);
+
+impl<T> Responder<T> {
+    pub(super) fn send(self, answer: Result<T>) {
+        self.0.send(answer).ok();
+    }
+
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.0.is_closed()
+    }
+}
+
+/// The protocol's `RequestFailed`, whose message editors show to the user.
+pub(super) fn failure(message: &str) -> Error {
+    Error { code: ErrorCode::ServerError(-32803), message: message.to_owned().into(), data: None }
+}

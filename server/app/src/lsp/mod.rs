@@ -1,0 +1,17 @@
+//! The language server. Handlers only queue work; one thread owns all state and does it in order.
+
+mod command;
+mod commands;
+mod documents;
+mod editor;
+mod folder;
+mod handlers;
+mod inbox;
+mod publish;
+mod requests;
+mod scans;
+mod server;
+mod transport;
+mod uri;
+
+pub(crate) use transport::serve;

@@ -1,0 +1,188 @@
+//! Telling the editor what changed: diagnostics, and the status that plugins show.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use precedent_base::{Finding, RelPath, Severity, Tag};
+use precedent_workspace::{Context, Note};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tower_lsp_server::ls_types::{notification::Notification, *};
+
+use super::{
+    editor::Editor,
+    folder::{Folder, Places},
+    server::Server,
+};
+
+/// What the editor was last told about one workspace.
+#[derive(Default)]
+pub(super) struct Published {
+    files: BTreeMap<RelPath, Sent>,
+    notes: Vec<Note>,
+    findings: usize,
+}
+
+struct Sent {
+    uri: Uri,
+    version: Option<i32>,
+    findings: Vec<Finding>,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Status {
+    indexing: bool,
+    findings: usize,
+    notes: Vec<String>,
+}
+
+impl Notification for Status {
+    type Params = Self;
+    const METHOD: &'static str = "precedent/status";
+}
+
+/// The index or the memory may have changed, so views should be asked for again.
+enum Changed {}
+
+impl Notification for Changed {
+    type Params = serde_json::Value;
+    const METHOD: &'static str = "precedent/changed";
+}
+
+impl Server {
+    pub(super) fn publish(&mut self) {
+        let mut has_changed = false;
+        for Folder { workspace, places, published, is_stale, .. } in self.folders.values_mut() {
+            if std::mem::take(is_stale) {
+                has_changed = true;
+                workspace.diagnostics(|context, findings, notes| {
+                    published.update_files(&self.editor, context, places, findings);
+                    published.update_notes(&self.editor, notes);
+                });
+            }
+        }
+        if has_changed {
+            self.publish_status();
+        }
+    }
+
+    pub(super) fn announce_change(&self) {
+        self.editor.refresh_lenses();
+        self.editor.notify::<Changed>(json!({}));
+    }
+
+    fn publish_status(&mut self) {
+        let all = || self.folders.values();
+        let status = Status {
+            indexing: all().any(|folder| folder.scans.is_first()),
+            findings: all().map(|folder| folder.published.findings).sum(),
+            notes: all().flat_map(|folder| &folder.published.notes).map(ToString::to_string).collect(),
+        };
+        if self.status.as_ref() != Some(&status) {
+            self.editor.notify::<Status>(self.status.insert(status).clone());
+        }
+    }
+}
+
+impl Published {
+    pub(super) fn clear(self, editor: &Editor) {
+        self.files.into_values().for_each(|sent| sent.clear(editor));
+    }
+
+    fn update_files(&mut self, editor: &Editor, context: &Context, places: &Places, findings: Vec<&Finding>) {
+        self.findings = findings.iter().map(|finding| &finding.id).collect::<BTreeSet<_>>().len();
+        // Every version of a buffer is answered, also when there is nothing to say.
+        let mut by_file: BTreeMap<_, Vec<_>> = places.open.keys().map(|path| (path, Vec::new())).collect();
+        for finding in findings {
+            by_file.entry(&finding.location.path).or_default().push(finding);
+        }
+        for (_, gone) in self.files.extract_if(.., |path, _| !by_file.contains_key(path)) {
+            gone.clear(editor);
+        }
+        for (path, findings) in by_file {
+            let version = places.open.get(path).map(|open| open.version);
+            let is_current =
+                |sent: &Sent| sent.version == version && sent.findings.iter().eq(findings.iter().copied());
+            if self.files.get(path).is_some_and(is_current) {
+                continue;
+            }
+            let Some(uri) = places.uri(context, path) else { continue };
+            if let Some(under_another_name) = self.files.remove(path).filter(|sent| sent.uri != uri) {
+                under_another_name.clear(editor);
+            }
+            let diagnostics =
+                findings.iter().map(|finding| diagnostic(editor, context, places, finding)).collect();
+            editor.notify::<notification::PublishDiagnostics>(PublishDiagnosticsParams::new(
+                uri.clone(),
+                diagnostics,
+                version,
+            ));
+            self.files.insert(
+                path.clone(),
+                Sent { uri, version, findings: findings.into_iter().cloned().collect() },
+            );
+        }
+    }
+
+    /// A note on one file goes to the log, since the language's own server already marks half-typed code.
+    fn update_notes(&mut self, editor: &Editor, notes: Vec<Note>) {
+        if notes == self.notes {
+            return;
+        }
+        let subject = |note: &Note| (note.location.as_ref().map(|at| at.path.clone()), note.message.clone());
+        let known: BTreeSet<_> = self.notes.iter().map(subject).collect();
+        for note in notes.iter().filter(|note| !known.contains(&subject(note))) {
+            match note.location {
+                Some(_) => editor.log(MessageType::INFO, note.to_string()),
+                None => editor.show_message(MessageType::WARNING, format!("Precedent: {note}")),
+            }
+        }
+        self.notes = notes;
+    }
+}
+
+impl Sent {
+    fn clear(self, editor: &Editor) {
+        if !self.findings.is_empty() {
+            editor.notify::<notification::PublishDiagnostics>(PublishDiagnosticsParams::new(
+                self.uri,
+                Vec::new(),
+                None,
+            ));
+        }
+    }
+}
+
+pub(super) fn diagnostic(
+    editor: &Editor,
+    context: &Context,
+    places: &Places,
+    finding: &Finding,
+) -> Diagnostic {
+    let related = finding.related.iter().filter_map(|related| {
+        let location = places.location(context, &related.location)?;
+        Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
+    });
+    let mut message = finding.message.clone();
+    if !editor.abilities.shows_related {
+        for related in &finding.related {
+            message +=
+                &format!("\n{}:{}: {}", related.location.path, related.location.line(), related.message);
+        }
+    }
+    Diagnostic {
+        range: places.range(context, &finding.location.path, finding.location.range),
+        severity: Some(match finding.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Information => DiagnosticSeverity::INFORMATION,
+            Severity::Hint => DiagnosticSeverity::HINT,
+        }),
+        code: Some(NumberOrString::String(finding.rule.clone())),
+        code_description: None,
+        source: Some("precedent".to_owned()),
+        message,
+        related_information: editor.abilities.shows_related.then(|| related.collect()),
+        tags: finding.tag.map(|Tag::Deprecated| vec![DiagnosticTag::DEPRECATED]),
+        data: Some(json!({ "id": finding.id })),
+    }
+}

@@ -1,0 +1,166 @@
+//! Hover, lenses, references and code actions, in the protocol's terms.
+
+use precedent_base::{Fix, RelPath};
+use precedent_workspace::{self as workspace, Action, Context, Lens};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp_server::ls_types::*;
+
+use super::{
+    command::{Call, Reply},
+    editor::Editor,
+    folder::{Folder, Places},
+    inbox::Responder,
+    publish::diagnostic,
+    scans::Needs,
+    server::Server,
+};
+
+pub(super) const SHOW_LOCATIONS: &str = "precedent.showLocations";
+
+impl Server {
+    pub(super) fn hover(&mut self, at: TextDocumentPositionParams, responder: Responder<Option<Hover>>) {
+        self.answer(at.text_document.uri, Needs::IndexIfBuilt, responder, move |_, folder, path| {
+            let Folder { workspace, places, .. } = folder;
+            let (range, value) =
+                workspace.hover(path, places.position(&workspace.context, path, at.position))?;
+            Some(Hover {
+                contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
+                range: Some(places.range(&workspace.context, path, range)),
+            })
+        });
+    }
+
+    pub(super) fn references(
+        &mut self,
+        at: TextDocumentPositionParams,
+        responder: Responder<Option<Vec<Location>>>,
+    ) {
+        self.answer(at.text_document.uri, Needs::Index, responder, move |_, folder, path| {
+            let Folder { workspace, places, .. } = folder;
+            let found = workspace.references(path, places.position(&workspace.context, path, at.position));
+            Some(found.iter().filter_map(|location| places.location(&workspace.context, location)).collect())
+        });
+    }
+
+    pub(super) fn lenses(&mut self, uri: Uri, responder: Responder<Option<Vec<CodeLens>>>) {
+        self.answer(uri.clone(), Needs::IndexIfBuilt, responder, move |_, folder, path| {
+            let lenses = folder.workspace.lenses(path);
+            let (context, places) = (&folder.workspace.context, &folder.places);
+            let convert = |lens| match lens {
+                Lens::Command { range, command } => (places.range(context, path, range), command),
+                Lens::Locations { range, title, locations } => {
+                    let range = places.range(context, path, range);
+                    let locations: Vec<_> =
+                        locations.iter().filter_map(|at| places.location(context, at)).collect();
+                    let arguments = json!({ "position": range.start, "locations": locations });
+                    (range, workspace::Command { title, name: SHOW_LOCATIONS, arguments })
+                }
+            };
+            let lenses = lenses.into_iter().map(convert);
+            Some(
+                lenses
+                    .map(|(range, it)| CodeLens { range, command: Some(command(it, &uri)), data: None })
+                    .collect(),
+            )
+        });
+    }
+
+    pub(super) fn actions(
+        &mut self,
+        params: CodeActionParams,
+        responder: Responder<Option<CodeActionResponse>>,
+    ) {
+        let (uri, only) = (params.text_document.uri, params.context.only);
+        if only.is_some_and(|kinds| !kinds.iter().any(|kind| ["", "quickfix"].contains(&kind.as_str()))) {
+            return responder.send(Ok(None));
+        }
+        self.answer(uri.clone(), Needs::IndexIfBuilt, responder, move |editor, folder, path| {
+            let Folder { workspace, places, .. } = folder;
+            let [start, end] = [params.range.start, params.range.end]
+                .map(|at| places.position(&workspace.context, path, at));
+            let mut offered = Vec::new();
+            for (finding, actions) in workspace.actions(path, precedent_base::Range { start, end }) {
+                let about = CodeAction {
+                    kind: Some(CodeActionKind::QUICKFIX),
+                    diagnostics: Some(vec![diagnostic(editor, &workspace.context, places, &finding)]),
+                    ..CodeAction::default()
+                };
+                offered.extend(actions.into_iter().enumerate().map(|(rank, action)| match action {
+                    Action::Fix(fix) => CodeAction {
+                        edit: workspace_edit(editor, &workspace.context, places, &fix),
+                        is_preferred: Some(rank == 0),
+                        title: fix.title,
+                        ..about.clone()
+                    },
+                    Action::Command(it) => CodeAction {
+                        title: it.title.clone(),
+                        command: Some(command(it, &uri)),
+                        ..about.clone()
+                    },
+                }));
+            }
+            Some(offered.into_iter().map(CodeActionOrCommand::CodeAction).collect())
+        });
+    }
+
+    /// Answers a question about a buffer; with nothing, if it is not open.
+    fn answer<T: Send + 'static>(
+        &mut self,
+        uri: Uri,
+        needs: Needs,
+        responder: Responder<Option<T>>,
+        question: impl FnOnce(&Editor, &mut Folder, &RelPath) -> Option<T> + Send + 'static,
+    ) {
+        let Some((id, path)) = self.buffer(&uri) else { return responder.send(Ok(None)) };
+        self.when(id, needs, move |server| {
+            let folder = server.folders.get_mut(&id).filter(|_| !responder.is_cancelled());
+            responder.send(Ok(folder.and_then(|folder| question(&server.editor, folder, &path))));
+        });
+    }
+}
+
+pub(super) fn command(command: workspace::Command, uri: &Uri) -> Command {
+    let mut arguments = command.arguments;
+    arguments["uri"] = json!(uri);
+    Command { title: command.title, command: command.name.to_owned(), arguments: Some(vec![arguments]) }
+}
+
+fn workspace_edit(editor: &Editor, context: &Context, places: &Places, fix: &Fix) -> Option<WorkspaceEdit> {
+    let uri = places.uri(context, &fix.path)?;
+    let edits = fix.edits.iter().map(|edit| {
+        let range = context.with_document(&fix.path, |document| document.lines().range(edit.span))?;
+        Some(TextEdit::new(places.range(context, &fix.path, range), edit.text.clone()))
+    });
+    let edits: Vec<_> = edits.collect::<Option<_>>()?;
+    if !editor.abilities.takes_versioned_edits {
+        return Some(WorkspaceEdit::new([(uri, edits)].into()));
+    }
+    let version = places.open.get(&fix.path).map(|open| open.version);
+    let text_document = OptionalVersionedTextDocumentIdentifier { uri, version };
+    let edit = TextDocumentEdit { text_document, edits: edits.into_iter().map(OneOf::Left).collect() };
+    Some(WorkspaceEdit {
+        document_changes: Some(DocumentChanges::Edits(vec![edit])),
+        ..WorkspaceEdit::default()
+    })
+}
+
+/// For editors with no plugin to list the places: goes to the first.
+pub(super) fn show_locations(call: &mut Call<'_>) -> anyhow::Result<Reply> {
+    #[derive(Deserialize)]
+    struct Arguments {
+        locations: Vec<Location>,
+    }
+    if let Some(Location { uri, range }) = call.arguments::<Arguments>()?.locations.into_iter().next() {
+        let fallback = format!("{}:{}", super::uri::key(&uri), range.start.line + 1);
+        let params =
+            ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: Some(range) };
+        call.editor.show_document(params, fallback);
+    }
+    Ok(Reply::Done(Value::Null))
+}
+
+/// The scan that this command waits for is all of its work.
+pub(super) fn refreshed(_: &mut Call<'_>) -> anyhow::Result<Reply> {
+    Ok(Reply::Done(Value::Null))
+}

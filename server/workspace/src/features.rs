@@ -1,0 +1,13 @@
+//! The list of features. Each has a field here, and a module of its own that implements [`Feature`].
+
+use crate::Feature;
+
+#[derive(Default)]
+pub(crate) struct Features {}
+
+impl Features {
+    /// In the order in which their hovers and actions are shown.
+    pub(crate) fn all(&mut self) -> Vec<&mut dyn Feature> {
+        vec![]
+    }
+}

@@ -1,0 +1,19 @@
+//! What both front ends call, and the one place where features meet.
+
+mod check;
+mod context;
+mod editing;
+mod feature;
+mod features;
+mod file;
+mod scan;
+mod settings;
+mod settings_files;
+mod workspace;
+
+pub use context::Context;
+pub use feature::{Action, Command, Feature, Lens, Note, Report};
+pub use file::File;
+pub use scan::{Scan, Scanned};
+pub use settings::{ProjectSettings, UserSettings};
+pub use workspace::{Options, STACK_BYTES, Workspace};

@@ -1,0 +1,99 @@
+//! Reading the disk, git and the memory. A scan is a value, so the server can run it on another thread.
+
+use std::{path::PathBuf, sync::Arc};
+
+use precedent_memory::Memory;
+use precedent_project::{Listing, Repository, Root};
+
+use crate::{Context, Note, Workspace, settings_files::ProjectFiles};
+
+/// The state that a scan takes with it.
+pub(crate) struct Index {
+    /// A connection of its own, to which every other one's writes are news.
+    memory: Memory,
+    memory_version: Option<i64>,
+}
+
+impl Index {
+    pub(crate) fn new(context: &Context) -> Self {
+        Self { memory: Memory::at(context.memory.path()), memory_version: None }
+    }
+}
+
+pub struct Scan {
+    root: Root,
+    lone: bool,
+    index: Index,
+    project_files: ProjectFiles,
+}
+
+pub struct Scanned {
+    scan: Scan,
+    listing: Listing,
+    outcome: anyhow::Result<()>,
+}
+
+impl Scan {
+    /// `progress` is told how many files are done, and of how many.
+    pub fn run(mut self, progress: &(dyn Fn(usize, usize) + Sync)) -> Scanned {
+        self.index.memory_version = self.index.memory.outside_version().ok().flatten();
+        let listing = if self.lone { Listing::default() } else { Listing::of(&self.root) };
+        self.project_files.reload(&self.root, &listing);
+        progress(listing.files.len(), listing.files.len());
+        Scanned { scan: self, listing, outcome: Ok(()) }
+    }
+}
+
+impl Scanned {
+    pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
+        self.listing.folders.iter().map(|folder| self.scan.root.absolute(folder))
+    }
+
+    /// Where git writes on a commit or a branch switch. Asks git.
+    pub fn git_folders(&self) -> Vec<PathBuf> {
+        if self.scan.lone {
+            return Vec::new();
+        }
+        Repository::all(&self.scan.root, &self.listing).iter().flat_map(Repository::state_folders).collect()
+    }
+}
+
+impl Workspace {
+    /// Scans on this thread.
+    pub fn scan(&mut self) -> anyhow::Result<()> {
+        let scanned = self.start_scan().run(&|_, _| {});
+        self.finish_scan(scanned)
+    }
+
+    /// Until [`Workspace::finish_scan`], cross-file results stay as they were and the rest keeps working.
+    pub fn start_scan(&mut self) -> Scan {
+        Scan {
+            root: self.context.root.clone(),
+            lone: self.options.lone,
+            index: self.index.take().unwrap_or_else(|| Index::new(&self.context)),
+            project_files: self.context.project_files.borrow().clone(),
+        }
+    }
+
+    pub fn finish_scan(&mut self, scanned: Scanned) -> anyhow::Result<()> {
+        let Scanned { scan, listing, outcome } = scanned;
+        self.index = Some(scan.index);
+        self.scan_notes = Vec::from_iter(listing.truncated.then(|| {
+            Note::general(format!(
+                "only the first {} files and folders were looked at. Name what can be left out in .precedentignore",
+                Listing::MAX_ENTRIES
+            ))
+        }));
+        self.context.project_files.replace(scan.project_files);
+        self.context.listing = Arc::new(listing);
+        self.refresh();
+        outcome
+    }
+
+    /// Whether anything but the last scan has written to the memory since that scan began.
+    pub fn memory_changed(&self) -> bool {
+        self.index.as_ref().is_some_and(|index| {
+            index.memory.outside_version().is_ok_and(|version| version != index.memory_version)
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! The two kinds of settings file. Each feature has a section in one or both.
+
+use serde::Deserialize;
+
+/// One `precedent.toml`. A repository supplies it, so it never holds a command, an address to call or a key.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProjectSettings {
+    pub root: bool,
+}
+
+/// The user's `config.toml`, with the editor's settings laid over it.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct UserSettings {
+    pub learner: bool,
+    /// With `false`, the server reads the disk and the memory only on a save or on request.
+    pub watch: Option<bool>,
+}

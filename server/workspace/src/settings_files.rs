@@ -1,0 +1,97 @@
+//! Loading settings. A file that turns wrong keeps its last good values, so a typo changes no result.
+
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+use precedent_base::{Range, RelPath};
+use precedent_project::{
+    Listing, Root, read_text,
+    settings::{self, PROJECT_FILE, SettingsError},
+};
+use serde_json::Value;
+
+use crate::{ProjectSettings, UserSettings};
+
+/// The `precedent.toml` of each folder that has been asked about.
+#[derive(Clone, Default)]
+pub(crate) struct ProjectFiles(BTreeMap<RelPath, Loaded>);
+
+#[derive(Clone, Default)]
+struct Loaded {
+    settings: Option<Arc<ProjectSettings>>,
+    error: Option<SettingsError>,
+}
+
+impl ProjectFiles {
+    pub(crate) fn along(&mut self, root: &Root, path: &RelPath) -> Vec<(RelPath, Arc<ProjectSettings>)> {
+        let mut found = Vec::new();
+        for folder in path.folders() {
+            if !self.0.contains_key(folder) {
+                self.load(root, folder.into());
+            }
+            if let Some((folder, Loaded { settings: Some(settings), .. })) = self.0.get_key_value(folder) {
+                found.push((folder.clone(), settings.clone()));
+            }
+        }
+        found.reverse();
+        found
+    }
+
+    /// Reads the known files again, and those that `listing` adds.
+    pub(crate) fn reload(&mut self, root: &Root, listing: &Listing) {
+        self.0.retain(|_, loaded| loaded.settings.is_some() || loaded.error.is_some());
+        let listed = listing.files.keys().filter(|path| path.name() == PROJECT_FILE).map(RelPath::parent);
+        for folder in listed.chain([RelPath::default()]) {
+            self.0.entry(folder).or_default();
+        }
+        for folder in self.0.keys().cloned().collect::<Vec<_>>() {
+            self.load(root, folder);
+        }
+    }
+
+    pub(crate) fn errors(&self) -> impl Iterator<Item = &SettingsError> {
+        self.0.values().filter_map(|loaded| loaded.error.as_ref())
+    }
+
+    fn load(&mut self, root: &Root, folder: RelPath) {
+        let path = folder.join(PROJECT_FILE);
+        let (file, loaded) = (root.absolute(&path), self.0.entry(folder).or_default());
+        // A link could make an error message quote a file from outside the workspace.
+        if !file.exists() || root.relative(&file).is_none() {
+            *loaded = Loaded::default();
+            return;
+        }
+        let text = read_text(&file).map_err(|cause| whole_file_error(path.as_str(), cause.to_string()));
+        match text.and_then(|decoded| settings::parse(path.as_str(), &decoded.text)) {
+            Ok(settings) => *loaded = Loaded { settings: Some(Arc::new(settings)), error: None },
+            Err(error) => loaded.error = Some(error),
+        }
+    }
+}
+
+pub(crate) fn load_user(file: &Path, from_editor: &Value) -> Result<UserSettings, SettingsError> {
+    let in_file = settings::load(file)?;
+    if from_editor.as_object().is_none_or(|keys| keys.is_empty()) {
+        return Ok(in_file);
+    }
+    let mut merged = settings::load(file)?;
+    overlay(&mut merged, from_editor);
+    serde_path_to_error::deserialize(merged).map_err(|error| {
+        let message = format!("wrong setting `{}`: {}", error.path(), error.inner());
+        whole_file_error("the editor's settings", message)
+    })
+}
+
+/// A null means "not set", which is how editors report a setting that the user left alone.
+fn overlay(under: &mut Value, over: &Value) {
+    let Value::Object(keys) = over else { return over.clone_into(under) };
+    if !under.is_object() {
+        *under = Value::Object(serde_json::Map::new());
+    }
+    for (key, value) in keys.iter().filter(|(_, value)| !value.is_null()) {
+        overlay(&mut under[key], value);
+    }
+}
+
+fn whole_file_error(file: &str, message: String) -> SettingsError {
+    SettingsError { file: file.to_owned(), range: Range::default(), message }
+}
