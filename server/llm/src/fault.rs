@@ -1,0 +1,96 @@
+//! What an error response means, across providers that disagree on its status and shape.
+
+use std::time::Duration;
+
+use precedent_base::words::terminal_text;
+use serde_json::Value;
+
+use crate::{Failure, http::Response, request::Parameter};
+
+pub(crate) enum Fault {
+    /// Worth repeating after a wait.
+    Busy {
+        wait: Option<Duration>,
+        message: String,
+    },
+    TooLarge(String),
+    Unsupported(Parameter, String),
+    /// The provider's own check rejected what the model wrote.
+    BadGeneration {
+        was_cut: bool,
+    },
+    Final(Failure),
+}
+
+const PARAMETERS: &[(&str, Parameter)] = &[
+    ("temperature", Parameter::Temperature),
+    ("reasoning_effort", Parameter::ReasoningEffort),
+    ("response_format", Parameter::ResponseFormat),
+    ("json_schema", Parameter::ResponseFormat),
+    ("max_tokens", Parameter::MaxTokens),
+    ("max_completion_tokens", Parameter::MaxCompletionTokens),
+];
+
+impl Fault {
+    pub(crate) fn of(response: &Response) -> Self {
+        let body: Value = serde_json::from_str(&response.body).unwrap_or_default();
+        let error = body.get("error").unwrap_or(&body);
+        let field = |name: &str| error[name].as_str().unwrap_or_default();
+        let is = |name: &str| field("code") == name || field("type") == name;
+        let said = error.as_str().or(error["message"].as_str()).or(error["detail"].as_str());
+        let lower = said.unwrap_or_default().to_lowercase();
+        let says = |words: &[&str]| words.iter().any(|word| lower.contains(word));
+        let message = match said {
+            Some(said) => format!("{} (HTTP {})", one_line(said), response.status),
+            None => format!("HTTP {}", response.status),
+        };
+        match response.status {
+            300..=399 => Self::Final(Failure::Redirected),
+            status if status == 402 || is("insufficient_quota") => Self::Final(Failure::Quota(message)),
+            status
+                if status == 413
+                    || is("exceed_context_size_error")
+                    || is("context_length_exceeded")
+                    || says(&["request too large", "maximum context length"]) =>
+            {
+                Self::TooLarge(message)
+            }
+            _ if is("model_decommissioned") || is("model_not_found") => {
+                Self::Final(Failure::NoSuchModel(message))
+            }
+            404 if says(&["model"]) => Self::Final(Failure::NoSuchModel(message)),
+            401 | 403 => Self::Final(Failure::Unauthorized(message)),
+            408 | 409 | 429 | 500.. => Self::Busy { wait: response.retry_after, message },
+            _ if is("tool_use_failed") || is("json_validate_failed") => {
+                Self::BadGeneration { was_cut: field("failed_generation").contains("max completion tokens") }
+            }
+            _ => match refused_parameter(field("param")).or_else(|| refused_parameter(&lower)) {
+                Some(parameter) => Self::Unsupported(parameter, message),
+                None => Self::Final(Failure::Refused(message)),
+            },
+        }
+    }
+
+    /// For a request that is not repeated.
+    pub(crate) fn into_failure(self) -> Failure {
+        match self {
+            Self::Busy { message, .. } => Failure::Busy(message),
+            Self::TooLarge(message) => Failure::TooLarge(message),
+            Self::Unsupported(_, message) => Failure::Refused(message),
+            Self::BadGeneration { was_cut: true } => Failure::Rejected("it was cut at the token cap".into()),
+            Self::BadGeneration { .. } => Failure::Rejected("it is not the JSON object asked for".into()),
+            Self::Final(failure) => failure,
+        }
+    }
+}
+
+/// The first one named, since messages go on to suggest another.
+fn refused_parameter(text: &str) -> Option<Parameter> {
+    let named = PARAMETERS.iter().filter_map(|&(name, parameter)| Some((text.find(name)?, parameter)));
+    named.min_by_key(|&(at, _)| at).map(|(_, parameter)| parameter)
+}
+
+fn one_line(text: &str) -> String {
+    let line = terminal_text(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+    line.trim_end_matches('.').chars().take(200).collect()
+}

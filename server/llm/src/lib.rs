@@ -1,0 +1,20 @@
+//! A client for OpenAI-compatible chat APIs. It returns only replies that the caller's check accepts.
+
+mod cancel;
+mod client;
+mod failure;
+mod fault;
+mod http;
+mod reply;
+mod request;
+#[cfg(any(test, feature = "scripted"))]
+pub mod scripted;
+mod settings;
+#[cfg(test)]
+mod tests;
+
+pub use cancel::Cancel;
+pub use client::{Client, Completion, Task};
+pub use failure::Failure;
+pub use request::{Prompt, Request};
+pub use settings::{Endpoint, Provider, Role, Settings};
