@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 use crate::{Error, Result, migrations::migrate};
 
@@ -48,9 +48,26 @@ impl Memory {
         self.read(|db| db.pragma_query_value(None, "data_version", |row| row.get(0)).map(Some))
     }
 
+    /// Reads the whole file, and fails if any of it is damaged or it cannot be written.
+    pub fn verify(&self) -> Result<()> {
+        let verdict: String = self.write(|db| db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0)))?;
+        if verdict == "ok" { Ok(()) } else { Err(Error::Damaged { path: self.path.clone() }) }
+    }
+
     fn transact<T>(
         &self,
         behavior: TransactionBehavior,
+        work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        self.outside_transaction(|connection| {
+            let transaction = Transaction::new_unchecked(connection, behavior)?;
+            let result = work(&transaction)?;
+            transaction.commit().map(|()| result)
+        })
+    }
+
+    pub(crate) fn outside_transaction<T>(
+        &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T> {
         let mut slot = self.connection.borrow_mut();
@@ -58,12 +75,7 @@ impl Memory {
             Some(connection) => connection,
             empty => empty.insert(open(&self.path)?),
         };
-        let run = || {
-            let transaction = connection.transaction_with_behavior(behavior)?;
-            let result = work(&transaction)?;
-            transaction.commit().map(|()| result)
-        };
-        run().map_err(|cause| Error::sqlite(&self.path, cause))
+        work(connection).map_err(|cause| Error::sqlite(&self.path, cause))
     }
 }
 

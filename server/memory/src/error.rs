@@ -21,6 +21,8 @@ pub enum Error {
     ReadOnly { path: PathBuf },
     #[error("cannot create {}: {cause}. PRECEDENT_HOME can name another folder.", path.display())]
     Create { path: PathBuf, cause: std::io::Error },
+    #[error("cannot import {}: {cause}. Nothing was changed.", path.display())]
+    Import { path: PathBuf, cause: String },
     #[error("the memory at {}: {cause}", path.display())]
     Sqlite { path: PathBuf, cause: rusqlite::Error },
 }

@@ -5,7 +5,10 @@ use rusqlite::{Connection, OptionalExtension, Result, Row, params, types::Type};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::secrets::{scrub, scrub_json};
+use crate::{
+    log, search,
+    secrets::{scrub, scrub_json},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fact {
@@ -26,6 +29,12 @@ impl Fact {
     /// `None` if the data has another form than `T`.
     pub fn data_as<T: DeserializeOwned>(&self) -> Option<T> {
         T::deserialize(&self.data).ok()
+    }
+
+    /// Whether it was written from other facts. Its data lists their ids as `derived_from`, and it is
+    /// forgotten with any of them.
+    pub fn is_derived(&self) -> bool {
+        self.data.get("derived_from").is_some()
     }
 }
 
@@ -67,7 +76,7 @@ pub trait Facts {
     fn timeline(&self, kind: &str, key: &str) -> Result<Vec<Fact>>;
 }
 
-const SELECT: &str =
+pub(crate) const SELECT: &str =
     "SELECT id, kind, key, text, data, source, learnt, valid_from, valid_to, superseded FROM facts";
 
 impl Facts for Connection {
@@ -96,20 +105,30 @@ impl Facts for Connection {
             learnt,
             from
         ])?;
+        search::index(self, self.last_insert_rowid(), [fact.kind, &text, &source])?;
+        log::add(self, "retained", &source, &id)?;
         Ok(Retained { id, is_new: true })
     }
 
     fn amend(&self, mut fact: NewFact<'_>) -> Result<()> {
         scrub_json(&mut fact.data);
-        self.prepare_cached(
-            "UPDATE facts SET text = ?3, data = ?4, source = ?5 WHERE kind = ?1 AND key = ?2 AND valid_to IS NULL",
-        )?
-        .execute(params![fact.kind, fact.key, scrub(fact.text), fact.data.to_string(), scrub(fact.source)])
-        .map(drop)
+        let (text, source) = (scrub(fact.text), scrub(fact.source));
+        let amended = self
+            .prepare_cached(
+                "UPDATE facts SET text = ?3, data = ?4, source = ?5
+                 WHERE kind = ?1 AND key = ?2 AND valid_to IS NULL RETURNING row",
+            )?
+            .query_row(params![fact.kind, fact.key, text, fact.data.to_string(), source], |row| row.get(0))
+            .optional()?;
+        amended.map_or(Ok(()), |row| search::index(self, row, [fact.kind, &text, &source]))
     }
 
     fn end_fact(&self, kind: &str, key: &str, today: Date) -> Result<bool> {
-        close(self, kind, key, today, false)
+        let held = close(self, kind, key, today, false)?;
+        if held {
+            log::add(self, "ended", "no longer true", &fact_id(kind, key))?;
+        }
+        Ok(held)
     }
 
     fn current_fact(&self, kind: &str, key: &str) -> Result<Option<Fact>> {
@@ -126,13 +145,12 @@ impl Facts for Connection {
     }
 
     fn timeline(&self, kind: &str, key: &str) -> Result<Vec<Fact>> {
-        self.prepare_cached(&format!("{SELECT} WHERE id = ?1 AND kind = ?2 AND key = ?3 ORDER BY row"))?
-            .query_map([&fact_id(kind, key), kind, key], read_fact)?
-            .collect()
+        let sql = format!("{SELECT} WHERE id = ?1 AND kind = ?2 AND key = ?3 ORDER BY valid_to IS NULL, row");
+        self.prepare_cached(&sql)?.query_map([&fact_id(kind, key), kind, key], read_fact)?.collect()
     }
 }
 
-fn fact_id(kind: &str, key: &str) -> String {
+pub(crate) fn fact_id(kind: &str, key: &str) -> String {
     short_id(&[kind, key], 12)
 }
 
@@ -144,7 +162,7 @@ fn close(db: &Connection, kind: &str, key: &str, date: Date, superseded: bool) -
     .map(|rows| rows > 0)
 }
 
-fn read_fact(row: &Row<'_>) -> Result<Fact> {
+pub(crate) fn read_fact(row: &Row<'_>) -> Result<Fact> {
     let has_ended = row.get_ref(8)?.data_type() != Type::Null;
     Ok(Fact {
         id: row.get(0)?,

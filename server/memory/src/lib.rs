@@ -1,13 +1,31 @@
 //! The memory: one SQLite file per workspace, holding facts and their timelines.
+//!
+//! A feature may add tables. They are exported, imported and forgotten with no code here, provided that a row
+//! about a fact holds the fact's id, and that a column holding another row's number is declared `REFERENCES`.
 
+pub mod browse;
 mod connection;
 mod error;
+mod export;
 mod facts;
+mod forget;
+mod import;
+pub mod log;
+mod merge;
 mod migrations;
+mod schema;
+mod search;
 mod secrets;
+#[cfg(test)]
+mod tests;
+mod words;
 
 pub use connection::Memory;
 pub use error::{Error, Result};
 pub use facts::{Fact, Facts, NewFact, Retained};
+pub use forget::Forgotten;
+pub use merge::Imported;
 pub use rusqlite;
+pub use search::{Filter, Hit, Query, search};
 pub use secrets::scrub;
+pub use words::{estimate_tokens, search_terms};

@@ -6,12 +6,17 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use crate::{Error, Result};
 
-const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/001_facts.sql"), include_str!("../migrations/002_api_revisions.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/001_facts.sql"),
+    include_str!("../migrations/002_api_revisions.sql"),
+    include_str!("../migrations/003_recall.sql"),
+];
+
+pub(crate) const FORMAT: u32 = MIGRATIONS.len() as u32;
 
 pub(crate) fn migrate(connection: &mut Connection, path: &Path) -> Result<()> {
     let sqlite = |cause| Error::sqlite(path, cause);
-    let known = MIGRATIONS.len() as u32;
+    let known = FORMAT;
     let found = format_of(connection).map_err(sqlite)?;
     if found > known {
         return Err(Error::NewerFormat { path: path.to_owned(), found, known });
@@ -24,19 +29,23 @@ pub(crate) fn migrate(connection: &mut Connection, path: &Path) -> Result<()> {
         crate::connection::create_private(&backup)?;
         connection.backup(rusqlite::MAIN_DB, &backup, None::<fn(_)>).map_err(sqlite)?;
     }
-    apply_pending(connection).map_err(sqlite)
+    apply_up_to(connection, FORMAT).map_err(sqlite)
 }
 
-fn format_of(connection: &Connection) -> rusqlite::Result<u32> {
+pub(crate) fn format_of(connection: &Connection) -> rusqlite::Result<u32> {
     connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
-fn apply_pending(connection: &mut Connection) -> rusqlite::Result<()> {
+pub(crate) fn apply_up_to(connection: &mut Connection, format: u32) -> rusqlite::Result<()> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Read again under the lock: another process may have migrated meanwhile.
-    for (done, migration) in MIGRATIONS.iter().enumerate().skip(format_of(&transaction)? as usize) {
+    let found = format_of(&transaction)?;
+    for (done, migration) in MIGRATIONS.iter().enumerate().take(format as usize).skip(found as usize) {
         transaction.execute_batch(migration)?;
         transaction.pragma_update(None, "user_version", done as u32 + 1)?;
+    }
+    if found < format && format == FORMAT {
+        crate::search::rebuild(&transaction)?;
     }
     transaction.commit()
 }

@@ -1,0 +1,124 @@
+//! Erasing a fact from every table, the search index, the file's free space and the backups.
+//!
+//! A feature's own row belongs to a fact when one of its columns holds the fact's id.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use rusqlite::{Connection, OpenFlags};
+
+use crate::{
+    Error, Memory, Result, log,
+    schema::{self, Table, quoted},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Forgotten {
+    /// The facts that were written from it, and went with it.
+    pub derived: Vec<String>,
+    /// Files that may still hold its bytes, each with the reason.
+    pub unwiped: Vec<(PathBuf, String)>,
+}
+
+impl Memory {
+    /// Erases every value that the fact with this id has had. It cannot be undone.
+    pub fn forget(&self, id: &str) -> Result<Forgotten> {
+        let derived = self.write(|db| {
+            // Logged first, so that the log's last row stays and its numbers never go back.
+            log::add(db, "forgot", "on request", "")?;
+            erase(db, id)
+        })?;
+        let mut outcomes = vec![(self.path().to_owned(), self.outside_transaction(wipe_free_space))];
+        for backup in self.backups() {
+            outcomes.push((backup.clone(), erase_in_backup(&backup, id)));
+        }
+        let failed = outcomes.into_iter().filter_map(|(path, done)| Some((path, done.err()?.to_string())));
+        Ok(Forgotten { derived, unwiped: failed.collect() })
+    }
+
+    /// The copies that were made before migrations.
+    pub fn backups(&self) -> Vec<PathBuf> {
+        let files = self.path().parent().and_then(|folder| fs::read_dir(folder).ok());
+        let paths = files.into_iter().flatten().flatten().map(|entry| entry.path());
+        let is_ours = |path: &PathBuf| path.with_extension("").file_stem() == self.path().file_stem();
+        paths.filter(|path| path.extension().is_some_and(|end| end == "backup") && is_ours(path)).collect()
+    }
+}
+
+fn erase_in_backup(path: &Path, id: &str) -> Result<()> {
+    let run = || {
+        let mut db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        let transaction = db.transaction()?;
+        erase(&transaction, id)?;
+        transaction.commit()?;
+        wipe_free_space(&db)
+    };
+    run().map_err(|cause| Error::sqlite(path, cause))
+}
+
+/// Returns the ids of the derived facts.
+fn erase(db: &Connection, id: &str) -> rusqlite::Result<Vec<String>> {
+    let mut ids: Vec<String> = db
+        .prepare(
+            "WITH RECURSIVE gone (id) AS (
+                 SELECT ?1 UNION
+                 SELECT facts.id FROM gone JOIN facts ON instr(data, gone.id)
+                 WHERE gone.id IN (SELECT value FROM json_each(data, '$.derived_from'))
+             ) SELECT id FROM gone",
+        )?
+        .query_map([id], |row| row.get(0))?
+        .collect::<rusqlite::Result<_>>()?;
+    db.pragma_update(None, "defer_foreign_keys", true)?;
+    let tables = schema::tables(db)?;
+    for id in &ids {
+        for table in &tables {
+            db.execute(&format!("DELETE FROM {} WHERE {}", quoted(&table.name), belongs(table)), [id])?;
+        }
+    }
+    delete_orphans(db)?;
+    if db.table_exists(None::<&str>, "search")? {
+        // Until its segments are merged, the index keeps a deleted row's words.
+        db.execute("INSERT INTO search (search) VALUES ('optimize')", [])?;
+    }
+    ids.retain(|gone| gone != id);
+    Ok(ids)
+}
+
+fn belongs(table: &Table) -> String {
+    if table.name == "facts" {
+        return "id = ?1".to_owned();
+    }
+    table
+        .columns
+        .iter()
+        .map(|column| format!("instr({}, ?1)", quoted(column)))
+        .collect::<Vec<_>>()
+        .join(" OR ")
+}
+
+fn delete_orphans(db: &Connection) -> rusqlite::Result<()> {
+    loop {
+        let orphans: Vec<(String, i64)> = db
+            .prepare("SELECT \"table\", rowid FROM pragma_foreign_key_check")?
+            .query_map([], |row| row.try_into())?
+            .collect::<rusqlite::Result<_>>()?;
+        if orphans.is_empty() {
+            return Ok(());
+        }
+        for (table, row) in orphans {
+            db.execute(&format!("DELETE FROM {} WHERE rowid = ?1", quoted(&table)), [row])?;
+        }
+    }
+}
+
+/// Deleted rows stay in free pages and in the write-ahead log until both are rewritten.
+fn wipe_free_space(db: &Connection) -> rusqlite::Result<()> {
+    db.execute_batch("VACUUM")?;
+    if db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+        let busy = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_BUSY);
+        return Err(rusqlite::Error::SqliteFailure(busy, Some("another program is reading it".into())));
+    }
+    Ok(())
+}
