@@ -1,0 +1,9 @@
+//! Tests of the built program, through its command line and its protocol.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod command_line;
+mod protocol;
