@@ -1,11 +1,15 @@
 //! Asking until a reply passes its check: waits, one corrected retry, then the fallback model.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::PathBuf,
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
 use serde_json::Value;
 
 use crate::{
-    Cancel, Endpoint, Failure, Prompt, Request,
+    Endpoint, Failure, Prompt, Request,
     fault::Fault,
     http::Http,
     reply::{self, Unusable},
@@ -15,6 +19,7 @@ use crate::{
 const CHAT: &str = "chat/completions";
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+const CANCEL_POLL: Duration = Duration::from_millis(20);
 const MOST_WAITS: u32 = 2;
 const MOST_SHRINKS: u32 = 3;
 /// Enough to drop everything optional, and an end for a server that refuses both names of the cap.
@@ -40,7 +45,7 @@ pub struct Completion<T> {
     pub model: String,
 }
 
-/// Calls block, so make them on a thread that runs no async tasks.
+/// Calls block until they end or `cancelled` is set, so make them on a thread that runs no async tasks.
 #[derive(Clone, Debug)]
 pub struct Client {
     endpoint: Endpoint,
@@ -68,10 +73,10 @@ impl Client {
     pub fn complete<T: Task>(
         &self,
         task: &mut T,
-        cancel: &Cancel,
+        cancelled: &AtomicBool,
         progress: &dyn Fn(&str),
     ) -> Result<Completion<T::Answer>, Failure> {
-        block_on(cancel, async {
+        block_on(cancelled, async {
             let http = Http::new(&self.endpoint)?;
             let models = self.endpoint.models(task.prompt().role);
             let mut outcome = self.ask(&http, &models[0], task, progress).await;
@@ -89,8 +94,8 @@ impl Client {
     }
 
     /// The names that the server offers. Nothing of the user's is sent but the key.
-    pub fn models(&self, cancel: &Cancel) -> Result<Vec<String>, Failure> {
-        block_on(cancel, async {
+    pub fn models(&self, cancelled: &AtomicBool) -> Result<Vec<String>, Failure> {
+        block_on(cancelled, async {
             let response = Http::new(&self.endpoint)?.send("models", None).await?;
             if response.status != 200 {
                 return Err(Fault::of(&response).into_failure());
@@ -209,15 +214,20 @@ fn not_the_api() -> Failure {
     Failure::Refused("its reply is not JSON, so this is no OpenAI-compatible address".into())
 }
 
-fn block_on<T>(cancel: &Cancel, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+fn block_on<T>(cancelled: &AtomicBool, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
         .map_err(|cause| Failure::Busy(cause.to_string()))?;
+    let cancellation = async {
+        while !cancelled.load(Ordering::Relaxed) {
+            tokio::time::sleep(CANCEL_POLL).await;
+        }
+    };
     let outcome = runtime.block_on(async {
         tokio::select! {
             biased;
-            () = cancel.cancelled() => Err(Failure::Cancelled),
+            () = cancellation => Err(Failure::Cancelled),
             outcome = work => outcome,
         }
     });

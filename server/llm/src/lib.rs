@@ -1,6 +1,5 @@
 //! A client for OpenAI-compatible chat APIs. It returns only replies that the caller's check accepts.
 
-mod cancel;
 mod client;
 mod failure;
 mod fault;
@@ -13,7 +12,6 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
-pub use cancel::Cancel;
 pub use client::{Client, Completion, Task};
 pub use failure::Failure;
 pub use request::{Prompt, Request};

@@ -2,13 +2,14 @@
 
 use std::{
     cell::RefCell,
+    sync::atomic::{AtomicBool, Ordering},
     time::{Duration, Instant},
 };
 
 use serde_json::{Value, json};
 
 use crate::{
-    Cancel, Client, Completion, Endpoint, Failure, Prompt, Role, Task,
+    Client, Completion, Endpoint, Failure, Prompt, Role, Task,
     scripted::{Reply, Server},
 };
 
@@ -64,7 +65,7 @@ impl Trial {
     }
 
     fn ask_as(&self, role: Role) -> Result<String, Failure> {
-        let outcome = self.client.complete(&mut Sum { role, padding: 500 }, &Cancel::default(), &|_| ());
+        let outcome = self.client.complete(&mut Sum { role, padding: 500 }, &AtomicBool::default(), &|_| ());
         outcome.map(|Completion { model, .. }| model)
     }
 
@@ -296,11 +297,11 @@ fn silence_times_out() {
 
 #[test]
 fn cancelling_closes_the_connection() {
-    let (trial, cancel) = (Trial::new([Reply::Hang]), Cancel::default());
+    let (trial, cancel) = (Trial::new([Reply::Hang]), AtomicBool::default());
     std::thread::scope(|scope| {
         scope.spawn(|| {
             trial.server.wait_for_requests(1);
-            cancel.cancel();
+            cancel.store(true, Ordering::Relaxed);
         });
         let outcome = trial.client.complete(&mut Sum { role: Role::Fast, padding: 0 }, &cancel, &|_| ());
         assert_eq!(outcome, Err(Failure::Cancelled));
@@ -310,12 +311,12 @@ fn cancelling_closes_the_connection() {
 
 #[test]
 fn a_wait_is_reported_and_can_be_cancelled() {
-    let (trial, cancel) = (Trial::new([coded(429, "").header("retry-after", "50")]), Cancel::default());
+    let (trial, cancel) = (Trial::new([coded(429, "").header("retry-after", "50")]), AtomicBool::default());
     let steps = RefCell::new(Vec::new());
     let progress = |step: &str| {
         steps.borrow_mut().push(step.to_owned());
         if step.contains("waiting") {
-            cancel.cancel();
+            cancel.store(true, Ordering::Relaxed);
         }
     };
     let outcome = trial.client.complete(&mut Sum { role: Role::Fast, padding: 0 }, &cancel, &progress);
@@ -326,6 +327,6 @@ fn a_wait_is_reported_and_can_be_cancelled() {
 #[test]
 fn models_are_listed() {
     let trial = Trial::new([Reply::status(200, json!({"data": [{"id": "first"}]})), coded(401, "")]);
-    assert_eq!(trial.client.models(&Cancel::default()).unwrap(), ["first"]);
-    assert!(matches!(trial.client.models(&Cancel::default()), Err(Failure::Unauthorized(_))));
+    assert_eq!(trial.client.models(&AtomicBool::default()).unwrap(), ["first"]);
+    assert!(matches!(trial.client.models(&AtomicBool::default()), Err(Failure::Unauthorized(_))));
 }

@@ -14,16 +14,29 @@ use crate::{Error, Result, migrations::migrate};
 /// Editors and commands share one file. Transactions are short, so waiting is better than failing.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 
+const WORKSPACE_NOTE: &str = "workspace.txt";
+
 /// A memory file. It is created by the first write, so a folder with nothing to remember leaves none.
 #[derive(Debug)]
 pub struct Memory {
     path: PathBuf,
+    workspace: Option<PathBuf>,
     connection: RefCell<Option<Connection>>,
 }
 
 impl Memory {
     pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), connection: RefCell::new(None) }
+        Self { path: path.into(), workspace: None, connection: RefCell::new(None) }
+    }
+
+    /// Notes whose memory this is beside the file, so that it can be found after the workspace has moved.
+    pub fn belonging_to(self, workspace: &Path) -> Self {
+        Self { workspace: Some(workspace.to_owned()), ..self }
+    }
+
+    /// The workspace that last used the file.
+    pub fn noted_workspace(&self) -> Option<PathBuf> {
+        fs::read_to_string(self.path.with_file_name(WORKSPACE_NOTE)).ok().map(PathBuf::from)
     }
 
     pub fn path(&self) -> &Path {
@@ -73,7 +86,14 @@ impl Memory {
         let mut slot = self.connection.borrow_mut();
         let connection = match &mut *slot {
             Some(connection) => connection,
-            empty => empty.insert(open(&self.path)?),
+            empty => {
+                let opened = open(&self.path)?;
+                if let Some(workspace) = self.workspace.as_ref().filter(|_| self.noted_workspace().is_none())
+                {
+                    fs::write(self.path.with_file_name(WORKSPACE_NOTE), &*workspace.to_string_lossy()).ok();
+                }
+                empty.insert(opened)
+            }
         };
         work(connection).map_err(|cause| Error::sqlite(&self.path, cause))
     }

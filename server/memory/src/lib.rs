@@ -26,6 +26,6 @@ pub use facts::{Fact, Facts, NewFact, Retained};
 pub use forget::Forgotten;
 pub use merge::Imported;
 pub use rusqlite;
-pub use search::{Filter, Hit, Query, search};
+pub use search::{Filter, Hit, Query, search, unknown_words};
 pub use secrets::scrub;
 pub use words::{estimate_tokens, search_terms};

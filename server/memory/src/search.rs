@@ -1,22 +1,26 @@
 //! Ranked search over facts: FTS5 finds each word's rows, and BM25 with recency orders them.
 //!
 //! SQLite's own `bm25()` looks up the length of every matching row, which is slow for a word that half of the
-//! memory shares. Here rows are first ordered by their words' rarity alone, and only the best are read.
+//! memory shares. Here rows are ordered by their words' rarity alone, and only the best are read. The
+//! commonest words of a query only rank those rows, unless the others find too few.
 
 use std::collections::BinaryHeap;
 
 use precedent_base::Date;
-use rusqlite::{Connection, Result, params};
+use rusqlite::{Connection, OptionalExtension, Result, params};
 use rustc_hash::FxHashSet;
 
 use crate::{
     Fact,
     facts::{SELECT, read_fact},
-    words::{estimate_tokens, search_terms, words},
+    words::{estimate_tokens, search_terms, stem, stems},
 };
 
 /// How many of the best rows are read, before their length and age are weighed.
 const POOL: usize = 200;
+/// How many rows a query's words may match between them, before the commoner ones stop finding rows.
+const ROW_BUDGET: u32 = 40_000;
+const MOST_MISSES: usize = 1000;
 const BM25_K1: f32 = 1.2;
 /// Lower than the usual 0.75: facts are single sentences, and a longer one is seldom about more things.
 const BM25_B: f32 = 0.3;
@@ -39,14 +43,10 @@ pub struct Filter {
 }
 
 impl Filter {
-    fn is_narrow(&self) -> bool {
-        !self.kinds.is_empty() || self.since.is_some() || self.until.is_some()
-    }
-
     /// A condition on `facts`, for [`Self::values`].
     pub(crate) fn sql(&self) -> String {
         let kinds =
-            if self.kinds.is_empty() { "?3 = '[]'" } else { "+kind IN (SELECT value FROM json_each(?3))" };
+            if self.kinds.is_empty() { "?3 = '[]'" } else { "kind IN (SELECT value FROM json_each(?3))" };
         let state = if self.past { "" } else { "AND +valid_to IS NULL" };
         format!("valid_from BETWEEN ?1 AND ?2 AND {kinds} {state}")
     }
@@ -83,49 +83,101 @@ struct Match {
     terms: u8,
 }
 
+struct Term {
+    stem: String,
+    rows: u32,
+}
+
 /// The facts that share a word with the query, best first.
 pub fn search(db: &Connection, query: &Query<'_>) -> Result<Vec<Hit>> {
-    let (mut matches, terms) = matches(db, query.text)?;
-    if query.filter.is_narrow() && !matches.is_empty() {
-        let mut allowed =
-            db.prepare_cached(&format!("SELECT row FROM facts WHERE {}", query.filter.sql()))?;
-        let allowed: FxHashSet<i64> =
-            allowed.query_map(query.filter.values(), |row| row.get(0))?.collect::<Result<_>>()?;
-        matches.retain(|found| allowed.contains(&found.row));
+    let total: f32 = db.query_row("SELECT coalesce(max(row), 0) FROM facts", [], |row| row.get(0))?;
+    let rarity = |rows: f32| (1.0 + (total - rows + 0.5).max(0.5) / (rows + 0.5)).ln();
+    let terms = rarest_first(db, query.text)?;
+    let share = 1.0 / terms.len() as f32;
+    let (mut unread, mut matches, mut spent) = (&terms[..], Vec::new(), 0);
+    let (mut pool, mut hits) = (Pool { db, query, share, allowed: None }, Vec::new());
+    while let Some((term, rest)) = unread.split_first() {
+        let rows = rows_with(db, &term.stem)?;
+        matches = merge(matches, &rows, rarity(rows.len() as f32));
+        (unread, spent) = (rest, spent + term.rows);
+        if rest.first().is_none_or(|next| spent + next.rows > ROW_BUDGET) {
+            hits = pool.best_of(&matches)?;
+            if hits.len() >= query.limit {
+                break;
+            }
+        }
     }
-
-    // Positive floats order as their bits do. Among equals the later row wins.
-    let mut best: BinaryHeap<_> = matches.iter().map(|m| (m.weight.to_bits(), m.row, m.terms)).collect();
-    let mut read = db.prepare_cached(&format!("{SELECT} WHERE row = ?1 AND (?2 OR valid_to IS NULL)"))?;
-    let mut hits = Vec::new();
-    while hits.len() < POOL.max(query.limit)
-        && let Some((weight, row, held)) = best.pop()
-    {
-        let fact = read.query_map(params![row, query.filter.past], read_fact)?.next().transpose()?;
-        if let Some(fact) = fact.filter(|fact| !(query.filter.sources_only && fact.is_derived())) {
-            hits.push(Hit { fact, score: f32::from_bits(weight), coverage: f32::from(held) / terms as f32 });
+    for hit in hits.iter_mut().filter(|_| !unread.is_empty()) {
+        let held = stems(&[&*hit.fact.kind, &hit.fact.text, &hit.fact.source].join(" "));
+        for term in unread.iter().filter(|term| held.contains(&term.stem)) {
+            hit.score += rarity(term.rows as f32);
+            hit.coverage += share;
         }
     }
     weigh(&mut hits, query.today);
     Ok(within_budget(hits, query))
 }
 
-/// The rows that hold any term, in row order, and the number of distinct terms.
-fn matches(db: &Connection, text: &str) -> Result<(Vec<Match>, usize)> {
-    let total: f32 = db.query_row("SELECT coalesce(max(row), 0) FROM facts", [], |row| row.get(0))?;
-    let mut find = db.prepare_cached("SELECT rowid FROM search WHERE search MATCH ?1 ORDER BY rowid")?;
-    let (mut merged, mut seen, mut terms) = (Vec::new(), Vec::new(), 0);
-    for term in search_terms(text) {
-        let rows: Vec<i64> =
-            find.query_map([format!("\"{term}\"")], |row| row.get(0))?.collect::<Result<_>>()?;
-        terms += 1;
-        let count = rows.len() as f32;
-        let rarity = (1.0 + (total - count + 0.5).max(0.5) / (count + 0.5)).ln();
-        // "course" and "courses" have one stem, and so the same rows: the second adds no weight.
-        merged = merge(merged, &rows, if seen.contains(&rows) { 0.0 } else { rarity });
-        seen.push(rows);
+/// The words of a query that no fact holds, past or current.
+pub fn unknown_words(db: &Connection, text: &str) -> Result<Vec<String>> {
+    let mut find = db.prepare_cached("SELECT 1 FROM search WHERE search MATCH '\"' || ?1 || '\"'")?;
+    let unknown = |word: String| find.exists([stem(&word)]).map(|held| (!held).then_some(word)).transpose();
+    search_terms(text).into_iter().filter_map(unknown).collect()
+}
+
+fn rarest_first(db: &Connection, text: &str) -> Result<Vec<Term>> {
+    let mut count = db.prepare_cached("SELECT coalesce(sum(doc), 0) FROM search_words WHERE term = ?1")?;
+    let counted = |stem: String| Ok(Term { rows: count.query_row([&stem], |row| row.get(0))?, stem });
+    let mut terms =
+        search_terms(text).iter().map(|word| stem(word)).map(counted).collect::<Result<Vec<_>>>()?;
+    terms.sort_by_key(|term| term.rows);
+    Ok(terms)
+}
+
+fn rows_with(db: &Connection, stem: &str) -> Result<Vec<i64>> {
+    db.prepare_cached("SELECT rowid FROM search WHERE search MATCH '\"' || ?1 || '\"' ORDER BY rowid")?
+        .query_map([stem], |row| row.get(0))?
+        .collect()
+}
+
+/// Reads the best matches that pass the filter.
+struct Pool<'a> {
+    db: &'a Connection,
+    query: &'a Query<'a>,
+    /// What one word adds to a hit's coverage.
+    share: f32,
+    /// Every row that passes, once trying them one by one has proved slower.
+    allowed: Option<FxHashSet<i64>>,
+}
+
+impl Pool<'_> {
+    fn best_of(&mut self, matches: &[Match]) -> Result<Vec<Hit>> {
+        let filter = &self.query.filter;
+        let (condition, [since, until, kinds]) = (filter.sql(), filter.values());
+        let mut read = self.db.prepare_cached(&format!("{SELECT} WHERE {condition} AND row = ?4"))?;
+        let is_allowed = |found: &&Match| self.allowed.as_ref().is_none_or(|rows| rows.contains(&found.row));
+        // Positive floats order as their bits do. Among equals the later row wins.
+        let mut best: BinaryHeap<_> =
+            matches.iter().filter(is_allowed).map(|it| (it.weight.to_bits(), it.row, it.terms)).collect();
+        let (mut hits, mut misses) = (Vec::new(), 0);
+        while hits.len() < POOL.max(self.query.limit)
+            && let Some((weight, row, terms)) = best.pop()
+        {
+            let (score, coverage) = (f32::from_bits(weight), f32::from(terms) * self.share);
+            match read.query_row((&since, &until, &kinds, row), read_fact).optional()? {
+                Some(fact) if filter.sources_only && fact.is_derived() => {}
+                Some(fact) => hits.push(Hit { fact, score, coverage }),
+                None => misses += 1,
+            }
+            if misses > MOST_MISSES && self.allowed.is_none() {
+                let mut all = self.db.prepare_cached(&format!("SELECT row FROM facts WHERE {condition}"))?;
+                let rows = all.query_map(filter.values(), |row| row.get(0))?.collect::<Result<_>>()?;
+                let allowed = self.allowed.insert(rows);
+                best.retain(|(_, row, _)| allowed.contains(row));
+            }
+        }
+        Ok(hits)
     }
-    Ok((merged, terms))
 }
 
 fn merge(earlier: Vec<Match>, rows: &[i64], weight: f32) -> Vec<Match> {
@@ -167,7 +219,7 @@ fn within_budget(hits: Vec<Hit>, query: &Query<'_>) -> Vec<Hit> {
 /// Makes one row of `facts` findable by its kind, text and source.
 pub(crate) fn index(db: &Connection, row: i64, parts: [&str; 3]) -> Result<()> {
     db.prepare_cached("INSERT OR REPLACE INTO search (rowid, words) VALUES (?1, ?2)")?
-        .execute(params![row, words(&parts.join(" ")).join(" ")])
+        .execute(params![row, stems(&parts.join(" ")).join(" ")])
         .map(drop)
 }
 

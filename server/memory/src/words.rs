@@ -1,6 +1,7 @@
 //! The words by which a fact is found.
 
 use heck::ToSnakeCase;
+use rust_stemmers::{Algorithm, Stemmer};
 
 /// Words that a question is built from and that say nothing of its subject.
 const STOP_WORDS: &str = "a about all am an and any anybody anyone anything are as at be been but by can could \
@@ -12,7 +13,7 @@ const STOP_WORDS: &str = "a about all am an and any anybody anyone anything are 
 const MOST_TERMS: usize = 32;
 
 /// Each word as written and, for an identifier, its parts: `getTitle` gives `gettitle`, `get` and `title`.
-pub(crate) fn words(text: &str) -> Vec<String> {
+fn words(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     for run in text.split(|character: char| !character.is_alphanumeric() && !is_accent(character)) {
         if run.contains(is_unspaced) {
@@ -28,6 +29,14 @@ pub(crate) fn words(text: &str) -> Vec<String> {
     words
 }
 
+pub(crate) fn stems(text: &str) -> Vec<String> {
+    words(text).iter().map(|word| stem(word)).collect()
+}
+
+pub(crate) fn stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(word).into_owned()
+}
+
 /// The distinct words of a query. Stop words count only when there is nothing else.
 pub fn search_terms(query: &str) -> Vec<String> {
     let (mut terms, stops): (Vec<_>, Vec<_>) =
@@ -36,7 +45,7 @@ pub fn search_terms(query: &str) -> Vec<String> {
         terms = stops;
     }
     let mut seen = std::collections::HashSet::new();
-    terms.into_iter().filter(|term| seen.insert(term.clone())).take(MOST_TERMS).collect()
+    terms.into_iter().filter(|term| seen.insert(stem(term))).take(MOST_TERMS).collect()
 }
 
 /// An estimate that needs no tokenizer: about 3.5 ASCII characters a token, and one for any other.

@@ -57,6 +57,26 @@ fn rare_words_then_recency_decide() {
 }
 
 #[test]
+fn a_very_common_word_still_ranks_and_still_finds() {
+    let memory = Scratch::new();
+    memory.note("both", "usual title", DAY);
+    memory.note("one", "other title", DAY);
+    memory.sql(
+        "WITH RECURSIVE n (row) AS (SELECT 3 UNION ALL SELECT row + 1 FROM n WHERE row < 41000)
+         INSERT INTO facts SELECT row, row, 'note', row, 'usual', '{}', '', '2020-01-01', '2020-01-01', NULL, 0 FROM n;
+         INSERT INTO search (rowid, words) SELECT row, 'usual' FROM facts WHERE row > 2;",
+    );
+    let best = |limit| Query { limit, ..query("usual titles", Filter::default()) };
+    let hits = memory.read(|db| crate::search(db, &best(2))).unwrap();
+    assert_eq!(
+        hits.iter().map(|hit| (&*hit.fact.key, hit.coverage)).collect::<Vec<_>>(),
+        [("both", 1.0), ("one", 0.5)]
+    );
+    assert_eq!(memory.find_with(&best(3)), ["usual title", "other title", "usual"]);
+    assert_eq!(memory.read(|db| crate::unknown_words(db, "the titles of Mars")).unwrap(), ["mars"]);
+}
+
+#[test]
 fn the_past_is_found_only_on_request() {
     let memory = Scratch::new();
     memory.note("owner", "Ada owns it", DAY);
@@ -72,7 +92,7 @@ fn the_past_is_found_only_on_request() {
 fn filters_apply_before_the_limit() {
     let memory = Scratch::new();
     memory.keep("promise", "p", "an old deck", "2026-01-05", json!({}));
-    for number in 0..300 {
+    for number in 0..1200 {
         memory.keep("note", &number.to_string(), "deck", DAY, json!({"derived_from": []}));
     }
     let day = "2026-01-05".parse().ok();
@@ -83,9 +103,9 @@ fn filters_apply_before_the_limit() {
     ] {
         assert_eq!(memory.find_with(&query("deck", filter)), ["an old deck"]);
     }
-    let listed = memory.read(|db| browse::list(db, &Filter::default(), 2, 299)).unwrap();
+    let listed = memory.read(|db| browse::list(db, &Filter::default(), 2, 1199)).unwrap();
     assert_eq!(listed.facts.iter().map(|fact| &*fact.key).collect::<Vec<_>>(), ["0", "p"]);
-    assert_eq!(json!(listed.kinds), json!({"note": 300, "promise": 1}));
+    assert_eq!(json!(listed.kinds), json!({"note": 1200, "promise": 1}));
 }
 
 #[test]

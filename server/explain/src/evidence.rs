@@ -1,0 +1,78 @@
+//! One thing that is known, with where and when it was seen.
+
+use precedent_base::Date;
+use precedent_memory::{Fact, scrub};
+use serde::Serialize;
+
+/// Longer texts are cut, so that no one memory can fill a prompt.
+const MOST_CHARACTERS: usize = 900;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Evidence {
+    /// The memory's id. `None` for what was read from the workspace just now.
+    pub id: Option<String>,
+    pub kind: String,
+    pub text: String,
+    pub source: String,
+    pub date: Option<Date>,
+    pub state: State,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Current,
+    /// It stopped being true.
+    Ended,
+    /// A newer value replaced it.
+    Superseded,
+}
+
+impl State {
+    pub fn of(fact: &Fact) -> Self {
+        match (fact.valid_to, fact.superseded) {
+            (None, _) => Self::Current,
+            (Some(_), false) => Self::Ended,
+            (Some(_), true) => Self::Superseded,
+        }
+    }
+
+    /// Words that keep a past fact from being read as a current one.
+    pub fn warning(self) -> Option<&'static str> {
+        match self {
+            Self::Current => None,
+            Self::Ended => Some("no longer true"),
+            Self::Superseded => Some("superseded"),
+        }
+    }
+}
+
+impl Evidence {
+    pub fn observed(kind: &str, text: &str, source: &str) -> Self {
+        let (kind, text, source) = (kind.to_owned(), bounded(text), bounded(source));
+        Self { id: None, kind, text, source, date: None, state: State::Current }
+    }
+
+    pub fn remembered(fact: &Fact) -> Self {
+        Self::worded(fact, &fact.text)
+    }
+
+    /// A memory told in other words than its own sentence.
+    pub fn worded(fact: &Fact, text: &str) -> Self {
+        Self {
+            id: Some(fact.id.clone()),
+            date: Some(fact.valid_from),
+            state: State::of(fact),
+            ..Self::observed(&fact.kind, text, &fact.source)
+        }
+    }
+}
+
+/// Scrubbed first: half of a secret would match no pattern.
+pub(crate) fn bounded(text: &str) -> String {
+    let text = scrub(text);
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into_owned(),
+    }
+}
