@@ -26,6 +26,8 @@ pub enum Authorship {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Page {
     pub title: String,
+    /// The gist as one paragraph, for where a page cannot be shown.
+    pub summary: String,
     /// Markdown.
     pub text: String,
     pub evidence: Vec<Cited>,
@@ -60,6 +62,7 @@ impl Page {
     pub fn fixed(title: &str, text: String) -> Self {
         Self {
             title: title.to_owned(),
+            summary: prose(title),
             text,
             evidence: Vec::new(),
             model: None,
@@ -99,6 +102,7 @@ impl Dossier {
         let note = note.filter(|note| !note.is_empty());
         Page {
             title: self.title.clone(),
+            summary: self.summary(reply),
             text: blocks.join("\n\n") + "\n",
             evidence,
             model,
@@ -106,6 +110,14 @@ impl Dossier {
             note,
             known,
         }
+    }
+
+    fn summary(&self, reply: Option<&Reply>) -> String {
+        let why = self.sections.iter().find_map(|section| match section {
+            Section::Why { body, .. } => body.split("\n\n").next().filter(|first| !first.is_empty()),
+            _ => None,
+        });
+        reply.map(model_text).or(why.map(str::to_owned)).unwrap_or_else(|| prose(&self.title))
     }
 }
 

@@ -29,6 +29,11 @@ pub fn list(db: &Connection, filter: &Filter, limit: usize, offset: usize) -> Re
     Ok(Listed { facts, kinds })
 }
 
+/// Every kind that the memory has held.
+pub fn kinds(db: &Connection) -> Result<Vec<String>> {
+    db.prepare("SELECT DISTINCT kind FROM facts")?.query_map([], |row| row.get(0))?.collect()
+}
+
 /// The latest value of each fact whose id starts with `prefix`, up to `limit` of them.
 pub fn by_id(db: &Connection, prefix: &str, limit: u32) -> Result<Vec<Fact>> {
     let latest = "SELECT coalesce(max(row) FILTER (WHERE valid_to IS NULL), max(row)) FROM facts

@@ -1,6 +1,6 @@
 //! Removes secrets from text before it is stored or sent.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::{borrow::Cow, env, ops::RangeInclusive, sync::LazyLock};
 
 use regex::{Captures, Regex};
 use serde_json::Value;
@@ -17,8 +17,17 @@ const PATTERNS: &[&str] = &[
     r#"[?&](?i-u:[a-z_]*(?:token|key|secret|password))=([A-Za-z0-9%._~+/-]{6,})"#,
 ];
 
-static SECRET: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(&PATTERNS.join("|")).expect("the secret patterns are valid"));
+/// Placeholders such as "ollama" are no secrets, and a longer value is no key.
+const KEY_LENGTHS: RangeInclusive<usize> = 12..=1024;
+
+/// Also matches the keys in this process's environment, whatever they look like.
+static SECRET: LazyLock<Regex> = LazyLock::new(|| {
+    let keys = env::vars_os().filter(|(name, _)| name.as_encoded_bytes().ends_with(b"_API_KEY"));
+    let keys = keys.map(|(_, key)| key.to_string_lossy().trim().to_owned());
+    let own = keys.filter(|key| KEY_LENGTHS.contains(&key.len())).map(|key| regex::escape(&key));
+    let all: Vec<_> = own.chain(PATTERNS.iter().map(|&pattern| pattern.to_owned())).collect();
+    Regex::new(&all.join("|")).expect("the secret patterns are valid")
+});
 
 pub fn scrub(text: &str) -> Cow<'_, str> {
     SECRET.replace_all(text, |found: &Captures<'_>| {

@@ -1,13 +1,15 @@
 //! The list of features. Each has a field here, and a module of its own that implements [`Feature`].
 
-use crate::Feature;
+use crate::{Feature, explain::Explainer};
 
 #[derive(Default)]
-pub(crate) struct Features {}
+pub(crate) struct Features {
+    explainer: Explainer,
+}
 
 impl Features {
     /// In the order in which their hovers and actions are shown.
     pub(crate) fn all(&mut self) -> Vec<&mut dyn Feature> {
-        vec![]
+        vec![&mut self.explainer]
     }
 }

@@ -2,10 +2,14 @@
 
 mod check;
 mod context;
+pub mod doctor;
 mod editing;
+pub mod explain;
 mod feature;
 mod features;
 mod file;
+pub mod inspect;
+mod llm;
 mod scan;
 mod settings;
 mod settings_files;

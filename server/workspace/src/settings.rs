@@ -7,6 +7,7 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields)]
 pub struct ProjectSettings {
     pub root: bool,
+    pub llm: crate::llm::ProjectLlm,
 }
 
 /// The user's `config.toml`, with the editor's settings laid over it.
@@ -14,6 +15,8 @@ pub struct ProjectSettings {
 #[serde(default, deny_unknown_fields)]
 pub struct UserSettings {
     pub learner: bool,
+    /// Never from the editor, whose settings a repository can supply.
+    pub llm: precedent_llm::Settings,
     /// With `false`, the server reads the disk and the memory only on a save or on request.
     pub watch: Option<bool>,
 }

@@ -74,7 +74,9 @@ pub(crate) fn load_user(file: &Path, from_editor: &Value) -> Result<UserSettings
         return Ok(in_file);
     }
     let mut merged = settings::load(file)?;
-    overlay(&mut merged, from_editor);
+    let mut from_editor = from_editor.clone();
+    from_editor["llm"].take();
+    overlay(&mut merged, &from_editor);
     serde_path_to_error::deserialize(merged).map_err(|error| {
         let message = format!("wrong setting `{}`: {}", error.path(), error.inner());
         whole_file_error("the editor's settings", message)

@@ -46,7 +46,7 @@ impl Workspace {
     /// Reads the user's and the root's settings, and nothing else. See [`Workspace::settings_errors`].
     pub fn open(root: Root, home: Home, options: Options) -> Self {
         let context = Context {
-            memory: Memory::at(home.memory_file(root.path())),
+            memory: Memory::at(home.memory_file(root.path())).belonging_to(root.path()),
             root,
             home,
             user: UserSettings::default(),

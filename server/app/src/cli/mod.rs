@@ -1,8 +1,11 @@
 //! The commands. Each has a module with its `Arguments` and a `run`.
 
 mod check;
+mod doctor;
 mod excerpt;
+mod explain;
 mod invocation;
+mod memory;
 mod output;
 mod start;
 
@@ -15,6 +18,15 @@ pub(crate) use start::{BAD_INPUT, main};
 enum Command {
     /// Report what is wrong in the workspace
     Check(check::Arguments),
+    /// Explain a finding or a rule
+    Explain(explain::Arguments),
+    /// Answer a question from what is remembered
+    Ask(explain::Question),
+    /// Look into the memory, forget, export and import
+    #[command(subcommand)]
+    Memory(memory::Command),
+    /// Check the settings, the memory, the interpreters and the LLM
+    Doctor,
     /// Serve an editor over standard input and output
     Lsp {
         /// Accepted because some editors pass it
@@ -27,6 +39,10 @@ impl Command {
     fn run(self, cli: &Invocation) -> anyhow::Result<ExitCode> {
         match self {
             Self::Check(arguments) => check::run(cli, arguments),
+            Self::Explain(arguments) => explain::run(cli, arguments),
+            Self::Ask(question) => explain::ask(cli, question),
+            Self::Memory(command) => memory::run(cli, command),
+            Self::Doctor => doctor::run(cli),
             Self::Lsp { stdio: _ } => crate::lsp::serve(cli.home()?, cli.folder(), cli.today),
         }
     }

@@ -10,11 +10,16 @@ pub(super) const NOTE: &str = "\x1b[1;92mnote\x1b[0m";
 
 /// `text` may hold colour codes, so what it quotes must have passed through `terminal_text`.
 pub(super) fn styled(text: &str) -> anyhow::Result<()> {
-    write(anstream::stdout().lock(), text)
+    write(anstream::stdout().lock(), text).map(drop)
+}
+
+/// Writes `text` untouched. False if the reader has gone.
+pub(super) fn exact(text: &str) -> anyhow::Result<bool> {
+    write(io::stdout().lock(), text)
 }
 
 pub(super) fn json(value: &impl Serialize) -> anyhow::Result<()> {
-    write(io::stdout().lock(), &(serde_json::to_string_pretty(value)? + "\n"))
+    exact(&(serde_json::to_string_pretty(value)? + "\n")).map(drop)
 }
 
 /// As [`styled`], to standard error.
@@ -22,9 +27,9 @@ pub(super) fn aside(text: &str) {
     write(anstream::stderr().lock(), text).ok();
 }
 
-fn write(mut stream: impl Write, text: &str) -> anyhow::Result<()> {
+fn write(mut stream: impl Write, text: &str) -> anyhow::Result<bool> {
     match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write the output"),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true).context("cannot write the output"),
     }
 }

@@ -1,8 +1,16 @@
 //! The commands of `workspace/executeCommand`. docs/editors.md gives their arguments.
 
-use super::{command::Command, requests};
+use super::{command::Command, recall, requests};
 
 pub(super) const ALL: &[Command] = &[
     Command::after_rescan("precedent.refresh", requests::refreshed),
     Command::at_once(requests::SHOW_LOCATIONS, requests::show_locations),
+    Command::with_index(precedent_workspace::explain::EXPLAIN_COMMAND, recall::explain),
+    Command::with_index("precedent.ask", recall::ask),
+    Command::at_once("precedent.memory.list", recall::list),
+    Command::at_once("precedent.memory.search", recall::search),
+    Command::at_once("precedent.memory.show", recall::show_memory),
+    Command::at_once("precedent.memory.forget", recall::forget),
+    Command::at_once("precedent.memory.log", recall::log),
+    Command::at_once("precedent.doctor", recall::doctor),
 ];

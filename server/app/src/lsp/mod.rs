@@ -8,6 +8,7 @@ mod folder;
 mod handlers;
 mod inbox;
 mod publish;
+mod recall;
 mod requests;
 mod scans;
 mod server;

@@ -1,0 +1,90 @@
+//! `precedent explain` and `precedent ask`: a page on a finding, a rule or a question.
+
+use std::{
+    io::{IsTerminal, stderr},
+    process::ExitCode,
+    sync::atomic::AtomicBool,
+};
+
+use anyhow::bail;
+use precedent_base::words::{list, terminal_text};
+use precedent_workspace::{
+    Options, Workspace,
+    explain::{Draft, Page},
+};
+
+use super::{Invocation, invocation::scan, memory::Filters, output};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A finding's id, as `check` prints it, or a rule's name
+    id: String,
+    /// The revision that `check` compared with, if one was given
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    #[command(flatten)]
+    model: ModelOptions,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Question {
+    /// Such as "who uses the course title?"
+    #[arg(required = true, value_name = "QUESTION")]
+    words: Vec<String>,
+    #[command(flatten)]
+    filters: Filters,
+    /// Print the request that would go to the LLM, and send nothing
+    #[arg(long)]
+    show_prompt: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ModelOptions {
+    /// Print the request that would go to the LLM, and send nothing
+    #[arg(long)]
+    pub(super) show_prompt: bool,
+    /// Ask the LLM again, even if its explanation is remembered
+    #[arg(long)]
+    pub(super) fresh: bool,
+}
+
+pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let id = arguments.id.trim().to_lowercase();
+    let mut workspace = cli.open(cli.folder(), Options { base: arguments.base, ..Options::default() })?;
+    scan(&mut workspace)?;
+    let findings = workspace.check(&[]).findings;
+    let Some(finding) = findings.iter().find(|finding| finding.id == id) else {
+        let ids: Vec<_> = findings.iter().take(5).map(|it| format!("{} ({})", it.id, it.rule)).collect();
+        if ids.is_empty() {
+            bail!("`{id}` is no rule's name, and `precedent check` has no findings here");
+        }
+        bail!("`{id}` is no rule's name and no finding's id. `precedent check` reports {}", list(&ids));
+    };
+    let draft = workspace.draft_explanation(finding);
+    if arguments.model.show_prompt {
+        return cli.print(&draft.preview());
+    }
+    cli.print(&write(&workspace, draft, arguments.model.fresh))
+}
+
+pub(super) fn ask(cli: &Invocation, question: Question) -> anyhow::Result<ExitCode> {
+    let mut workspace = cli.workspace()?;
+    scan(&mut workspace)?;
+    let draft = workspace.draft_answer(&question.words.join(" "), &question.filters.selection())?;
+    if question.show_prompt {
+        cli.print(&draft.preview())
+    } else {
+        cli.print(&write(&workspace, draft, false))
+    }
+}
+
+/// Ctrl-C ends the process, so nothing here needs to cancel.
+pub(super) fn write(workspace: &Workspace, draft: Draft, fresh: bool) -> Page {
+    let progress = |step: &str| {
+        if stderr().is_terminal() {
+            output::aside(&format!("{}...\n", terminal_text(step)));
+        }
+    };
+    let draft = if fresh { draft.afresh() } else { draft };
+    workspace.finish_page(draft.write(&AtomicBool::new(false), &progress))
+}

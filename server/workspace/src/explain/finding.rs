@@ -1,0 +1,58 @@
+//! Gathering the evidence for a finding, whichever feature made it.
+
+use anyhow::anyhow;
+use precedent_base::{Finding, Location, words::markdown_code};
+use precedent_explain::{
+    Dossier, Evidence, Section, Topic,
+    markdown::{bullets, prose},
+};
+
+use super::Draft;
+use crate::Workspace;
+
+const MOST_RELATED: usize = 6;
+
+impl Workspace {
+    /// The finding as an editor shows it now, unsaved edits included.
+    pub fn shown_finding(&mut self, id: &str) -> anyhow::Result<Finding> {
+        let found = self.diagnostics(|_, all, _| all.into_iter().find(|finding| finding.id == id).cloned());
+        found.ok_or_else(|| anyhow!("that finding is no longer there"))
+    }
+
+    pub fn draft_explanation(&self, finding: &Finding) -> Draft {
+        let context = &self.context;
+        let is_untitled = context.buffer(&finding.location.path).is_some_and(|file| file.is_untitled);
+        let (purpose, key) = (format!("explain {} {}", finding.rule, finding.id), finding.id.clone());
+        Draft::new(context, any_dossier(finding), purpose, (!is_untitled).then_some(key))
+    }
+}
+
+/// For a finding whose feature has nothing more to say. No code is quoted: a settings file may hold a key.
+fn any_dossier(finding: &Finding) -> Dossier {
+    let mut dossier = Dossier::new(Topic::Other, &finding.message);
+    let help = finding.help.as_deref().unwrap_or_default();
+    dossier.add(Evidence::observed(
+        "finding",
+        &format!("{}\n{help}", finding.message),
+        &place(&finding.location),
+    ));
+    let related = finding.related.iter().take(MOST_RELATED);
+    for related in related.clone() {
+        dossier.add(Evidence::observed("related", &related.message, &place(&related.location)));
+    }
+    let line = |location, message: &str| format!("{}: {}", markdown_code(&place(location)), prose(message));
+    let places = related.map(|related| line(&related.location, &related.message));
+    dossier.sections = vec![
+        Section::Fixed {
+            heading: "Where",
+            body: bullets([line(&finding.location, &finding.rule)].into_iter().chain(places)),
+        },
+        Section::Why { heading: "What it means", body: String::new() },
+        Section::Next { heading: "What to do", body: prose(help) },
+    ];
+    dossier
+}
+
+pub(super) fn place(location: &Location) -> String {
+    format!("{}:{}", location.path, location.line())
+}

@@ -1,0 +1,34 @@
+//! Explanations and answers. Each gathers its evidence at once, and leaves the slow call to a [`Draft`].
+
+mod draft;
+mod finding;
+mod pages;
+mod question;
+
+use precedent_base::Finding;
+use serde_json::json;
+
+pub use draft::{Draft, Preview, Written};
+pub(crate) use pages::{pages_folder, write_private};
+pub use precedent_explain::Page;
+
+use crate::{Action, Command, Context, Feature, File};
+
+pub const EXPLAIN_COMMAND: &str = "precedent.explain";
+
+/// Offers "Explain" on every finding.
+#[derive(Default)]
+pub(crate) struct Explainer;
+
+impl Feature for Explainer {
+    fn refresh(&mut self, context: &Context) {
+        // Opening the memory notes whose it is, which is how it is found again after a move.
+        context.memory.outside_version().ok();
+    }
+
+    fn actions(&mut self, _: &Context, _: &File, finding: &Finding) -> Vec<Action> {
+        // Several findings can share a line, so the title says which this is.
+        let title = format!("Explain {}", finding.rule);
+        vec![Action::Command(Command { title, name: EXPLAIN_COMMAND, arguments: json!({"id": finding.id}) })]
+    }
+}

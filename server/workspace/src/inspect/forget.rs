@@ -1,0 +1,89 @@
+//! Forgetting a memory, and saying where it could come back from.
+
+use std::{fmt, fs, io::ErrorKind, path::PathBuf};
+
+use anyhow::ensure;
+use precedent_base::{RelPath, words::count};
+use precedent_memory::Memory;
+use serde::Serialize;
+
+use super::{Row, find};
+use crate::{Workspace, explain::pages_folder};
+
+#[derive(Serialize)]
+pub struct Forgotten {
+    id: String,
+    text: String,
+    /// The ids of the explanations that were written from it, and went with it.
+    derived: Vec<String>,
+    /// Files in the workspace from which it was learnt.
+    still_stated_in: Vec<RelPath>,
+    /// Precedent's own files that could not be cleaned.
+    unwiped: Vec<Unwiped>,
+}
+
+#[derive(Serialize)]
+struct Unwiped {
+    file: PathBuf,
+    cause: String,
+}
+
+/// The erasing itself, as a value that can move to another thread.
+pub struct Forgetting {
+    memory: Memory,
+    pages: PathBuf,
+    result: Forgotten,
+}
+
+impl Workspace {
+    pub fn start_forgetting(&self, id: &str) -> anyhow::Result<Forgetting> {
+        let (context, fact) = (&self.context, find(&self.context, id)?);
+        ensure!(
+            id.trim().len() == fact.id.len(),
+            "forgetting cannot be undone, so give the whole id. {} is: {}",
+            fact.id,
+            fact.text
+        );
+        let still_stated_in =
+            Vec::from_iter(Row::new(context, &fact).path.filter(|_| fact.valid_to.is_none()));
+        let result = Forgotten {
+            id: fact.id,
+            text: fact.text,
+            derived: Vec::new(),
+            still_stated_in,
+            unwiped: Vec::new(),
+        };
+        Ok(Forgetting { memory: Memory::at(context.memory.path()), pages: pages_folder(context), result })
+    }
+}
+
+impl Forgetting {
+    pub fn run(self) -> anyhow::Result<Forgotten> {
+        let mut erased = self.memory.forget(&self.result.id)?;
+        // Saved pages quote memories, and are cheap to write again.
+        match fs::remove_dir_all(&self.pages) {
+            Err(cause) if cause.kind() != ErrorKind::NotFound => {
+                erased.unwiped.push((self.pages, cause.to_string()))
+            }
+            _ => {}
+        }
+        let unwiped = erased.unwiped.into_iter().map(|(file, cause)| Unwiped { file, cause }).collect();
+        Ok(Forgotten { derived: erased.derived, unwiped, ..self.result })
+    }
+}
+
+impl fmt::Display for Forgotten {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Forgot {}: {}", self.id, self.text)?;
+        if !self.derived.is_empty() {
+            writeln!(f, "Also forgot {} written from it.", count(self.derived.len(), "explanation"))?;
+        }
+        for path in &self.still_stated_in {
+            writeln!(f, "It came from {path}. While that file still says so, it can be learnt again.")?;
+        }
+        for Unwiped { file, cause } in &self.unwiped {
+            writeln!(f, "A copy may remain in {}: {cause}", file.display())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! The memory inspector. Each result is `Serialize` for its JSON and `Display` for its text.
+
+mod forget;
+mod log;
+mod row;
+mod transfer;
+
+use std::{collections::BTreeMap, fmt};
+
+use anyhow::{bail, ensure};
+pub use forget::{Forgetting, Forgotten};
+pub use log::Log;
+use precedent_base::{Date, words};
+use precedent_memory::{Fact, Facts, Filter, Query, browse, search, search_terms};
+use row::Row;
+pub(crate) use row::place_of;
+use serde::{Deserialize, Serialize};
+pub(crate) use transfer::orphans;
+pub use transfer::{Exported, Imported, Whereabouts};
+
+use crate::{Context, Workspace};
+
+const SHORTEST_PREFIX: usize = 4;
+
+/// Which memories to look at.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Selection {
+    pub kinds: Vec<String>,
+    pub since: Option<Date>,
+    pub until: Option<Date>,
+    /// Also values that ended or were superseded.
+    pub past: bool,
+    pub limit: Option<usize>,
+    /// For a list: how many to pass over.
+    pub offset: usize,
+    /// For a search: the most tokens that the results may take.
+    pub tokens: Option<usize>,
+}
+
+impl Selection {
+    /// A kind that the memory does not have is an error if it is a misspelling of one that it has.
+    pub(crate) fn filter(&self, context: &Context) -> anyhow::Result<Filter> {
+        if let (Some(since), Some(until)) = (self.since, self.until) {
+            ensure!(since <= until, "the dates are in the wrong order: {since} is after {until}");
+        }
+        if !self.kinds.is_empty() {
+            let held = context.memory.read(browse::kinds)?;
+            for kind in self.kinds.iter().filter(|kind| !held.contains(kind)) {
+                if let Some(near) = words::near_misses(kind, held.iter().map(String::as_str)).first() {
+                    bail!("there is no kind `{kind}`. Did you mean `{near}`?");
+                }
+            }
+        }
+        let Self { kinds, since, until, past, .. } = self.clone();
+        Ok(Filter { kinds, since, until, past, sources_only: false })
+    }
+}
+
+#[derive(Serialize)]
+pub struct Listed {
+    memories: Vec<Row>,
+    /// Of all that the selection holds, shown or not.
+    total: u32,
+    kinds: BTreeMap<String, u32>,
+}
+
+#[derive(Serialize)]
+pub struct Found {
+    memories: Vec<Row>,
+}
+
+#[derive(Serialize)]
+pub struct Shown {
+    #[serde(flatten)]
+    latest: Row,
+    key: String,
+    data: serde_json::Value,
+    /// Oldest first.
+    timeline: Vec<Row>,
+}
+
+impl Workspace {
+    pub fn list_memories(&self, selection: &Selection) -> anyhow::Result<Listed> {
+        let (context, limit) = (&self.context, selection.limit.unwrap_or(50));
+        let filter = selection.filter(context)?;
+        let listed = context.memory.read(|db| browse::list(db, &filter, limit, selection.offset))?;
+        let memories = listed.facts.iter().map(|fact| Row::new(context, fact)).collect();
+        Ok(Listed { memories, total: listed.kinds.values().sum(), kinds: listed.kinds })
+    }
+
+    pub fn search_memories(&self, text: &str, selection: &Selection) -> anyhow::Result<Found> {
+        ensure!(!search_terms(text).is_empty(), "give at least one word to search for");
+        let context = &self.context;
+        let (filter, limit) = (selection.filter(context)?, selection.limit.unwrap_or(10));
+        let query = Query { text, filter, limit, tokens: selection.tokens, today: context.today() };
+        let hits = context.memory.read(|db| search(db, &query))?;
+        Ok(Found {
+            memories: hits.iter().map(|hit| Row::new(context, &hit.fact).scored(hit.score)).collect(),
+        })
+    }
+
+    /// The start of an id will do.
+    pub fn show_memory(&self, id: &str) -> anyhow::Result<Shown> {
+        let (context, fact) = (&self.context, find(&self.context, id)?);
+        let timeline = context.memory.read(|db| db.timeline(&fact.kind, &fact.key))?;
+        let timeline = timeline.iter().map(|value| Row::new(context, value)).collect();
+        Ok(Shown { latest: Row::new(context, &fact), key: fact.key, data: fact.data, timeline })
+    }
+}
+
+fn find(context: &Context, typed: &str) -> anyhow::Result<Fact> {
+    let id = typed.trim().to_lowercase();
+    ensure!(id.len() >= SHORTEST_PREFIX, "give at least {SHORTEST_PREFIX} characters of the memory's id");
+    let mut found = context.memory.read(|db| browse::by_id(db, &id, 5))?;
+    if found.len() > 1 {
+        let ids: Vec<_> = found.iter().map(|fact| &fact.id).collect();
+        bail!("several memories start with `{id}`, such as {}", words::list(&ids));
+    }
+    found.pop().ok_or_else(|| {
+        anyhow::anyhow!(
+            "no memory has the id `{typed}`. `precedent memory list` and `memory search` show ids"
+        )
+    })
+}
+
+impl fmt::Display for Listed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.total == 0 {
+            return f.write_str(
+                "Nothing is remembered here that matches. `precedent check`, `precedent run` and your editor add to the memory.",
+            );
+        }
+        row::write_table(f, &self.memories)?;
+        let kinds: Vec<_> = self.kinds.iter().map(|(kind, count)| format!("{kind} {count}")).collect();
+        write!(f, "\n{} of {} ({}).", self.memories.len(), self.total, kinds.join(", "))?;
+        if self.memories.len() < self.total as usize {
+            f.write_str(" --limit and --offset show others.")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Found {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.memories.is_empty() {
+            f.write_str("No memory matches.")
+        } else {
+            row::write_table(f, &self.memories)
+        }
+    }
+}
+
+impl fmt::Display for Shown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Row { id, kind, text, source, learnt, .. } = &self.latest;
+        writeln!(f, "{text}\n\nid      {id}\nkind    {kind}\nstate   {}", self.latest.span())?;
+        writeln!(f, "source  {source}\nlearnt  {learnt}\n\nTimeline")?;
+        for value in &self.timeline {
+            writeln!(
+                f,
+                "  {}\n    {}\n    from {}, learnt {}",
+                value.span(),
+                value.line(),
+                value.source,
+                value.learnt
+            )?;
+        }
+        write!(f, "\nData\n{:#}", self.data)
+    }
+}

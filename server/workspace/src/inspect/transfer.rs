@@ -1,0 +1,142 @@
+//! Where memories are kept, and moving them: export, import, and finding that of a workspace that moved.
+
+use std::{
+    fmt, fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context as _, ensure};
+use precedent_base::words::count;
+use precedent_memory::Memory;
+use serde::Serialize;
+
+use crate::{Context, Workspace, explain::write_private};
+
+#[derive(Serialize)]
+pub struct Whereabouts {
+    path: PathBuf,
+    /// A memory's file is made when there is first something to remember.
+    exists: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    all: Option<Vec<Kept>>,
+}
+
+#[derive(Serialize)]
+struct Kept {
+    path: PathBuf,
+    workspace: Option<PathBuf>,
+    /// Its workspace was moved, renamed or deleted.
+    orphaned: bool,
+}
+
+#[derive(Serialize)]
+pub struct Exported {
+    path: PathBuf,
+}
+
+#[derive(Serialize)]
+pub struct Imported {
+    from: PathBuf,
+    added: u32,
+    already_held: u32,
+}
+
+impl Workspace {
+    pub fn memory_whereabouts(&self, with_all: bool) -> Whereabouts {
+        let path = self.context.memory.path().to_owned();
+        Whereabouts { exists: path.exists(), path, all: with_all.then(|| all_kept(&self.context)) }
+    }
+
+    pub fn export_memory(&self, file: &Path) -> anyhow::Result<Exported> {
+        let is_a_memory = resolved(file).starts_with(resolved(&self.context.home.memories()));
+        ensure!(
+            !is_a_memory,
+            "{} is among Precedent's own memories. Export to another folder",
+            file.display()
+        );
+        let text = self.context.memory.export()?;
+        write_private(file, &text).with_context(|| format!("cannot write {}", file.display()))?;
+        Ok(Exported { path: file.to_owned() })
+    }
+
+    /// `source` is an export, a memory's file, or the folder where a workspace is or used to be.
+    pub fn import_memory(&self, source: &Path) -> anyhow::Result<Imported> {
+        let is_file = source.metadata().is_ok_and(|found| !found.is_dir());
+        let from = if is_file { source.to_owned() } else { self.context.home.memory_file(&resolved(source)) };
+        ensure!(
+            from.exists(),
+            "{} is not a file, and no workspace there has had a memory. `precedent memory path --all` lists those that have",
+            source.display()
+        );
+        ensure!(
+            resolved(&from) != resolved(self.context.memory.path()),
+            "that is this workspace's own memory"
+        );
+        let imported = self.context.memory.import(&from)?;
+        Ok(Imported { from, added: imported.added, already_held: imported.already_held })
+    }
+}
+
+/// The former folders of workspaces that have gone and left a memory, most recently used first.
+pub(crate) fn orphans(context: &Context) -> Vec<PathBuf> {
+    all_kept(context).into_iter().filter(|kept| kept.orphaned).filter_map(|kept| kept.workspace).collect()
+}
+
+fn all_kept(context: &Context) -> Vec<Kept> {
+    let name = context.memory.path().file_name().unwrap_or_default();
+    let folders = fs::read_dir(context.home.memories()).into_iter().flatten().flatten();
+    let mut files: Vec<_> =
+        folders.map(|folder| folder.path().join(name)).filter(|file| file.exists()).collect();
+    files.sort_by_cached_key(|file| std::cmp::Reverse(file.metadata().and_then(|it| it.modified()).ok()));
+    let kept = |path: PathBuf| {
+        let workspace = Memory::at(&path).noted_workspace();
+        Kept { path, orphaned: workspace.as_ref().is_some_and(|folder| !folder.exists()), workspace }
+    };
+    files.into_iter().map(kept).collect()
+}
+
+/// As a root is spelt, with links resolved as far as the path still exists.
+fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let found = path.ancestors().find_map(|part| {
+        let mut whole = dunce::canonicalize(part).ok()?;
+        whole.extend(path.strip_prefix(part).ok()?);
+        Some(whole)
+    });
+    found.unwrap_or(path)
+}
+
+impl fmt::Display for Whereabouts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(all) = &self.all else { return self.path.display().fmt(f) };
+        if all.is_empty() {
+            return f.write_str("No workspace has a memory yet.");
+        }
+        all.iter().try_for_each(|kept| {
+            let workspace = kept.workspace.as_deref().unwrap_or(Path::new("an unknown workspace")).display();
+            writeln!(
+                f,
+                "{workspace}{}\n    {}",
+                if kept.orphaned { " (no longer there)" } else { "" },
+                kept.path.display()
+            )
+        })
+    }
+}
+
+impl fmt::Display for Exported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Exported the memory to {}.", self.path.display())
+    }
+}
+
+impl fmt::Display for Imported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Imported {} from {}", count(self.added as usize, "fact"), self.from.display())?;
+        if self.already_held > 0 {
+            write!(f, "; {} already here.", self.already_held)
+        } else {
+            f.write_str(".")
+        }
+    }
+}
