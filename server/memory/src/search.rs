@@ -19,8 +19,8 @@ use crate::{
 /// How many of the best rows are read, before their length and age are weighed.
 const POOL: usize = 200;
 /// How many rows a query's words may match between them, before the commoner ones stop finding rows.
-const ROW_BUDGET: u32 = 40_000;
-const MOST_MISSES: usize = 1000;
+const ROW_BUDGET: u32 = 20_000;
+const MOST_MISSES: usize = 600;
 const BM25_K1: f32 = 1.2;
 /// Lower than the usual 0.75: facts are single sentences, and a longer one is seldom about more things.
 const BM25_B: f32 = 0.3;

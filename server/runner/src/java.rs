@@ -14,6 +14,12 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::{Error, limits::Limits, probe::Probe};
 
+pub fn find_javac() -> Option<PathBuf> {
+    let from_home = env::var_os("JAVA_HOME")
+        .and_then(|home| which::which_in("javac", Some(Path::new(&home).join("bin")), ".").ok());
+    from_home.or_else(|| which::which("javac").ok())
+}
+
 pub(crate) struct Build<'a> {
     file: &'a Path,
     probe: &'a Probe,
@@ -24,9 +30,7 @@ pub(crate) struct Build<'a> {
 
 impl<'a> Build<'a> {
     pub(crate) fn new(file: &'a Path, probe: &'a Probe) -> Result<Self, Error> {
-        let from_home = env::var_os("JAVA_HOME")
-            .and_then(|home| which::which_in("javac", Some(Path::new(&home).join("bin")), ".").ok());
-        let javac = from_home.or_else(|| which::which("javac").ok()).ok_or_else(|| {
+        let javac = find_javac().ok_or_else(|| {
             Error::NotFound("javac was not found. Install a JDK, or set JAVA_HOME to one.".to_owned())
         })?;
         let source = fs::read(file).map_err(Error::io(format!("read {}", file.display())))?;

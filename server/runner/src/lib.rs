@@ -18,6 +18,7 @@ use std::{
     time::Duration,
 };
 
+pub use java::find_javac;
 pub use limits::{Limit, Obstacle, Protection};
 pub use probe::{Measure, StackFrame};
 pub use python::find_python;

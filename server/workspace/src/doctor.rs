@@ -158,7 +158,7 @@ impl Examination {
     }
 
     fn program_checks(&self) -> [Check; 3] {
-        let python = Some(PathBuf::from("python3"));
+        let python = precedent_runner::find_python(&self.root, &self.root);
         let is_the_workspaces = |program: &&PathBuf| program.starts_with(&self.root) && !self.may_run_code;
         let python = match python.as_ref().filter(is_the_workspaces) {
             Some(own) => Check::new(
@@ -175,7 +175,11 @@ impl Examination {
         [
             program("git", Some("git".into()), "To compare APIs with earlier commits, install git."),
             python,
-            program("java", Some("javac".into()), "To run Java programs, install a JDK or set JAVA_HOME."),
+            program(
+                "java",
+                precedent_runner::find_javac(),
+                "To run Java programs, install a JDK or set JAVA_HOME.",
+            ),
         ]
     }
 }
