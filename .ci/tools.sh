@@ -1,12 +1,13 @@
 # shellcheck shell=bash
 # Helpers for the scripts in .ci/install. Each installs one tool if it is missing, and exports what its tests need.
 
-TOOLS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)/tools
+CI_FOLDER=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+TOOLS=$CI_FOLDER/tools
 
 # use NAME: runs .ci/install/NAME.sh in this shell.
 use() {
   # shellcheck source=/dev/null
-  source "$TOOLS/../install/$1.sh"
+  source "$CI_FOLDER/install/$1.sh"
 }
 
 # from_conda NAME ARGUMENT...: makes $TOOLS/NAME from conda-forge's packages, and again when the arguments change.

@@ -1,8 +1,8 @@
 //! What holds for every command: options, exit statuses and output.
 
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, has_tool};
 
 #[test]
 fn a_quiet_folder_gets_no_finding_no_file_and_no_memory() {
@@ -59,4 +59,17 @@ fn a_settings_file_that_links_outside_the_workspace_is_not_read() {
     std::fs::write(sandbox.scratch.join("private"), "private_key_name = 1").unwrap();
     std::os::unix::fs::symlink("../private", sandbox.path("precedent.toml")).unwrap();
     assert_eq!(sandbox.run(&["check"]).status, 0);
+}
+
+#[test]
+fn bash_completes_a_command() {
+    let sandbox = Sandbox::new();
+    if cfg!(windows) || !has_tool("bash") {
+        return;
+    }
+    let script = sandbox.run(&["completions", "bash"]).stdout
+        + "COMP_WORDS=(precedent mem); COMP_CWORD=1; _precedent precedent mem precedent; echo ${COMPREPLY[*]}";
+    sandbox.write("complete.sh", script);
+    let output = Command::new("bash").arg(sandbox.path("complete.sh")).output().unwrap();
+    assert_eq!(output.stdout, b"memory\n");
 }

@@ -1,6 +1,6 @@
 //! Loading settings. A file that turns wrong keeps its last good values, so a typo changes no result.
 
-use std::{collections::BTreeMap, path::Path, sync::Arc};
+use std::{collections::BTreeMap, env, path::Path, sync::Arc};
 
 use precedent_base::{Range, RelPath};
 use precedent_project::{
@@ -69,7 +69,11 @@ impl ProjectFiles {
 }
 
 pub(crate) fn load_user(file: &Path, from_editor: &Value) -> Result<UserSettings, SettingsError> {
-    let in_file = settings::load(file)?;
+    let mut in_file: UserSettings = settings::load(file)?;
+    // This is how a plugin passes its setting on to a command that it starts.
+    if let Some(learner) = env::var("PRECEDENT_LEARNER").ok().and_then(|value| value.parse().ok()) {
+        in_file.learner = learner;
+    }
     if from_editor.as_object().is_none_or(|keys| keys.is_empty()) {
         return Ok(in_file);
     }

@@ -1,6 +1,7 @@
 //! The commands. Each has a module with its `Arguments` and a `run`.
 
 mod check;
+mod completions;
 mod doctor;
 mod excerpt;
 mod explain;
@@ -27,6 +28,8 @@ enum Command {
     Memory(memory::Command),
     /// Check the settings, the memory, the interpreters and the LLM
     Doctor,
+    /// Print a script that completes commands in a shell
+    Completions(completions::Arguments),
     /// Serve an editor over standard input and output
     Lsp {
         /// Accepted because some editors pass it
@@ -43,6 +46,7 @@ impl Command {
             Self::Ask(question) => explain::ask(cli, question),
             Self::Memory(command) => memory::run(cli, command),
             Self::Doctor => doctor::run(cli),
+            Self::Completions(arguments) => completions::run(cli, arguments),
             Self::Lsp { stdio: _ } => crate::lsp::serve(cli.home()?, cli.folder(), cli.today),
         }
     }

@@ -1,6 +1,7 @@
 //! Running a command: at once on the owner's thread, or slowly and cancellably on one of its own.
 
 use std::{
+    fmt::Display,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc,
@@ -12,7 +13,7 @@ use std::{
 use anyhow::{Context as _, anyhow};
 use precedent_base::RelPath;
 use precedent_workspace::Workspace;
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tower_lsp_server::{
     jsonrpc::Error,
@@ -94,6 +95,13 @@ impl Reply {
         };
         Self::Slow { title: title.into(), work: Box::new(work) }
     }
+}
+
+/// A result's JSON, with its text as `message` for a plugin to show.
+pub(super) fn with_message(result: &(impl Serialize + Display)) -> Value {
+    let mut json = json!(result);
+    json["message"] = json!(result.to_string().trim_end());
+    json
 }
 
 /// What slow work is given.

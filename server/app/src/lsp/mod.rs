@@ -14,5 +14,6 @@ mod scans;
 mod server;
 mod transport;
 mod uri;
+mod views;
 
 pub(crate) use transport::serve;

@@ -33,6 +33,7 @@ pub(super) struct Status {
     indexing: bool,
     findings: usize,
     notes: Vec<String>,
+    learner: bool,
 }
 
 impl Notification for Status {
@@ -74,6 +75,7 @@ impl Server {
         let all = || self.folders.values();
         let status = Status {
             indexing: all().any(|folder| folder.scans.is_first()),
+            learner: all().any(|folder| folder.workspace.context.user.learner),
             findings: all().map(|folder| folder.published.findings).sum(),
             notes: all().flat_map(|folder| &folder.published.notes).map(ToString::to_string).collect(),
         };

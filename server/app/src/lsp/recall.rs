@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{ShowDocumentParams, Uri};
 
-use super::command::{Call, Reply};
+use super::command::{Call, Reply, with_message};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -18,8 +18,8 @@ struct PageOptions {
 }
 
 #[derive(Deserialize)]
-struct Id {
-    id: String,
+pub(super) struct Id {
+    pub(super) id: String,
 }
 
 pub(super) fn explain(call: &mut Call<'_>) -> anyhow::Result<Reply> {
@@ -51,7 +51,7 @@ pub(super) fn write(call: &Call<'_>, draft: Draft, title: &str, name: String) ->
     ))
 }
 
-fn show(call: &Call<'_>, page: &Page, name: &str) -> anyhow::Result<Reply> {
+pub(super) fn show(call: &Call<'_>, page: &Page, name: &str) -> anyhow::Result<Reply> {
     let file = call.workspace.save_page(name, page).ok();
     let uri = file.as_ref().and_then(Uri::from_file_path);
     if call.arguments::<PageOptions>()?.show != Some(false) {
@@ -93,7 +93,11 @@ pub(super) fn show_memory(call: &mut Call<'_>) -> anyhow::Result<Reply> {
 pub(super) fn forget(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     // Rewriting a large memory takes a second or so, which keystrokes must not wait for.
     let forgetting = call.workspace.start_forgetting(&call.arguments::<Id>()?.id)?;
-    Ok(Reply::slow("Forgetting", |_| forgetting.run(), |_, forgotten| Ok(Reply::Changed(json!(forgotten)))))
+    Ok(Reply::slow(
+        "Forgetting",
+        |_| forgetting.run(),
+        |_, forgotten| Ok(Reply::Changed(with_message(&forgotten))),
+    ))
 }
 
 pub(super) fn log(call: &mut Call<'_>) -> anyhow::Result<Reply> {

@@ -1,0 +1,56 @@
+//! The commands behind the plugins' side bars.
+
+use precedent_workspace::views::{Row, View};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    command::{Call, Reply},
+    recall,
+};
+
+pub(super) fn view(call: &mut Call<'_>) -> anyhow::Result<Reply> {
+    #[derive(Deserialize)]
+    struct Arguments {
+        view: View,
+        query: Option<String>,
+    }
+    let Arguments { view, query } = call.arguments()?;
+    let rows = call.workspace.view(view, query.as_deref())?;
+    let folder = json!(call.places.uri(&call.workspace.context, &"".into()));
+    Ok(Reply::Done(json!({ "rows": rows_json(call, &folder, rows) })))
+}
+
+pub(super) fn fact_page(call: &mut Call<'_>) -> anyhow::Result<Reply> {
+    let recall::Id { id } = call.arguments()?;
+    recall::show(call, &call.workspace.fact_page(&id)?, &format!("memory-{id}"))
+}
+
+/// A key with nothing to say is left out.
+fn rows_json(call: &Call<'_>, folder: &Value, rows: Vec<Row>) -> Value {
+    let row_json = |row: Row| {
+        let details = row.details.map(|mut command| {
+            command.arguments["uri"] = folder.clone();
+            json!({ "title": command.title, "command": command.name, "arguments": [command.arguments] })
+        });
+        let keys = [
+            ("label", json!(row.label)),
+            ("description", json!(row.description)),
+            ("tooltip", json!(row.tooltip)),
+            ("icon", json!(row.icon)),
+            (
+                "location",
+                json!(row.location.and_then(|at| call.places.location(&call.workspace.context, &at))),
+            ),
+            ("details", json!(details)),
+            ("fact", json!(row.fact)),
+            ("field", json!(row.field)),
+            ("expanded", json!(row.expanded)),
+            ("children", rows_json(call, folder, row.children)),
+        ];
+        let is_empty =
+            |value: &Value| value.is_null() || *value == "" || *value == false || *value == json!([]);
+        Value::from_iter(keys.into_iter().filter(|(key, value)| *key == "label" || !is_empty(value)))
+    };
+    rows.into_iter().map(row_json).collect()
+}
