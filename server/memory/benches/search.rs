@@ -90,6 +90,21 @@ fn measure(
     Ok(p95)
 }
 
+/// Speed must not cost the right answer: asks about remembered dependencies, and counts those found first.
+fn found_first(db: &Connection) -> precedent_memory::rusqlite::Result<usize> {
+    let dependencies = db.current_facts("dependency", "")?;
+    let mut found = 0;
+    for fact in dependencies.iter().step_by(dependencies.len() / QUESTIONS).take(QUESTIONS) {
+        let text = format!(
+            "does {} depend on {} of the {} API?",
+            fact.data["app"], fact.data["field"], fact.data["api"]
+        );
+        let query = Query { text: &text, filter: Filter::default(), limit: 10, tokens: None, today: TODAY };
+        found += usize::from(search(db, &query)?.first().is_some_and(|hit| hit.fact.data == fact.data));
+    }
+    Ok(found)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let (folder, mut random) = (tempfile::tempdir()?, Random(1));
     let memory = Memory::at(folder.path().join("memory.db"));
@@ -108,6 +123,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             memory.read(|db| search(db, &query)).map(|hits| hits.len())
         })?);
     }
+
+    println!("the fact asked about comes first in {} of {QUESTIONS}", memory.read(found_first)?);
 
     memory.write(|db| {
         db.execute_batch(

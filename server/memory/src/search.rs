@@ -51,6 +51,16 @@ impl Filter {
         format!("valid_from BETWEEN ?1 AND ?2 AND {kinds} {state}")
     }
 
+    /// Narrows an FTS5 expression. A row's kind is among its words, so most rows of other kinds are never read.
+    fn kind_words(&self) -> String {
+        let word = |kind: &String| stems(kind).pop().map(|stem| format!("\"{stem}\""));
+        let words: Option<Vec<_>> = self.kinds.iter().map(word).collect();
+        words
+            .filter(|all| !all.is_empty())
+            .map(|all| format!(" AND ({})", all.join(" OR ")))
+            .unwrap_or_default()
+    }
+
     pub(crate) fn values(&self) -> [String; 3] {
         let day = |bound: Option<Date>, open: &str| bound.map_or(open.to_owned(), |date| date.to_string());
         [day(self.since, ""), day(self.until, "~"), serde_json::json!(self.kinds).to_string()]
@@ -93,12 +103,14 @@ pub fn search(db: &Connection, query: &Query<'_>) -> Result<Vec<Hit>> {
     let total: f32 = db.query_row("SELECT coalesce(max(row), 0) FROM facts", [], |row| row.get(0))?;
     let rarity = |rows: f32| (1.0 + (total - rows + 0.5).max(0.5) / (rows + 0.5)).ln();
     let terms = rarest_first(db, query.text)?;
+    let of_kinds = query.filter.kind_words();
     let share = 1.0 / terms.len() as f32;
     let (mut unread, mut matches, mut spent) = (&terms[..], Vec::new(), 0);
     let (mut pool, mut hits) = (Pool { db, query, share, allowed: None }, Vec::new());
     while let Some((term, rest)) = unread.split_first() {
-        let rows = rows_with(db, &term.stem)?;
-        matches = merge(matches, &rows, rarity(rows.len() as f32));
+        let rows = rows_with(db, &format!("\"{}\"{of_kinds}", term.stem))?;
+        // The count misses a word whose accents the index has dropped.
+        matches = merge(matches, &rows, rarity(term.rows.max(rows.len() as u32) as f32));
         (unread, spent) = (rest, spent + term.rows);
         if rest.first().is_none_or(|next| spent + next.rows > ROW_BUDGET) {
             hits = pool.best_of(&matches)?;
@@ -134,9 +146,9 @@ fn rarest_first(db: &Connection, text: &str) -> Result<Vec<Term>> {
     Ok(terms)
 }
 
-fn rows_with(db: &Connection, stem: &str) -> Result<Vec<i64>> {
-    db.prepare_cached("SELECT rowid FROM search WHERE search MATCH '\"' || ?1 || '\"' ORDER BY rowid")?
-        .query_map([stem], |row| row.get(0))?
+fn rows_with(db: &Connection, expression: &str) -> Result<Vec<i64>> {
+    db.prepare_cached("SELECT rowid FROM search WHERE search MATCH ?1 ORDER BY rowid")?
+        .query_map([expression], |row| row.get(0))?
         .collect()
 }
 
