@@ -38,6 +38,9 @@ impl Failure {
         match self {
             Self::Cancelled | Self::LongWait(_) | Self::Busy(_) => "Try again later.",
             Self::Settings(_) => "Correct that, then run `precedent doctor`.",
+            Self::Unreachable { cause, .. } if cause.contains("certificate") => {
+                "Add the server's certificate authority to this system's trusted ones."
+            }
             Self::Unreachable { .. } => "Start the server, or correct `llm.url`.",
             Self::TimedOut(_) => "Raise `llm.timeout`, or choose a faster model.",
             Self::Unauthorized(_) => "Set PRECEDENT_LLM_API_KEY to a valid key.",
