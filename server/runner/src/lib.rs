@@ -15,6 +15,7 @@ use std::{
     io,
     path::{Path, PathBuf},
     process::Command,
+    sync::{Arc, atomic::AtomicBool},
     time::Duration,
 };
 
@@ -63,6 +64,8 @@ pub struct Options {
     /// Replaces the default, and holds in a terminal too.
     pub time_limit: Option<Duration>,
     pub lifted: Vec<Limit>,
+    /// Ends the run when set. With one, this process's signals are left alone.
+    pub cancel: Option<Arc<AtomicBool>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -61,11 +61,12 @@ pub(crate) fn run(
     }
     let at_terminal = matches!(options.input, Input::Inherited) && io::stdin().is_terminal();
     let stdin = if at_terminal { Stdio::inherit() } else { Stdio::piped() };
-    LazyLock::force(&INTERRUPTED);
+    let interrupted = options.cancel.as_ref().unwrap_or_else(|| &INTERRUPTED);
     let mut program = confine::spawn(command, stdin, limits).map_err(Error::io(format!("start {name}")))?;
     let streams = Streams::attach(&mut program.child, &options.input, options.echo, limits.output);
 
-    let ending = watch(&mut program, &streams.traffic, limits, options.attended && probe.is_some());
+    let ending =
+        watch(&mut program, &streams.traffic, limits, interrupted, options.attended && probe.is_some());
     let mut stack = Vec::new();
     if let (Some(probe), Ok(Ending::Interrupted | Ending::Stopped(_))) = (probe, &ending) {
         stack = probe.stack(|| program.is_running());
@@ -94,13 +95,19 @@ pub(crate) fn run(
     })
 }
 
-fn watch(program: &mut Confined, traffic: &Traffic, limits: &Limits, mut notify: bool) -> io::Result<Ending> {
+fn watch(
+    program: &mut Confined,
+    traffic: &Traffic,
+    limits: &Limits,
+    interrupted: &AtomicBool,
+    mut notify: bool,
+) -> io::Result<Ending> {
     let mut meter = Meter::new(program.child.id());
     loop {
         if let Some(status) = program.child.try_wait()? {
             return Ok(confine::ending(status));
         }
-        if INTERRUPTED.swap(false, Relaxed) {
+        if interrupted.load(Relaxed) {
             return Ok(Ending::Interrupted);
         }
         meter.sample(traffic);

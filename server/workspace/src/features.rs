@@ -1,15 +1,16 @@
 //! The list of features. Each has a field here, and a module of its own that implements [`Feature`].
 
-use crate::{Feature, explain::Explainer};
+use crate::{Feature, explain::Explainer, tutor::Tutor};
 
 #[derive(Default)]
 pub(crate) struct Features {
+    pub(crate) tutor: Tutor,
     explainer: Explainer,
 }
 
 impl Features {
     /// In the order in which their hovers and actions are shown.
     pub(crate) fn all(&mut self) -> Vec<&mut dyn Feature> {
-        vec![&mut self.explainer]
+        vec![&mut self.tutor, &mut self.explainer]
     }
 }

@@ -13,6 +13,7 @@ mod llm;
 mod scan;
 mod settings;
 mod settings_files;
+pub mod tutor;
 pub mod views;
 mod workspace;
 

@@ -8,6 +8,7 @@ use serde::Deserialize;
 pub struct ProjectSettings {
     pub root: bool,
     pub llm: crate::llm::ProjectLlm,
+    pub tutor: precedent_tutor::ProjectSettings,
 }
 
 /// The user's `config.toml`, with the editor's settings laid over it.
@@ -15,6 +16,8 @@ pub struct ProjectSettings {
 #[serde(default, deny_unknown_fields)]
 pub struct UserSettings {
     pub learner: bool,
+    pub tutor: precedent_tutor::UserSettings,
+    pub run: crate::tutor::RunSettings,
     /// Never from the editor, whose settings a repository can supply.
     pub llm: precedent_llm::Settings,
     /// With `false`, the server reads the disk and the memory only on a save or on request.

@@ -23,6 +23,9 @@ pub(super) struct Arguments {
     /// Compare APIs with this git revision [default: the merge base with the default branch]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// Show the tutor's hints: auto (after a recorded failure), always or off [default: as the settings say]
+    #[arg(long, value_name = "WHEN")]
+    hints: Option<precedent_workspace::tutor::Hints>,
     /// Exit with status 1 on a finding of this level or above
     #[arg(long, value_name = "LEVEL", value_enum, default_value_t = FailOn::Warning)]
     fail_on: FailOn,
@@ -66,6 +69,7 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
     let paths =
         named.iter().map(|path| inside(&workspace.context, path)).collect::<anyhow::Result<Vec<_>>>()?;
 
+    workspace.force_hints(arguments.hints);
     scan(&mut workspace)?;
     let report = workspace.check(&paths);
     if cli.is_json() {

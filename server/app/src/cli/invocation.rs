@@ -80,7 +80,7 @@ pub(super) fn scan(workspace: &mut Workspace) -> anyhow::Result<()> {
     require_good_settings(workspace)
 }
 
-fn require_good_settings(workspace: &Workspace) -> anyhow::Result<()> {
+pub(super) fn require_good_settings(workspace: &Workspace) -> anyhow::Result<()> {
     let errors: Vec<_> = workspace.settings_errors().iter().map(ToString::to_string).collect();
     if !errors.is_empty() {
         bail!("{}", errors.join("\n"));

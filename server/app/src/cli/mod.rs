@@ -8,7 +8,9 @@ mod explain;
 mod invocation;
 mod memory;
 mod output;
+mod run;
 mod start;
+mod tutor;
 
 use std::process::ExitCode;
 
@@ -19,6 +21,11 @@ pub(crate) use start::{BAD_INPUT, main};
 enum Command {
     /// Report what is wrong in the workspace
     Check(check::Arguments),
+    /// Run a Python or Java program, or a test command, and get a hint if it fails
+    Run(run::Arguments),
+    /// Record a failure, see progress, or mute a rule
+    #[command(subcommand)]
+    Tutor(tutor::Command),
     /// Explain a finding or a rule
     Explain(explain::Arguments),
     /// Answer a question from what is remembered
@@ -42,6 +49,8 @@ impl Command {
     fn run(self, cli: &Invocation) -> anyhow::Result<ExitCode> {
         match self {
             Self::Check(arguments) => check::run(cli, arguments),
+            Self::Run(arguments) => run::run(cli, arguments),
+            Self::Tutor(command) => tutor::run(cli, command),
             Self::Explain(arguments) => explain::run(cli, arguments),
             Self::Ask(question) => explain::ask(cli, question),
             Self::Memory(command) => memory::run(cli, command),

@@ -1,6 +1,6 @@
 //! The commands of `workspace/executeCommand`. docs/protocol.md gives their arguments.
 
-use super::{command::Command, recall, requests, views};
+use super::{command::Command, recall, requests, tutor, views};
 
 pub(super) const ALL: &[Command] = &[
     Command::after_rescan("precedent.refresh", requests::refreshed),
@@ -14,5 +14,11 @@ pub(super) const ALL: &[Command] = &[
     Command::at_once("precedent.memory.show", recall::show_memory),
     Command::at_once("precedent.memory.forget", recall::forget),
     Command::at_once("precedent.memory.log", recall::log),
+    Command::at_once(precedent_workspace::tutor::RUN_COMMAND, tutor::run),
+    Command::at_once("precedent.record", tutor::record),
+    Command::at_once(precedent_workspace::tutor::NEXT_HINT_COMMAND, tutor::next_hint),
+    Command::at_once(precedent_workspace::tutor::DISMISS_COMMAND, tutor::dismiss),
+    Command::at_once(precedent_workspace::tutor::MUTE_COMMAND, tutor::mute),
+    Command::at_once("precedent.tutor.progress", tutor::progress),
     Command::at_once("precedent.doctor", recall::doctor),
 ];

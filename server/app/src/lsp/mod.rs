@@ -13,6 +13,7 @@ mod requests;
 mod scans;
 mod server;
 mod transport;
+mod tutor;
 mod uri;
 mod views;
 

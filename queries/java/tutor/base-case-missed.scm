@@ -1,0 +1,1 @@
+((method_invocation) @mistake (#can-miss-base-case? @mistake))

@@ -1,0 +1,1 @@
+((binary_expression left: (_) @left ["&" "|"]) @mistake (#type? @left "boolean"))

@@ -1,0 +1,1 @@
+((binary_expression "/") @mistake (#loses-fraction? @mistake))

@@ -1,0 +1,3 @@
+((type_identifier) @mistake @name (#unimported? @name))
+
+((method_invocation object: (identifier) @mistake @name) (#unimported? @name))

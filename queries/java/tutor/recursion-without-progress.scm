@@ -1,0 +1,1 @@
+((method_invocation) @mistake (#makes-no-progress? @mistake))

@@ -1,0 +1,1 @@
+((character_literal) @mistake (#match? @mistake "^'[^\\\\].+'$"))

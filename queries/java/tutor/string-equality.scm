@@ -1,0 +1,1 @@
+((binary_expression ["==" "!="]) @mistake (#compares-identity? @mistake))

@@ -1,0 +1,1 @@
+((call) @mistake (#can-miss-base-case? @mistake))

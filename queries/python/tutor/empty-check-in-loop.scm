@@ -1,0 +1,1 @@
+((for_statement) @mistake (#tests-emptiness-inside? @mistake))

@@ -1,0 +1,1 @@
+((while_statement) @mistake (#never-ends? @mistake))

@@ -1,0 +1,1 @@
+((subscript value: [(identifier) (attribute)] @sequence) @mistake (#past-end? @mistake))

@@ -1,0 +1,9 @@
+((attribute object: (identifier) @owner attribute: (identifier) @name) @mistake
+  (#any-of? @name "sort" "reverse" "pop" "clear" "close" "lower" "upper" "strip" "split" "copy")
+  (#parent? @mistake "expression_statement" "for_statement")
+  (#not-inside? @mistake "try_statement" "with_statement"))
+
+((attribute object: (_) @owner attribute: (identifier) @name) @mistake
+  (#any-of? @name "lower" "upper" "strip" "split" "isdigit" "isalpha" "isupper" "islower" "keys" "values" "items")
+  (#parent? @mistake "comparison_operator" "if_statement" "while_statement" "for_statement" "not_operator")
+  (#type? @owner "str" "dict"))

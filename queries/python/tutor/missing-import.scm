@@ -1,0 +1,1 @@
+((identifier) @mistake @name (#unimported? @name))

@@ -1,0 +1,1 @@
+((function_definition name: (identifier) @mistake) @whole (#can-end-without-value? @whole))

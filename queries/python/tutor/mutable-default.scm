@@ -1,0 +1,1 @@
+((default_parameter name: (identifier) @name value: (list)) @mistake (#changes-default? @name))

@@ -1,0 +1,1 @@
+((function_definition) @mistake (#prints-its-result? @mistake))

@@ -1,0 +1,2 @@
+((print_statement . argument: (_)) @mistake
+  (#not-match? @mistake "^print\\s*[-+*(\\[]"))

@@ -1,0 +1,1 @@
+((return_statement (string (string_content) @word) @mistake) (#any-of? @word "True" "False"))

@@ -1,0 +1,1 @@
+((expression_statement (call) @mistake) (#drops-own-result? @mistake))

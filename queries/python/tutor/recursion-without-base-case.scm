@@ -1,0 +1,1 @@
+((call) @mistake (#always-recurses? @mistake))

@@ -1,0 +1,1 @@
+((call) @mistake (#makes-no-progress? @mistake))

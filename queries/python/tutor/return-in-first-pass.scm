@@ -1,0 +1,1 @@
+([(for_statement) (while_statement)] @mistake (#returns-in-first-pass? @mistake))

@@ -1,0 +1,1 @@
+((return_statement) @mistake (#not-in-function? @mistake))

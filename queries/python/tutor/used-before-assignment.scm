@@ -1,0 +1,1 @@
+((identifier) @mistake @name (#read-too-early? @name))

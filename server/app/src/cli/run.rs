@@ -1,0 +1,128 @@
+//! `precedent run`: a program or a test command, with the tutor watching.
+
+use std::{
+    ffi::OsString,
+    io::{self, IsTerminal},
+    path::PathBuf,
+    process::ExitCode,
+    time::Duration,
+};
+
+use anyhow::{Context as _, ensure};
+use precedent_base::words::terminal_text;
+use precedent_workspace::{
+    Options,
+    tutor::{Limit, Program, RunRequest, Verdict},
+};
+
+use super::{Invocation, invocation::require_good_settings, output};
+
+/// More mistakes than this are counted. The JSON holds them all.
+const MOST_SHOWN: usize = 5;
+
+#[derive(clap::Args)]
+#[command(
+    override_usage = "precedent run [OPTIONS] FILE [ARG]...\n       precedent run [OPTIONS] -- COMMAND..."
+)]
+pub(super) struct Arguments {
+    /// Give the program this file as its input
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// Count any other output than this file's as a wrong answer
+    #[arg(long, value_name = "FILE")]
+    expect: Option<PathBuf>,
+    /// Neither read nor write the memory, as when marking
+    #[arg(long)]
+    no_record: bool,
+    /// Lift a limit: time, memory, output, keys, writes or network
+    #[arg(long, value_name = "LIMIT", value_delimiter = ',')]
+    allow: Vec<Limit>,
+    /// Stop after this long, not counting the wait for input [default: 7, and none in a terminal]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    time_limit: Option<u32>,
+    /// A Python or Java file and its arguments; or, after --, a command such as pytest or mvn test
+    #[arg(value_name = "FILE", required = true)]
+    words: Vec<OsString>,
+}
+
+pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let folder = dunce::canonicalize(cli.folder())
+        .with_context(|| format!("cannot work in {}", cli.folder().display()))?;
+    let mut words = arguments.words;
+    // The parser does not say whether `--` came before the first word or later.
+    let is_command = std::env::args_os().skip_while(|word| word != "--").skip(1).eq(words.iter().cloned());
+    let first = words.remove(0);
+    let mut workspace = cli.open(&folder, Options::default())?;
+    let program = if is_command {
+        Program::Command(first)
+    } else {
+        let advice = "To run a command, put `--` before it";
+        let file = dunce::canonicalize(folder.join(&first))
+            .with_context(|| format!("cannot run {}", first.display()));
+        let file = if PathBuf::from(&first).extension().is_none() {
+            file.map_err(|error| anyhow::anyhow!("{error:#}. {advice}"))?
+        } else {
+            file?
+        };
+        ensure!(file.is_file(), "cannot run {}: it is not a file", first.display());
+        if workspace.context.root.relative(&file).is_none() {
+            workspace = cli.open(file.parent().unwrap_or(&folder), Options::default())?;
+        }
+        Program::File(file)
+    };
+    let plan = workspace.plan_run(RunRequest {
+        program,
+        arguments: words,
+        input: arguments.input.map(|file| folder.join(file)),
+        expect: arguments.expect.map(|file| folder.join(file)),
+        is_recorded: !arguments.no_record,
+        allow: arguments.allow,
+        time_limit: arguments.time_limit.map(|seconds| Duration::from_secs(seconds.into())),
+        echo: !cli.is_json(),
+        is_at_terminal: io::stdin().is_terminal() && io::stderr().is_terminal() && !cli.is_json(),
+        folder,
+    })?;
+    require_good_settings(&workspace)?;
+    let verdict = workspace.conclude_run(&plan, plan.execute()?);
+    if cli.is_json() {
+        output::json(&verdict)?;
+    } else {
+        let applied: Vec<_> = verdict.protections.iter().map(|protection| protection.text.as_str()).collect();
+        let limits = if applied.is_empty() { "none".to_owned() } else { applied.join(", ") };
+        output::aside(&format!("\n{}\x1b[2mLimits: {limits}.\x1b[0m\n", describe(&verdict)));
+    }
+    // Windows has statuses that do not fit a byte, and none of them may become 0.
+    Ok(ExitCode::from(u8::try_from(verdict.status.unwrap_or_default()).unwrap_or(1)))
+}
+
+/// For a terminal, with colour codes.
+pub(super) fn describe(verdict: &Verdict) -> String {
+    let mut text = String::new();
+    for told in verdict.mistakes.iter().take(MOST_SHOWN) {
+        let rule = told.kind.as_ref().map_or("tutor".to_owned(), |kind| format!("tutor/{kind}"));
+        let line = told.line.map_or(String::new(), |line| format!(":{line}"));
+        let mut place = told.path.as_ref().map_or(String::new(), |path| format!(" at {path}{line}"));
+        place.extend(told.function.as_ref().map(|function| format!(", in {function}()")));
+        text += &format!("\x1b[1;96m{rule}\x1b[0m{}\n", terminal_text(&place));
+        if !told.excerpt.is_empty() {
+            text += &format!("  \x1b[96m|\x1b[0m {}\n", terminal_text(&told.excerpt));
+        }
+        if told.exception.is_none()
+            && told.kind.is_some()
+            && told.outcome == precedent_workspace::tutor::Outcome::WrongAnswer
+        {
+            text += &format!("  Wrong answer: {}.\n", terminal_text(&told.message));
+        }
+        text += &format!("  {}\n\n", terminal_text(&told.hint));
+    }
+    if let Some(rest) = verdict.mistakes.len().checked_sub(MOST_SHOWN).filter(|&rest| rest > 0) {
+        text += &format!("And {rest} more, which `precedent tutor progress` lists.\n");
+    }
+    for kind in &verdict.resolved {
+        text += &format!("\x1b[1;92mresolved\x1b[0m: tutor/{kind}. You have it right now.\n");
+    }
+    for note in verdict.notes.iter().chain(&verdict.warnings) {
+        text += &format!("{}: {}\n", output::NOTE, terminal_text(note));
+    }
+    text
+}

@@ -1,0 +1,123 @@
+//! `precedent tutor`: recording a trace, progress, muting, and an instructor's totals.
+
+use std::{
+    io::{self, IsTerminal, Read},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Context as _, anyhow, bail};
+use precedent_project::{MAX_FILE_BYTES, decode, read_text};
+use precedent_workspace::tutor::{ClassReport, Export, Rule};
+use serde_json::json;
+
+use super::{Invocation, output, run::describe};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Record the failure in a trace, a test tool's output or a JUnit report
+    Record {
+        /// With none or -, standard input is read
+        file: Option<PathBuf>,
+        /// Print nothing when the text holds no failure
+        #[arg(long, short)]
+        quiet: bool,
+    },
+    /// Show each kind of mistake, its state and its last eight weeks
+    Progress {
+        /// Print kinds and counts as JSON, with no code, for an instructor
+        #[arg(long)]
+        export: bool,
+    },
+    /// Add up the exports of a class
+    Report {
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// Stop showing a rule's hints
+    Mute { rule: String },
+    /// Show a muted rule's hints again
+    Unmute { rule: String },
+    /// List the kinds of mistake that the tutor knows
+    Rules,
+}
+
+pub(super) fn run(cli: &Invocation, command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Record { file, quiet } => {
+            record(cli, file.as_deref().filter(|file| *file != Path::new("-")), quiet)
+        }
+        Command::Progress { export: false } => cli.print(&cli.workspace()?.progress()?),
+        Command::Progress { export: true } => {
+            output::json(&cli.workspace()?.progress()?.export()).map(|()| ExitCode::SUCCESS)
+        }
+        Command::Report { files } => {
+            let read = |file: &PathBuf| {
+                let text = read_text(&cli.folder().join(file)).map_err(|cause| cause.to_string());
+                text.and_then(|decoded| Export::parse(&decoded.text))
+                    .map_err(|cause| anyhow!("cannot use {}: {cause}", file.display()))
+            };
+            cli.print(&ClassReport::of(&files.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?))
+        }
+        Command::Mute { rule } => set_muted(cli, &rule, true),
+        Command::Unmute { rule } => set_muted(cli, &rule, false),
+        Command::Rules => {
+            let language = |rule: &Rule| format!("{:?}", rule.language).to_lowercase();
+            let row = |rule: &Rule| json!({ "rule": rule.name(), "language": language(rule), "title": rule.title() });
+            let line = |rule: &Rule| format!("{:7} {:36} {}\n", language(rule), rule.name(), rule.title());
+            print(
+                cli,
+                json!({ "rules": Vec::from_iter(Rule::all().iter().map(row)) }),
+                Rule::all().iter().map(line).collect(),
+            )
+        }
+    }
+}
+
+fn record(cli: &Invocation, file: Option<&Path>, quiet: bool) -> anyhow::Result<ExitCode> {
+    let workspace = cli.workspace()?;
+    let text = match file {
+        Some(file) => {
+            read_text(&cli.folder().join(file)).with_context(|| format!("cannot use {}", file.display()))?
+        }
+        None => {
+            if io::stdin().is_terminal() {
+                let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+                output::aside(&format!("Paste the error, then press {end} on an empty line.\n"));
+            }
+            let mut bytes = Vec::new();
+            io::stdin()
+                .take(MAX_FILE_BYTES as u64 + 1)
+                .read_to_end(&mut bytes)
+                .context("cannot read the input")?;
+            decode(&bytes).context("cannot use the input")?
+        }
+    };
+    let verdict = workspace.record(&text.text, cli.folder(), "a recorded trace")?;
+    let is_silent = quiet && verdict.mistakes.is_empty();
+    if !verdict.warnings.is_empty() && !cli.is_json() {
+        output::styled(&describe(&precedent_workspace::tutor::Verdict {
+            warnings: Vec::new(),
+            ..verdict.clone()
+        }))?;
+        bail!("{}", verdict.warnings.join("\n"));
+    }
+    let status =
+        if verdict.warnings.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(super::BAD_INPUT) };
+    print(cli, json!(verdict), if is_silent { String::new() } else { describe(&verdict) }).map(|_| status)
+}
+
+fn set_muted(cli: &Invocation, rule: &str, is_muted: bool) -> anyhow::Result<ExitCode> {
+    let (kind, has_changed) = cli.workspace()?.set_muted(rule, is_muted)?;
+    let text = match (is_muted, has_changed) {
+        (true, true) => format!("tutor/{kind} is muted. `precedent tutor unmute {kind}` brings it back.\n"),
+        (true, false) => format!("tutor/{kind} was muted already.\n"),
+        (false, true) => format!("tutor/{kind} is shown again.\n"),
+        (false, false) => format!("tutor/{kind} was not muted.\n"),
+    };
+    print(cli, json!({ "rule": format!("tutor/{kind}"), "muted": is_muted }), text)
+}
+
+fn print(cli: &Invocation, object: serde_json::Value, text: String) -> anyhow::Result<ExitCode> {
+    if cli.is_json() { output::json(&object) } else { output::styled(&text) }.map(|()| ExitCode::SUCCESS)
+}

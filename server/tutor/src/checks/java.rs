@@ -1,0 +1,36 @@
+//! Java's checks.
+
+mod names;
+mod runtime;
+mod scope;
+mod types;
+
+pub(crate) use self::scope::{bind, outline};
+use super::{Check, require};
+
+pub(super) fn find(name: &str) -> Option<Check> {
+    Some(match name {
+        "type" => types::has_type,
+        "mismatches" => types::mismatches,
+        "loses-fraction" => types::loses_fraction,
+        "compares-identity" => types::compares_identity,
+        "unknown-to-string" => types::unknown_to_string,
+        "fails-fast" => types::fails_fast,
+        "before-block" => |_, node| require(node.following().first()?.is("block")),
+        // Storing the result of a call while testing it is an idiom.
+        "is-plain-value" => |site, node| {
+            require(node.is_any(&["true", "false"]) || types::type_of(site.scope, node)? != "boolean")
+        },
+        "undeclared" => names::undeclared,
+        "unimported" => names::unimported,
+        "unknown-type" => names::unknown_type,
+        "redeclared" => names::redeclared,
+        "uninitialised" => names::uninitialised,
+        "needs-instance" => names::needs_instance,
+        "past-end" => runtime::past_end,
+        "is-null" => runtime::is_null,
+        "may-be-empty" => runtime::may_be_empty,
+        "reads-leftover-line" => runtime::reads_leftover_line,
+        _ => return None,
+    })
+}

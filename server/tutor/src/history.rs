@@ -1,0 +1,283 @@
+//! What is remembered about a student: attempts, the mistakes that they add up to, and hints asked for.
+//!
+//! All of it is kept as facts, so the memory's search, export and `forget` work on it unchanged.
+
+mod notebook;
+mod record;
+mod resolve;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
+
+use precedent_base::{Date, RelPath};
+use precedent_syntax::Language;
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    notebook::Notebook,
+    record::{Occasion, Recorded},
+    resolve::Success,
+};
+use crate::{Outcome, Rule, Rung, analysis::Echo};
+
+/// A failure keeps the tutor awake for this long.
+const AWAKE_DAYS: i32 = 60;
+/// The days in which a failure's weight halves, while it is open and once it is resolved.
+const HALF_LIFE: [f64; 2] = [30.0, 15.0];
+/// A mistake with less weight than this has faded.
+const FADED: f64 = 0.25;
+const RECALLED: usize = 3;
+/// The source of attempts that the server picked up by itself. They do not keep it awake.
+pub(crate) const PICKED_UP: &str = "test report";
+
+/// One failure of one version of the student's code.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    /// The fact's id.
+    #[serde(skip)]
+    pub id: String,
+    #[serde(skip)]
+    key: String,
+    /// Which of the notebook's memories holds it; 0 is this workspace's.
+    #[serde(skip)]
+    memory: usize,
+    pub date: Date,
+    /// Counts up through everything in the history, to order the events of one day.
+    order: u64,
+    pub language: Language,
+    pub workspace: PathBuf,
+    pub exercise: String,
+    /// `None` if the code was in no file of the workspace.
+    pub path: Option<RelPath>,
+    /// From 1.
+    pub line: Option<u32>,
+    /// Empty outside functions.
+    pub function: String,
+    pub excerpt: String,
+    pub outcome: Outcome,
+    pub exception: String,
+    pub message: String,
+    /// `None` when the cause is not known.
+    pub kind: Option<String>,
+    variant: String,
+    shape: Option<String>,
+    /// A clause that starts in lower case: the cause, or else what the error means.
+    pub cause: String,
+    pub hint: String,
+    pub rung: Rung,
+    /// How often this same code was run and failed.
+    pub runs: u32,
+    /// What was run: a file, a command, or where a trace came from.
+    pub source: String,
+    test: Option<String>,
+    /// The id that a finding at this place has.
+    pub(crate) subject: String,
+    file_digest: String,
+    /// The lines around the failure, against which a later fix is found.
+    code: String,
+    pub resolution: Option<Resolution>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Resolution {
+    pub date: Date,
+    order: u64,
+    /// The line with which the student fixed it.
+    pub fix: Option<String>,
+    /// The other program in which they got the construct right, if that is how it was resolved.
+    pub practised_in: Option<RelPath>,
+}
+
+impl Attempt {
+    pub fn rule(&self) -> Option<&'static Rule> {
+        Rule::find(self.language, self.kind.as_ref()?)
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.memory == 0
+    }
+
+    pub(crate) fn has_shape(&self) -> bool {
+        self.shape.is_some()
+    }
+
+    fn weight(&self, today: Date) -> f64 {
+        0.5_f64.powf(
+            f64::from(days(self.date, today).max(0)) / HALF_LIFE[usize::from(self.resolution.is_some())],
+        )
+    }
+
+    fn echo(&self) -> Option<Echo> {
+        Some(Echo { shape: u64::from_str_radix(self.shape.as_ref()?, 16).ok()?, rule: self.rule()? })
+    }
+}
+
+pub(crate) fn days(from: Date, to: Date) -> i32 {
+    from.until(to).map_or(0, |span| span.get_days())
+}
+
+/// A hint that the student asked for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Request {
+    language: Language,
+    kind: String,
+    rung: Rung,
+    hint: String,
+    order: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Relapsed,
+    Active,
+    Resolved,
+}
+
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Relapsed => "relapsed",
+            Self::Active => "active",
+            Self::Resolved => "resolved",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct History {
+    /// Oldest first.
+    pub attempts: Vec<Attempt>,
+    requests: Vec<Request>,
+    muted: BTreeSet<String>,
+    /// The ids of findings that the student said are not the mistake.
+    dismissed: BTreeSet<String>,
+}
+
+impl History {
+    pub fn is_awake(&self, today: Date) -> bool {
+        self.attempts.iter().any(|attempt| {
+            attempt.is_local() && attempt.source != PICKED_UP && days(attempt.date, today) <= AWAKE_DAYS
+        })
+    }
+
+    pub fn is_muted(&self, rule: &Rule) -> bool {
+        self.muted.contains(rule.kind)
+    }
+
+    pub(crate) fn is_dismissed(&self, id: &str) -> bool {
+        self.dismissed.contains(id)
+    }
+
+    /// With no attempts, if the student has never made it.
+    pub fn mistake(&self, rule: &'static Rule) -> Mistake<'_> {
+        let is_it = |language, kind: Option<&str>| language == rule.language && kind == Some(rule.kind);
+        Mistake {
+            rule,
+            attempts: self
+                .attempts
+                .iter()
+                .filter(|attempt| is_it(attempt.language, attempt.kind.as_deref()))
+                .collect(),
+            requests: self
+                .requests
+                .iter()
+                .filter(|request| is_it(request.language, Some(&request.kind)))
+                .collect(),
+        }
+    }
+
+    /// Those that the student has made.
+    pub fn mistakes(&self) -> Vec<Mistake<'_>> {
+        let made: BTreeMap<_, _> = self
+            .attempts
+            .iter()
+            .filter_map(Attempt::rule)
+            .map(|rule| ((rule.kind, rule.language as u8), rule))
+            .collect();
+        made.into_values().map(|rule| self.mistake(rule)).collect()
+    }
+
+    /// The forms of statement that failed, for the mistakes that have not faded.
+    pub(crate) fn echoes(&self, today: Date) -> Vec<Echo> {
+        let live =
+            self.attempts.iter().filter(|attempt| attempt.shape.is_some() && attempt.weight(today) >= FADED);
+        live.filter_map(Attempt::echo).collect()
+    }
+
+    fn next_order(&self) -> u64 {
+        let of_attempts = self
+            .attempts
+            .iter()
+            .map(|attempt| attempt.resolution.as_ref().map_or(attempt.order, |resolved| resolved.order));
+        of_attempts.chain(self.requests.iter().map(|request| request.order)).max().map_or(1, |last| last + 1)
+    }
+}
+
+/// One kind of mistake, and the student's history with it.
+#[derive(Clone, Debug)]
+pub struct Mistake<'h> {
+    pub rule: &'static Rule,
+    /// Oldest first.
+    pub attempts: Vec<&'h Attempt>,
+    requests: Vec<&'h Request>,
+}
+
+impl<'h> Mistake<'h> {
+    pub fn state(&self) -> State {
+        let Some(open) = self.attempts.iter().rfind(|attempt| attempt.resolution.is_none()) else {
+            return State::Resolved;
+        };
+        let mut resolutions = self.attempts.iter().filter_map(|attempt| attempt.resolution.as_ref());
+        let was_resolved =
+            resolutions.any(|resolved| (resolved.date, resolved.order) < (open.date, open.order));
+        if was_resolved { State::Relapsed } else { State::Active }
+    }
+
+    pub fn is_faded(&self, today: Date) -> bool {
+        self.attempts.iter().map(|attempt| attempt.weight(today)).sum::<f64>() < FADED
+    }
+
+    /// The three most relevant attempts: recent ones, those of this exercise, and those that show a fix.
+    pub fn recall(&self, exercise: &str, today: Date) -> Vec<&'h Attempt> {
+        let relevance = |attempt: &Attempt| {
+            let recency = 0.5_f64.powf(f64::from(days(attempt.date, today).max(0)) / HALF_LIFE[0]);
+            let is_same_exercise = attempt.is_local() && attempt.exercise == exercise;
+            let shows_fix = attempt.resolution.as_ref().is_some_and(|resolved| resolved.fix.is_some());
+            recency * if is_same_exercise { 2.0 } else { 1.0 } * if shows_fix { 1.25 } else { 1.0 }
+        };
+        let mut recalled: Vec<_> = self.attempts.iter().rev().copied().collect();
+        recalled.sort_by(|a, b| relevance(b).total_cmp(&relevance(a)));
+        recalled.truncate(RECALLED);
+        recalled
+    }
+
+    /// Every hint given after a failure or on request, oldest first.
+    pub fn hints_given(&self) -> Vec<&'h str> {
+        self.steps().into_iter().map(|(_, _, hint)| hint).collect()
+    }
+
+    /// The rung of the last hint given.
+    pub(crate) fn rung(&self) -> Option<Rung> {
+        self.steps().last().map(|&(_, rung, _)| rung)
+    }
+
+    /// Whether a run has failed in just this way, which is what lets a personal rule speak.
+    pub(crate) fn has_failed_as(&self, variant: &str) -> bool {
+        self.attempts
+            .iter()
+            .any(|attempt| attempt.variant == variant || self.rule.includes(&attempt.variant, variant))
+    }
+
+    fn steps(&self) -> Vec<(u64, Rung, &'h str)> {
+        let of_attempts =
+            self.attempts.iter().map(|attempt| (attempt.order, attempt.rung, attempt.hint.as_str()));
+        let mut steps: Vec<_> = of_attempts
+            .chain(self.requests.iter().map(|request| (request.order, request.rung, request.hint.as_str())))
+            .collect();
+        steps.sort();
+        steps
+    }
+}

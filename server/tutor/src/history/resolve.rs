@@ -1,0 +1,135 @@
+//! Deciding which mistakes a passing run resolves.
+
+use std::rc::Rc;
+
+use precedent_base::RelPath;
+use precedent_memory::{Result, scrub};
+
+use super::{
+    Attempt, Notebook, Resolution, State,
+    record::{NEARBY_LINES, digest},
+};
+use crate::{
+    Outcome, Rule, Sources, TestName,
+    analysis::{shape_at, uses_construct},
+    diagnose::{Source, linked_files},
+    rules::shortened,
+};
+
+/// Something that ran without a failure.
+#[derive(Clone, Debug, Default)]
+pub struct Success {
+    /// The program that ran.
+    pub file: Option<RelPath>,
+    /// What was run, as in [`crate::Occasion::source`].
+    pub source: String,
+    /// Its output was compared with the expected one.
+    pub is_checked: bool,
+    /// A whole test suite passed.
+    pub is_suite: bool,
+    pub tests: Vec<TestName>,
+}
+
+impl Notebook<'_> {
+    /// The kinds that were open before, and are resolved now.
+    pub fn resolve(&self, success: &Success, sources: &dyn Sources) -> Result<Vec<&'static Rule>> {
+        let mut history = self.history()?;
+        if history.attempts.iter().all(|attempt| attempt.resolution.is_some()) {
+            return Ok(Vec::new());
+        }
+        let mut ran: Vec<_> = success.file.iter().filter_map(|path| Source::read(path, sources)).collect();
+        let linked = ran.first().map(|entry| linked_files(entry, sources)).unwrap_or_default();
+        ran.extend(linked.iter().filter_map(|path| Source::read(path, sources)));
+
+        let (order, mut changed) = (history.next_order(), Vec::new());
+        for (at, attempt) in
+            history.attempts.iter_mut().enumerate().filter(|(_, attempt)| attempt.resolution.is_none())
+        {
+            let own = attempt.path.as_ref().filter(|_| attempt.is_local());
+            let has_run = own.is_some_and(|path| {
+                ran.iter().any(|source| source.path == *path)
+                    || attempt.source == success.source
+                    || attempt.test.as_ref().is_some_and(|name| {
+                        success.is_suite || success.tests.iter().any(|test| test.name == *name)
+                    })
+            });
+            let mut resolution = Resolution { date: self.today, order, fix: None, practised_in: None };
+            if has_run {
+                let Some(source) = own
+                    .and_then(|path| Source::read(path, sources))
+                    .filter(|source| is_fixed(attempt, source, success))
+                else {
+                    continue;
+                };
+                resolution.fix = fix(attempt, &source);
+                attempt.shape.take_if(|shape| has_shape(&source, shape));
+            } else {
+                let Some(source) =
+                    attempt.rule().and_then(|rule| ran.iter().find(|source| practises(source, rule)))
+                else {
+                    continue;
+                };
+                resolution.practised_in = Some(source.path.clone());
+            }
+            attempt.resolution = Some(resolution);
+            changed.push(at);
+        }
+        self.save(&mut history, &changed, &[])?;
+        let touched = |rule: &Rule| {
+            changed.iter().filter_map(|&at| history.attempts[at].rule()).any(|own| std::ptr::eq(own, rule))
+        };
+        let resolved = history
+            .mistakes()
+            .into_iter()
+            .filter(|mistake| mistake.state() == State::Resolved && touched(mistake.rule));
+        Ok(resolved.map(|mistake| mistake.rule).collect())
+    }
+}
+
+/// Unchanged code that passes has only met other input.
+fn is_fixed(attempt: &Attempt, source: &Source, success: &Success) -> bool {
+    let is_still_there = source.hits().iter().any(|hit| {
+        let statement = &source.document.text()[hit.statement.bytes()];
+        Some(hit.rule.kind) == attempt.kind.as_deref()
+            && (hit.function == attempt.function || hit.function.is_empty())
+            && (!hit.is_personal() || shortened(statement, 160) == attempt.excerpt)
+    });
+    let was_unchecked =
+        attempt.outcome == Outcome::WrongAnswer && attempt.exception.is_empty() && !success.is_checked;
+    digest(source.document.text()) != attempt.file_digest
+        && !is_still_there
+        && !(was_unchecked && attempt.kind.is_none())
+}
+
+fn practises(source: &Source, rule: &Rule) -> bool {
+    uses_construct(rule, &source.document) && source.hits().iter().all(|hit| hit.rule.kind != rule.kind)
+}
+
+/// A form that is still there in a passing program was not the trouble.
+fn has_shape(source: &Rc<Source>, shape: &str) -> bool {
+    let root = crate::node::Node::root(&source.document);
+    let statements = root
+        .into_iter()
+        .flat_map(|root| root.descendants())
+        .filter(|node| node.statement() == *node)
+        .take(500);
+    statements
+        .filter_map(|statement| shape_at(&source.document, statement))
+        .any(|own| format!("{own:016x}") == shape)
+}
+
+/// The new line nearest to where the failure was.
+fn fix(attempt: &Attempt, source: &Source) -> Option<String> {
+    let (document, failed) = (&source.document, attempt.line?.checked_sub(1)?);
+    let old: Vec<_> = attempt.code.lines().collect();
+    let function = source.functions().find(|function| function.field_text("name") == attempt.function);
+    let rows = function
+        .map(|function| function.raw.start_position().row as u32..=function.raw.end_position().row as u32);
+    let near = (failed.saturating_sub(NEARBY_LINES / 2)..=failed + NEARBY_LINES / 2)
+        .filter(|line| rows.as_ref().is_none_or(|rows| rows.contains(line)));
+    let lines = near.map(|line| (line.abs_diff(failed), shortened(document.line(line), 160)));
+    let is_new = |(_, text): &(u32, String)| {
+        text.contains(char::is_alphanumeric) && !text.starts_with(['#', '/']) && !old.contains(&&*scrub(text))
+    };
+    lines.filter(is_new).min().map(|(_, text)| text).filter(|_| !attempt.code.is_empty())
+}

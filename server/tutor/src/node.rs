@@ -1,0 +1,324 @@
+//! A syntax node that knows its text, with the vocabulary that Python and Java share.
+
+use precedent_base::Span;
+use precedent_syntax::{Document, tree_sitter};
+
+const FUNCTIONS: &[&str] = &[
+    "function_definition",
+    "method_declaration",
+    "constructor_declaration",
+    "compact_constructor_declaration",
+];
+const OTHER_SCOPES: &[&str] = &["lambda", "lambda_expression", "class_definition", "class_body"];
+const LOOPS: &[&str] = &["for_statement", "enhanced_for_statement", "while_statement", "do_statement"];
+const BLOCKS: &[&str] = &["block", "module", "program", "constructor_body", "switch_block_statement_group"];
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'t> {
+    pub raw: tree_sitter::Node<'t>,
+    pub source: &'t str,
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.raw.id() == other.raw.id()
+    }
+}
+
+impl<'t> Node<'t> {
+    pub(crate) fn root(document: &'t Document) -> Option<Self> {
+        Some(Self { raw: document.tree()?.root_node(), source: document.text() })
+    }
+
+    /// Another node of the same tree.
+    pub(crate) fn with(self, raw: tree_sitter::Node<'t>) -> Self {
+        Self { raw, source: self.source }
+    }
+
+    pub(crate) fn kind(self) -> &'t str {
+        self.raw.kind()
+    }
+
+    pub(crate) fn is(self, kind: &str) -> bool {
+        self.kind() == kind
+    }
+
+    pub(crate) fn is_any(self, kinds: &[&str]) -> bool {
+        kinds.contains(&self.kind())
+    }
+
+    /// This node, if it is of that kind.
+    pub(crate) fn of_kind(self, kind: &str) -> Option<Self> {
+        self.is(kind).then_some(self)
+    }
+
+    pub(crate) fn text(self) -> &'t str {
+        self.source.get(self.raw.byte_range()).unwrap_or_default()
+    }
+
+    pub(crate) fn span(self) -> Span {
+        self.raw.byte_range().into()
+    }
+
+    pub(crate) fn start(self) -> u32 {
+        self.raw.start_byte() as u32
+    }
+
+    pub(crate) fn end(self) -> u32 {
+        self.raw.end_byte() as u32
+    }
+
+    pub(crate) fn contains(self, inner: Self) -> bool {
+        self.span().contains(inner.span())
+    }
+
+    pub(crate) fn is_before(self, later: Self) -> bool {
+        self.end() <= later.start()
+    }
+
+    pub(crate) fn field(self, name: &str) -> Option<Self> {
+        self.raw.child_by_field_name(name).map(|raw| self.with(raw))
+    }
+
+    /// Empty if there is no such field.
+    pub(crate) fn field_text(self, name: &str) -> &'t str {
+        self.field(name).map_or("", Self::text)
+    }
+
+    /// The parent, if this node is that field of it.
+    pub(crate) fn parent_by(self, field: &str) -> Option<Self> {
+        self.parent().filter(|parent| parent.field(field) == Some(self))
+    }
+
+    pub(crate) fn parent(self) -> Option<Self> {
+        self.raw.parent().map(|raw| self.with(raw))
+    }
+
+    /// Nearest first.
+    pub(crate) fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |node| node.parent())
+    }
+
+    /// The ancestors within the same function, lambda or class.
+    pub(crate) fn enclosing(self) -> impl Iterator<Item = Self> {
+        self.ancestors().take_while(|ancestor| !ancestor.is_scope())
+    }
+
+    /// The named children, without comments.
+    pub(crate) fn children(self) -> Vec<Self> {
+        let mut cursor = self.raw.walk();
+        let named =
+            self.raw.named_children(&mut cursor).filter(|child| !child.is_extra() || child.is_error());
+        named.map(|raw| self.with(raw)).collect()
+    }
+
+    pub(crate) fn first(self) -> Option<Self> {
+        self.children().first().copied()
+    }
+
+    /// This node and all beneath it, tokens too, in order. `enter` says whether to look inside a node.
+    pub(crate) fn walk(self, enter: impl Fn(Self) -> bool) -> impl Iterator<Item = Self> {
+        let (mut cursor, mut is_done) = (self.raw.walk(), false);
+        std::iter::from_fn(move || {
+            let node = (!is_done).then(|| self.with(cursor.node()))?;
+            if !((node == self || enter(node)) && cursor.goto_first_child()) {
+                while !is_done && !cursor.goto_next_sibling() {
+                    is_done = !cursor.goto_parent();
+                }
+            }
+            Some(node)
+        })
+    }
+
+    pub(crate) fn descendants(self) -> impl Iterator<Item = Self> {
+        self.walk(|_| true).filter(|node| node.raw.is_named())
+    }
+
+    /// The descendants that run as part of this node: not those of functions and classes defined in it.
+    pub(crate) fn own(self) -> impl Iterator<Item = Self> {
+        self.walk(|node| !node.is_scope()).filter(|node| node.raw.is_named())
+    }
+
+    pub(crate) fn has(self, kinds: &[&str]) -> bool {
+        self.own().any(|node| node.is_any(kinds))
+    }
+
+    pub(crate) fn is_name(self, name: &str) -> bool {
+        self.is("identifier") && self.text() == name
+    }
+
+    pub(crate) fn mentions(self, name: &str) -> bool {
+        self.text().contains(name) && self.descendants().any(|node| node.is_name(name))
+    }
+
+    /// Without the parentheses around it.
+    pub(crate) fn bare(self) -> Self {
+        let inner = |node: &Self| node.of_kind("parenthesized_expression")?.first();
+        std::iter::successors(Some(self), inner).last().unwrap_or(self)
+    }
+
+    /// The nearest ancestor that is not a pair of parentheses.
+    pub(crate) fn user(self) -> Option<Self> {
+        self.ancestors().find(|ancestor| !ancestor.is("parenthesized_expression"))
+    }
+
+    pub(crate) fn is_function(self) -> bool {
+        self.is_any(FUNCTIONS)
+    }
+
+    pub(crate) fn is_scope(self) -> bool {
+        let kind = self.kind();
+        self.raw.is_named() && (FUNCTIONS.contains(&kind) || OTHER_SCOPES.contains(&kind))
+    }
+
+    pub(crate) fn is_loop(self) -> bool {
+        self.is_any(LOOPS)
+    }
+
+    pub(crate) fn is_block(self) -> bool {
+        self.is_any(BLOCKS)
+    }
+
+    /// The function that this node is, or is directly part of.
+    pub(crate) fn function(self) -> Option<Self> {
+        [self]
+            .into_iter()
+            .chain(self.ancestors())
+            .find(|node| node.is_scope())
+            .filter(|node| node.is_function())
+    }
+
+    /// The function, lambda or class around this node, else the whole file.
+    pub(crate) fn owner(self) -> Self {
+        self.ancestors().find(|node| node.is_scope() || node.is_any(&["module", "program"])).unwrap_or(self)
+    }
+
+    /// The innermost statement or declaration that holds this node. An `elif` counts as one.
+    pub(crate) fn statement(self) -> Self {
+        let is_statement = |node: &Self| {
+            let kind = node.kind();
+            ["_statement", "_declaration", "_definition", "elif_clause"].iter().any(|end| kind.ends_with(end))
+        };
+        [self].into_iter().chain(self.ancestors()).find(is_statement).unwrap_or(self)
+    }
+
+    /// A statement without the statements nested in it.
+    pub(crate) fn head(self) -> Span {
+        let body =
+            self.field("body").or_else(|| self.field("consequence")).filter(|_| !self.is("do_statement"));
+        let last = body.and_then(|body| {
+            self.walk(|_| false)
+                .skip(1)
+                .take_while(|&child| child != body)
+                .filter(|child| !child.raw.is_extra())
+                .last()
+        });
+        Span { start: self.start(), end: last.unwrap_or(self).end() }
+    }
+
+    /// The statements after this one in its block.
+    pub(crate) fn following(self) -> Vec<Self> {
+        let siblings = self.parent().filter(|parent| parent.is_block()).map(Self::children);
+        siblings.unwrap_or_default().into_iter().filter(|&sibling| self.is_before(sibling)).collect()
+    }
+
+    /// The operands and operator of a binary expression or a simple comparison.
+    pub(crate) fn binary(self) -> Option<(Self, &'t str, Self)> {
+        let node = self.bare();
+        let operator = match node.kind() {
+            "binary_operator" | "boolean_operator" | "binary_expression" => node.field_text("operator"),
+            "comparison_operator" => node.field_text("operators"),
+            _ => return None,
+        };
+        let [left, right] = node.children()[..] else { return None };
+        Some((left.bare(), operator, right.bare()))
+    }
+
+    pub(crate) fn integer(self) -> Option<i64> {
+        self.bare().text().parse::<i32>().ok().map(i64::from)
+    }
+
+    /// Splits `x + 1` into `x` and 1. Anything else is itself and 0.
+    pub(crate) fn offset(self) -> (Self, i64) {
+        let split = self.binary().and_then(|(left, operator, right)| match operator {
+            "+" => right.integer().map(|n| (left, n)).or_else(|| Some((right, left.integer()?))),
+            "-" => Some((left, -right.integer()?)),
+            _ => None,
+        });
+        split.unwrap_or((self.bare(), 0))
+    }
+
+    pub(crate) fn call(self) -> Option<Call<'t>> {
+        let (receiver, name) = match self.kind() {
+            "method_invocation" => (self.field("object"), self.field("name")?),
+            "call" => match self.field("function")? {
+                method if method.is("attribute") => (method.field("object"), method.field("attribute")?),
+                function => (None, function.of_kind("identifier")?),
+            },
+            _ => return None,
+        };
+        let list = self.field("arguments")?;
+        let arguments = if list.is("argument_list") { list.children() } else { vec![list] };
+        Some(Call { node: self, receiver, name: name.text(), arguments })
+    }
+
+    /// The arguments, if this calls the plain function `name`.
+    pub(crate) fn arguments_of(self, name: &str) -> Option<Vec<Self>> {
+        self.bare()
+            .call()
+            .filter(|call| call.receiver.is_none() && call.name == name)
+            .map(|call| call.arguments)
+    }
+
+    /// What `len(x)`, `x.length`, `x.length()` or `x.size()` measures.
+    pub(crate) fn measured(self) -> Option<Self> {
+        let node = self.bare();
+        match node.kind() {
+            "field_access" if node.field_text("field") == "length" => node.field("object"),
+            "method_invocation" if matches!(node.field_text("name"), "length" | "size") => {
+                node.field("object")
+            }
+            _ => node.arguments_of("len")?.first().copied(),
+        }
+    }
+
+    /// The target, operator and value of an assignment, an update such as `+=`, or `++`.
+    pub(crate) fn assignment(self) -> Option<(Self, &'t str, Option<Self>)> {
+        match self.kind() {
+            "assignment" => Some((self.field("left")?, "=", Some(self.field("right")?))),
+            "augmented_assignment" | "assignment_expression" => {
+                Some((self.field("left")?, self.field_text("operator"), self.field("right")))
+            }
+            "update_expression" => {
+                Some((self.first()?, if self.text().contains("++") { "++" } else { "--" }, None))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether anything beneath this node gives `name` a new value.
+    pub(crate) fn assigns(self, name: &str) -> bool {
+        let is_target = |target: Self| {
+            target.is_name(name) || (target.kind().contains("pattern") && target.mentions(name))
+        };
+        self.descendants().any(|node| match node.kind() {
+            "for_statement" => node.field("left").is_some_and(is_target),
+            "named_expression" => node.field_text("name") == name,
+            "as_pattern_target" => node.mentions(name),
+            _ => node.assignment().is_some_and(|(target, ..)| is_target(target)),
+        })
+    }
+}
+
+pub(crate) struct Call<'t> {
+    pub node: Node<'t>,
+    pub receiver: Option<Node<'t>>,
+    pub name: &'t str,
+    pub arguments: Vec<Node<'t>>,
+}
+
+impl Call<'_> {
+    pub(crate) fn is_on(&self, receiver: &str) -> bool {
+        self.receiver.is_some_and(|own| own.text() == receiver)
+    }
+}

@@ -1,0 +1,227 @@
+//! A student's progress, and the counts from it that an instructor can add up.
+
+use std::{collections::BTreeMap, fmt, path::PathBuf};
+
+use precedent_base::{Date, RelPath, words::count};
+use serde::{Deserialize, Serialize};
+
+use crate::{Attempt, History, Outcome, State, history::days};
+
+const WEEKS: usize = 8;
+const EXPORT_FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Progress {
+    /// Relapsed first, then active, then resolved; within each, the latest first.
+    pub mistakes: Vec<KindProgress>,
+    /// Failures whose cause is not known.
+    pub unexplained: usize,
+    /// All failures in each of the last eight weeks, oldest first.
+    pub weeks: [usize; WEEKS],
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct KindProgress {
+    pub kind: &'static str,
+    pub language: String,
+    pub title: &'static str,
+    pub state: State,
+    pub faded: bool,
+    pub muted: bool,
+    pub failures: usize,
+    pub last: Date,
+    pub weeks: [usize; WEEKS],
+    /// The latest first.
+    pub attempts: Vec<AttemptRow>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AttemptRow {
+    pub id: String,
+    pub date: Date,
+    pub exercise: String,
+    /// `None` for this workspace.
+    pub workspace: Option<PathBuf>,
+    pub path: Option<RelPath>,
+    pub line: Option<u32>,
+    pub function: String,
+    pub excerpt: String,
+    pub outcome: Outcome,
+    pub hint: String,
+    pub resolved: Option<Date>,
+}
+
+impl Progress {
+    pub fn of(history: &History, today: Date) -> Self {
+        let mut mistakes = Vec::new();
+        for mistake in history.mistakes() {
+            mistakes.push(KindProgress {
+                kind: mistake.rule.kind,
+                language: format!("{:?}", mistake.rule.language).to_lowercase(),
+                title: mistake.rule.title(),
+                state: mistake.state(),
+                faded: mistake.is_faded(today),
+                muted: history.is_muted(mistake.rule),
+                failures: mistake.attempts.len(),
+                last: mistake.attempts.last().map_or(today, |attempt| attempt.date),
+                weeks: by_week(mistake.attempts.iter().copied(), today),
+                attempts: mistake.attempts.iter().rev().map(|attempt| row(attempt)).collect(),
+            });
+        }
+        mistakes.sort_by_key(|mistake| (mistake.faded, mistake.state, std::cmp::Reverse(mistake.last)));
+        let unexplained = history.attempts.iter().filter(|attempt| attempt.kind.is_none()).count();
+        Self { mistakes, unexplained, weeks: by_week(history.attempts.iter(), today) }
+    }
+
+    pub fn export(&self) -> Export {
+        let counts = |mistake: &KindProgress| Counts {
+            language: mistake.language.clone(),
+            kind: mistake.kind.to_owned(),
+            state: mistake.state,
+            failures: mistake.failures as u32,
+        };
+        Export {
+            format: EXPORT_FORMAT,
+            mistakes: self.mistakes.iter().map(counts).collect(),
+            unexplained: self.unexplained as u32,
+        }
+    }
+}
+
+fn row(attempt: &Attempt) -> AttemptRow {
+    let Attempt {
+        id,
+        date,
+        exercise,
+        workspace,
+        path,
+        line,
+        function,
+        excerpt,
+        outcome,
+        hint,
+        resolution,
+        ..
+    } = attempt.clone();
+    let (workspace, resolved) =
+        ((!attempt.is_local()).then_some(workspace), resolution.map(|resolved| resolved.date));
+    AttemptRow { id, date, exercise, workspace, path, line, function, excerpt, outcome, hint, resolved }
+}
+
+fn by_week<'a>(attempts: impl Iterator<Item = &'a Attempt>, today: Date) -> [usize; WEEKS] {
+    let mut weeks = [0; WEEKS];
+    for ago in
+        attempts.map(|attempt| days(attempt.date, today).max(0) as usize / 7).filter(|&ago| ago < WEEKS)
+    {
+        weeks[WEEKS - 1 - ago] += 1;
+    }
+    weeks
+}
+
+fn chart(weeks: [usize; WEEKS], tallest: usize) -> String {
+    let bar = |failures: usize| {
+        ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(failures * 8).div_ceil(tallest.max(4))]
+    };
+    weeks.map(bar).into_iter().collect()
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.mistakes.is_empty() && self.unexplained == 0 {
+            return f.write_str("No failures are recorded yet. Run a program with `precedent run FILE`.");
+        }
+        let tallest = self.weeks.into_iter().max().unwrap_or_default();
+        let width = self.mistakes.iter().map(|mistake| mistake.kind.len()).max().unwrap_or_default().max(15);
+        writeln!(f, "{:width$}  Language  State     Failures  {WEEKS} weeks   Last", "Mistake")?;
+        for mistake in &self.mistakes {
+            let KindProgress { kind, language, failures, last, .. } = mistake;
+            let state = if mistake.faded { "faded" } else { mistake.state.name() };
+            let (bars, muted) = (chart(mistake.weeks, tallest), if mistake.muted { "  muted" } else { "" });
+            writeln!(f, "{kind:width$}  {language:8}  {state:8}  {failures:8}  {bars}  {last}{muted}")?;
+        }
+        if self.unexplained > 0 {
+            writeln!(f, "{:width$}  {:28}", "cause not known", self.unexplained)?;
+        }
+        let total = self.unexplained + self.mistakes.iter().map(|mistake| mistake.failures).sum::<usize>();
+        writeln!(f, "{:width$}  {total:28}  {}", "all", chart(self.weeks, tallest))
+    }
+}
+
+/// Kinds and counts: no code, names, paths or dates.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Export {
+    format: u32,
+    mistakes: Vec<Counts>,
+    unexplained: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Counts {
+    language: String,
+    kind: String,
+    state: State,
+    failures: u32,
+}
+
+impl Export {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let export: Self = serde_json::from_str(text).map_err(|cause| {
+            format!("it is not the output of `precedent tutor progress --export`: {cause}")
+        })?;
+        if export.format > EXPORT_FORMAT {
+            return Err("a newer Precedent wrote it. Upgrade to read it".to_owned());
+        }
+        Ok(export)
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ClassReport {
+    students: usize,
+    /// Those that the most students made come first.
+    mistakes: Vec<Total>,
+    unexplained: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+struct Total {
+    language: String,
+    kind: String,
+    students: usize,
+    /// The students for whom it is active or relapsed.
+    unresolved: usize,
+    failures: u64,
+}
+
+impl ClassReport {
+    pub fn of(exports: &[Export]) -> Self {
+        let mut totals: BTreeMap<_, Total> = BTreeMap::new();
+        for Counts { language, kind, state, failures } in exports.iter().flat_map(|export| &export.mistakes) {
+            let blank = || Total { language: language.clone(), kind: kind.clone(), ..Total::default() };
+            let total = totals.entry((kind, language)).or_insert_with(blank);
+            total.students += 1;
+            total.unresolved += usize::from(*state != State::Resolved);
+            total.failures += u64::from(*failures);
+        }
+        let mut mistakes: Vec<_> = totals.into_values().collect();
+        mistakes.sort_by_key(|total| std::cmp::Reverse((total.students, total.failures)));
+        Self {
+            students: exports.len(),
+            mistakes,
+            unexplained: exports.iter().map(|export| u64::from(export.unexplained)).sum(),
+        }
+    }
+}
+
+impl fmt::Display for ClassReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = self.mistakes.iter().map(|total| total.kind.len()).max().unwrap_or_default().clamp(7, 60);
+        writeln!(f, "{:width$}  Language  Students  Unresolved  Failures", "Mistake")?;
+        for Total { language, kind, students, unresolved, failures } in &self.mistakes {
+            writeln!(f, "{kind:width$}  {language:8}  {students:8}  {unresolved:10}  {failures:8}")?;
+        }
+        let (students, unexplained) =
+            (count(self.students, "student"), count(self.unexplained as usize, "more failure"));
+        writeln!(f, "\n{students}. {unexplained} had no known cause.")
+    }
+}

@@ -1,0 +1,224 @@
+//! Deciding which of a file's matches this student sees now, and in what words.
+
+use precedent_base::{
+    Date, Finding, Location, Position, Range, RelPath, Related, Severity, Span, short_id,
+    words::{markdown_code, markdown_text},
+};
+use precedent_syntax::{Document, Language};
+use rustc_hash::FxHashSet;
+use serde_json::json;
+
+use crate::{
+    Attempt, History, RULE_PREFIX, Rule, Rung,
+    analysis::{Analysis, ECHO, Hit},
+    node::Node,
+    rules::shortened,
+    wording,
+};
+
+/// More hints than this in one file teach nothing.
+const MOST_HINTS: usize = 50;
+
+/// A file at one moment, and who is looking at it.
+pub struct View<'a> {
+    pub path: &'a RelPath,
+    pub document: &'a Document,
+    /// What the last edit left, unless the file has been saved since.
+    pub typing_at: Option<Span>,
+    pub history: &'a History,
+    pub today: Date,
+    pub exercise: &'a str,
+    pub highest: Rung,
+    /// The kinds that the project's settings mute.
+    pub muted: &'a [String],
+}
+
+/// A finding, with all that its hover, its actions and an explanation need.
+#[derive(Clone, Debug)]
+pub struct Hint {
+    pub finding: Finding,
+    pub rule: &'static Rule,
+    /// The statement that it marks.
+    pub excerpt: String,
+    /// What is wrong there, as a sentence.
+    pub cause: String,
+    /// The three most relevant earlier attempts, best first.
+    pub recalled: Vec<Attempt>,
+    /// What the student has been told about this mistake, oldest first, ending with this finding's own advice.
+    pub hints_given: Vec<String>,
+    /// The advice that asking again would bring.
+    pub(crate) next: (Rung, String),
+}
+
+/// Follows one file from version to version.
+#[derive(Debug, Default)]
+pub struct Reader {
+    analysis: Analysis,
+    /// A hint that is on show does not vanish because the student starts to work on it.
+    shown: FxHashSet<String>,
+}
+
+impl Reader {
+    pub fn hints(&mut self, view: &View<'_>) -> Vec<Hint> {
+        let mut hints: Vec<Hint> = Vec::new();
+        let mut told = FxHashSet::default();
+        for hit in self.analysis.update(view.document, &view.history.echoes(view.today)) {
+            if hints.len() == MOST_HINTS
+                || view.history.is_muted(hit.rule)
+                || view.muted.iter().any(|kind| kind == hit.rule.kind)
+            {
+                continue;
+            }
+            let mistake = view.history.mistake(hit.rule);
+            if hit.is_personal() && (mistake.is_faded(view.today) || !mistake.has_failed_as(hit.variant)) {
+                continue;
+            }
+            let statement = &view.document.text()[hit.statement.bytes()];
+            let id = subject_id(hit.rule.kind, view.path, statement);
+            let is_unfinished = hit
+                .hold
+                .zip(view.typing_at)
+                .is_some_and(|(hold, typed)| is_within(view.document, hold, typed));
+            if view.history.is_dismissed(&id) || (is_unfinished && !self.shown.contains(&id)) {
+                continue;
+            }
+            // One statement gets a hint once, and so does one function for what may be no mistake at all.
+            let once_per = if hit.is_personal() && !hit.function.is_empty() {
+                (hit.function.clone(), 0)
+            } else {
+                (String::new(), hit.statement.start)
+            };
+            if told.insert((hit.rule.kind, once_per)) {
+                hints.push(hint(view, &hit, id, statement));
+            }
+        }
+        self.shown = hints.iter().map(|hint| hint.finding.id.clone()).collect();
+        hints
+    }
+}
+
+/// Whether an edit is in the code that `hold` covers, or only white space lies between.
+fn is_within(document: &Document, hold: Span, typed: Span) -> bool {
+    let (text, lines) = (document.text(), document.lines());
+    let (start, end) = (lines.position(hold.start), lines.position(hold.end));
+    let cursor = lines.position(typed.end.min(text.len() as u32));
+    // A new line that is indented under a function's header still belongs to it.
+    let is_continued = cursor.line > end.line
+        && (end.line > start.line || text[hold.bytes()].ends_with(':'))
+        && cursor.column > start.column
+        && text.get(hold.end as usize..typed.end as usize).is_some_and(|between| between.trim().is_empty());
+    (start.line..=end.line).contains(&cursor.line) || is_continued
+}
+
+/// A finding's id, which holds no line number.
+pub(crate) fn subject_id(kind: &str, path: &RelPath, statement: &str) -> String {
+    short_id(&[&format!("{RULE_PREFIX}{kind}"), path.as_str(), &shortened(statement, 160)], 6)
+}
+
+fn hint(view: &View<'_>, hit: &Hit, id: String, statement: &str) -> Hint {
+    let (rule, today) = (hit.rule, view.today);
+    let mistake = view.history.mistake(rule);
+    let is_here =
+        |attempt: &Attempt| attempt.is_local() && attempt.subject == id && attempt.resolution.is_none();
+    let here = mistake.attempts.iter().rfind(|attempt| is_here(attempt));
+    let recalled = if mistake.is_faded(today) { Vec::new() } else { mistake.recall(view.exercise, today) };
+    let others: Vec<_> = recalled.iter().copied().filter(|attempt| !is_here(attempt)).collect();
+    let cause = match (hit.variant, here, mistake.attempts.iter().rfind(|attempt| attempt.has_shape())) {
+        (ECHO, Some(here), _) => here.cause.clone(),
+        (ECHO, None, Some(like)) => {
+            format!("this is built like {}, which {}", markdown_code(&like.excerpt), wording::result(like))
+        }
+        _ => rule.cause(hit.variant, &hit.words),
+    };
+    let lead = match (here, others.first()) {
+        (Some(here), _) => {
+            format!("This {} {}: {cause}.", wording::result(here), wording::when(here.date, today))
+        }
+        (None, Some(earlier)) => format!("{}: {cause}.", wording::same_slip(earlier, today)),
+        (None, None) => wording::sentence(&cause),
+    };
+    let rung = mistake.rung().unwrap_or_default().min(view.highest);
+    let advice = |rung| wording::advice(rung, rule, hit.variant, &hit.words, &others, today);
+    let next = rung.next(view.highest, !others.is_empty());
+
+    let location = Location { path: view.path.clone(), range: view.document.lines().range(hit.span) };
+    let mut finding =
+        Finding::new(&rule.name(), "", Severity::Information, location, format!("{lead} {}", advice(rung)));
+    finding.related = others.iter().filter_map(|attempt| related(attempt, today)).collect();
+    finding
+        .details
+        .insert("repeats".to_owned(), json!(if recalled.is_empty() { 0 } else { mistake.attempts.len() }));
+    let mut hints_given: Vec<_> = mistake.hints_given().into_iter().map(str::to_owned).collect();
+    hints_given
+        .extend(Some(advice(rung)).filter(|now| !hints_given.last().is_some_and(|last| last.ends_with(now))));
+    Hint {
+        rule,
+        excerpt: shortened(statement, 160),
+        cause: wording::sentence(&cause),
+        recalled: recalled.iter().copied().cloned().collect(),
+        hints_given,
+        next: (next, advice(next)),
+        finding: Finding { id, ..finding },
+    }
+}
+
+fn related(attempt: &Attempt, today: Date) -> Option<Related> {
+    let at = Position { line: attempt.line?.saturating_sub(1), column: 0 };
+    let location = Location {
+        path: attempt.path.clone().filter(|_| attempt.is_local())?,
+        range: Range { start: at, end: at },
+    };
+    Some(Related {
+        location,
+        message: format!(
+            "your earlier attempt, which {} {}",
+            wording::result(attempt),
+            wording::when(attempt.date, today)
+        ),
+    })
+}
+
+impl Hint {
+    /// Markdown: the earlier attempts, each linked by `link` where it can be, and then the rule's page.
+    pub fn hover(&self, today: Date, link: impl Fn(&Attempt) -> Option<String>) -> String {
+        let item = |attempt: &Attempt| {
+            let (place, when) = (markdown_text(&wording::place(attempt)), wording::when(attempt.date, today));
+            let place = link(attempt).map_or(place.clone(), |target| format!("[{place}]({target})"));
+            let fix = attempt.resolution.as_ref().and_then(|resolved| resolved.fix.as_ref());
+            let fix = fix.map_or(String::new(), |fix| format!(" You fixed it with {}.", markdown_code(fix)));
+            let code = if attempt.excerpt.is_empty() {
+                "Your code".to_owned()
+            } else {
+                markdown_code(&attempt.excerpt)
+            };
+            format!("- {code} {place} {} {when}.{fix}\n", markdown_text(&wording::result(attempt)))
+        };
+        let earlier: String = self.recalled.iter().map(item).collect();
+        let page = self.rule.page().replace("\n## ", "\n#### ");
+        let (head, examples) = page.split_at(page.find("#### ").unwrap_or(page.len()));
+        let earlier =
+            if earlier.is_empty() { earlier } else { format!("#### Your earlier attempts\n\n{earlier}\n") };
+        format!("##{head}{earlier}{examples}")
+    }
+}
+
+/// Where a file's Run lens belongs: at `main`, else at a script's first line. `None` if running it would do nothing.
+pub fn entry_point(document: &Document) -> Option<Range> {
+    let root = Node::root(document)?;
+    let start = match document.language()? {
+        Language::Java => {
+            let mut members = root.walk(|node| !node.is_function());
+            members.find(|node| node.is("method_declaration") && node.field_text("name") == "main")?.start()
+        }
+        Language::Python => {
+            let statements = root.children();
+            let runs = |node: &Node<'_>| {
+                !node.kind().ends_with("definition") && node.has(&["call", "assert_statement"])
+            };
+            let guard = statements.iter().find(|node| node.field_text("condition").contains("__main__"));
+            guard.map(|guard| guard.start()).or(statements.iter().any(runs).then_some(0))?
+        }
+        _ => return None,
+    };
+    Some(document.lines().range(Span { start, end: start }))
+}

@@ -1,0 +1,87 @@
+//! Java's slips, looked for only where the parser also met an error.
+
+use super::{Class, Slips, Token};
+use crate::node::Node;
+
+const TYPES: &[&str] = &["int", "long", "double", "float", "boolean", "char", "String"];
+
+pub(super) fn scan(slips: &mut Slips<'_>, tokens: &[Token<'_>], root: Node<'_>) {
+    let broken =
+        root.walk(|node| node.raw.has_error()).filter(|node| node.raw.is_error() || node.raw.is_missing());
+    let broken: Vec<_> =
+        broken.take(200).map(|node| node.raw.start_position().row..=node.raw.end_position().row).collect();
+    let is_near_error = |first: u32, last: u32| {
+        broken.iter().any(|rows| *rows.start() <= last as usize && first as usize <= *rows.end())
+    };
+    let mut open: Vec<usize> = Vec::new();
+    let mut reported = None;
+    for (at, &token) in tokens.iter().enumerate() {
+        let opener = match token.nesting() {
+            1 => {
+                open.push(at);
+                None
+            }
+            -1 => open.pop(),
+            _ => None,
+        };
+        let Some(&next) = tokens
+            .get(at + 1)
+            .filter(|next| reported != Some(token.line) && is_near_error(token.line, next.line))
+        else {
+            continue;
+        };
+        let before =
+            |index: usize, back: usize| index.checked_sub(back).map_or("", |index| tokens[index].text);
+        let is_in_call = open.last().is_some_and(|&index| {
+            tokens[index].text == "("
+                && matches!(before(index, 2), "=" | "(" | "." | "return" | ";" | "{" | "+")
+                && !matches!(before(index, 1), "for" | "try" | "catch")
+        });
+        let (kind, span) = match token.text {
+            "=<" | "=>" => ("reversed-operator", token.span()),
+            "if" | "while" | "for" | "switch" if next.text != "(" => {
+                ("condition-without-parentheses", token.to(next))
+            }
+            "else" if next.text == "(" => ("else-with-condition", token.to(next)),
+            _ if TYPES.contains(&token.text)
+                && next.class == Class::Word
+                && is_in_call
+                && matches!(before(at, 1), "(" | ",") =>
+            {
+                ("types-in-call", token.to(next))
+            }
+            _ if lacks_semicolon(tokens, at, opener, open.last().copied()) => {
+                ("missing-semicolon", token.span())
+            }
+            _ => continue,
+        };
+        slips.add(kind, "", span, &[]);
+        reported = Some(token.line);
+    }
+}
+
+/// Whether a statement plainly ends at this token, with no `;` after it. `opener` is its partner, if it closes a bracket.
+fn lacks_semicolon(tokens: &[Token<'_>], at: usize, opener: Option<usize>, within: Option<usize>) -> bool {
+    let (token, next) = (tokens[at], tokens[at + 1]);
+    let before = |index: usize| index.checked_sub(1).map_or("", |index| tokens[index].text);
+    let can_end = match token.text {
+        ")" => opener.is_some_and(|index| {
+            !matches!(before(index), "if" | "for" | "while" | "switch" | "catch" | "synchronized" | "try")
+        }),
+        "]" | "++" | "--" => true,
+        "*" => before(at) == ".",
+        "else" | "do" | "try" | "finally" | "public" | "private" | "static" | "final" | "new" => false,
+        _ => token.class != Class::Sign,
+    };
+    let starts_another = next.text == "}"
+        || (next.line > token.last_line
+            && next.class == Class::Word
+            && !matches!(next.text, "throws" | "extends" | "implements" | "instanceof"));
+    let first_on_line = tokens[tokens.partition_point(|other| other.line < token.line)];
+    let is_in_block = within.is_none_or(|index| {
+        tokens[index].text == "{"
+            && !matches!(before(index), "=" | "]" | "," | "{" | "(")
+            && before(index.saturating_sub(1)) != "enum"
+    });
+    can_end && starts_another && is_in_block && first_on_line.text != "@"
+}

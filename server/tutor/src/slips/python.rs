@@ -1,0 +1,176 @@
+//! Python's slips: indentation, block headers, and the syntax of other languages.
+
+use precedent_base::Span;
+
+use super::{Class, Slips, Token};
+
+const HEADERS: &[&str] =
+    &["if", "elif", "else", "for", "while", "def", "class", "try", "except", "finally", "with"];
+const WORD_OPERATORS: &[&str] = &["if", "else", "and", "or", "not", "in", "is", "for"];
+
+pub(super) fn scan(slips: &mut Slips<'_>, tokens: &[Token<'_>], is_broken: bool) {
+    let mut indentation = Indentation { levels: vec![(0, 0)], opener: None, is_lost: false };
+    let mut depth = 0;
+    let continues = |before: &Token<'_>, after: &Token<'_>| {
+        depth += before.nesting();
+        depth > 0 || before.last_line == after.line || before.text == "\\"
+    };
+    for line in tokens.chunk_by(continues) {
+        let is_sound = !is_broken || check_line(slips, line).is_none();
+        if !indentation.is_lost {
+            indentation.step(slips, line);
+        }
+        // Without its colon, a header still opens a block.
+        if !is_sound && HEADERS.contains(&line[0].text) {
+            indentation.is_lost = true;
+        }
+    }
+    let is_whole = slips.hits.is_empty();
+    if let Some(opener) = indentation.opener.filter(|_| is_whole) {
+        slips.add("bad-indentation", "empty", opener, &[]);
+        hold_from(slips, opener.start);
+    }
+}
+
+/// A block's first line is typed after its header, so the header's hint waits for edits below it too.
+fn hold_from(slips: &mut Slips<'_>, start: u32) {
+    if let Some(hit) = slips.hits.last_mut() {
+        let end = if hit.variant == "empty" { slips.document.text().len() as u32 } else { hit.statement.end };
+        hit.hold = Some(Span { start, end });
+    }
+}
+
+/// Follows CPython's tokenizer, which measures each indent with tabs as 8 columns and as 1, and needs both to agree.
+struct Indentation {
+    levels: Vec<(usize, usize)>,
+    /// The previous line, if it ended in a colon.
+    opener: Option<Span>,
+    is_lost: bool,
+}
+
+impl Indentation {
+    fn step(&mut self, slips: &mut Slips<'_>, line: &[Token<'_>]) {
+        let (first, last) = (line[0], line[line.len() - 1]);
+        let start = slips.document.lines().line_span(slips.document.text(), first.line).start;
+        let indent = &slips.document.text()[start as usize..first.start as usize];
+        let indent = indent.rsplit('\x0c').next().unwrap_or(indent);
+        let wide = indent
+            .bytes()
+            .fold(0, |column, byte| if byte == b'\t' { column / 8 * 8 + 8 } else { column + 1 });
+        let level = (wide, indent.len());
+        let opener = std::mem::replace(&mut self.opener, (last.text == ":").then(|| first.to(last)));
+        let was_deeper = self.levels.last().is_some_and(|top| top.0 > wide);
+        self.levels.retain(|known| known.0 <= wide);
+        let top = self.levels.last().copied().unwrap_or_default();
+        let (kind, variant) = match (wide > top.0, opener) {
+            (true, _) if was_deeper => ("bad-indentation", "unmatched"),
+            (true, _) if level.1 <= top.1 => ("mixed-tabs", ""),
+            (false, _) if level != top => ("mixed-tabs", ""),
+            (true, Some(_)) => return self.levels.push(level),
+            (true, None) => ("bad-indentation", ""),
+            (false, Some(_)) => ("bad-indentation", "expected"),
+            (false, None) => return,
+        };
+        let end = line.iter().rfind(|token| token.last_line == first.line).unwrap_or(&first);
+        slips.add(kind, variant, first.to(*end), &[]);
+        if let Some(opener) = opener {
+            hold_from(slips, opener.start);
+        }
+        (self.is_lost, self.opener) = (true, None);
+    }
+}
+
+/// `Some` if the logical line has a slip.
+fn check_line(slips: &mut Slips<'_>, line: &[Token<'_>]) -> Option<()> {
+    let mut depth = 0;
+    let outermost = |token: &&Token<'_>| {
+        depth += token.nesting();
+        depth == 0
+    };
+    let outer: Vec<_> = line.iter().filter(outermost).collect();
+    let texts: Vec<_> = line.iter().map(|token| token.text).collect();
+    let (first, last) = (line[0], line[line.len() - 1]);
+    let colon = outer.iter().find(|token| token.text == ":");
+    let head =
+        &line[..colon.map_or(line.len(), |colon| line.partition_point(|token| token.start < colon.start))];
+    let has = |word: &str| head.iter().any(|token| token.text == word);
+
+    let mut report = |kind, variant, span, words: &[(&str, &str)]| {
+        slips.add(kind, variant, span, words);
+        Some(())
+    };
+    if let Some((span, python)) = foreign(line) {
+        return report("foreign-syntax", "", span, &[("python", python)]);
+    }
+    let is_run_together = |token: &&Token<'_>| {
+        let letters = token.text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '_');
+        token.text.starts_with(|c: char| c.is_ascii_digit())
+            && !letters.is_empty()
+            && letters.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && !["e", "E", "j", "J", "L"].contains(&letters)
+            && !WORD_OPERATORS.contains(&letters)
+            && !token.text.starts_with('0')
+    };
+    if let Some(token) = line.iter().find(is_run_together) {
+        return report("missing-multiplication", "", token.span(), &[]);
+    }
+    if matches!(first.text, "if" | "elif" | "while")
+        && let Some(sign) = lone_equals(head)
+    {
+        return report("assignment-in-condition", "", sign.span(), &[]);
+    }
+    let variant = match texts[..] {
+        ["else", next, ..] if next != ":" && colon.is_some() => "else",
+        ["elif", ":", ..] => "elif",
+        ["for", ..] if !has("in") => "for",
+        ["def", ..] if !texts.get(2).is_some_and(|next| matches!(*next, "(" | "[")) => "",
+        _ if HEADERS.contains(&first.text) && colon.is_none() => {
+            return report("missing-colon", "", last.span(), &[("keyword", first.text)]);
+        }
+        _ => return None,
+    };
+    report("malformed-header", variant, first.to(*head.last()?), &[])
+}
+
+/// An `=` that is not a keyword argument's.
+fn lone_equals<'t>(head: &[Token<'t>]) -> Option<Token<'t>> {
+    let mut in_call = vec![false];
+    for pair in head.windows(2) {
+        match pair[1].nesting() {
+            1 => in_call.push(
+                pair[0].class == Class::Word
+                    && !WORD_OPERATORS.contains(&pair[0].text)
+                    && !HEADERS.contains(&pair[0].text)
+                    || pair[0].nesting() < 0,
+            ),
+            -1 => drop(in_call.pop()),
+            _ if pair[1].text == "=" && in_call.last() == Some(&false) => return Some(pair[1]),
+            _ => {}
+        }
+    }
+    None
+}
+
+fn foreign(line: &[Token<'_>]) -> Option<(Span, &'static str)> {
+    match line {
+        [first, second, ..] if (first.text, second.text) == ("else", "if") => {
+            return Some((first.to(*second), "elif"));
+        }
+        [first, _, ..] if matches!(first.text, "elseif" | "elsif") => return Some((first.span(), "elif")),
+        [first, ..] if first.text == "/" => return Some((first.span(), "#")),
+        [.., last] if last.text == "++" => return Some((last.span(), "+= 1")),
+        [.., last] if last.text == "--" => return Some((last.span(), "-= 1")),
+        _ => {}
+    }
+    line.iter().find_map(|token| {
+        let python = match token.text {
+            "&&" => "and",
+            "||" => "or",
+            "!" => "not",
+            "=<" => "<=",
+            "=>" => ">=",
+            _ => return None,
+        };
+        Some((token.span(), python))
+    })
+}

@@ -1,0 +1,119 @@
+//! A student with a folder and a memory of their own.
+
+#![allow(dead_code, unreachable_pub, reason = "each test binary uses a part of this")]
+
+use std::{fs, path::Path, process::Command};
+
+use precedent_base::{Date, RelPath};
+use precedent_memory::Memory;
+use precedent_syntax::{Document, Language};
+use precedent_tutor::{
+    Failure, Hint, History, Notebook, Occasion, Reader, Recorded, Rung, Sources, Success, Values, View,
+};
+use tempfile::TempDir;
+
+pub struct Student {
+    pub folder: TempDir,
+    pub memory: Memory,
+    pub today: Date,
+}
+
+struct Files<'a>(&'a Path, Vec<RelPath>);
+
+impl Sources for Files<'_> {
+    fn locate(&self, path: &str) -> Option<RelPath> {
+        self.1.iter().find(|file| self.0.join(file.as_str()) == self.0.join(path)).cloned()
+    }
+
+    fn files(&self) -> &[RelPath] {
+        &self.1
+    }
+
+    fn read(&self, path: &RelPath) -> Option<Document> {
+        Some(Document::new(Language::of(path), &fs::read_to_string(self.0.join(path.as_str())).ok()?))
+    }
+}
+
+impl Student {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        Self {
+            memory: Memory::at(folder.path().join(".memory.db")),
+            folder,
+            today: "2026-03-03".parse().unwrap(),
+        }
+    }
+
+    pub fn write(&self, path: &str, text: &str) {
+        let path = self.folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    pub fn notebook(&self) -> Notebook<'_> {
+        Notebook::new(&self.memory, [], self.today)
+    }
+
+    pub fn history(&self) -> History {
+        self.notebook().history().unwrap()
+    }
+
+    pub fn record(&self, failures: &[Failure]) -> Vec<Recorded> {
+        let occasion = Occasion {
+            workspace: self.folder.path(),
+            sources: &self.files(),
+            source: Some("test"),
+            values: Values::default(),
+            exercise_of: &|path| (path.map(ToString::to_string).unwrap_or_default(), Rung::Step),
+        };
+        let (told, saved) = self.notebook().record(failures, &occasion);
+        saved.map(|()| told).unwrap()
+    }
+
+    /// The kinds that a passing run of this file resolves.
+    pub fn pass(&self, path: &str) -> Vec<&'static str> {
+        let success = Success { file: Some(path.into()), source: path.to_owned(), ..Success::default() };
+        self.notebook().resolve(&success, &self.files()).unwrap().iter().map(|rule| rule.kind).collect()
+    }
+
+    pub fn read(&self, path: &str, text: &str) -> Vec<Hint> {
+        let (path, history) = (RelPath::new(path), self.history());
+        Reader::default().hints(&View {
+            path: &path,
+            document: &Document::new(Language::of(&path), text),
+            typing_at: None,
+            history: &history,
+            today: self.today,
+            exercise: path.as_str(),
+            highest: Rung::Step,
+            muted: &[],
+        })
+    }
+
+    /// The kind and line of each hint.
+    pub fn hints(&self, path: &str, text: &str) -> Vec<(&'static str, u32)> {
+        self.read(path, text).iter().map(|hint| (hint.rule.kind, hint.finding.location.line())).collect()
+    }
+
+    fn files(&self) -> Files<'_> {
+        let (mut files, mut pending) = (Vec::new(), vec![RelPath::default()]);
+        while let Some(folder) = pending.pop() {
+            for entry in fs::read_dir(self.folder.path().join(folder.as_str())).unwrap().flatten() {
+                let path = folder.join(entry.file_name().to_str().unwrap());
+                if entry.path().is_dir() { pending.push(path) } else { files.push(path) }
+            }
+        }
+        Files(self.folder.path(), files)
+    }
+}
+
+/// A test without its tool says so and passes, but in CI it fails.
+pub fn has_tool(program: &str) -> bool {
+    let is_there =
+        Command::new(program).arg("--version").output().is_ok_and(|output| output.status.success());
+    assert!(is_there || std::env::var_os("CI").is_none(), "{program} is not installed");
+    if !is_there {
+        eprintln!("skipped: {program} is not installed");
+    }
+    is_there
+}

@@ -1,0 +1,54 @@
+//! The student's files on disk, as a trace names them.
+
+use std::{
+    cell::OnceCell,
+    path::{Path, PathBuf},
+};
+
+use precedent_base::RelPath;
+use precedent_project::Listing;
+use precedent_syntax::{Document, Language};
+use precedent_tutor::Sources;
+
+use crate::Context;
+
+pub(super) struct Files<'c> {
+    context: &'c Context,
+    /// Where a relative path may start, likeliest first.
+    folders: Vec<PathBuf>,
+    all: OnceCell<Vec<RelPath>>,
+}
+
+pub(super) fn is_taught(language: Option<Language>) -> bool {
+    matches!(language, Some(Language::Python | Language::Java))
+}
+
+impl<'c> Files<'c> {
+    pub(super) fn new(context: &'c Context, folders: &[&Path]) -> Self {
+        let absolute = folders.iter().filter_map(|folder| std::path::absolute(folder).ok());
+        Self { context, folders: absolute.collect(), all: OnceCell::new() }
+    }
+}
+
+impl Sources for Files<'_> {
+    fn locate(&self, path: &str) -> Option<RelPath> {
+        // Looking at a UNC path would contact the machine that it names.
+        let is_remote =
+            path.starts_with("//") && !self.context.root.path().to_string_lossy().starts_with(r"\\");
+        let mut candidates = self.folders.iter().filter(|_| !is_remote).map(|folder| folder.join(path));
+        candidates.find_map(|file| self.context.root.relative(&file).filter(|_| file.is_file()))
+    }
+
+    fn files(&self) -> &[RelPath] {
+        self.all.get_or_init(|| {
+            let files = Listing::of(&self.context.root).files.into_keys();
+            files.filter(|path| is_taught(Language::of(path))).collect()
+        })
+    }
+
+    fn read(&self, path: &RelPath) -> Option<Document> {
+        // A link must not lead out of the workspace.
+        self.context.root.relative(&self.context.root.absolute(path))?;
+        Some(self.context.read(path).ok()?.document).filter(|document| is_taught(document.language()))
+    }
+}

@@ -1,0 +1,271 @@
+//! Running a program or a test command, in three steps so that the slow one can have a thread of its own.
+
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use anyhow::{Context as _, bail};
+use precedent_base::RelPath;
+use precedent_project::{Listing, read_text};
+use precedent_runner::{Ending, Input, Limit, Measure, Obstacle, Options, Run, run_command, run_file};
+use precedent_syntax::Language;
+use precedent_tutor::{Failure, Frame, Outcome, Report, Success};
+use serde::Deserialize;
+
+use super::{Verdict, policy::Policy, record::Recording, reports::written_since};
+use crate::Workspace;
+
+/// The `[run]` section of the user's settings. A project cannot lift a limit.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RunSettings {
+    pub allow: Vec<Limit>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Program {
+    /// An absolute path.
+    File(PathBuf),
+    Command(OsString),
+}
+
+#[derive(Clone, Debug)]
+pub struct RunRequest {
+    pub program: Program,
+    pub arguments: Vec<OsString>,
+    /// The working folder.
+    pub folder: PathBuf,
+    pub input: Option<PathBuf>,
+    pub expect: Option<PathBuf>,
+    pub is_recorded: bool,
+    pub allow: Vec<Limit>,
+    pub time_limit: Option<Duration>,
+    /// Whether the program's output is passed on as it comes.
+    pub echo: bool,
+    pub is_at_terminal: bool,
+}
+
+pub struct Plan {
+    request: RunRequest,
+    path: Option<RelPath>,
+    expected: Option<String>,
+    options: Options,
+    started: SystemTime,
+}
+
+impl Plan {
+    /// For a run that has no terminal or input to inherit, and ends when `cancel` is set.
+    pub fn detach(&mut self, cancel: std::sync::Arc<std::sync::atomic::AtomicBool>) {
+        self.options.cancel = Some(cancel);
+        if let Input::Inherited = self.options.input {
+            self.options.input = Input::Text(String::new());
+        }
+    }
+
+    pub fn execute(&self) -> anyhow::Result<Run> {
+        Ok(match &self.request.program {
+            Program::File(file) => run_file(file, &self.request.arguments, &self.options)?,
+            Program::Command(program) => run_command(program, &self.request.arguments, &self.options)?,
+        })
+    }
+
+    fn source(&self) -> String {
+        let program = match (&self.path, &self.request.program) {
+            (Some(path), _) => return path.to_string(),
+            (None, Program::Command(program)) => program.clone(),
+            (None, Program::File(file)) => file.into(),
+        };
+        [program]
+            .iter()
+            .chain(&self.request.arguments)
+            .map(|word| word.to_string_lossy())
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    fn language(&self) -> Language {
+        self.path.as_ref().and_then(Language::of).unwrap_or(Language::Python)
+    }
+}
+
+impl Workspace {
+    pub fn plan_run(&self, request: RunRequest) -> anyhow::Result<Plan> {
+        let root = &self.context.root;
+        let path = match &request.program {
+            Program::File(file) => root.relative(file),
+            Program::Command(_) => None,
+        };
+        let policy = path.as_ref().map(|path| Policy::of(&self.context, path));
+        let read = |given: &Option<PathBuf>, set: Option<&RelPath>| {
+            let from_settings = set.filter(|_| given.is_none()).map(|path| root.absolute(path));
+            if let Some(file) = from_settings.as_ref().filter(|file| root.relative(file).is_none()) {
+                bail!("{} leads outside the workspace, so precedent.toml cannot name it", file.display());
+            }
+            let text =
+                |file: &PathBuf| read_text(file).with_context(|| format!("cannot use {}", file.display()));
+            Ok(given
+                .as_ref()
+                .or(from_settings.as_ref())
+                .map(text)
+                .transpose()?
+                .map(|decoded| decoded.text.replace("\r\n", "\n")))
+        };
+        let input = read(&request.input, policy.as_ref().and_then(|policy| policy.input.as_ref()))?;
+        // The exercise's expected output goes with the exercise's input, not with another.
+        let set_expect =
+            policy.as_ref().and_then(|policy| policy.expect.as_ref()).filter(|_| request.input.is_none());
+        let expected = read(&request.expect, set_expect)?;
+        let options = Options {
+            workspace: root.path().to_owned(),
+            folder: request.folder.clone(),
+            attended: request.is_at_terminal && input.is_none(),
+            input: input.map_or(Input::Inherited, Input::Text),
+            echo: request.echo,
+            time_limit: request.time_limit,
+            lifted: [&request.allow[..], &self.context.user.run.allow].concat(),
+            cancel: None,
+        };
+        Ok(Plan { request, path, expected, options, started: SystemTime::now() })
+    }
+
+    pub fn conclude_run(&self, plan: &Plan, run: Run) -> Verdict {
+        let source = plan.source();
+        // A Java frame names its file by the package, which starts somewhere above the program.
+        let above = match &plan.request.program {
+            Program::File(file) if plan.language() == Language::Java => {
+                file.ancestors().skip(1).take(8).collect()
+            }
+            _ => Vec::new(),
+        };
+        let folders: Vec<&Path> = above.into_iter().chain([&*plan.request.folder]).collect();
+        let mut recording = Recording::new(&self.context, &folders, Some(&source));
+        recording.is_kept = plan.request.is_recorded;
+        for (name, measure) in &run.values {
+            match *measure {
+                Measure::Length(length) => recording.values.lengths.insert(name.clone(), length),
+                Measure::Number(number) => recording.values.numbers.insert(name.clone(), number),
+            };
+        }
+        match (run.ending, run.obstacle()) {
+            (_, Some(obstacle)) => {
+                recording.verdict.outcome = Outcome::Exception;
+                recording.verdict.notes.push(obstacle_note(obstacle, &run));
+            }
+            (Ending::Exited(status), None) => self.judge(plan, &run, status, &mut recording),
+            (ending, None) => stopped(plan, &run, ending, &mut recording),
+        }
+        Verdict {
+            status: Some(run.status()),
+            stdout: run.stdout,
+            stderr: run.stderr,
+            protections: run.protections,
+            ..recording.verdict
+        }
+    }
+
+    fn judge(&self, plan: &Plan, run: &Run, status: i32, recording: &mut Recording<'_>) {
+        let root = &self.context.root;
+        let mut report = match plan.request.program {
+            // A report has the messages and frames that Gradle's and Maven's consoles leave out.
+            Program::Command(_) => written_since(root, &Listing::of(root), plan.started)
+                .map(|(report, _)| report)
+                .filter(|report| !report.failures.is_empty() || status == 0)
+                .unwrap_or_else(|| Report::of_output(&format!("{}\n{}", run.stdout, run.stderr))),
+            Program::File(_) => Report::of_output(&run.stderr),
+        };
+        // A trace that a program printed and survived was handled, unless it ended a thread.
+        let last = report.failures.len();
+        let mut position = 0;
+        report.failures.retain(|failure| {
+            position += 1;
+            let ended_it = status != 0
+                && (position == last
+                    || failure.outcome == Outcome::CompileError
+                    || run.stderr.contains("Exception Group"));
+            failure.test.is_some() || ended_it || run.stderr.contains("Exception in thread")
+        });
+        if let Some(expected) = plan.expected.as_ref().filter(|_| report.failures.is_empty()) {
+            let file = plan.path.as_ref().map(|path| root.absolute(path)).unwrap_or_default();
+            report.failures.extend(Failure::of_output(
+                plan.language(),
+                &file.to_string_lossy(),
+                &run.stdout,
+                expected,
+            ));
+        }
+        recording.add_report(&report);
+        if report.failures.is_empty() && status == 0 {
+            let output = [&run.stdout, &run.stderr].map(|text| text.to_lowercase());
+            let is_suite = output.iter().any(|text| {
+                [" passed", "\nok\n", "\nok (", "\nok\r", "tests run: "]
+                    .iter()
+                    .any(|sign| text.contains(sign))
+            });
+            let (file, source) = (plan.path.clone(), plan.source());
+            recording.pass(&Success {
+                file,
+                source,
+                is_checked: plan.expected.is_some(),
+                is_suite,
+                tests: Vec::new(),
+            });
+        } else if report.failures.is_empty() {
+            recording.verdict.outcome = Outcome::Exception;
+            recording
+                .verdict
+                .notes
+                .push(format!("It ended with status {status} and no trace, so nothing was recorded."));
+        }
+    }
+}
+
+fn stopped(plan: &Plan, run: &Run, ending: Ending, recording: &mut Recording<'_>) {
+    let frames = run.stack.iter().map(|frame| match plan.language() {
+        Language::Java => Frame::in_java(&frame.function, &frame.file, frame.line),
+        _ => Frame::new(&frame.file, frame.line, &frame.function),
+    });
+    let mut failure = Failure::new(plan.language(), Outcome::Timeout, String::new(), frames.collect());
+    let is_loop = |recording: &mut Recording<'_>, failure: &Failure| {
+        recording.diagnose(std::slice::from_ref(failure), false).iter().any(|told| told.kind.is_some())
+    };
+    // Much output or memory is a mistake only when an endless loop is behind it.
+    if ending == Ending::Interrupted
+        || (ending != Ending::Stopped(Limit::Time) && !is_loop(recording, &failure))
+    {
+        failure.outcome = Outcome::Interrupted;
+    }
+    recording.verdict.outcome = failure.outcome;
+    if !failure.frames.is_empty() {
+        recording.fail(&[failure]);
+    }
+    if let Ending::Stopped(limit) = ending {
+        recording.verdict.outcome = Outcome::Timeout;
+        let (text, name) = (protection(run, limit), limit.name());
+        recording
+            .verdict
+            .notes
+            .push(format!("It was stopped at the limit of {text}. If it needs more, add `--allow {name}`."));
+    }
+}
+
+fn protection(run: &Run, limit: Limit) -> &str {
+    run.protections
+        .iter()
+        .find(|applied| applied.limit == limit)
+        .map_or(limit.name(), |applied| &applied.text)
+}
+
+fn obstacle_note(obstacle: Obstacle, run: &Run) -> String {
+    match obstacle {
+        Obstacle::NoInput => {
+            "It asked for input and had none, so this is not recorded as a mistake. Run it in a terminal, or add `--input FILE`.".to_owned()
+        }
+        Obstacle::Limit(limit) => format!(
+            "It seems to have met a limit of the run ({}), so this is not recorded as a mistake. Add `--allow {}` to lift it.",
+            protection(run, limit),
+            limit.name()
+        ),
+    }
+}
