@@ -1,0 +1,155 @@
+-- The subcommands of :Precedent.
+
+local server = require('precedent.server')
+
+local M = {}
+
+---@alias precedent.Subcommand fun(client: vim.lsp.Client, words: string[])
+
+---Uses the words of the command line, or asks for them.
+---@param words string[]
+---@param prompt string
+---@param use fun(text: string)
+local function with_text(words, prompt, use)
+  if #words > 0 then
+    return use(table.concat(words, ' '))
+  end
+  vim.ui.input({ prompt = prompt }, function(text)
+    if text and vim.trim(text) ~= '' then
+      use(text)
+    end
+  end)
+end
+
+---@param rows precedent.Row[]
+---@param found table<string, { api: string, field: string }>
+---@return table<string, { api: string, field: string }>
+local function fields_in(rows, found)
+  for _, row in ipairs(rows) do
+    if row.field then
+      found[row.field.api .. ': ' .. row.field.field] = row.field
+    end
+    fields_in(row.children or {}, found)
+  end
+  return found
+end
+
+---@type table<string, precedent.Subcommand>
+local subcommands = {}
+
+for _, name in ipairs({ 'apis', 'mistakes', 'memory' }) do
+  subcommands[name] = function(client, words)
+    require('precedent.view').open(
+      client,
+      name,
+      name == 'memory' and words[1] and table.concat(words, ' ') or nil
+    )
+  end
+end
+
+function subcommands.analyze(client, words)
+  with_text(words, 'The change, such as "remove description from Course API": ', function(change)
+    server.execute(client, 'precedent.analyze', { change = change })
+  end)
+end
+
+function subcommands.ask(client, words)
+  with_text(words, 'Ask Precedent: ', function(question)
+    server.execute(client, 'precedent.ask', { question = question })
+  end)
+end
+
+function subcommands.consumers(client)
+  local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
+  local title = 'Consumers of ' .. vim.fn.expand('<cword>')
+  params = vim.tbl_extend('error', params, { context = { includeDeclaration = false } })
+  client:request('textDocument/references', params, function(_, locations)
+    require('precedent.show').locations(title, locations or {}, client.id)
+  end)
+end
+
+function subcommands.explain(client, words)
+  local on_line = vim.diagnostic.get(
+    0,
+    { lnum = vim.fn.line('.') - 1, namespace = vim.lsp.diagnostic.get_namespace(client.id) }
+  )
+  local id = words[1] or vim.tbl_get(on_line, 1, 'user_data', 'lsp', 'data', 'id')
+  if not id then
+    return server.warn(
+      "there is no finding on this line. Move to one, or give a finding's id or a rule's name"
+    )
+  end
+  server.execute(client, 'precedent.explain', { id = id })
+end
+
+function subcommands.remember(client, words)
+  server.execute(client, 'precedent.view', { view = 'apis' }, function(view)
+    local fields = fields_in(view.rows, {})
+    if vim.tbl_isempty(fields) then
+      return server.warn('no API was found in this workspace')
+    end
+    vim.ui.select(vim.fn.sort(vim.tbl_keys(fields)), { prompt = 'The field that is used' }, function(choice)
+      if not choice then
+        return
+      end
+      with_text(words, 'The application that uses it: ', function(app)
+        server.execute(
+          client,
+          'precedent.remember',
+          vim.tbl_extend('error', fields[choice], { app = app }),
+          function(result)
+            vim.notify(result.message)
+          end
+        )
+      end)
+    end)
+  end)
+end
+
+function subcommands.rescan(client)
+  server.execute(client, 'precedent.refresh', {})
+end
+
+function subcommands.run(_, words)
+  require('precedent.run').run(vim.api.nvim_get_current_buf(), words)
+end
+
+---@return string[]
+local function names()
+  return vim.fn.sort(vim.tbl_keys(subcommands))
+end
+
+---@param words string[]
+function M.run(words)
+  if #words == 0 then
+    return vim.ui.select(names(), { prompt = 'Precedent' }, function(name)
+      if name then
+        M.run({ name })
+      end
+    end)
+  end
+  local subcommand = subcommands[words[1]]
+  if not subcommand then
+    return server.warn(
+      ('there is no subcommand "%s". Choose from %s'):format(words[1], table.concat(names(), ', '))
+    )
+  end
+  local client = server.client()
+  if client then
+    subcommand(client, vim.list_slice(words, 2))
+  else
+    server.warn('the server is not running. See :checkhealth precedent')
+  end
+end
+
+---@param lead string
+---@param line string the command line up to the cursor
+---@return string[]
+function M.complete(lead, line)
+  local is_first = #vim.api.nvim_parse_cmd(line:sub(1, #line - #lead), {}).args == 0
+  return vim.tbl_filter(function(name)
+    return is_first and vim.startswith(name, lead)
+  end, names())
+end
+
+return M

@@ -1,0 +1,226 @@
+-- What users do in real Neovim, with the plugin on the runtime path and one line of set-up.
+-- Run it through tests/editors.
+
+local plugin = vim.fn.fnamemodify(debug.getinfo(1, 'S').source:sub(2), ':p:h:h')
+local scratch = assert(arg[1], 'name a scratch folder')
+local notices = {}
+
+vim.g.loaded_python3_provider = 0
+vim.o.swapfile = false
+vim.env.PRECEDENT_HOME = scratch .. '/home'
+for name in pairs(vim.fn.environ()) do
+  if name:match('^PRECEDENT_L') then
+    vim.env[name] = nil
+  end
+end
+---@diagnostic disable-next-line: duplicate-set-field
+vim.notify = function(message)
+  table.insert(notices, message)
+end
+vim.opt.runtimepath:append(plugin)
+vim.lsp.enable('precedent')
+
+local function wait(what, is_true)
+  local value
+  local came = vim.wait(tonumber(vim.env.PATIENCE_MS) or 90000, function()
+    value = is_true()
+    return value and true or false
+  end, 10)
+  assert(came, 'never saw ' .. what)
+  return value
+end
+
+local function text_of(buffer)
+  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), '\n')
+end
+
+local function see(text)
+  wait(('%q in the current window'):format(text), function()
+    return text_of(0):find(text, 1, true)
+  end)
+end
+
+local function see_notice(text)
+  wait(('the notice %q'):format(text), function()
+    return table.concat(notices, '\n'):find(text, 1, true)
+  end)
+end
+
+local function go_to(text)
+  vim.cmd('normal! gg')
+  assert(vim.fn.search('\\V' .. text, 'c') > 0, 'cannot find ' .. text)
+end
+
+local function press(keys)
+  vim.api.nvim_feedkeys(vim.keycode(keys), 'mx', false)
+end
+
+local function diagnostic(text)
+  return vim.iter(vim.diagnostic.get(0)):find(function(found)
+    return (found.code .. ' ' .. found.message):find(text, 1, true) ~= nil
+  end)
+end
+
+local function see_diagnostic(text)
+  return wait('a diagnostic with ' .. text, function()
+    return diagnostic(text)
+  end)
+end
+
+local function see_lens(text)
+  return wait('a lens with ' .. text, function()
+    return vim.inspect(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true })):find(text, 1, true)
+  end)
+end
+
+local function pick(text)
+  ---@diagnostic disable-next-line: duplicate-set-field
+  vim.ui.select = function(items, options, on_choice)
+    on_choice(vim.iter(items):find(function(item)
+      return (options.format_item or tostring)(item):find(text, 1, true) ~= nil
+    end))
+  end
+end
+
+local function enter(folder)
+  vim.cmd('silent! only! | silent! %bwipeout!')
+  vim.fn.mkdir(scratch .. '/' .. folder, 'p')
+  vim.cmd.cd(scratch .. '/' .. folder)
+end
+
+local function open_course(folder)
+  enter(folder)
+  vim.fn.system({ 'cp', '-R', plugin .. '/../../examples/campus/.', '.' })
+  vim.cmd.edit(vim.fn.glob('**/Course.java'))
+end
+
+local function remove_description()
+  go_to('String description')
+  vim.cmd('normal! dd')
+  return see_diagnostic('E-Learning App depends on description')
+end
+
+local stories = {}
+local function story(name, play)
+  table.insert(stories, { name = name, play = play })
+end
+
+story('a missing server is met with the command that installs it', function()
+  enter('missing')
+  local usual = vim.lsp.config.precedent.cmd
+  vim.lsp.config('precedent', { cmd = { scratch .. '/nowhere', 'lsp' } })
+  vim.cmd.edit('a.py')
+  vim.cmd('Precedent apis')
+  vim.lsp.config('precedent', { cmd = usual })
+  see_notice('cargo install --locked --path')
+end)
+
+story('remove a field, see the warning, apply the fix and see it clear', function()
+  open_course('fix')
+  see_lens('E-Learning App')
+  local before = text_of(0)
+  local warning = remove_description()
+  assert(warning.severity == vim.diagnostic.severity.WARN and vim.bo.modified)
+  assert(require('precedent').status() == 'Precedent 1')
+
+  vim.fn.cursor(warning.lnum + 1, warning.col + 1)
+  pick('Restore')
+  vim.lsp.buf.code_action()
+  wait('the warning clear', function()
+    return text_of(0) == before and #vim.diagnostic.get() == 0
+  end)
+end)
+
+story('ask for an explanation and read it in a split', function()
+  open_course('explain')
+  see_lens('E-Learning App')
+  vim.fn.cursor(remove_description().lnum + 1, 1)
+  vim.cmd('Precedent explain')
+  see('E-Learning App')
+  assert(vim.bo.filetype == 'markdown' and vim.fn.winnr('$') == 2)
+  vim.cmd('Precedent analyze drop the title field from Course API')
+  see('title')
+  see('POTENTIALLY')
+  vim.cmd('Precedent ask who uses the description?')
+  see('who uses the description?')
+  assert(vim.fn.winnr('$') == 2, 'each page should take the place of the last')
+end)
+
+story('consumers go to the quickfix list, and the views reach the source and the memory', function()
+  open_course('views')
+  see_lens('E-Learning App')
+  go_to('String \\zsdescription')
+  vim.cmd('Precedent consumers')
+  local items = wait('the quickfix list', function()
+    return vim.bo.buftype == 'quickfix' and vim.fn.getqflist()
+  end)
+  assert(vim.fn.bufname(items[1].bufnr):match('%.py$') and items[1].text:find('description'))
+  vim.cmd.cclose()
+
+  pick(': description')
+  vim.cmd('Precedent remember Mobile App')
+  see_notice('Mobile App')
+  vim.cmd('Precedent apis')
+  see('Mobile App')
+  go_to('description')
+  press('<CR>')
+  assert(vim.fn.expand('%:t') == 'Course.java' and vim.fn.getline('.'):find('description'))
+
+  vim.cmd('Precedent memory mobile')
+  see('Mobile App')
+  go_to('Mobile App')
+  press('K')
+  see('Timeline')
+  press('q')
+  vim.cmd('Precedent memory mobile')
+  see('Mobile App')
+  go_to('Mobile App')
+  ---@diagnostic disable-next-line: duplicate-set-field
+  vim.fn.confirm = function()
+    return 1
+  end
+  press('D')
+  see('Nothing matches')
+end)
+
+story('fail a run, type the mistake again and see the hint', function()
+  enter('lab')
+  vim.fn.writefile({ 'marks = [int(input("Mark: "))]', 'print(marks[len(marks)])' }, 'lab1.py')
+  vim.cmd.edit('lab1.py')
+  vim.cmd('Precedent run')
+  see('Mark:')
+  vim.fn.chansend(vim.bo.channel, '7\n')
+  see('IndexError')
+  vim.cmd('stopinsert | wincmd p | edit lab2.py')
+  vim.api.nvim_buf_set_lines(0, 0, -1, false, { 'names = ["Ada"]', 'last = names[len(names)]', '' })
+  local hint = see_diagnostic('tutor/index-past-end')
+  assert(hint.lnum == 1 and hint.user_data.lsp.relatedInformation[1].location.uri:match('lab1%.py$'))
+
+  vim.cmd('Precedent mistakes')
+  see('lab1.py')
+end)
+
+story('subcommands complete, and the health check and the help are there', function()
+  enter('health')
+  assert(vim.deep_equal(vim.fn.getcompletion('Precedent a', 'cmdline'), { 'analyze', 'apis', 'ask' }))
+  assert(#vim.fn.getcompletion('Precedent ask a', 'cmdline') == 0)
+  vim.cmd('silent checkhealth precedent')
+  see('OK settings')
+  assert(not text_of(0):find('ERROR'), text_of(0))
+  vim.cmd.help(':Precedent')
+  for _, name in ipairs(vim.fn.getcompletion('Precedent ', 'cmdline')) do
+    see(':Precedent ' .. name)
+  end
+end)
+
+local failures = 0
+for _, each in ipairs(stories) do
+  notices = {}
+  local passed, failure = xpcall(each.play, debug.traceback)
+  io.write(('%s Neovim: %s\n'):format(passed and 'ok   ' or 'FAIL ', each.name))
+  if not passed then
+    failures = failures + 1
+    io.write(('%s\nnotices: %s\nthe window:\n%s\n'):format(failure, vim.inspect(notices), text_of(0)))
+  end
+end
+vim.cmd(failures == 0 and 'qall!' or 'cquit')

@@ -1,0 +1,128 @@
+// The palette's commands: each asks for what it needs and passes it to the server.
+
+import * as vscode from "vscode";
+import type * as lsp from "vscode-languageclient/node";
+
+import type { Check, Row } from "./protocol";
+import { type Server, asRange } from "./server";
+import type { View } from "./views";
+
+export async function analyzeChange(server: Server, row?: Row): Promise<void> {
+  const change = row?.field
+    ? `remove ${row.field.field} from ${row.field.api}`
+    : await vscode.window.showInputBox({
+        title: "Analyze a Change",
+        prompt: "Who would it break?",
+        placeHolder: "remove description from Course API",
+      });
+  if (change?.trim()) await server.execute("precedent.analyze", { change });
+}
+
+export async function rememberDependency(server: Server, row?: Row): Promise<void> {
+  const title = "Remember a Dependency";
+  const field = row?.field ?? (await pickField(server, title));
+  if (!field) return;
+  const app = await vscode.window.showInputBox({
+    title,
+    prompt: `Which application uses ${field.field} of ${field.api}?`,
+  });
+  if (!app?.trim()) return;
+  const { message } = await server.execute<{ message: string }>("precedent.remember", { app, ...field });
+  void vscode.window.showInformationMessage(plain(message));
+}
+
+export async function askQuestion(server: Server): Promise<void> {
+  const question = await vscode.window.showInputBox({
+    title: "Ask Precedent",
+    prompt: "It answers from what it remembers, with the evidence.",
+    placeHolder: "who uses the course title?",
+  });
+  if (question?.trim()) await server.execute("precedent.ask", { question });
+}
+
+/** Starts the server with the new settings, and says whether the LLM answers. */
+export async function tryLlm(server: Server): Promise<void> {
+  await server.restart();
+  const { checks } = await server.execute<{ checks: Check[] }>("precedent.doctor");
+  const ofLlm = checks.filter((check) => check.name === "llm");
+  const fault = ofLlm.find((check) => check.status === "error" || check.status === "warning");
+  if (fault) {
+    void vscode.window.showWarningMessage(
+      plain(`The LLM's settings are saved, but ${fault.message.replace(/\.$/, "")}. ${fault.fix ?? ""}`),
+    );
+  } else {
+    const off = ofLlm.find((check) => check.status === "off");
+    void vscode.window.showInformationMessage(
+      off ? plain(`No LLM is used here: ${off.message}`) : "The LLM is set up, and answers.",
+    );
+  }
+}
+
+export async function searchMemory(memory: View): Promise<void> {
+  const query = await vscode.window.showInputBox({ title: "Search the Memory", value: memory.query });
+  if (query === undefined) return;
+  await setSearch(memory, query.trim() || undefined);
+  await vscode.commands.executeCommand("precedent.memory.focus");
+}
+
+export async function setSearch(memory: View, query?: string): Promise<void> {
+  await vscode.commands.executeCommand("setContext", "precedent.searching", query !== undefined);
+  memory.search(query);
+}
+
+export async function showDetails(server: Server, { details }: Row): Promise<void> {
+  if (details) await server.execute(details.command, details.arguments?.[0] as object);
+}
+
+export async function forget(server: Server, row: Row): Promise<void> {
+  const detail = `${row.label}\n\nIts history is erased too. This cannot be undone.`;
+  if (await vscode.window.showWarningMessage("Forget this?", { modal: true, detail }, "Forget")) {
+    const { message } = await server.execute<{ message: string }>("precedent.memory.forget", {
+      id: row.fact,
+    });
+    void vscode.window.showInformationMessage(plain(message));
+  }
+}
+
+export async function showLocations(lens: {
+  uri: string;
+  position: lsp.Position;
+  locations: lsp.Location[];
+}): Promise<void> {
+  const locations = lens.locations.map(
+    ({ uri, range }) => new vscode.Location(vscode.Uri.parse(uri), asRange(range)),
+  );
+  const position = new vscode.Position(lens.position.line, lens.position.character);
+  await vscode.commands.executeCommand(
+    "editor.action.showReferences",
+    vscode.Uri.parse(lens.uri),
+    position,
+    locations,
+  );
+}
+
+/** A notification turns `[text](command:…)` into a link, and these texts quote the user's code. */
+export function plain(text: string): string {
+  return text.replaceAll("](", "] (");
+}
+
+async function pickField(server: Server, title: string): Promise<Row["field"]> {
+  const all = (rows: Row[]): Row[] => rows.flatMap((row) => [row, ...all(row.children ?? [])]);
+  const { rows } = await server.execute<{ rows: Row[] }>("precedent.view", { view: "apis" });
+  const fields = new Map(
+    all(rows).flatMap(({ field }) => (field ? [[JSON.stringify(field), field] as const] : [])),
+  );
+  if (fields.size === 0) {
+    throw new Error(
+      "No API was found in this workspace. Open the folder of the service that provides the field.",
+    );
+  }
+  const items = [...fields.values()].map((field) => ({ label: field.field, description: field.api, field }));
+  return (
+    await vscode.window.showQuickPick(items, {
+      title,
+      placeHolder: "The field that is used",
+      matchOnDescription: true,
+    })
+  )?.field;
+}

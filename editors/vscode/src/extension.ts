@@ -1,0 +1,81 @@
+// Joins the server to VS Code. The product's logic is all in the server.
+
+import * as vscode from "vscode";
+
+import { Capture } from "./capture";
+import * as commands from "./commands";
+import { setUpLlm } from "./llm";
+import type { Row } from "./protocol";
+import { askAboutLearning, runFile } from "./run";
+import { Server, messageOf } from "./server";
+import { showStatus } from "./status";
+import { View } from "./views";
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = (running = new Server(context));
+  void server.restart();
+  const capture = new Capture(server);
+  const memory = new View(server, "memory");
+
+  const palette: Record<string, (argument: never) => unknown> = {
+    analyzeChange: (row?: Row) => commands.analyzeChange(server, row),
+    rememberDependency: (row?: Row) => commands.rememberDependency(server, row),
+    runFile: (uri: unknown) => runFile(context, server, uri instanceof vscode.Uri ? uri : undefined),
+    askQuestion: () => commands.askQuestion(server),
+    searchMemory: () => commands.searchMemory(memory),
+    clearSearch: () => commands.setSearch(memory),
+    showRowDetails: (row: Row) => commands.showDetails(server, row),
+    forgetRow: (row: Row) => commands.forget(server, row),
+    setUpLlm: async () => (await setUpLlm(context.secrets)) && commands.tryLlm(server),
+    rescan: () => server.execute("precedent.refresh"),
+    restartServer: () => server.restart(),
+    showLog: () => server.log.show(),
+    showWalkthrough: () =>
+      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
+  };
+  server.takenOver.set("precedent.showLocations", commands.showLocations);
+  server.takenOver.set(
+    "precedent.run",
+    reported(({ uri }: { uri: string }) => runFile(context, server, vscode.Uri.parse(uri))),
+  );
+
+  context.subscriptions.push(
+    server,
+    capture,
+    memory,
+    new View(server, "apis"),
+    new View(server, "mistakes"),
+    showStatus(server, capture),
+    askAboutLearning(context, server),
+    ...Object.entries(palette).map(([name, run]) =>
+      vscode.commands.registerCommand(`precedent.${name}`, reported(run)),
+    ),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (["path", "llm"].some((key) => change.affectsConfiguration(`precedent.${key}`))) {
+        await server.restart();
+      } else if (change.affectsConfiguration("precedent")) {
+        await server.sendSettings();
+      }
+    }),
+  );
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+/** Shows a failure as its own message, without VS Code's "command resulted in an error" around it. */
+function reported<T>(run: (argument: T) => unknown): (argument: T) => Promise<void> {
+  return async (argument) => {
+    try {
+      await run(argument);
+    } catch (error) {
+      const isCancelled =
+        (error as { code?: number }).code === -32800 || error instanceof vscode.CancellationError;
+      if (!isCancelled) void vscode.window.showErrorMessage(commands.plain(messageOf(error)));
+    }
+  };
+}

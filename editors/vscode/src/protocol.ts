@@ -1,0 +1,35 @@
+// What the server adds to the Language Server Protocol. docs/protocol.md describes it.
+
+import type { Command, Location } from "vscode-languageclient/node";
+
+export interface Status {
+  indexing: boolean;
+  findings: number;
+  notes: string[];
+  learner: boolean;
+}
+
+export interface Check {
+  name: string;
+  status: "ok" | "off" | "warning" | "error";
+  message: string;
+  fix: string | null;
+}
+
+export type ViewName = "apis" | "mistakes" | "memory";
+
+export interface Row {
+  label: string;
+  description?: string;
+  tooltip?: string;
+  /** The name of a codicon. */
+  icon?: string;
+  location?: Location;
+  /** Opens a page about the row. */
+  details?: Command;
+  /** The id by which it can be forgotten. */
+  fact?: string;
+  field?: { api: string; field: string };
+  expanded?: boolean;
+  children?: Row[];
+}

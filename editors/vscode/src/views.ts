@@ -1,0 +1,116 @@
+// The side bar. The server decides what each view holds; this only draws the rows.
+
+import * as vscode from "vscode";
+
+import type { Row, ViewName } from "./protocol";
+import { type Server, activeUri, asRange, messageOf } from "./server";
+
+/** A row, with an id that keeps it open or closed across refreshes. */
+export interface Node extends Row {
+  id: string;
+}
+
+const COLOURS: Record<string, string> = {
+  warning: "problemsWarningIcon.foreground",
+  pass: "testing.iconPassed",
+};
+
+export class View implements vscode.TreeDataProvider<Node>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly tree: vscode.TreeView<Node>;
+  private readonly subscriptions: vscode.Disposable;
+  private shown?: string;
+  query?: string;
+
+  constructor(
+    private readonly server: Server,
+    private readonly name: ViewName,
+  ) {
+    this.tree = vscode.window.createTreeView(`precedent.${name}`, {
+      treeDataProvider: this,
+      showCollapseAll: true,
+    });
+    this.subscriptions = vscode.Disposable.from(
+      this.changed,
+      this.tree,
+      server.onResults(() => this.changed.fire()),
+      vscode.window.onDidChangeActiveTextEditor(
+        () => this.shown !== activeUri()?.toString() && this.changed.fire(),
+      ),
+    );
+  }
+
+  search(query: string | undefined): void {
+    this.query = query;
+    this.changed.fire();
+  }
+
+  async getChildren(parent?: Node): Promise<Node[]> {
+    const rows = parent ? (parent.children ?? []) : await this.load();
+    const seen = new Map<string, number>();
+    return rows.map((row) => {
+      const repeats = seen.get(row.label) ?? 0;
+      seen.set(row.label, repeats + 1);
+      return { ...row, id: `${parent?.id ?? ""}/${row.label}/${repeats}` };
+    });
+  }
+
+  getTreeItem(node: Node): vscode.TreeItem {
+    const { None, Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
+    const colour = COLOURS[node.icon ?? ""];
+    return {
+      id: node.id,
+      label: node.label,
+      description: node.description,
+      tooltip: node.tooltip,
+      iconPath:
+        node.icon && new vscode.ThemeIcon(node.icon, colour ? new vscode.ThemeColor(colour) : undefined),
+      collapsibleState: !node.children?.length ? None : node.expanded ? Expanded : Collapsed,
+      contextValue: (["details", "fact", "field"] as const).filter((key) => node[key]).join(" "),
+      command: onClick(node),
+    };
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private async load(): Promise<Row[]> {
+    const uri = activeUri();
+    const isOneOfMany = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+    const folder = uri && isOneOfMany ? vscode.workspace.getWorkspaceFolder(uri)?.name : undefined;
+    this.shown = uri?.toString();
+    this.tree.description = [folder, this.query && `“${this.query}”`].filter(Boolean).join(" · ");
+    this.tree.message = undefined;
+    try {
+      return (
+        await this.server.execute<{ rows: Row[] }>(
+          "precedent.view",
+          { view: this.name, query: this.query },
+          uri,
+        )
+      ).rows;
+    } catch (error) {
+      this.tree.message = this.server.state === "running" ? messageOf(error) : undefined;
+      return [];
+    }
+  }
+}
+
+function onClick(node: Node): vscode.Command | undefined {
+  if (!node.location) {
+    return (
+      node.details && { title: node.details.title, command: "precedent.showRowDetails", arguments: [node] }
+    );
+  }
+  const options: vscode.TextDocumentShowOptions = {
+    selection: asRange(node.location.range),
+    preserveFocus: true,
+  };
+  return {
+    title: "Go to Source",
+    command: "vscode.open",
+    arguments: [vscode.Uri.parse(node.location.uri), options],
+  };
+}

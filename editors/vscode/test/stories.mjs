@@ -1,0 +1,281 @@
+// What users do with the installed .vsix, in real VS Code. Run it through tests/editors.
+// STORIES=text runs only those whose names hold that text.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import http from "node:http";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { createVSIX } from "@vscode/vsce";
+
+import { Workbench, write } from "./workbench.mjs";
+
+const extension = fileURLToPath(new URL("..", import.meta.url));
+const vsix = path.join(extension, `precedent-${process.platform}-${process.arch}.vsix`);
+const campus = path.join(extension, "../../examples/campus");
+const STATUS = "#precedent\\.precedent\\.precedent\\.status";
+const NOTICE = ".notification-list-item";
+
+const LAB1 = 'marks = [70, 82, int(input("Third mark: "))]\nprint("The last mark is", marks[len(marks)])\n';
+
+/** Opens a copy of the example at its `Course.java`. */
+async function openCampus(open, scratch, options) {
+  const folder = path.join(scratch, "campus");
+  fs.cpSync(campus, folder, { recursive: true });
+  const file = fs.readdirSync(folder, { recursive: true }).find((name) => name.endsWith("/Course.java"));
+  const code = await open({ folder, file, settings: { "precedent.learner": false }, ...options });
+  await code.see(".codelens-decoration", "E-Learning App");
+  return code;
+}
+
+async function removeDescription(code) {
+  await code.select("String description");
+  await code.page.keyboard.press("Control+Shift+K");
+  await code.see(".squiggly-warning");
+  await code.page.keyboard.press("Control+Home");
+  await code.page.keyboard.press("Alt+F8");
+  await code.see(".marker-widget", "E-Learning App depends on description");
+}
+
+/** An OpenAI-compatible service on loopback that refuses every request, and notes the keys that it was sent. */
+async function refusingService() {
+  const keys = [];
+  const server = http.createServer((request, response) => {
+    keys.push(request.headers.authorization);
+    response.writeHead(401).end("{}");
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return { keys, url: `http://127.0.0.1:${server.address().port}/v1` };
+}
+
+/** The Python extension's debugger is debugpy behind this type, and there is no gallery to get it from. */
+async function pythonDebugger(scratch) {
+  const [cwd, packagePath] = [path.join(scratch, "debugger"), path.join(scratch, "debugger.vsix")];
+  const debuggers = [{ type: "debugpy", label: "debugpy", runtime: "python3", program: "adapter.py" }];
+  const manifest = { name: "debugger", publisher: "test", version: "1.0.0", engines: { vscode: "^1.93.0" } };
+  write(
+    path.join(cwd, "package.json"),
+    JSON.stringify({ ...manifest, files: ["adapter.py"], contributes: { debuggers } }),
+  );
+  write(
+    path.join(cwd, "adapter.py"),
+    `import runpy\nrunpy.run_path("${process.env.DEBUGPY}/adapter", run_name="__main__")\n`,
+  );
+  await createVSIX({
+    cwd,
+    packagePath,
+    dependencies: false,
+    allowMissingRepository: true,
+    skipLicense: true,
+  });
+  return packagePath;
+}
+
+const stories = {
+  async "remove a field, see the warning, read the explanation, and restore it"(open, scratch) {
+    const code = await openCampus(open, scratch);
+    await code.command("View: Show Precedent");
+    await code.row("E-Learning App");
+    await code.screenshot("apis");
+    await code.click(".codelens-decoration a", "E-Learning App");
+    await code.see(".reference-zone-widget", ".py");
+    await code.page.keyboard.press("Escape");
+
+    await removeDescription(code);
+    await code.see(STATUS, "Precedent 1");
+    await code.screenshot("warning");
+    await code.page.keyboard.press("Escape");
+    await code.act("Explain");
+    assert.match(await code.readPage("E-Learning App"), /description[^]*\.py/);
+    await code.screenshot("explanation");
+
+    await code.command("View: Close Editors in Other Groups");
+    await code.openFile("Course.java");
+    await code.page.keyboard.press("Alt+F8");
+    await code.page.keyboard.press("Escape");
+    await code.act("Restore");
+    await code.see(".view-line", /String.description/);
+    await code.seeNo(".squiggly-warning");
+  },
+
+  async "remember a dependency, find it, forget it, and give the key only to its own service"(open, scratch) {
+    const code = await openCampus(open, scratch);
+    await code.command("Precedent: Remember a Dependency");
+    await code.choose("title");
+    await code.answer("Which application", "Mobile App");
+    await code.see(NOTICE, "Mobile App");
+    await code.command("Precedent: Analyze a Change");
+    await code.answer("Who would it break?", "drop title from course api");
+    await code.readPage("Mobile App");
+    await code.command("View: Show Precedent");
+    await code.command("Notifications: Clear All Notifications");
+    await code.screenshot("analysis");
+
+    await code.command("Precedent: Search the Memory");
+    await code.answer("Search the Memory", "mobile uses");
+    await code.see(".pane-header", "mobile uses");
+    await code.clickRowButton(/^Mobile App.*title/, "Show Details");
+    await code.readPage("Timeline");
+    await code.screenshot("memory");
+    await code.clickRowButton(/^Mobile App.*title/, "Forget");
+    await code.click(".monaco-dialog-box .monaco-button", "Forget");
+    await code.see(NOTICE, "Forgot");
+    await code.seeNo(".sidebar .monaco-list-row", /^Mobile App.*title/);
+
+    const [chosen, other] = [await refusingService(), await refusingService()];
+    const ask = async (service) => {
+      await code.command("Precedent: Ask");
+      await code.answer("Ask Precedent", "who uses the description?");
+      await code.until(() => service.keys.length);
+      return service.keys[0];
+    };
+    await code.command("Precedent: Set Up the LLM");
+    await code.choose("Another server");
+    await code.answer("base URL", chosen.url);
+    await code.answer("model's name", "small");
+    await code.answer("API key", "key-for-the-test");
+    await code.see(NOTICE, "settings are saved, but");
+    chosen.keys.length = 0;
+    assert.equal(await ask(chosen), "Bearer key-for-the-test");
+    await code.readPage("who uses the description?");
+    const [settings, server] = [fs.readFileSync(code.machineSettings, "utf8"), code.serverProcess()];
+    assert.doesNotMatch(settings, /key-for-the-test/);
+    write(code.machineSettings, settings.replace(chosen.url, other.url));
+    await code.until(() => ![undefined, server].includes(code.serverProcess()));
+    assert.equal(await ask(other), undefined);
+  },
+
+  async "fail a run in the terminal, type the mistake again and see the hint"(open, scratch) {
+    const folder = path.join(scratch, "homework");
+    write(path.join(folder, "lab1.py"), LAB1);
+    write(path.join(folder, "lab2.py"), 'names = ["Ada", "Grace", "Alan"]\n');
+    write(path.join(folder, "lab3.py"), 'age = input("Age: ")\nprint(age + 1)\n');
+    write(path.join(folder, "lab4.py"), 'ages = {"Ada": 36}\nfor name in ages:\n    del ages[name]\n');
+    const launch = {
+      name: "Debug",
+      type: "debugpy",
+      request: "launch",
+      program: "${file}",
+      console: "internalConsole",
+    };
+    write(path.join(folder, ".vscode/launch.json"), JSON.stringify({ configurations: [launch] }));
+    const code = await open({ folder, file: "lab1.py", extensions: [vsix, await pythonDebugger(scratch)] });
+    await code.see(NOTICE, "Are you learning to program?");
+    await code.screenshot("question");
+    await code.click(`${NOTICE} .monaco-button`, "Yes");
+    await code.see(`${STATUS} .codicon-mortar-board`);
+
+    await code.command("View: Show Precedent");
+    await code.command("Terminal: Create New Terminal");
+    await code.see(".terminal-command-decoration");
+    await code.typeInTerminal("python3 lab1.py");
+    await code.see(".xterm-rows", "Third mark:");
+    await code.typeInTerminal("98765");
+    await code.row("lab1.py");
+    await code.openFile("lab2.py");
+    await code.page.keyboard.press("Control+End");
+    await code.page.keyboard.type("winner = names[len(names)]\n");
+    await code.see(".squiggly-info");
+    await code.page.keyboard.press("Alt+F8");
+    await code.see(".marker-widget", "lab1.py");
+    await code.screenshot("hint");
+    await code.page.keyboard.press("Escape");
+    const remembered = execFileSync(code.binary(), ["memory", "export"], {
+      cwd: folder,
+      env: code.env,
+      encoding: "utf8",
+    });
+    assert.match(remembered, /IndexError/);
+    assert.doesNotMatch(remembered, /98765/);
+
+    await code.openFile("lab3.py");
+    await code.click(".codelens-decoration a", "Run");
+    await code.see(".xterm-rows", "Age:");
+    await code.typeInTerminal("20");
+    await code.see(".xterm-rows", "TypeError");
+    await code.row("lab3.py");
+    await code.screenshot("run");
+
+    await code.openFile("lab4.py");
+    await code.command("Debug: Start Debugging");
+    await code.see(".exception-widget", "RuntimeError");
+    await code.page.keyboard.press("Shift+F5");
+    await code.command("View: Show Precedent");
+    await code.row("lab4.py");
+
+    await code.command("Create New Terminal (With Profile)");
+    await code.choose("plain");
+    await code.see(STATUS, "Run with the tutor");
+    await code.screenshot("no-capture");
+  },
+
+  async "an untrusted workspace is analysed, and can neither run code nor choose the program"(open, scratch) {
+    write(
+      path.join(scratch, "campus/.vscode/settings.json"),
+      JSON.stringify({ "precedent.path": "/nowhere" }),
+    );
+    write(path.join(scratch, "campus/lab1.py"), LAB1);
+    const code = await openCampus(open, scratch, { trusted: false, settings: { "precedent.learner": true } });
+    await code.see(".statusbar-item", "Restricted Mode");
+    await removeDescription(code);
+    await code.openFile("lab1.py");
+    await code.click(STATUS);
+    await code.choose("Run with the Tutor");
+    await code.see(NOTICE, "runs nothing in Restricted Mode");
+  },
+
+  async "when the server is missing or dies, it says what to do"(open, scratch) {
+    const folder = path.join(scratch, "empty");
+    write(path.join(folder, "hello.js"), "console.log('hello');\n");
+    const code = await open({
+      folder,
+      file: "hello.js",
+      settings: { "precedent.path": "/nowhere/precedent" },
+    });
+    await code.see(NOTICE, /precedent.path.*Correct it or clear it/);
+    await code.command("View: Show Precedent");
+    await code.see(".welcome-view", "not running");
+    await code.screenshot("missing");
+
+    write(code.machineSettings, "{}");
+    await code.see(".welcome-view", "No HTTP API was found");
+    await code.command("Notifications: Clear All Notifications");
+    await code.screenshot("empty");
+    await code.command("Precedent: Get Started");
+    await code.see(".getting-started-step", "See who uses each field");
+    await code.screenshot("walkthrough");
+
+    for (let crash = 0, last; crash < 3; crash++) {
+      await code.until(() => ![undefined, last].includes(code.serverProcess()));
+      await code.see(`${STATUS} .codicon-bookmark`);
+      process.kill((last = code.serverProcess()), "SIGKILL");
+    }
+    await code.see(NOTICE, "keeps stopping");
+    await code.click(`${NOTICE} .monaco-button`, "Restart");
+    await code.see(`${STATUS} .codicon-bookmark`);
+  },
+};
+
+const top = process.argv[2];
+let failures = 0;
+for (const [number, [name, story]] of Object.entries(stories).entries()) {
+  if (!name.includes(process.env.STORIES ?? "")) continue;
+  const [scratch, started] = [path.join(top, String(number)), Date.now()];
+  let code;
+  try {
+    await story(
+      async (options) => (code = await Workbench.open({ scratch, extensions: [vsix], ...options })),
+      scratch,
+    );
+    console.log(`ok    VS Code: ${name} (${Math.round((Date.now() - started) / 1000)} s)`);
+  } catch (error) {
+    failures++;
+    console.log(`FAIL  VS Code: ${name}\n${error.stack}`);
+    await code?.page.screenshot({ path: path.join(process.env.SCREENSHOTS, `failure-${number}.png`) });
+  } finally {
+    await code?.close();
+  }
+}
+process.exitCode = failures ? 1 : 0;
