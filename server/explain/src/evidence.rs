@@ -26,6 +26,8 @@ pub enum State {
     Ended,
     /// A newer value replaced it.
     Superseded,
+    /// It happened, and has since been put right.
+    Resolved,
 }
 
 impl State {
@@ -43,6 +45,7 @@ impl State {
             Self::Current => None,
             Self::Ended => Some("no longer true"),
             Self::Superseded => Some("superseded"),
+            Self::Resolved => Some("resolved"),
         }
     }
 }
@@ -54,16 +57,13 @@ impl Evidence {
     }
 
     pub fn remembered(fact: &Fact) -> Self {
-        Self::worded(fact, &fact.text)
-    }
-
-    /// A memory told in other words than its own sentence.
-    pub fn worded(fact: &Fact, text: &str) -> Self {
+        // The record of a mistake stays true after the mistake is mended.
+        let is_resolved = fact.data["state"] == "resolved" || !fact.data["resolution"].is_null();
         Self {
             id: Some(fact.id.clone()),
             date: Some(fact.valid_from),
-            state: State::of(fact),
-            ..Self::observed(&fact.kind, text, &fact.source)
+            state: if is_resolved && fact.valid_to.is_none() { State::Resolved } else { State::of(fact) },
+            ..Self::observed(&fact.kind, &fact.text, &fact.source)
         }
     }
 }

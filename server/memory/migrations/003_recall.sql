@@ -20,5 +20,5 @@ CREATE TABLE log (
     at      TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
     action  TEXT NOT NULL,
     purpose TEXT NOT NULL,
-    facts   TEXT NOT NULL  -- ids, separated by spaces
+    facts   TEXT NOT NULL  -- each as ID.N for the Nth value on its timeline, separated by spaces
 ) STRICT;

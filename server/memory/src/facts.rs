@@ -106,7 +106,7 @@ impl Facts for Connection {
             from
         ])?;
         search::index(self, self.last_insert_rowid(), [fact.kind, &text, &source])?;
-        log::add(self, "retained", &source, &id)?;
+        log::add(self, "retained", &source, &[&id])?;
         Ok(Retained { id, is_new: true })
     }
 
@@ -126,7 +126,7 @@ impl Facts for Connection {
     fn end_fact(&self, kind: &str, key: &str, today: Date) -> Result<bool> {
         let held = close(self, kind, key, today, false)?;
         if held {
-            log::add(self, "ended", "no longer true", &fact_id(kind, key))?;
+            log::add(self, "ended", "no longer true", &[&fact_id(kind, key)])?;
         }
         Ok(held)
     }

@@ -27,7 +27,7 @@ impl Memory {
     pub fn forget(&self, id: &str) -> Result<Forgotten> {
         let derived = self.write(|db| {
             // Logged first, so that the log's last row stays and its numbers never go back.
-            log::add(db, "forgot", "on request", "")?;
+            log::add(db, "forgot", "on request", &[])?;
             erase(db, id)
         })?;
         let mut outcomes = vec![(self.path().to_owned(), self.outside_transaction(wipe_free_space))];

@@ -1,6 +1,6 @@
 //! A bounded record of what was retained and recalled, and for what.
 
-use rusqlite::{Connection, Result};
+use rusqlite::{Connection, OptionalExtension, Result};
 
 use crate::scrub;
 
@@ -16,18 +16,25 @@ pub struct Entry {
     pub action: String,
     /// For a retained fact, its source.
     pub purpose: String,
-    pub facts: Vec<String>,
+    /// Each id with the text that it had then, which is empty for a fact of another workspace.
+    pub facts: Vec<(String, String)>,
 }
 
 /// Notes that facts were used, for a purpose such as "hint for lab2.py".
 pub fn recalled(db: &Connection, purpose: &str, ids: &[impl AsRef<str>]) -> Result<()> {
-    add(db, "recalled", purpose, &ids.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(" "))
+    add(db, "recalled", purpose, &ids.iter().map(AsRef::as_ref).collect::<Vec<_>>())
 }
 
-pub(crate) fn add(db: &Connection, action: &str, purpose: &str, ids: &str) -> Result<()> {
+pub(crate) fn add(db: &Connection, action: &str, purpose: &str, ids: &[&str]) -> Result<()> {
+    let mut latest = db.prepare_cached("SELECT ?1 || '.' || count(*) FROM facts WHERE id = ?1")?;
+    let values =
+        ids.iter().map(|id| latest.query_row([id], |row| row.get(0))).collect::<Result<Vec<String>>>()?;
     let purpose: String = scrub(purpose).chars().take(300).collect();
-    db.prepare_cached("INSERT INTO log (action, purpose, facts) VALUES (?1, ?2, ?3)")?
-        .execute([action, &purpose, ids])?;
+    db.prepare_cached("INSERT INTO log (action, purpose, facts) VALUES (?1, ?2, ?3)")?.execute([
+        action,
+        &purpose,
+        &values.join(" "),
+    ])?;
     db.prepare_cached("DELETE FROM log WHERE row <= ?1")?.execute([db.last_insert_rowid() - MOST_ENTRIES])?;
     Ok(())
 }
@@ -37,8 +44,21 @@ pub fn entries(db: &Connection, after: i64, limit: u32) -> Result<Vec<Entry>> {
     let last = "SELECT row, at, action, purpose, facts FROM log WHERE row > ?1 ORDER BY row DESC LIMIT ?2";
     db.prepare_cached(&format!("SELECT * FROM ({last}) ORDER BY row"))?
         .query_map((after, limit), |row| {
-            let facts = row.get::<_, String>(4)?.split_whitespace().map(str::to_owned).collect();
+            let facts = row
+                .get::<_, String>(4)?
+                .split_whitespace()
+                .map(|value| named(db, value))
+                .collect::<Result<_>>()?;
             Ok(Entry { row: row.get(0)?, at: row.get(1)?, action: row.get(2)?, purpose: row.get(3)?, facts })
         })?
         .collect()
+}
+
+fn named(db: &Connection, value: &str) -> Result<(String, String)> {
+    let (id, number) = value.split_once('.').unwrap_or((value, ""));
+    let text = db
+        .prepare_cached("SELECT text FROM facts WHERE id = ?1 ORDER BY row LIMIT 1 OFFSET ?2 - 1")?
+        .query_row((id, number.parse().unwrap_or(1)), |row| row.get(0))
+        .optional()?;
+    Ok((id.to_owned(), text.unwrap_or_default()))
 }

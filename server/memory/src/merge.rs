@@ -43,7 +43,7 @@ pub(crate) fn merge(db: &Connection, incoming: &Connection) -> Result<Imported> 
     }
     search::rebuild(db)?;
     let added = count(db)?.saturating_sub(before);
-    log::add(db, "imported", &precedent_base::words::count(added as usize, "fact"), "")?;
+    log::add(db, "imported", &precedent_base::words::count(added as usize, "fact"), &[])?;
     Ok(Imported { added, already_held: count(incoming)?.saturating_sub(added) })
 }
 

@@ -5,7 +5,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 /// Words that a question is built from and that say nothing of its subject.
 const STOP_WORDS: &str = "a about all am an and any anybody anyone anything are as at be been but by can could \
-    did do does for from had has have how i if in into is it its know me my of on or our s should so t tell than \
+    did do does for from had has have how i if in into is it its know made make me my of on or our s should so t tell than \
     that the their them there these they this those to us was we were what when where which who whom whose \
     why will with would you your";
 

@@ -1,7 +1,6 @@
 //! `precedent ask`, and where a prompt and a key may go.
 
 use super::*;
-use crate::support::Editor;
 
 const QUESTION: &str = "who uses the course title?";
 

@@ -1,7 +1,6 @@
 //! `precedent doctor`.
 
 use super::*;
-use crate::support::Editor;
 
 fn check(sandbox: &Sandbox, name: &str) -> String {
     let checks = sandbox.json(&["doctor"])["checks"].as_array().unwrap().clone();

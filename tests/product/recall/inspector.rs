@@ -6,7 +6,6 @@ use std::{
 };
 
 use super::*;
-use crate::support::Editor;
 
 #[test]
 fn list_search_and_show() {

@@ -2,7 +2,9 @@
 
 mod ask;
 mod doctor;
+mod editor;
 mod inspector;
+mod mistake;
 
 use std::{fs, path::Path};
 
@@ -10,7 +12,7 @@ use precedent_llm::scripted::{Reply, Server};
 use precedent_memory::{Facts, Memory, NewFact, rusqlite::Connection};
 use serde_json::{Value, json};
 
-use crate::support::Sandbox;
+use crate::support::{Editor, Sandbox};
 
 const KEY: &str = "unusual-key-0123456789";
 
@@ -61,4 +63,18 @@ fn assert_holds(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
     }
+}
+
+/// The parameters that running a buffer's Explain action sends.
+fn explain_request(editor: &mut Editor, path: &str) -> Value {
+    editor.settle();
+    let actions = editor.actions(path);
+    let action = actions.iter().find(|action| action["title"].as_str().unwrap().starts_with("Explain"));
+    let command = &action.unwrap_or_else(|| panic!("nothing to explain: {actions:?}"))["command"];
+    json!({"command": command["command"], "arguments": command["arguments"]})
+}
+
+fn explain_in(editor: &mut Editor, path: &str) -> Value {
+    let request = explain_request(editor, path);
+    editor.request("workspace/executeCommand", request)
 }

@@ -7,10 +7,11 @@ use std::{
 };
 
 use anyhow::bail;
-use precedent_base::words::{list, terminal_text};
+use precedent_base::words::{short_list, terminal_text};
 use precedent_workspace::{
     Options, Workspace,
-    explain::{Draft, Page},
+    explain::{Draft, Page, nearest_rule, rule_page},
+    tutor::Hints,
 };
 
 use super::{Invocation, invocation::scan, memory::Filters, output};
@@ -22,6 +23,9 @@ pub(super) struct Arguments {
     /// The revision that `check` compared with, if one was given
     #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// The hints that `check` was told to show, if it was
+    #[arg(long, value_name = "WHEN")]
+    hints: Option<Hints>,
     #[command(flatten)]
     model: ModelOptions,
 }
@@ -50,15 +54,23 @@ pub(super) struct ModelOptions {
 
 pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<ExitCode> {
     let id = arguments.id.trim().to_lowercase();
+    if let Some(page) = rule_page(&id) {
+        return cli.print(&page);
+    }
     let mut workspace = cli.open(cli.folder(), Options { base: arguments.base, ..Options::default() })?;
+    workspace.force_hints(arguments.hints);
     scan(&mut workspace)?;
     let findings = workspace.check(&[]).findings;
     let Some(finding) = findings.iter().find(|finding| finding.id == id) else {
-        let ids: Vec<_> = findings.iter().take(5).map(|it| format!("{} ({})", it.id, it.rule)).collect();
-        if ids.is_empty() {
-            bail!("`{id}` is no rule's name, and `precedent check` has no findings here");
+        if let Some(rule) = nearest_rule(&id) {
+            bail!("there is no rule `{id}`. Did you mean `{rule}`?");
         }
-        bail!("`{id}` is no rule's name and no finding's id. `precedent check` reports {}", list(&ids));
+        let ids: Vec<_> = findings.iter().map(|it| format!("{} ({})", it.id, it.rule)).collect();
+        let reported = if ids.is_empty() { "nothing".to_owned() } else { short_list(&ids, 5) };
+        bail!(
+            "`{id}` is no rule's name and no finding's id. `precedent check` reports {reported} here. \
+             If you gave it --base or --hints, give them again"
+        );
     };
     let draft = workspace.draft_explanation(finding);
     if arguments.model.show_prompt {

@@ -69,7 +69,7 @@ fn asserted(text: &str) -> impl Iterator<Item = &str> {
 pub(super) fn require_past(text: &str) -> Result<(), String> {
     static PAST: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"(?i)\b(?:no longer|any ?more|used to|formerly|previously|earlier|once|until|was|were|had|did|ended|stopped)\b",
+            r"(?i)\b(?:no longer|any ?more|used to|formerly|previously|earlier|once|until|was|were|had|did|ended|stopped|resolved|fixed|failed|made|gave)\b",
         )
     });
     if PAST.is_match(text) { Ok(()) } else { Err("it presents a past fact as true now".into()) }

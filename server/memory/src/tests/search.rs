@@ -145,7 +145,10 @@ fn the_log_is_bounded_and_holds_no_secret() {
         memory.column("SELECT action || ': ' || purpose FROM log"),
         ["retained: test", "ended: no longer true", "recalled: ask password = '[secret]'"]
     );
+    memory.note("a", "later text", DAY);
+    let entries = memory.read(|db| log::entries(db, 2, 9)).unwrap();
+    assert_eq!([&*entries[0].facts[0].1, &entries[1].facts[0].1], ["text", "later text"]);
     memory.write(|db| (0..log::MOST_ENTRIES).try_for_each(|_| log::recalled(db, "x", &[&id]))).unwrap();
     let entries = memory.read(|db| log::entries(db, 0, u32::MAX)).unwrap();
-    assert_eq!((entries.len() as i64, entries[0].row), (log::MOST_ENTRIES, 4));
+    assert_eq!((entries.len() as i64, entries[0].row), (log::MOST_ENTRIES, 5));
 }

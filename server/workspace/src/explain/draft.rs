@@ -67,6 +67,11 @@ impl Draft {
         draft
     }
 
+    /// Keeps any model's words out of the page, for a reason that the page gives.
+    pub(super) fn without_model(self, cause: &str) -> Self {
+        Self { client: Err(note(&self.dossier, cause, "")), remembered: None, ..self }
+    }
+
     /// Asks again even though the evidence has not changed.
     pub fn afresh(self) -> Self {
         Self { remembered: None, ..self }
@@ -126,21 +131,22 @@ impl Workspace {
         };
         if new.is_some() || !ids.is_empty() {
             let stored = context.memory.write(|db| {
+                let mut held = Vec::new();
                 for id in &ids {
-                    // Forgotten while the model was writing: nothing may bring it back.
-                    if browse::by_id(db, id, 1)?.is_empty() {
-                        return Ok(());
-                    }
+                    held.extend(browse::by_id(db, id, 1)?.into_iter().map(|fact| fact.id));
                 }
-                if !ids.is_empty() {
-                    log::recalled(db, &draft.purpose, &ids)?;
+                if !held.is_empty() {
+                    log::recalled(db, &draft.purpose, &held)?;
                 }
-                let Some((model, reply, key)) = new else { return Ok(()) };
+                // Words that rest on a memory just forgotten, or on another workspace's, would outlive it.
+                let Some((model, reply, key)) = new.filter(|_| held.len() == ids.len()) else {
+                    return Ok(());
+                };
                 let data = json!(Remembered {
                     digest: draft.dossier.digest(),
                     model: model.clone(),
                     reply: reply.clone(),
-                    derived_from: ids.iter().map(|&id| id.to_owned()).collect(),
+                    derived_from: held,
                 });
                 let text = format!("Explained \"{}\": {}", draft.dossier.title, reply.text);
                 let (source, today) = (format!("the model {model}"), context.today());

@@ -7,7 +7,9 @@ use precedent_explain::{
     markdown::{bullets, prose},
 };
 
-use super::Draft;
+use precedent_tutor::Rung;
+
+use super::{Draft, mistake};
 use crate::Workspace;
 
 const MOST_RELATED: usize = 6;
@@ -19,11 +21,20 @@ impl Workspace {
         found.ok_or_else(|| anyhow!("that finding is no longer there"))
     }
 
-    pub fn draft_explanation(&self, finding: &Finding) -> Draft {
+    pub fn draft_explanation(&mut self, finding: &Finding) -> Draft {
+        let hint = self.hint(&finding.location.path, &finding.id);
         let context = &self.context;
         let is_untitled = context.buffer(&finding.location.path).is_some_and(|file| file.is_untitled);
         let (purpose, key) = (format!("explain {} {}", finding.rule, finding.id), finding.id.clone());
-        Draft::new(context, any_dossier(finding), purpose, (!is_untitled).then_some(key))
+        let dossier = match &hint {
+            Some(hint) => mistake::dossier(context, hint),
+            None => any_dossier(finding),
+        };
+        let draft = Draft::new(context, dossier, purpose, (!is_untitled).then_some(key));
+        if hint.is_some() && mistake::highest_rung(context, &finding.location) < Rung::Step {
+            return draft.without_model("this project limits how far hints go");
+        }
+        draft
     }
 }
 

@@ -2,8 +2,10 @@
 
 mod draft;
 mod finding;
+mod mistake;
 mod pages;
 mod question;
+mod rule;
 
 use precedent_base::Finding;
 use serde_json::json;
@@ -11,6 +13,7 @@ use serde_json::json;
 pub use draft::{Draft, Preview, Written};
 pub(crate) use pages::{pages_folder, write_private};
 pub use precedent_explain::Page;
+pub use rule::{nearest_rule, rule_page};
 
 use crate::{Action, Command, Context, Feature, File};
 

@@ -14,7 +14,7 @@ use crate::{Workspace, explain::pages_folder};
 pub struct Forgotten {
     id: String,
     text: String,
-    /// The ids of the explanations that were written from it, and went with it.
+    /// The ids of the facts that were written from it, and went with it.
     derived: Vec<String>,
     /// Files in the workspace from which it was learnt.
     still_stated_in: Vec<RelPath>,
@@ -76,7 +76,7 @@ impl fmt::Display for Forgotten {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Forgot {}: {}", self.id, self.text)?;
         if !self.derived.is_empty() {
-            writeln!(f, "Also forgot {} written from it.", count(self.derived.len(), "explanation"))?;
+            writeln!(f, "Also forgot {} written from it.", count(self.derived.len(), "fact"))?;
         }
         for path in &self.still_stated_in {
             writeln!(f, "It came from {path}. While that file still says so, it can be learnt again.")?;

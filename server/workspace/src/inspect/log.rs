@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use precedent_memory::{browse, log};
+use precedent_memory::log;
 use serde::Serialize;
 
 use crate::Workspace;
@@ -26,23 +26,18 @@ pub struct Entry {
 #[derive(Serialize)]
 struct Named {
     id: String,
-    /// The memory's latest value.
+    /// As it was at the time.
     text: String,
 }
 
 impl Workspace {
     pub fn memory_log(&self, after: i64, limit: u32) -> anyhow::Result<Log> {
-        let entries = self.context.memory.read(|db| {
-            let entry = |log::Entry { row, at, action, purpose, facts }| {
-                let mut memories = Vec::new();
-                for id in facts {
-                    let text = browse::by_id(db, &id, 1)?.pop().map(|fact| fact.text).unwrap_or_default();
-                    memories.push(Named { id, text });
-                }
-                Ok(Entry { number: row, at, action, purpose, memories })
-            };
-            log::entries(db, after, limit)?.into_iter().map(entry).collect()
-        })?;
+        let entry = |log::Entry { row, at, action, purpose, facts }| {
+            let memories = facts.into_iter().map(|(id, text)| Named { id, text }).collect();
+            Entry { number: row, at, action, purpose, memories }
+        };
+        let entries =
+            self.context.memory.read(|db| log::entries(db, after, limit))?.into_iter().map(entry).collect();
         Ok(Log { entries })
     }
 }
