@@ -29,6 +29,14 @@ pub fn list(db: &Connection, filter: &Filter, limit: usize, offset: usize) -> Re
     Ok(Listed { facts, kinds })
 }
 
+/// The ids of the facts whose text or data holds these very characters.
+pub fn quoting(db: &Connection, text: &str) -> Result<Vec<String>> {
+    let in_json = serde_json::json!(text).to_string();
+    db.prepare_cached("SELECT DISTINCT id FROM facts WHERE instr(text, ?1) OR instr(data, ?2)")?
+        .query_map([text, &in_json[1..in_json.len() - 1]], |row| row.get(0))?
+        .collect()
+}
+
 /// Every kind that the memory has held.
 pub fn kinds(db: &Connection) -> Result<Vec<String>> {
     db.prepare("SELECT DISTINCT kind FROM facts")?.query_map([], |row| row.get(0))?.collect()

@@ -78,6 +78,11 @@ fn an_explanation_is_reused_until_its_evidence_changes_and_is_forgotten_with_it(
     assert_holds(&changed["text"].to_string(), &["stairs"]);
 
     let forgotten = sandbox.json(&["memory", "forget", changed["evidence"][2]["id"].as_str().unwrap()]);
+    assert_eq!(
+        forgotten["also_quoted_in"].as_array().unwrap().len(),
+        3,
+        "the other attempts have that line too"
+    );
     assert_eq!(forgotten["derived"].as_array().unwrap().len(), 1);
     assert!(["lockers", "shelves", "stairs"].iter().all(|word| !any_file_holds(&sandbox.home, word)));
 }

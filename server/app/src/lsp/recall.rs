@@ -1,7 +1,7 @@
 //! The editor's commands for explanations, questions, the memory and the doctor.
 
 use precedent_base::RelPath;
-use precedent_workspace::explain::{Draft, Page};
+use precedent_workspace::explain::{Draft, Page, rule_page};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{ShowDocumentParams, Uri};
@@ -24,6 +24,9 @@ pub(super) struct Id {
 
 pub(super) fn explain(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     let Id { id } = call.arguments()?;
+    if let Some(page) = rule_page(&id) {
+        return show(call, &page, &id);
+    }
     let finding = call.workspace.shown_finding(&id)?;
     let draft = call.workspace.draft_explanation(&finding);
     write(call, draft, "Explaining", format!("{}-{id}", finding.rule.rsplit('/').next().unwrap_or_default()))

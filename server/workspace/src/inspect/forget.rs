@@ -1,14 +1,20 @@
 //! Forgetting a memory, and saying where it could come back from.
 
-use std::{fmt, fs, io::ErrorKind, path::PathBuf};
+use std::{collections::BTreeSet, fmt, fs, io::ErrorKind, path::PathBuf};
 
 use anyhow::ensure;
-use precedent_base::{RelPath, words::count};
-use precedent_memory::Memory;
+use precedent_base::{
+    RelPath,
+    words::{count, short_list},
+};
+use precedent_memory::{Memory, browse};
 use serde::Serialize;
 
 use super::{Row, find};
 use crate::{Workspace, explain::pages_folder};
+
+/// Anything shorter is a name, which unrelated memories share.
+const SHORTEST_QUOTE: usize = 16;
 
 #[derive(Serialize)]
 pub struct Forgotten {
@@ -18,6 +24,8 @@ pub struct Forgotten {
     derived: Vec<String>,
     /// Files in the workspace from which it was learnt.
     still_stated_in: Vec<RelPath>,
+    /// The ids of other memories that quote the same code.
+    also_quoted_in: BTreeSet<String>,
     /// Precedent's own files that could not be cleaned.
     unwiped: Vec<Unwiped>,
 }
@@ -51,6 +59,7 @@ impl Workspace {
             text: fact.text,
             derived: Vec::new(),
             still_stated_in,
+            also_quoted_in: BTreeSet::new(),
             unwiped: Vec::new(),
         };
         Ok(Forgetting { memory: Memory::at(context.memory.path()), pages: pages_folder(context), result })
@@ -68,7 +77,12 @@ impl Forgetting {
             _ => {}
         }
         let unwiped = erased.unwiped.into_iter().map(|(file, cause)| Unwiped { file, cause }).collect();
-        Ok(Forgotten { derived: erased.derived, unwiped, ..self.result })
+        let code = self.result.text.split('`').skip(1).step_by(2).filter(|code| code.len() >= SHORTEST_QUOTE);
+        let mut also_quoted_in = BTreeSet::new();
+        for code in code {
+            also_quoted_in.extend(self.memory.read(|db| browse::quoting(db, code))?);
+        }
+        Ok(Forgotten { derived: erased.derived, also_quoted_in, unwiped, ..self.result })
     }
 }
 
@@ -80,6 +94,10 @@ impl fmt::Display for Forgotten {
         }
         for path in &self.still_stated_in {
             writeln!(f, "It came from {path}. While that file still says so, it can be learnt again.")?;
+        }
+        if !self.also_quoted_in.is_empty() {
+            let ids = short_list(&Vec::from_iter(&self.also_quoted_in), 10);
+            writeln!(f, "Other memories quote the same code: {ids}.")?;
         }
         for Unwiped { file, cause } in &self.unwiped {
             writeln!(f, "A copy may remain in {}: {cause}", file.display())?;
