@@ -1,5 +1,5 @@
 ((attribute object: (identifier) @owner attribute: (identifier) @name) @mistake
-  (#any-of? @name "sort" "reverse" "pop" "clear" "close" "lower" "upper" "strip" "split" "copy")
+  (#any-of? @name "sort" "reverse" "pop" "clear" "close" "lower" "upper" "strip" "copy")
   (#parent? @mistake "expression_statement" "for_statement")
   (#not-inside? @mistake "try_statement" "with_statement"))
 

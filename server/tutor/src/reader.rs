@@ -5,7 +5,7 @@ use precedent_base::{
     words::{markdown_code, markdown_text},
 };
 use precedent_syntax::{Document, Language};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
 use crate::{
@@ -18,6 +18,7 @@ use crate::{
 
 /// More hints than this in one file teach nothing.
 const MOST_HINTS: usize = 50;
+const MOST_IN_FUNCTION: usize = 3;
 
 /// A file at one moment, and who is looking at it.
 pub struct View<'a> {
@@ -61,7 +62,7 @@ pub struct Reader {
 impl Reader {
     pub fn hints(&mut self, view: &View<'_>) -> Vec<Hint> {
         let mut hints: Vec<Hint> = Vec::new();
-        let mut told = FxHashSet::default();
+        let mut told: FxHashMap<_, Vec<Span>> = FxHashMap::default();
         for hit in self.analysis.update(view.document, &view.history.echoes(view.today)) {
             if hints.len() == MOST_HINTS
                 || view.history.is_muted(hit.rule)
@@ -82,13 +83,11 @@ impl Reader {
             if view.history.is_dismissed(&id) || (is_unfinished && !self.shown.contains(&id)) {
                 continue;
             }
-            // One statement gets a hint once, and so does one function for what may be no mistake at all.
-            let once_per = if hit.is_personal() && !hit.function.is_empty() {
-                (hit.function.clone(), 0)
-            } else {
-                (String::new(), hit.statement.start)
-            };
-            if told.insert((hit.rule.kind, once_per)) {
+            // A rule speaks once about a statement, and little about a function: less still if it may be wrong.
+            let earlier = told.entry((hit.rule.kind, hit.function.clone())).or_default();
+            let most = if hit.is_personal() && !hit.function.is_empty() { 1 } else { MOST_IN_FUNCTION };
+            if earlier.len() < most && !earlier.contains(&hit.statement) {
+                earlier.push(hit.statement);
                 hints.push(hint(view, &hit, id, statement));
             }
         }

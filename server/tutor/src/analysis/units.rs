@@ -75,6 +75,9 @@ pub(crate) fn split(root: Node<'_>, language: Language) -> Vec<Unit<'_>> {
     let (mut units, mut loose) = (Vec::new(), Vec::new());
     let mut pending: Vec<_> = root.children().into_iter().rev().map(|node| (node, false, false)).collect();
     while let Some((node, is_member, inherits)) = pending.pop() {
+        if !is_member && node.is("decorated_definition") {
+            loose.extend(node.children().into_iter().filter(|part| part.is("decorator")));
+        }
         let node =
             node.of_kind("decorated_definition").and_then(|node| node.field("definition")).unwrap_or(node);
         let is_class = node.is("class_definition") || node.is_any(JAVA_TYPES);

@@ -29,12 +29,16 @@ pub(super) fn is_endless(statement: Node<'_>) -> bool {
     }
 }
 
-/// Whether a `break` leaves this loop or switch. Any labelled one might.
+/// Whether a `break` leaves this loop, switch or labelled statement.
 pub(super) fn is_broken_out_of(statement: Node<'_>) -> bool {
     statement.own().filter(|node| node.is("break_statement")).any(|jump| {
-        jump.first().is_some()
-            || jump.enclosing().find(|outer| outer.is_loop() || outer.is("switch_expression"))
-                == Some(statement)
+        let target = jump.enclosing().find(|outer| match jump.first() {
+            Some(label) => {
+                outer.is("labeled_statement") && outer.first().is_some_and(|name| name.text() == label.text())
+            }
+            None => outer.is_loop() || outer.is("switch_expression"),
+        });
+        target.is_some_and(|target| target.contains(statement))
     })
 }
 
@@ -69,8 +73,7 @@ pub(super) fn completes(statement: Node<'_>) -> bool {
         }
         "with_statement" | "synchronized_statement" => body_completes(statement),
         "labeled_statement" => {
-            statement.has(&["break_statement"])
-                || statement.children().last().is_none_or(|&inner| completes(inner))
+            is_broken_out_of(statement) || statement.children().last().is_none_or(|&inner| completes(inner))
         }
         "match_statement" => {
             statement.field("body").is_none_or(|cases| cases.children().into_iter().any(body_completes))

@@ -23,9 +23,18 @@ pub(super) fn returns_in_first_pass<'t>(site: &mut Site<'_, 't>, repeat: Node<'t
             && !body.has(&["continue_statement", "break_statement", "yield"]),
     )?;
     let last = body.own().filter(|node| node.is("return_statement")).last()?;
-    // A lone `return` is the usual way to take the first item of something that has no index.
-    let is_alone = body == last || body.children() == [last];
-    require(!is_alone || last.first().is_some_and(|value| value.binary().is_some()))?;
+    // A loop that neither decides nor adds up is the usual way to take the first of something that has no index.
+    let adds_up = |node: Node<'t>| match node.assignment() {
+        Some((target, operator, value)) => {
+            operator != "=" || value.is_some_and(|value| value.mentions(target.text()))
+        }
+        None => node.call().is_some_and(|call| listed(GROWS, call.name)),
+    };
+    require(
+        body.has(&["if_statement"])
+            || body.own().any(adds_up)
+            || last.first().and_then(Node::binary).is_some(),
+    )?;
     site.mark = last;
     Some(())
 }
@@ -192,7 +201,11 @@ pub(super) fn resizings<'t>(repeat: Node<'t>, sequence: &'t str, shrinking_only:
 /// Marks a change to the collection that a for-each loop walks, which is the capture `sequence`.
 pub(super) fn changes_what_it_walks<'t>(site: &mut Site<'_, 't>, repeat: Node<'t>) -> Option<()> {
     let sequence = site.capture("sequence")?.text();
-    require(!repeat.assigns(sequence))?;
+    require(!repeat.assigns(sequence) && sequence != "self")?;
+    // An outer loop may well come back for the items that were skipped.
+    if !site.scope.is_java() && repeat.enclosing().any(|outer| outer.is("while_statement")) {
+        site.variant = "repeated";
+    }
     // A Python list that grows as it is walked is a common queue.
     site.mark = *resizings(repeat, sequence, !site.scope.is_java()).first()?;
     site.say("change", site.mark.text());

@@ -14,6 +14,7 @@ pub(super) fn find(name: &str) -> Option<Check> {
     Some(match name {
         "builtin" => |site, node| require(scope::is_builtin(site.scope, node.text())),
         "variable" => |site, node| require(scope::is_variable(site.scope, node)),
+        "parameter" => |site, node| sequences::parameter_behind(site.scope, node).map(drop),
         "type" => types::has_type,
         "may-be-list" => types::may_be_list,
         "lacks-attribute" => types::lacks_attribute,

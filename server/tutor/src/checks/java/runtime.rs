@@ -32,7 +32,7 @@ pub(super) fn past_end<'t>(site: &mut Site<'_, 't>, index: Node<'t>) -> Option<(
     let (body, (left, operator, right)) = (repeat.field("body")?, repeat.field("condition")?.binary()?);
     let extra = match (operator, declaration(site.scope, counter)?.how) {
         ("<" | "<=", _) if left.is_name(name) => beyond(right)? + i64::from(operator == "<="),
-        (">" | ">=", Bound::To(start)) if repeat.contains(start) => beyond(start)? + 1,
+        (">" | ">=", Bound::To(start)) if repeat.contains(start) && left.is_name(name) => beyond(start)? + 1,
         _ => return None,
     };
     let watches = |node: Node<'t>| match node.binary() {

@@ -186,6 +186,12 @@ pub(super) fn loses_fraction<'t>(site: &mut Site<'_, 't>, division: Node<'t>) ->
         value = outer;
     }
     let is_fractional = |name: Option<String>| name.is_some_and(|name| listed(FRACTIONAL, &name));
+    // Code that ends by cutting the fraction off does not miss it.
+    require(
+        !value
+            .user()
+            .is_some_and(|user| user.is("cast_expression") && listed(WHOLE, user.field_text("type"))),
+    )?;
     let is_rounded = value
         .user()
         .and_then(Node::parent)

@@ -164,7 +164,7 @@ fn uncertain<'t>(scope: &Scope<'t>, read: Node<'t>) -> Option<Vec<Binding<'t>>> 
     let mut bindings = assignments(scope, read)?;
     let runs = |repeat: Node<'t>| match walked(scope, repeat) {
         Some(sequence) => {
-            parameter_behind(scope, sequence).is_none() || guard(scope, read, sequence) == Guard::Full
+            parameter_behind(scope, sequence).is_none() || loop_guard(scope, read, sequence) == Guard::Full
         }
         None => true,
     };
@@ -201,7 +201,7 @@ fn emptied_by<'t>(scope: &Scope<'t>, read: Node<'t>, bindings: &[Binding<'t>]) -
         parameter_behind(scope, walked(scope, repeat)?).and(walked(scope, repeat))
     };
     let sequence = *bindings.iter().map(source).collect::<Option<Vec<_>>>()?.first()?;
-    Some((sequence, guard(scope, read, sequence))).filter(|(_, guard)| *guard != Guard::Full)
+    Some((sequence, loop_guard(scope, read, sequence))).filter(|(_, guard)| *guard != Guard::Full)
 }
 
 pub(super) fn unset_after_loop<'t>(site: &mut Site<'_, 't>, read: Node<'t>) -> Option<()> {
@@ -209,8 +209,9 @@ pub(super) fn unset_after_loop<'t>(site: &mut Site<'_, 't>, read: Node<'t>) -> O
     site.say("sequence", sequence.text());
     if guard == Guard::OneType {
         site.variant = "one-type";
-    } else if is_conditional(read, read.function()?) {
-        site.variant = "conditional";
+    } else if read.function()?.field_text("name").starts_with('_') {
+        // The callers of a private helper can be trusted to have checked.
+        site.variant = "helper";
     }
     Some(())
 }
@@ -218,4 +219,19 @@ pub(super) fn unset_after_loop<'t>(site: &mut Site<'_, 't>, read: Node<'t>) -> O
 pub(super) fn maybe_unassigned<'t>(site: &mut Site<'_, 't>, read: Node<'t>) -> Option<()> {
     let bindings = uncertain(site.scope, read)?;
     require(emptied_by(site.scope, read, &bindings).is_none())
+}
+
+/// Taking an item has the effect of a guard on what follows: with an empty sequence, the program fails there first.
+fn loop_guard<'t>(scope: &Scope<'t>, read: Node<'t>, sequence: Node<'t>) -> Guard {
+    let takes_item = |node: Node<'t>| {
+        let largest = || node.arguments_of("max").or_else(|| node.arguments_of("min"))?.first().copied();
+        let taken = node
+            .of_kind("subscript")
+            .filter(|item| !item.has(&["slice"]))
+            .and_then(|item| item.field("value"));
+        node.is_before(read)
+            && taken.or_else(largest).is_some_and(|source| source.is_name(sequence.text()))
+            && node.enclosing().find(|outer| outer.is_block()).is_none_or(|block| block.contains(read))
+    };
+    if scope.around(read).into_iter().any(takes_item) { Guard::Full } else { guard(scope, read, sequence) }
 }
