@@ -2,6 +2,7 @@
 
 ((for_statement
   right: (call function: (attribute object: (identifier) @sequence attribute: (identifier) @view))) @mistake
+  (#set! variant "dictionary")
   (#any-of? @view "keys" "values" "items")
   (#changes-what-it-walks? @mistake))
 

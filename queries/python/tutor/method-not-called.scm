@@ -7,3 +7,9 @@
   (#any-of? @name "lower" "upper" "strip" "split" "isdigit" "isalpha" "isupper" "islower" "keys" "values" "items")
   (#parent? @mistake "comparison_operator" "if_statement" "while_statement" "for_statement" "not_operator")
   (#type? @owner "str" "dict"))
+
+([(assignment left: (identifier) @target right: (attribute object: (identifier) @owner attribute: (identifier) @name) @mistake)
+  (return_statement (attribute object: (identifier) @owner attribute: (identifier) @name) @mistake @target)]
+  (#any-of? @name "sort" "reverse" "copy" "lower" "upper" "strip" "split")
+  (#not-match? @target "^_?\\w*(?:sort|reverse|copy|lower|upper|strip|split)$")
+  (#type? @owner "list" "str" "sequence"))

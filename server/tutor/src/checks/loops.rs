@@ -176,12 +176,19 @@ pub(super) fn resets_a_total<'t>(site: &mut Site<'_, 't>, reset: Node<'t>) -> Op
     require(site.scope.is_read(next) && next.parent_by("left").and_then(Node::assignment).is_none())
 }
 
-/// The calls and `del` statements in a loop that change the length of `sequence` and let the loop go on.
+/// The statements in a loop that change the length of `sequence` and let the loop go on.
 pub(super) fn resizings<'t>(repeat: Node<'t>, sequence: &'t str, shrinking_only: bool) -> Vec<Node<'t>> {
     let resizes = |node: &Node<'t>| match node.call() {
         Some(call) => {
             call.is_on(sequence)
                 && (listed(SHRINKS, call.name) || (!shrinking_only && listed(GROWS, call.name)))
+        }
+        None if node.is("assignment") => {
+            let is_part = |side: Node<'t>| side.field_text("value") == sequence && side.has(&["slice"]);
+            let joined = node.field("right").and_then(Node::binary);
+            shrinking_only
+                && node.field_text("left") == sequence
+                && joined.is_some_and(|(left, _, right)| is_part(left) && is_part(right))
         }
         None => {
             node.is("delete_statement")
@@ -202,10 +209,6 @@ pub(super) fn resizings<'t>(repeat: Node<'t>, sequence: &'t str, shrinking_only:
 pub(super) fn changes_what_it_walks<'t>(site: &mut Site<'_, 't>, repeat: Node<'t>) -> Option<()> {
     let sequence = site.capture("sequence")?.text();
     require(!repeat.assigns(sequence) && sequence != "self")?;
-    // An outer loop may well come back for the items that were skipped.
-    if !site.scope.is_java() && repeat.enclosing().any(|outer| outer.is("while_statement")) {
-        site.variant = "repeated";
-    }
     // A Python list that grows as it is walked is a common queue.
     site.mark = *resizings(repeat, sequence, !site.scope.is_java()).first()?;
     site.say("change", site.mark.text());

@@ -35,6 +35,7 @@ pub(super) fn find(name: &str) -> Option<Check> {
         "tests-emptiness-inside" => sequences::tests_emptiness_inside,
         "element" => |site, node| sequences::source_of(site.scope, node).map(drop),
         "element-of-sequence" => sequences::element_of_sequence,
+        "tested-as-member" => sequences::tested_as_member,
         "past-end" => indexes::past_end,
         "outlives-shrinking" => indexes::outlives_shrinking,
         _ => return None,

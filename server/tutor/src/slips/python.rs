@@ -1,6 +1,6 @@
 //! Python's slips: indentation, block headers, and the syntax of other languages.
 
-use precedent_base::Span;
+use precedent_base::{Span, words::near_misses};
 
 use super::{Class, Slips, Token};
 
@@ -102,6 +102,9 @@ fn check_line(slips: &mut Slips<'_>, line: &[Token<'_>]) -> Option<()> {
     if let Some((span, python)) = foreign(line) {
         return report("foreign-syntax", "", span, &[("python", python)]);
     }
+    if let Some(near) = misspelt_keyword(line) {
+        return report("misspelt-keyword", "", first.span(), &[("near", near)]);
+    }
     let is_run_together = |token: &&Token<'_>| {
         let letters = token.text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '_');
         token.text.starts_with(|c: char| c.is_ascii_digit())
@@ -173,4 +176,21 @@ fn foreign(line: &[Token<'_>]) -> Option<(Span, &'static str)> {
         };
         Some((token.span(), python))
     })
+}
+
+/// A line that starts with two words, or is a word and a colon, has to start with a keyword.
+fn misspelt_keyword(line: &[Token<'_>]) -> Option<&'static str> {
+    let others = [
+        "return", "import", "from", "raise", "assert", "global", "del", "not", "yield", "await", "async",
+        "case", "match", "print",
+    ];
+    let keywords = || HEADERS.iter().copied().chain(others);
+    let needs_keyword = match line {
+        [_, second] if second.text == ":" => true,
+        [_, second, ..] => second.class == Class::Word && !WORD_OPERATORS.contains(&second.text),
+        _ => false,
+    };
+    let typed = Some(line[0].text)
+        .filter(|&typed| needs_keyword && typed.len() > 1 && !keywords().any(|known| known == typed))?;
+    near_misses(typed, keywords()).first().copied()
 }

@@ -209,3 +209,18 @@ pub(super) fn source_of<'t>(scope: &Scope<'t>, value: Node<'t>) -> Option<Node<'
 pub(super) fn element_of_sequence<'t>(site: &mut Site<'_, 't>, value: Node<'t>) -> Option<()> {
     require(source_of(site.scope, value)?.text() == site.capture("sequence")?.text())
 }
+
+/// Whether earlier code asks if this value is `in` the capture `sequence`.
+pub(super) fn tested_as_member<'t>(site: &mut Site<'_, 't>, value: Node<'t>) -> Option<()> {
+    let sequence = site.capture("sequence")?.text();
+    source_of(site.scope, value)?;
+    let asks = |node: Node<'t>| {
+        node.binary().is_some_and(|(left, operator, right)| {
+            node.is_before(value)
+                && operator.ends_with("in")
+                && left.text() == value.bare().text()
+                && right.is_name(sequence)
+        })
+    };
+    require(site.scope.around(value).into_iter().any(asks))
+}

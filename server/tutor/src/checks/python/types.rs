@@ -39,7 +39,7 @@ fn attributes(type_name: &str) -> Option<[&'static str; 2]> {
     })
 }
 
-/// A built-in type's name, or `sequence` for a parameter that its function indexes or measures.
+/// A built-in type's name, or `sequence` for a parameter that its function indexes, measures or loops over.
 pub(super) fn type_of<'t>(scope: &Scope<'t>, node: Node<'t>) -> Option<&'static str> {
     Inference { scope, fuel: Cell::new(40) }.of(node)
 }
@@ -69,7 +69,7 @@ impl<'t> Inference<'_, 't> {
             "call" => self.of_call(node)?,
             "subscript" => match self.of(node.field("value")?)? {
                 "str" => "str",
-                sliced @ ("list" | "tuple") if node.field("subscript")?.is("slice") => sliced,
+                sliced @ ("list" | "tuple" | "sequence") if node.field("subscript")?.is("slice") => sliced,
                 _ => return None,
             },
             "identifier" => self.of_name(node)?,
@@ -97,7 +97,7 @@ impl<'t> Inference<'_, 't> {
                 ("str", "split" | "splitlines") => Some("list"),
                 ("str", name) if listed(TEXT_METHODS, name) => Some("str"),
                 ("str" | "list" | "tuple", "count" | "index" | "find") => Some("int"),
-                (same @ ("list" | "dict" | "set"), "copy") => Some(same),
+                (same @ ("list" | "dict" | "set" | "sequence"), "copy") => Some(same),
                 _ => None,
             },
             None => match call.name {
@@ -159,7 +159,8 @@ impl<'t> Inference<'_, 't> {
                     let treated = node
                         .of_kind("subscript")
                         .and_then(|node| node.field("value"))
-                        .or_else(|| node.measured());
+                        .or_else(|| node.measured())
+                        .or_else(|| node.of_kind("for_statement")?.field("right"));
                     treated.is_some_and(|value| value.is_name(name))
                 };
                 let function = binding
@@ -196,7 +197,12 @@ pub(super) fn lacks_attribute<'t>(site: &mut Site<'_, 't>, access: Node<'t>) -> 
 /// The receiver of a list's method, unless it is some other thing whose method of that name has a result.
 pub(super) fn may_be_list<'t>(site: &mut Site<'_, 't>, receiver: Node<'t>) -> Option<()> {
     let (scope, call) = (site.scope, site.mark.call()?);
-    if type_of(scope, receiver) == Some("list") || (receiver.is_name("list") && is_builtin(scope, "list")) {
+    let is_list = |found| {
+        found == "list" || (found == "sequence" && (!receiver.is("identifier") || call.name == "reverse"))
+    };
+    if type_of(scope, receiver).is_some_and(is_list)
+        || (receiver.is_name("list") && is_builtin(scope, "list"))
+    {
         return Some(());
     }
     let is_parameter = reaching(scope, receiver)
