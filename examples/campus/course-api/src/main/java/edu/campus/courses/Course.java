@@ -1,0 +1,9 @@
+package edu.campus.courses;
+
+public record Course(
+        long id,
+        String title,
+        String description,
+        int credits,
+        String room) {
+}

@@ -1,0 +1,1 @@
+"""Shows students the course catalogue."""

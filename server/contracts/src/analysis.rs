@@ -1,0 +1,147 @@
+//! Analyses one application on its own: what it serves and what it uses. No other application is looked at.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use precedent_base::{RelPath, Span};
+use rustc_hash::FxBuildHasher;
+
+use crate::{
+    apps::App,
+    flow::{Closure, File, FunctionRef, Machine, Program, Site},
+    provide::{Handler, SurfaceBuilder, add_spec},
+    snapshot::Snapshot,
+    summary::{Content, Dialect, FunctionKind, Mark},
+    surface::{PlaceId, Surface},
+    usage::Usage,
+};
+
+#[derive(Debug, Default)]
+pub(crate) struct Analysis {
+    pub(crate) surface: Arc<Surface>,
+    /// Equal for equal surfaces, wherever their code stands.
+    pub(crate) digest: String,
+    pub(crate) surface_places: Places,
+    pub(crate) usage: Usage,
+    pub(crate) usage_places: Places,
+    /// The solver ran out of steps, so calls may be missing.
+    pub(crate) is_cut_short: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Place {
+    pub(crate) path: RelPath,
+    pub(crate) spot: Spot,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Spot {
+    /// Follows its code through edits that change no meaning.
+    Mark(Mark),
+    Span(Span),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Places(pub(crate) IndexSet<Place, FxBuildHasher>);
+
+impl Places {
+    pub(crate) fn of_site(&mut self, program: &Program<'_>, site: Site) -> PlaceId {
+        self.0.insert_full(Place { path: program.path(site.file).clone(), spot: Spot::Mark(site.mark) }).0
+            as PlaceId
+    }
+
+    pub(crate) fn of_span(&mut self, path: &RelPath, span: Span) -> PlaceId {
+        self.0.insert_full(Place { path: path.clone(), spot: Spot::Span(span) }).0 as PlaceId
+    }
+
+    pub(crate) fn get(&self, id: PlaceId) -> &Place {
+        &self.0[id as usize]
+    }
+}
+
+pub(crate) fn analyse(app: &App, snapshot: &Snapshot) -> Analysis {
+    let listed = app
+        .sources
+        .iter()
+        .map(|path| (path, true))
+        .chain(app.shared_sources.iter().map(|path| (path, false)));
+    let files = listed
+        .filter_map(|(path, is_own)| Some(File { path, code: snapshot.summary(path)?.code()?, is_own }));
+    let program = Program::new(files.collect(), &app.environment);
+    let mut machine = Machine::new(&program);
+    let handlers = evaluate(&mut machine);
+    let is_cut_short = machine.is_exhausted();
+
+    let mut usage_places = Places::default();
+    let usage = machine.usage(&handlers, &mut usage_places);
+    let mut builder = SurfaceBuilder::new(&mut machine);
+    handlers.iter().for_each(|handler| builder.add_handler(handler, &app.context_path));
+    let (mut surface, mut surface_places) = (builder.surface, builder.places);
+    let document = |path| {
+        if let Content::Spec(node) = &snapshot.summary(path)?.content { Some((path, node)) } else { None }
+    };
+    let documents: Vec<_> = app.spec_parts.iter().filter_map(document).collect();
+    app.specs
+        .iter()
+        .for_each(|spec| add_spec(spec, &documents, &app.context_path, &mut surface, &mut surface_places));
+
+    let digest =
+        format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&postcard::to_stdvec(&surface).unwrap_or_default()));
+    Analysis { surface: Arc::new(surface), digest, surface_places, usage, usage_places, is_cut_short }
+}
+
+/// Runs the application from its entry points, then whatever those did not reach.
+fn evaluate(machine: &mut Machine<'_>) -> Vec<Handler> {
+    let program = machine.program;
+    let own_files = || (0..).zip(&program.files).filter(|(_, file)| file.is_own);
+    for (file, _) in own_files().filter(|(_, file)| file.code.dialect != Dialect::Java) {
+        machine.module_activation(file);
+    }
+    machine.settle();
+    let mut handlers = machine.annotated_handlers();
+    run_handlers(machine, &mut handlers);
+
+    let mut next_closure = 0;
+    run_unreached_closures(machine, &mut next_closure);
+    for class in program.all_classes().filter(|&class| program.files[class.file as usize].is_own) {
+        for (method, declared) in program.methods_of(class) {
+            if declared.body.is_some()
+                && declared.kind != FunctionKind::Constructor
+                && !program.class(class).name.is_empty()
+            {
+                machine.speculate(machine.method_closure(method, None));
+            }
+        }
+    }
+    run_unreached_closures(machine, &mut next_closure);
+    for (file, held) in own_files() {
+        if let Some(index) = held.code.template {
+            machine.speculate(Closure { function: FunctionRef { file, index }, scope: None, this: None });
+        }
+    }
+
+    handlers.extend(machine.registered_handlers());
+    run_handlers(machine, &mut handlers);
+    run_unreached_closures(machine, &mut next_closure);
+    run_handlers(machine, &mut handlers);
+    handlers
+}
+
+fn run_handlers(machine: &mut Machine<'_>, handlers: &mut [Handler]) {
+    for handler in handlers {
+        if let Some(closure) = handler.closure {
+            handler.returns = machine.invoke(closure, Vec::new(), handler.site);
+        }
+    }
+    machine.settle();
+}
+
+fn run_unreached_closures(machine: &mut Machine<'_>, next: &mut usize) {
+    while let Some(&closure) = machine.closures.get_index(*next) {
+        *next += 1;
+        let (program, function) = (machine.program, closure.function);
+        if program.files[function.file as usize].is_own && program.function(function).body.is_some() {
+            machine.speculate(closure);
+        }
+    }
+}

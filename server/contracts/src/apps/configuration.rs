@@ -1,0 +1,119 @@
+//! Gives each application the configuration that applies to it, wherever in the workspace that is kept.
+
+use std::sync::Arc;
+
+use precedent_base::RelPath;
+
+use super::{App, gateway, naming::squashed};
+use crate::{environment::Variables, snapshot::Snapshot, summary::Config};
+
+const NAME_KEYS: &[&str] = &["spring.application.name", "quarkus.application.name"];
+const PORT_KEYS: &[&str] = &["server.port", "quarkus.http.port"];
+const CONTEXT_KEYS: &[&[&str]] = &[
+    &[
+        "server.servlet.context-path",
+        "server.context-path",
+        "spring.webflux.base-path",
+        "quarkus.http.root-path",
+    ],
+    &["spring.mvc.servlet.path", "quarkus.rest.path", "quarkus.resteasy.path"],
+];
+
+/// `configs` pairs each file with the folder of its module.
+pub(super) fn configure(apps: &mut [App], configs: &[(&str, &RelPath)], snapshot: &Snapshot) {
+    let mut configs: Vec<(&str, &RelPath, &Config)> = configs
+        .iter()
+        .filter_map(|&(folder, path)| Some((folder, path, snapshot.summary(path)?.config()?)))
+        .collect();
+    // A profile's file, such as `application-docker.yml`, counts after the plain one.
+    configs.sort_by_key(|(_, path, _)| path.stem().len());
+    let mut shared = Variables::default();
+    for &(folder, path, config) in &configs {
+        let is_loose = apps.iter().all(|app| app.folder.as_str() != folder) || folder.is_empty();
+        for (key, value) in &config.entries {
+            let is_env_file = path.name().contains(".env") && is_loose;
+            let variable = [".environment.", ".env."]
+                .iter()
+                .find_map(|marker| Some(key.rsplit_once(marker)?.1))
+                .or(key.strip_prefix("data."));
+            if let Some(name) = variable.or(is_env_file.then_some(key)) {
+                shared.add(name, value);
+            }
+        }
+    }
+    let shared = Arc::new(shared);
+    for app in apps {
+        app.environment.shared = shared.clone();
+        app.aliases.extend(app.folder.name().split_terminator('/').map(str::to_owned));
+        let mut applying: Vec<&Config> =
+            configs.iter().filter(|(folder, ..)| *folder == app.folder.as_str()).map(|held| held.2).collect();
+        let own_name = applying.iter().find_map(|config| NAME_KEYS.iter().find_map(|key| config.get(key)));
+        if let Some(name) = own_name.filter(|name| !name.contains(['$', '@']) && !name.starts_with('_')) {
+            // A build file's name for people stays first. Its artifact id does not.
+            let position = usize::from(app.aliases.first().is_some_and(|first| first.contains(' ')));
+            app.aliases.insert(position, name.to_owned());
+        }
+        // A configuration server keeps each application's settings in a file of that name.
+        let is_named_after = |path: &RelPath| app.aliases.iter().any(|alias| alias == path.stem());
+        applying.extend(
+            configs
+                .iter()
+                .filter(|(folder, path, _)| *folder != app.folder.as_str() && is_named_after(path))
+                .map(|held| held.2),
+        );
+        let entries = || {
+            applying
+                .iter()
+                .flat_map(|config| &config.entries)
+                .filter(|(key, _)| !key.starts_with("services."))
+        };
+        entries().for_each(|(key, value)| app.environment.own.add(key, value));
+        configs.iter().for_each(|&(_, path, config)| add_compose_service(app, path, config));
+        app.ports.extend(app.environment.first(PORT_KEYS).and_then(|port| port.parse::<u16>().ok()));
+        app.context_path =
+            CONTEXT_KEYS.iter().filter_map(|keys| app.environment.first(keys)).collect::<Vec<_>>().join("/");
+        app.gateway_rules =
+            applying.iter().flat_map(|config| gateway::rules(config, &app.environment)).collect();
+    }
+}
+
+/// A compose file names the application, publishes its ports and sets its variables.
+fn add_compose_service(app: &mut App, path: &RelPath, config: &Config) {
+    let entries = || {
+        config
+            .entries
+            .iter()
+            .filter_map(|(key, value)| Some((key.strip_prefix("services.")?.split_once('.')?, value)))
+    };
+    let is_built_here = |service: &str, key: &str, value: &str| {
+        let context = config.get(&format!("services.{service}.build.context")).unwrap_or(".");
+        match key {
+            "build" => path.parent().join(value) == app.folder,
+            "build.dockerfile" => path.parent().join(context).join(value).parent() == app.folder,
+            "build.context" => {
+                path.parent().join(value) == app.folder
+                    && config
+                        .get(&format!("services.{service}.build.dockerfile"))
+                        .is_none_or(|file| !file.contains('/'))
+            }
+            _ => false,
+        }
+    };
+    let is_this_app = |&((service, key), value): &((&str, &str), &String)| {
+        is_built_here(service, key, value)
+            || (key == "image" && app.aliases.iter().any(|alias| squashed(alias) == squashed(service)))
+    };
+    let services: Vec<&str> = entries().filter(is_this_app).map(|((service, _), _)| service).collect();
+    for ((service, key), value) in entries().filter(|((service, _), _)| services.contains(service)) {
+        let alias = if matches!(key, "container_name" | "hostname") { value.as_str() } else { service };
+        if !app.aliases.iter().any(|held| held == alias) {
+            app.aliases.push(alias.to_owned());
+        }
+        if key.starts_with("ports[") {
+            app.ports.extend(value.rsplit(':').nth(1).and_then(|port| port.parse::<u16>().ok()));
+        }
+        if let Some(name) = key.strip_prefix("environment.") {
+            app.environment.own.add(name, value);
+        }
+    }
+}

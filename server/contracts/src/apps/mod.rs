@@ -1,0 +1,206 @@
+//! Finds the applications of a snapshot, with the files and configuration of each.
+
+mod configuration;
+mod gateway;
+mod naming;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use precedent_base::RelPath;
+
+pub(crate) use self::{
+    gateway::GatewayRule,
+    naming::{squashed, words_of},
+};
+use crate::{
+    environment::Environment,
+    lower::FileKind,
+    settings::Settings,
+    snapshot::Snapshot,
+    summary::{Content, Dialect},
+};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct App {
+    pub(crate) folder: RelPath,
+    pub(crate) name: String,
+    /// Every name by which a URL, a setting or a person may refer to it.
+    pub(crate) aliases: Vec<String>,
+    pub(crate) ports: Vec<u16>,
+    pub(crate) sources: Vec<RelPath>,
+    pub(crate) shared_sources: Vec<RelPath>,
+    /// The OpenAPI documents that describe it, and every file that those may refer to.
+    pub(crate) specs: Vec<RelPath>,
+    pub(crate) spec_parts: Vec<RelPath>,
+    pub(crate) environment: Environment,
+    pub(crate) context_path: String,
+    pub(crate) gateway_rules: Vec<GatewayRule>,
+    /// Languages in it that Precedent does not read.
+    pub(crate) other_languages: BTreeSet<&'static str>,
+}
+
+/// What surrounds the files: where the workspace and its repositories are, and the settings.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Surroundings {
+    pub(crate) root_name: String,
+    pub(crate) repositories: Vec<RelPath>,
+    pub(crate) settings: Vec<(RelPath, Settings)>,
+}
+
+/// A folder with a build file, and the files nearer to it than to any other.
+#[derive(Default)]
+struct Module<'s> {
+    names: Vec<&'s str>,
+    dependencies: Vec<&'s str>,
+    has_build_file: bool,
+    has_dockerfile: bool,
+    sources: Vec<&'s RelPath>,
+    configs: Vec<&'s RelPath>,
+    specs: Vec<&'s RelPath>,
+    other_languages: BTreeSet<&'static str>,
+}
+
+pub(crate) fn find_apps(snapshot: &Snapshot, surroundings: &Surroundings) -> Vec<App> {
+    let modules = modules_of(snapshot, surroundings);
+    let is_named = |folder: &str, module: &Module<'_>, name: &str| {
+        module.names.contains(&name) || folder.rsplit('/').next() == Some(name)
+    };
+    let mut uses: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for (&folder, module) in &modules {
+        let is_used = |(other, held): &(&&str, &Module<'_>)| {
+            **other != folder && module.dependencies.iter().any(|name| is_named(other, held, name))
+        };
+        uses.insert(folder, modules.iter().filter(is_used).map(|(other, _)| *other).collect());
+    }
+    let is_shared = |folder: &str, module: &Module<'_>| {
+        let is_used =
+            uses.iter().any(|(user, used)| used.contains(&folder) && !modules[user].sources.is_empty());
+        is_used && !module.has_dockerfile && !module.sources.iter().any(|path| has_main(snapshot, path))
+    };
+    let is_api = |path: &&RelPath| matches!(snapshot.summary(path).map(|s| &s.content), Some(Content::Spec(node)) if node.get("paths").is_some());
+    let mut apps = Vec::new();
+    for (&folder, module) in &modules {
+        let has_code = !module.sources.is_empty()
+            || !module.other_languages.is_empty()
+            || module.specs.iter().any(is_api);
+        if !has_code || is_shared(folder, module) {
+            continue;
+        }
+        let mut reached = vec![folder];
+        for next in 0.. {
+            let Some(used) = reached.get(next).map(|current| &uses[current]) else { break };
+            reached.extend(used.iter().filter(|other| !reached.contains(other)).collect::<Vec<_>>());
+        }
+        // Loose Python beside the applications is how they share code without a build file.
+        let loose = modules
+            .get("")
+            .filter(|root| !folder.is_empty() && !root.has_build_file)
+            .into_iter()
+            .flat_map(|root| &root.sources);
+        let is_python = |path: &&&RelPath| path.extension() == "py";
+        let loose = loose.filter(is_python).filter(|_| module.sources.iter().any(|path| is_python(&path)));
+        let shared = reached[1..].iter().flat_map(|other| &modules[other].sources).chain(loose);
+        apps.push(App {
+            folder: folder.into(),
+            aliases: module.names.iter().map(|&name| name.to_owned()).collect(),
+            sources: module.sources.iter().map(|&path| path.clone()).collect(),
+            shared_sources: shared.map(|&path| path.clone()).collect(),
+            specs: reached
+                .iter()
+                .flat_map(|other| &modules[other].specs)
+                .copied()
+                .filter(is_api)
+                .cloned()
+                .collect(),
+            spec_parts: reached
+                .iter()
+                .flat_map(|other| &modules[other].specs)
+                .map(|&path| path.clone())
+                .collect(),
+            other_languages: module.other_languages.clone(),
+            ..App::default()
+        });
+    }
+    let configs =
+        modules.iter().flat_map(|(&folder, module)| module.configs.iter().map(move |&path| (folder, path)));
+    configuration::configure(&mut apps, &configs.collect::<Vec<_>>(), snapshot);
+    naming::name(&mut apps, surroundings);
+    drop_copied_specs(&mut apps, snapshot);
+    apps
+}
+
+fn modules_of<'s>(snapshot: &'s Snapshot, surroundings: &'s Surroundings) -> BTreeMap<&'s str, Module<'s>> {
+    let mut modules: BTreeMap<&str, Module<'_>> = BTreeMap::new();
+    modules.extend(
+        surroundings
+            .repositories
+            .iter()
+            .map(RelPath::as_str)
+            .chain([""])
+            .map(|folder| (folder, Module::default())),
+    );
+    let kinds: Vec<_> = snapshot
+        .files
+        .iter()
+        .filter_map(|(path, file)| Some((path, FileKind::of(path)?, &file.used.summary)))
+        .collect();
+    for (path, _, summary) in kinds.iter().filter(|(_, kind, _)| *kind == FileKind::Build) {
+        let module = modules.entry(path.folders().next().unwrap_or_default()).or_default();
+        module.has_build_file = true;
+        module.has_dockerfile |= path.name().ends_with("erfile");
+        if let Some(config) = summary.config() {
+            module.names.extend(config.names.iter().map(String::as_str));
+            module.dependencies.extend(config.dependencies.iter().map(String::as_str));
+        }
+    }
+    for (path, kind, summary) in kinds {
+        let folder = path.folders().find(|folder| modules.contains_key(folder)).unwrap_or_default();
+        let module = modules.entry(folder).or_default();
+        match (kind, &summary.content) {
+            (FileKind::OtherLanguage(language), _) => _ = module.other_languages.insert(language),
+            (_, Content::Spec(_)) => module.specs.push(path),
+            (FileKind::Config, _) => module.configs.push(path),
+            (kind, _) if kind.is_code() => module.sources.push(path),
+            _ => {}
+        }
+    }
+    modules
+}
+
+fn has_main(snapshot: &Snapshot, path: &RelPath) -> bool {
+    let code = snapshot
+        .summary(path)
+        .and_then(|summary| summary.code())
+        .filter(|code| code.dialect == Dialect::Java);
+    code.is_some_and(|code| {
+        code.classes.iter().any(|class| class.modifiers.annotation("SpringBootApplication").is_some())
+    })
+}
+
+/// A consumer often keeps a copy of its provider's document to generate a client from.
+fn drop_copied_specs(apps: &mut [App], snapshot: &Snapshot) {
+    let names: Vec<Vec<String>> =
+        apps.iter().map(|app| app.aliases.iter().map(|alias| squashed(alias)).collect()).collect();
+    let has_several = apps.len() > 1;
+    for (own, app) in apps.iter_mut().enumerate() {
+        let is_browser_only = !app.sources.is_empty()
+            && app.other_languages.is_empty()
+            && app.sources.iter().all(|path| !matches!(path.extension(), "java" | "py"));
+        let serves =
+            !is_browser_only || !has_several || app.sources.iter().any(|path| imports_server(snapshot, path));
+        let names_another = |spec: &RelPath| {
+            let stem = squashed(&spec.stem().replace("openapi", "").replace("swagger", ""));
+            !names[own].contains(&stem) && names.iter().flatten().any(|name| *name == stem)
+        };
+        app.specs.retain(|spec| serves && !names_another(spec));
+    }
+}
+
+fn imports_server(snapshot: &Snapshot, path: &RelPath) -> bool {
+    let imports =
+        snapshot.summary(path).and_then(|summary| summary.code()).into_iter().flat_map(|code| &code.imports);
+    path.stem() == "server"
+        || imports
+            .into_iter()
+            .any(|import| ["express", "fastify", "koa", "@nestjs/common"].contains(&import.module.as_str()))
+}

@@ -1,0 +1,122 @@
+//! The index on disk. It only saves time, so any trouble with it is passed over.
+
+use std::{fs, path::PathBuf, time::Duration};
+
+use precedent_base::RelPath;
+use precedent_memory::rusqlite::{Connection, ErrorCode, OptionalExtension, Result, params};
+use precedent_project::{BlobId, Stamp};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+/// What was last seen at a path.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Seen {
+    pub(crate) stamp: Stamp,
+    pub(crate) blob: Option<BlobId>,
+    /// The last content there that parsed.
+    pub(crate) sound_blob: Option<BlobId>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Shelf {
+    Files,
+    Summaries,
+    /// Earlier texts of files that declare fields, where git does not have them.
+    Texts,
+}
+
+pub(crate) struct Cache {
+    file: PathBuf,
+    connection: Option<Connection>,
+}
+
+impl Cache {
+    pub(crate) fn new(folder: PathBuf) -> Self {
+        Self { file: folder.join("contracts.db"), connection: None }
+    }
+
+    fn connect(&mut self, creates: bool) -> Option<&mut Connection> {
+        if self.connection.is_none() && (creates || self.file.exists()) {
+            let mut folder = fs::DirBuilder::new();
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+            folder.recursive(true).create(self.file.parent()?).ok()?;
+            let mut opened = self.open();
+            let is_damaged =
+                |code| matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase));
+            if opened.as_ref().is_err_and(|error| is_damaged(error.sqlite_error_code())) {
+                fs::remove_file(&self.file).ok()?;
+                opened = self.open();
+            }
+            self.connection = opened.ok();
+        }
+        self.connection.as_mut()
+    }
+
+    fn open(&self) -> Result<Connection> {
+        let db = Connection::open(&self.file)?;
+        db.busy_timeout(Duration::from_secs(2))?;
+        db.execute_batch(
+            "PRAGMA synchronous = NORMAL;
+             CREATE TABLE IF NOT EXISTS entries (shelf INTEGER, key TEXT, format INTEGER, value BLOB, PRIMARY KEY (shelf, key))",
+        )?;
+        Ok(db)
+    }
+
+    fn format(shelf: Shelf) -> &'static str {
+        if matches!(shelf, Shelf::Texts) { "0" } else { env!("SUMMARY_FORMAT") }
+    }
+
+    pub(crate) fn get_all(&mut self, shelf: Shelf, keys: &[String]) -> Vec<Option<Vec<u8>>> {
+        let read = |db: &mut Connection| {
+            let db = db.transaction()?;
+            let mut select =
+                db.prepare("SELECT value FROM entries WHERE shelf = ?1 AND key = ?2 AND format = ?3")?;
+            keys.iter()
+                .map(|key| {
+                    select
+                        .query_row(params![shelf as u8, key, Self::format(shelf)], |row| row.get(0))
+                        .optional()
+                })
+                .collect::<Result<_>>()
+        };
+        self.connect(false).and_then(|db| read(db).ok()).unwrap_or_else(|| vec![None; keys.len()])
+    }
+
+    pub(crate) fn get<T: DeserializeOwned>(&mut self, shelf: Shelf, key: &str) -> Option<T> {
+        postcard::from_bytes(&self.get_all(shelf, &[key.to_owned()]).pop()??).ok()
+    }
+
+    pub(crate) fn put_all<'v, T: Serialize + 'v>(
+        &mut self,
+        shelf: Shelf,
+        entries: impl IntoIterator<Item = (String, &'v T)>,
+    ) {
+        let mut entries = entries.into_iter().peekable();
+        let Some(db) = entries.peek().is_some().then(|| self.connect(true)).flatten() else { return };
+        let write = || {
+            let db = db.transaction()?;
+            for (key, value) in entries {
+                let value = postcard::to_stdvec(value).unwrap_or_default();
+                db.prepare_cached("INSERT OR REPLACE INTO entries VALUES (?1, ?2, ?3, ?4)")?
+                    .execute(params![shelf as u8, key, Self::format(shelf), value])?;
+            }
+            db.commit()
+        };
+        write().ok();
+    }
+
+    /// Every save adds a summary. Once there are many more than files, the oldest go.
+    pub(crate) fn trim(&mut self, files: usize) {
+        let sql = "DELETE FROM entries WHERE shelf = ?1 AND rowid <=
+                   (SELECT rowid FROM entries WHERE shelf = ?1 ORDER BY rowid DESC LIMIT 1 OFFSET ?2)";
+        if let Some(db) = self.connect(false) {
+            db.execute(sql, params![Shelf::Summaries as u8, (4 * files + 2000) as i64]).ok();
+        }
+    }
+}
+
+/// A summary depends on the content and on how the file's name says to read it.
+pub(crate) fn summary_key(path: &RelPath, blob: &BlobId) -> String {
+    let is_build_file = crate::lower::FileKind::of(path) == Some(crate::lower::FileKind::Build);
+    format!("{blob}.{}", if is_build_file { path.name() } else { path.extension() })
+}

@@ -1,0 +1,71 @@
+//! Each served field with the endpoints that return it and the dependencies on it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+
+use crate::{
+    dependency::{Dependency, Evidence},
+    summary::Name,
+    surface::{Field, Level, PlaceId, Surface},
+};
+
+/// One declaration. Inheritance and nesting can put it on many endpoints.
+pub(crate) struct Declared<'s> {
+    pub(crate) field: &'s Field,
+    pub(crate) ty: String,
+    /// Each endpoint's key, with the shortest path to the field there.
+    pub(crate) paths: BTreeMap<Name, Vec<Name>>,
+    pub(crate) endpoints: BTreeSet<String>,
+    pub(crate) dependencies: Vec<&'s Dependency>,
+}
+
+impl Declared<'_> {
+    pub(crate) fn evidence(&self) -> Vec<Evidence> {
+        Evidence::of(self.dependencies.iter().copied())
+    }
+
+    /// `Course.description`.
+    pub(crate) fn qualified_name(&self) -> String {
+        format!("{}.{}", self.field.owner, self.field.name)
+    }
+}
+
+/// `dependencies` are those on this surface's application.
+pub(crate) fn declared_fields<'s>(
+    surface: &'s Surface,
+    dependencies: &[&'s Dependency],
+) -> Vec<Declared<'s>> {
+    let mut all: IndexMap<(PlaceId, Name), Declared<'s>> = IndexMap::new();
+    for endpoint in &surface.endpoints {
+        surface.each_field(endpoint.key, |path, field| {
+            let declared = all.entry((field.place, field.name)).or_insert_with(|| {
+                let ty = Level::new(surface, vec![field.shape]).describe();
+                Declared {
+                    field,
+                    ty,
+                    paths: BTreeMap::new(),
+                    endpoints: BTreeSet::new(),
+                    dependencies: Vec::new(),
+                }
+            });
+            declared.paths.entry(endpoint.key).or_insert_with(|| path.to_vec());
+            declared.endpoints.insert(endpoint.label());
+        });
+    }
+    for &dependency in dependencies {
+        for field in surface.fields_at(dependency.endpoint, &dependency.path) {
+            all.entry((field.place, field.name))
+                .and_modify(|declared| declared.dependencies.push(dependency));
+        }
+    }
+    all.into_values().collect()
+}
+
+pub(crate) fn callers<'d>(dependencies: &[&'d Dependency], endpoint: Name) -> Vec<&'d Dependency> {
+    let is_call = |dependency: &&Dependency| {
+        dependency.endpoint == endpoint
+            && (dependency.path.is_empty() || dependency.consumer_folder.is_none())
+    };
+    dependencies.iter().copied().filter(is_call).collect()
+}

@@ -1,0 +1,136 @@
+//! The workspace as git has it: at each repository's HEAD, and at its base.
+
+use std::{cell::OnceCell, sync::Arc};
+
+use precedent_base::{Date, RelPath};
+use precedent_project::{GitError, Listing, Repository};
+use rustc_hash::FxHashMap;
+
+use crate::{index::Index, snapshot::Snapshot};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Point {
+    Head,
+    Base,
+}
+
+pub(crate) struct Checkout {
+    pub(crate) repository: Repository,
+    pub(crate) head: String,
+    pub(crate) base: String,
+    head_files: Arc<Snapshot>,
+    base_files: Arc<Snapshot>,
+    /// Each ancestor of HEAD, with how many come before it and its date.
+    ancestry: OnceCell<FxHashMap<String, (usize, Date)>>,
+}
+
+impl Checkout {
+    pub(crate) fn commit(&self, point: Point) -> &str {
+        if point == Point::Head { &self.head } else { &self.base }
+    }
+
+    /// `None` unless the commit is HEAD or one of its ancestors.
+    pub(crate) fn age_and_date(&self, commit: &str) -> Option<(usize, Date)> {
+        let list = || self.repository.ancestry(&self.head).unwrap_or_default().into_iter().enumerate();
+        self.ancestry
+            .get_or_init(|| list().map(|(age, (id, date))| (id, (age, date))).collect())
+            .get(commit)
+            .copied()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Checkouts {
+    pub(crate) all: Vec<Checkout>,
+    /// The folder of every repository, also of those with no commit yet.
+    folders: Vec<RelPath>,
+}
+
+impl Checkouts {
+    /// Gives the errors that only cost a repository its history. A base that no repository has is fatal.
+    pub(crate) fn refresh(
+        &mut self,
+        index: &mut Index,
+        listing: &Listing,
+        base: Option<&str>,
+    ) -> Result<Vec<GitError>, GitError> {
+        let repositories = Repository::all(&index.root, listing);
+        self.folders = repositories.iter().map(|repository| repository.folder.clone()).collect();
+        let mut earlier = std::mem::take(&mut self.all);
+        let (mut troubles, mut has_base) = (Vec::new(), false);
+        for repository in repositories {
+            let mut open = || {
+                let Some(head) = repository.head()? else { return Ok(None) };
+                let base = match repository.base(base, &head) {
+                    // A commit id names something in one repository only.
+                    Err(missing @ GitError::MissingBase { .. }) => {
+                        troubles.push(missing);
+                        repository.base(None, &head)?
+                    }
+                    found => found.inspect(|_| has_base = true)?,
+                };
+                let is_same = |held: &Checkout| {
+                    (&held.repository.folder, &held.head, &held.base) == (&repository.folder, &head, &base)
+                };
+                if let Some(unchanged) = earlier.iter().position(is_same) {
+                    return Ok(Some(earlier.swap_remove(unchanged)));
+                }
+                let head_files = Arc::new(index.commit(&repository, &head, listing)?);
+                let base_files = if base == head {
+                    head_files.clone()
+                } else {
+                    Arc::new(index.commit(&repository, &base, listing)?)
+                };
+                Ok(Some(Checkout {
+                    repository: repository.clone(),
+                    head,
+                    base,
+                    head_files,
+                    base_files,
+                    ancestry: OnceCell::new(),
+                }))
+            };
+            match open() {
+                Ok(checkout) => self.all.extend(checkout),
+                Err(trouble) => troubles.push(trouble),
+            }
+        }
+        match base.filter(|_| !has_base) {
+            Some(_) if !troubles.is_empty() => Err(troubles.swap_remove(0)),
+            Some(base) => {
+                let message = format!("there is no commit here, so `{base}` cannot be the base");
+                Err(GitError::Failed { folder: RelPath::default(), message })
+            }
+            None => Ok(troubles),
+        }
+    }
+
+    /// The checkout that holds a file or a folder.
+    pub(crate) fn holding(&self, path: &RelPath) -> Option<&Checkout> {
+        let around = self.folders.iter().filter(|folder| path.inside(folder.as_str()).is_some());
+        let nearest = around.max_by_key(|folder| folder.as_str().len())?;
+        self.all.iter().find(|checkout| checkout.repository.folder == *nearest)
+    }
+
+    /// Each repository at that point. What no repository holds is as it is on disk.
+    pub(crate) fn snapshot(&self, point: Point, disk: &Snapshot) -> Snapshot {
+        let mut files = disk.files.clone();
+        files.retain(|path, _| self.holding(path).is_none());
+        for checkout in &self.all {
+            let committed = if point == Point::Head { &checkout.head_files } else { &checkout.base_files };
+            let is_own = |path: &RelPath| {
+                self.holding(path)
+                    .is_some_and(|holder| holder.repository.folder == checkout.repository.folder)
+            };
+            let sound = |path: &RelPath| checkout.base_files.files.get(path);
+            files.extend(
+                committed
+                    .files
+                    .iter()
+                    .filter(|(path, _)| is_own(path))
+                    .map(|(path, state)| (path.clone(), state.clone().or_earlier(sound(path)))),
+            );
+        }
+        Snapshot { files }
+    }
+}

@@ -1,0 +1,369 @@
+//! `api analyze`: who a change would break, before anyone makes it.
+
+use std::{collections::BTreeMap, fmt};
+
+use precedent_base::{Date, RelPath, words};
+use precedent_memory::{Facts, Memory, NewFact};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    lookup::not_found,
+    phrase::{self, Action, Phrase},
+};
+use crate::{
+    Contracts, Error,
+    catalog::callers,
+    compare::ChangeKind,
+    dependency::Evidence,
+    report::{Status, migration_step},
+    url::{route_path, segments},
+    usage::Confidence,
+};
+
+const KIND: &str = "analysis";
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Analysis {
+    pub status: Status,
+    pub change: String,
+    pub api: Option<String>,
+    pub field: Option<String>,
+    pub endpoints: Vec<String>,
+    pub evidence: Vec<Evidence>,
+    pub explanation: String,
+    pub migration: Option<String>,
+    /// What a misspelt or ambiguous name may have meant.
+    pub candidates: Vec<String>,
+    pub earlier: Option<Earlier>,
+}
+
+/// The last analysis of the same field or endpoint.
+#[derive(Clone, Debug, Serialize)]
+pub struct Earlier {
+    pub date: Date,
+    pub change: String,
+    pub status: Status,
+    pub new_consumers: Vec<String>,
+    pub former_consumers: Vec<String>,
+}
+
+/// The data of an `analysis` fact.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Recorded {
+    date: Date,
+    change: String,
+    status: Status,
+    consumers: Vec<String>,
+}
+
+pub(crate) fn load_analyses(memory: &Memory) -> precedent_memory::Result<BTreeMap<String, Recorded>> {
+    Ok(memory
+        .read(|db| db.current_facts(KIND, ""))?
+        .into_iter()
+        .filter_map(|fact| Some((fact.key.clone(), fact.data_as()?)))
+        .collect())
+}
+
+/// The field or endpoint that a phrase is about.
+struct Subject {
+    api: usize,
+    /// `Course.description`, or the endpoints' labels.
+    key: String,
+    field: Option<String>,
+    endpoints: Vec<String>,
+    evidence: Vec<Evidence>,
+}
+
+impl Contracts {
+    /// A change that cannot be identified is a result, with the status `UNKNOWN`.
+    pub fn analyze(&mut self, change: &str, memory: &Memory, today: Date) -> Result<Analysis, Error> {
+        let coverage = self.report().coverage.clone();
+        let change = change.trim().to_owned();
+        let mut analysis = Analysis {
+            status: Status::Unknown,
+            change,
+            api: None,
+            field: None,
+            endpoints: Vec::new(),
+            evidence: Vec::new(),
+            explanation: String::new(),
+            migration: None,
+            candidates: Vec::new(),
+            earlier: None,
+        };
+        let Some(phrase) = phrase::parse(&analysis.change) else {
+            analysis.explanation = "That names no change that Precedent can check. Try \"remove FIELD from API\", \"rename FIELD to NAME\", \"change FIELD to a string\" or \"remove GET /path\".".to_owned();
+            return Ok(analysis);
+        };
+        let subject = match self.subject_of(&phrase) {
+            Ok(subject) => subject,
+            Err(Error::NotFound { message, candidates }) => {
+                return Ok(Analysis { explanation: message, candidates, ..analysis });
+            }
+            Err(other) => return Err(other),
+        };
+        let (api, consumers) = (&self.now.apps[subject.api], Evidence::apps(&subject.evidence));
+        let thing = subject.field.as_deref().unwrap_or(&subject.key);
+        if consumers.is_empty() {
+            analysis.status = Status::NoKnownImpact;
+            analysis.explanation = format!("No known consumer uses {thing} of {}. {coverage}", api.name);
+        } else {
+            let is_sure = subject.evidence[0].confidence != Confidence::Possible;
+            let verb = if !is_sure {
+                "may depend"
+            } else if consumers.len() == 1 {
+                "depends"
+            } else {
+                "depend"
+            };
+            analysis.status = Status::PotentiallyBreaking;
+            analysis.explanation = format!("{} {verb} on {thing} of {}.", words::list(&consumers), api.name);
+            analysis.migration =
+                Some(migration_step(&kind_of(&phrase.action, subject.field.is_some()), thing, &consumers));
+        }
+        analysis.earlier = self.earlier_analysis(&api.folder, &subject.key, &subject.evidence);
+
+        let consumers = consumers.into_iter().map(str::to_owned).collect();
+        let recorded =
+            Recorded { date: today, change: analysis.change.clone(), status: analysis.status, consumers };
+        let (key, text) = (
+            format!("{}|{}", api.folder, subject.key),
+            format!("\"{}\" was {}: {}", analysis.change, analysis.status, analysis.explanation),
+        );
+        let fact = NewFact {
+            kind: KIND,
+            key: &key,
+            text: &text,
+            data: serde_json::json!(recorded),
+            source: "api analyze",
+            valid_from: today,
+        };
+        // The answer matters more than the record of it.
+        if let Err(trouble) = memory.write(|db| db.retain(fact, today)) {
+            analysis.explanation += &format!(" This analysis was not remembered: {trouble}");
+        }
+        analysis.api = Some(api.name.clone());
+        self.analyses.insert(key, recorded);
+        Ok(Analysis {
+            field: subject.field,
+            endpoints: subject.endpoints,
+            evidence: subject.evidence,
+            ..analysis
+        })
+    }
+
+    pub(crate) fn earlier_analysis(
+        &self,
+        api: &RelPath,
+        subject: &str,
+        evidence: &[Evidence],
+    ) -> Option<Earlier> {
+        let (then, now) = (self.analyses.get(&format!("{api}|{subject}"))?, Evidence::apps(evidence));
+        Some(Earlier {
+            date: then.date,
+            change: then.change.clone(),
+            status: then.status,
+            new_consumers: now
+                .iter()
+                .map(|&app| app.to_owned())
+                .filter(|app| !then.consumers.contains(app))
+                .collect(),
+            former_consumers: then
+                .consumers
+                .iter()
+                .filter(|app| !now.contains(&app.as_str()))
+                .cloned()
+                .collect(),
+        })
+    }
+
+    fn subject_of(&self, phrase: &Phrase) -> Result<Subject, Error> {
+        let mut names = phrase.names.clone();
+        // "Course API description" has no preposition between its two names.
+        if let [only] = names.as_slice() {
+            let splits = only
+                .match_indices(' ')
+                .flat_map(|(at, _)| [[&only[..at], &only[at + 1..]], [&only[at + 1..], &only[..at]]]);
+            let split =
+                splits.filter(|[api, _]| self.api_named(api).is_ok()).max_by_key(|[api, _]| api.len());
+            if let Some([api, field]) = split.filter(|_| self.api_named(only).is_err()) {
+                names = vec![field.to_owned(), api.to_owned()];
+            }
+        }
+        let is_field = |name: &String| {
+            phrase.endpoint.is_none()
+                && phrase.names.len() == 1
+                && self.fields_named(&self.providers(), name).is_ok()
+        };
+        let named = names.iter().rposition(|name| self.api_named(name).is_ok() && !is_field(name));
+        let apis = match named.map(|at| names.remove(at)) {
+            Some(name) => vec![self.api_named(&name)?],
+            None => self.providers(),
+        };
+        if apis.is_empty() {
+            return Err(not_found("No API was found in this workspace.".to_owned(), Vec::new(), Vec::new()));
+        }
+        if let Some((method, path)) = phrase.endpoint.as_ref().filter(|_| names.is_empty()) {
+            return self.endpoint_subject(&apis, method.as_deref(), path);
+        }
+        if names.iter().any(|name| name.contains(" and ")) {
+            return Err(not_found("Name one field at a time.".to_owned(), Vec::new(), Vec::new()));
+        }
+        let mut found = match names.as_slice() {
+            [] => phrase.fillers.iter().find_map(|word| self.fields_named(&apis, word).ok()).ok_or_else(
+                || {
+                    not_found(
+                        "That names no field. `precedent api list` shows them.".to_owned(),
+                        Vec::new(),
+                        Vec::new(),
+                    )
+                },
+            )?,
+            [field] => self
+                .fields_named(&apis, field)
+                .or_else(|error| self.fields_named(&apis, &field.replace(' ', ".")).map_err(|_| error))?,
+            [first, second, ..] => match self
+                .fields_named(&apis, &format!("{second}.{first}"))
+                .or_else(|_| self.fields_named(&apis, &format!("{first}.{second}")))
+            {
+                Ok(found) => found,
+                Err(_) if named.is_none() && !self.is_owner(&apis, second) => {
+                    return self.api_named(second).and(Err(not_found(String::new(), Vec::new(), Vec::new())));
+                }
+                Err(_) => self.fields_named(&apis, &format!("{second}.{first}"))?,
+            },
+        };
+        if let Some((method, path)) = &phrase.endpoint {
+            let labels = self.endpoint_subject(&apis, method.as_deref(), path)?.endpoints;
+            found.retain(|(_, declared, _)| labels.iter().any(|label| declared.endpoints.contains(label)));
+        }
+        if found.iter().any(|(.., is_served)| *is_served) {
+            found.retain(|(.., is_served)| *is_served);
+        }
+        let candidates: Vec<String> =
+            found.iter().map(|(app, declared, _)| self.label_of(*app, declared, apis.len() > 1)).collect();
+        match found.first() {
+            Some((api, first, _)) if candidates.iter().all(|label| *label == candidates[0]) => Ok(Subject {
+                api: *api,
+                key: first.qualified_name(),
+                field: Some(first.field.name.to_string()),
+                endpoints: found.iter().flat_map(|(_, declared, _)| declared.endpoints.clone()).collect(),
+                evidence: Evidence::of(
+                    found.iter().flat_map(|(_, declared, _)| declared.dependencies.clone()),
+                ),
+            }),
+            Some(_) => Err(not_found("That fits more than one field.".to_owned(), candidates, Vec::new())),
+            None => {
+                Err(not_found("That endpoint does not return that field.".to_owned(), Vec::new(), Vec::new()))
+            }
+        }
+    }
+
+    fn is_owner(&self, apis: &[usize], name: &str) -> bool {
+        apis.iter()
+            .flat_map(|&app| self.fields_of(app))
+            .any(|(declared, _)| declared.field.owner.eq_ignore_ascii_case(name))
+    }
+
+    fn endpoint_subject(&self, apis: &[usize], method: Option<&str>, path: &str) -> Result<Subject, Error> {
+        let all: Vec<_> = apis
+            .iter()
+            .flat_map(|&app| {
+                self.now.analyses[app].surface.endpoints.iter().map(move |endpoint| (app, endpoint))
+            })
+            .collect();
+        let wanted = segments(&route_path(path));
+        let mut found: Vec<_> = all
+            .iter()
+            .filter(|(_, endpoint)| {
+                segments(&endpoint.path).ends_with(&wanted)
+                    && method.is_none_or(|method| endpoint.method == method)
+            })
+            .collect();
+        if found.iter().any(|(_, endpoint)| segments(&endpoint.path) == wanted) {
+            found.retain(|(_, endpoint)| segments(&endpoint.path) == wanted);
+        }
+        let label = |(app, endpoint): &(usize, &crate::surface::Endpoint)| {
+            if apis.len() > 1 {
+                format!("{} in {}", endpoint.label(), self.now.apps[*app].name)
+            } else {
+                endpoint.label()
+            }
+        };
+        match found.as_slice() {
+            [(api, endpoint), rest @ ..]
+                if rest.iter().all(|(app, other)| app == api && other.key == endpoint.key) =>
+            {
+                let evidence =
+                    Evidence::of(callers(&self.dependencies_on(&self.now.apps[*api].folder), endpoint.key));
+                Ok(Subject {
+                    api: *api,
+                    key: endpoint.label(),
+                    field: None,
+                    endpoints: vec![endpoint.label()],
+                    evidence,
+                })
+            }
+            [] => {
+                let near = words::near_misses(path, all.iter().map(|(_, endpoint)| endpoint.path.as_str()));
+                let near = all
+                    .iter()
+                    .filter(|(_, endpoint)| near.contains(&endpoint.path.as_str()))
+                    .map(label)
+                    .collect();
+                Err(not_found(
+                    format!("No endpoint has the path {path}."),
+                    near,
+                    all.iter().map(label).collect(),
+                ))
+            }
+            several => Err(not_found(
+                "That fits more than one endpoint.".to_owned(),
+                several.iter().copied().map(label).collect(),
+                Vec::new(),
+            )),
+        }
+    }
+}
+
+fn kind_of(action: &Action, is_field: bool) -> ChangeKind {
+    match (action, is_field) {
+        (Action::Remove, true) => ChangeKind::Removed,
+        (Action::Remove, false) => ChangeKind::EndpointRemoved,
+        (Action::Rename { to }, true) => ChangeKind::Renamed { to: to.as_str().into() },
+        (Action::Rename { to }, false) => ChangeKind::EndpointMoved { to: to.clone() },
+        (Action::Retype { to }, _) => ChangeKind::Retyped { from: String::new(), to: to.clone() },
+    }
+}
+
+impl fmt::Display for Earlier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "On {}, \"{}\" was {}. ", self.date, self.change, self.status)?;
+        let changes = [(&self.new_consumers, "started"), (&self.former_consumers, "stopped")];
+        let changes: Vec<String> = changes
+            .iter()
+            .filter(|(apps, _)| !apps.is_empty())
+            .map(|(apps, verb)| format!("{} {verb} using it", words::list(apps)))
+            .collect();
+        if changes.is_empty() {
+            write!(f, "Its consumers are the same since.")
+        } else {
+            write!(f, "Since then, {}.", changes.join(", and "))
+        }
+    }
+}
+
+impl fmt::Display for Analysis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}: {}", self.status, self.explanation)?;
+        if self.field.is_some() {
+            writeln!(f, "\nReturned by {}", words::short_list(&self.endpoints, 6))?;
+        }
+        if !self.evidence.is_empty() {
+            writeln!(f, "\nEvidence")?;
+            self.evidence.iter().try_for_each(|entry| writeln!(f, "  {entry}"))?;
+        }
+        self.migration.iter().try_for_each(|step| writeln!(f, "\nNext step\n  {step}"))?;
+        self.earlier.iter().try_for_each(|earlier| writeln!(f, "\nEarlier\n  {earlier}"))
+    }
+}

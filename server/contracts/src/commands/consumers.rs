@@ -1,0 +1,93 @@
+//! `api consumers`: who uses what, with the lines that show it.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{Contracts, Error, catalog::callers, dependency::Evidence};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Consumers {
+    pub consumers: Vec<Used>,
+    pub coverage: String,
+}
+
+/// A field or an endpoint that somebody uses.
+#[derive(Clone, Debug, Serialize)]
+pub struct Used {
+    pub api: String,
+    /// `None` for an endpoint.
+    pub field: Option<String>,
+    /// The class, schema or function that declares the field.
+    pub owner: Option<String>,
+    pub served: bool,
+    pub endpoints: Vec<String>,
+    pub evidence: Vec<Evidence>,
+}
+
+impl Contracts {
+    pub fn consumers(&mut self, api: Option<&str>, field: Option<&str>) -> Result<Consumers, Error> {
+        let coverage = self.report().coverage.clone();
+        let apis =
+            api.map_or_else(|| Ok(self.providers()), |name| self.api_named(name).map(|app| vec![app]))?;
+        let mut used = Vec::new();
+        for &index in &apis {
+            let app = &self.now.apps[index];
+            let fields = match field {
+                Some(name) => self
+                    .fields_named(&[index], name)?
+                    .into_iter()
+                    .map(|(_, declared, is_served)| (declared, is_served))
+                    .collect(),
+                None => self.fields_of(index),
+            };
+            let dependencies = self.dependencies_on(&app.folder);
+            for endpoint in self.now.analyses[index].surface.endpoints.iter().filter(|_| field.is_none()) {
+                let evidence = Evidence::of(callers(&dependencies, endpoint.key));
+                used.push(Used {
+                    api: app.name.clone(),
+                    field: None,
+                    owner: None,
+                    served: true,
+                    endpoints: vec![endpoint.label()],
+                    evidence,
+                });
+            }
+            used.extend(fields.into_iter().map(|(declared, served)| Used {
+                api: app.name.clone(),
+                field: Some(declared.field.name.to_string()),
+                owner: Some(declared.field.owner.to_string()),
+                served,
+                evidence: declared.evidence(),
+                endpoints: declared.endpoints.into_iter().collect(),
+            }));
+        }
+        used.retain(|entry| !entry.evidence.is_empty());
+        Ok(Consumers { consumers: used, coverage })
+    }
+}
+
+impl fmt::Display for Consumers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for api in self.consumers.chunk_by(|a, b| a.api == b.api) {
+            writeln!(f, "{}", api[0].api)?;
+            for used in api {
+                match used.owner.as_ref().zip(used.field.as_ref()) {
+                    Some((owner, field)) => writeln!(
+                        f,
+                        "  {owner}.{field}{}",
+                        if used.served { "" } else { " (no longer served)" }
+                    )?,
+                    None => writeln!(f, "  {}", used.endpoints.join(", "))?,
+                }
+                used.evidence.iter().try_for_each(|entry| writeln!(f, "    {entry}"))?;
+            }
+            writeln!(f)?;
+        }
+        match (self.consumers.is_empty(), self.coverage.as_str()) {
+            (_, "") => writeln!(f, "No API was found in this workspace."),
+            (true, coverage) => writeln!(f, "No known consumer. {coverage}"),
+            (false, coverage) => writeln!(f, "{coverage}"),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! `api history`: how each API changed along this line of history.
+
+use std::fmt;
+
+use precedent_base::Date;
+use serde::Serialize;
+
+use crate::{
+    Contracts, Error,
+    compare::{ChangeKind, changes},
+    revisions::{Revision, RevisionKind},
+};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct History {
+    /// Newest first within each API.
+    pub events: Vec<Event>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Event {
+    pub api: String,
+    /// The commit's date, or the day on which the files were first seen so.
+    pub date: Date,
+    pub revision: RevisionKind,
+    /// The first commit at which Precedent saw the change, which may be later than the one that made it.
+    pub commit: Option<String>,
+    pub field: Option<String>,
+    pub endpoints: Vec<String>,
+    pub breaking: bool,
+    pub text: String,
+}
+
+impl Contracts {
+    pub fn history(&mut self, api: Option<&str>, field: Option<&str>) -> Result<History, Error> {
+        self.report();
+        let apis =
+            api.map_or_else(|| Ok(self.providers()), |name| self.api_named(name).map(|app| vec![app]))?;
+        let wanted =
+            field.map(|name| self.fields_named(&apis, name)).transpose()?.map(|found| found[0].1.field.name);
+        let mut events = Vec::new();
+        for app in apis.into_iter().map(|app| &self.now.apps[app]) {
+            let line = self.past.apps.get(&app.folder).map_or(&[][..], |past| &past.line);
+            let event = |revision: &Revision, text: String| {
+                let commit = Some(revision.commit.clone()).filter(|_| revision.kind == RevisionKind::Commit);
+                let committed = commit
+                    .as_ref()
+                    .and_then(|commit| self.checkouts.holding(&app.folder)?.age_and_date(commit));
+                let date = committed.map_or(revision.seen, |(_, date)| date);
+                Event {
+                    api: app.name.clone(),
+                    date,
+                    revision: revision.kind,
+                    commit,
+                    field: None,
+                    endpoints: Vec::new(),
+                    breaking: false,
+                    text,
+                }
+            };
+            for pair in line.windows(2).rev() {
+                for (change, endpoints) in changes(&pair[0].1.surface, &pair[1].1.surface) {
+                    let (name, owner) = (change.name, change.owner);
+                    let text = match &change.kind {
+                        ChangeKind::Renamed { to }
+                            if wanted.is_none_or(|wanted| wanted == name || wanted == *to) =>
+                        {
+                            format!("renamed {owner}.{name} to {to}")
+                        }
+                        _ if wanted.is_some_and(|wanted| wanted != name) => continue,
+                        ChangeKind::Added => format!("added {owner}.{name}"),
+                        ChangeKind::Removed | ChangeKind::Renamed { .. } => format!("removed {owner}.{name}"),
+                        ChangeKind::Retyped { from, to } if name.is_empty() => {
+                            format!("changed the response of {owner} from {from} to {to}")
+                        }
+                        ChangeKind::Retyped { from, to } => {
+                            format!("changed {owner}.{name} from {from} to {to}")
+                        }
+                        ChangeKind::EndpointAdded => format!("added {owner}"),
+                        ChangeKind::EndpointRemoved => format!("removed {owner}"),
+                        ChangeKind::EndpointMoved { to } => format!("moved {owner} to {to}"),
+                        ChangeKind::NowRequired { .. } => format!("began to require {name} in {owner}"),
+                    };
+                    let (field, endpoints) = (
+                        Some(name.to_string()).filter(|name| !name.is_empty()),
+                        endpoints.into_iter().collect(),
+                    );
+                    events.push(Event {
+                        field,
+                        endpoints,
+                        breaking: change.kind.can_break(),
+                        ..event(&pair[1].0, text)
+                    });
+                }
+            }
+            let first = line.first().map(|(revision, served)| {
+                (revision, precedent_base::words::count(served.surface.endpoints.len(), "endpoint"))
+            });
+            events.extend(
+                first.map(|(revision, endpoints)| event(revision, format!("first seen, with {endpoints}"))),
+            );
+        }
+        Ok(History { events })
+    }
+}
+
+impl fmt::Display for History {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.events.is_empty() {
+            return writeln!(f, "No API has a history here yet.");
+        }
+        for api in self.events.chunk_by(|a, b| a.api == b.api) {
+            writeln!(f, "{}", api[0].api)?;
+            for event in api {
+                let unnamed = if event.revision == RevisionKind::Save { "saved" } else { "uncommitted" };
+                let revision =
+                    event.commit.as_deref().map_or(unnamed, |commit| commit.get(..8).unwrap_or(commit));
+                writeln!(f, "  {}  {revision:11}  {}", event.date, event.text)?;
+            }
+        }
+        Ok(())
+    }
+}

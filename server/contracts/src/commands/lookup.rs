@@ -1,0 +1,162 @@
+//! Finds an API or a field by a name that a person typed, or says which ones they may have meant.
+
+use precedent_base::words;
+
+use crate::{
+    Contracts, Error,
+    apps::squashed,
+    catalog::{Declared, declared_fields},
+    matching::find_app,
+};
+
+const MAX_CANDIDATES: usize = 10;
+
+pub(super) fn not_found(message: String, near: Vec<String>, all: Vec<String>) -> Error {
+    let (lead, mut candidates) = if near.is_empty() { ("There is", all) } else { ("Did you mean", near) };
+    candidates.dedup();
+    let listed = words::short_list(&candidates, MAX_CANDIDATES);
+    let message = match lead {
+        _ if candidates.is_empty() => message,
+        "There is" => format!("{message} Known: {listed}."),
+        _ => format!(
+            "{message} {lead} {}?",
+            if candidates.len() <= MAX_CANDIDATES { listed.replace(" and ", " or ") } else { listed }
+        ),
+    };
+    Error::NotFound { message, candidates }
+}
+
+impl Contracts {
+    /// The applications that serve something, or once did.
+    pub(super) fn providers(&self) -> Vec<usize> {
+        let served_once = |app: usize| {
+            self.past
+                .versions(&self.now.apps[app].folder)
+                .iter()
+                .any(|(served, _)| !served.surface.endpoints.is_empty())
+        };
+        (0..self.now.apps.len())
+            .filter(|&app| !self.now.analyses[app].surface.endpoints.is_empty() || served_once(app))
+            .collect()
+    }
+
+    pub(super) fn api_named(&self, name: &str) -> Result<usize, Error> {
+        let (apps, providers, plain) = (&self.now.apps, self.providers(), squashed(name));
+        if let Some(exact) = find_app(apps, name).filter(|app| providers.contains(app)) {
+            return Ok(exact);
+        }
+        let core = |name: &str| {
+            name.trim_end_matches("api").trim_end_matches("service").trim_end_matches('s').to_owned()
+        };
+        let aliases = |app: usize| apps[app].aliases.iter().map(|alias| squashed(alias));
+        let with = |test: &dyn Fn(&str) -> bool| {
+            providers
+                .iter()
+                .copied()
+                .filter(|&app| aliases(app).any(|alias| test(&alias)))
+                .collect::<Vec<_>>()
+        };
+        if let [only] = with(&|alias| !core(&plain).is_empty() && core(alias) == core(&plain))[..] {
+            return Ok(only);
+        }
+        let near = with(&|alias| {
+            !words::near_misses(&plain, [alias]).is_empty()
+                || (core(&plain).len() > 2 && alias.contains(&core(&plain)))
+        });
+        let names = |found: &[usize]| found.iter().map(|&app| apps[app].name.clone()).collect();
+        let message = if providers.is_empty() {
+            "No API was found in this workspace.".to_owned()
+        } else {
+            format!("No API is called \"{name}\".")
+        };
+        Err(not_found(message, names(&near), names(&providers)))
+    }
+
+    /// What an API serves now, followed by the fields that it served only before.
+    pub(super) fn fields_of(&self, app: usize) -> Vec<(Declared<'_>, bool)> {
+        let folder = &self.now.apps[app].folder;
+        let dependencies = self.dependencies_on(folder);
+        let mut all: Vec<_> = declared_fields(&self.now.analyses[app].surface, &dependencies)
+            .into_iter()
+            .map(|field| (field, true))
+            .collect();
+        for (served, _) in self
+            .past
+            .versions(folder)
+            .into_iter()
+            .filter(|(served, _)| served.digest != self.now.analyses[app].digest)
+        {
+            let is_held = |old: &Declared<'_>, all: &[(Declared<'_>, bool)]| {
+                all.iter().any(|(held, _)| {
+                    held.field.name == old.field.name
+                        && (held.field.owner == old.field.owner || held.paths == old.paths)
+                })
+            };
+            let gone: Vec<_> = declared_fields(&served.surface, &dependencies)
+                .into_iter()
+                .filter(|old| !is_held(old, &all))
+                .collect();
+            all.extend(gone.into_iter().map(|field| (field, false)));
+        }
+        all
+    }
+
+    /// Every declaration that `description`, `Course.description` or `teacher.name` can mean.
+    pub(super) fn fields_named(
+        &self,
+        apis: &[usize],
+        name: &str,
+    ) -> Result<Vec<(usize, Declared<'_>, bool)>, Error> {
+        let all: Vec<_> = apis
+            .iter()
+            .flat_map(|&app| {
+                self.fields_of(app).into_iter().map(move |(field, is_served)| (app, field, is_served))
+            })
+            .collect();
+        let (holder, last) = name
+            .rsplit_once('.')
+            .map_or((None, name), |(holder, last)| (holder.rsplit('.').next().map(squashed), last));
+        let is_in_holder = |declared: &Declared<'_>| {
+            let parents = declared.paths.values().filter_map(|path| path.iter().rev().nth(1));
+            holder.as_ref().is_none_or(|holder| {
+                [&declared.field.owner].into_iter().chain(parents).any(|name| squashed(name) == *holder)
+            })
+        };
+        let is_exact =
+            all.iter().any(|(_, declared, _)| declared.field.name == last && is_in_holder(declared));
+        let is_called = |declared: &Declared<'_>| match is_exact {
+            true => declared.field.name == last,
+            false => [declared.field.name, declared.field.code_name]
+                .iter()
+                .any(|known| squashed(known) == squashed(last)),
+        };
+        let (found, others): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|(_, declared, _)| is_called(declared) && is_in_holder(declared));
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        let near =
+            words::near_misses(last, others.iter().map(|(_, declared, _)| declared.field.name.as_str()));
+        let label =
+            |(app, declared, _): &(usize, Declared<'_>, bool)| self.label_of(*app, declared, apis.len() > 1);
+        let whose = if let [only] = apis { self.now.apps[*only].name.as_str() } else { "No API here" };
+        let message = format!("{whose} has {} field \"{name}\".", if apis.len() == 1 { "no" } else { "a" });
+        Err(not_found(
+            message,
+            others
+                .iter()
+                .filter(|(_, declared, _)| near.contains(&declared.field.name.as_str()))
+                .map(label)
+                .collect(),
+            others.iter().map(label).collect(),
+        ))
+    }
+
+    pub(super) fn label_of(&self, app: usize, declared: &Declared<'_>, with_api: bool) -> String {
+        if with_api {
+            format!("{} in {}", declared.qualified_name(), self.now.apps[app].name)
+        } else {
+            declared.qualified_name()
+        }
+    }
+}

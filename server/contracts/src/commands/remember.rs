@@ -1,0 +1,93 @@
+//! `api remember`: declares a consumer whose code is elsewhere.
+
+use std::fmt;
+
+use precedent_base::{Date, words};
+use precedent_memory::Memory;
+use serde::Serialize;
+
+use crate::{
+    Contracts, Error,
+    dependency::{Dependency, Sighting},
+    remembered::{served_type, store},
+    usage::{Confidence, How},
+};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Remembered {
+    pub app: String,
+    pub api: String,
+    pub field: String,
+    pub endpoints: Vec<String>,
+    /// False if the memory already held all of it.
+    pub added: bool,
+    /// The facts that `memory forget` takes, one for each endpoint.
+    pub ids: Vec<String>,
+}
+
+impl Contracts {
+    pub fn remember(
+        &mut self,
+        app: &str,
+        api: &str,
+        field: &str,
+        memory: &Memory,
+        today: Date,
+    ) -> Result<Remembered, Error> {
+        self.report();
+        let app = app.split_whitespace().collect::<Vec<_>>().join(" ");
+        if crate::apps::squashed(&app).is_empty() {
+            return Err(Error::NotFound {
+                message: "The consumer needs a name.".to_owned(),
+                candidates: Vec::new(),
+            });
+        }
+        let index = self.api_named(api)?;
+        let (api, found) = (&self.now.apps[index], self.fields_named(&[index], field)?);
+        let (mut declared, mut added) = (Vec::new(), false);
+        for (&endpoint, path) in found.iter().flat_map(|(_, field, _)| &field.paths) {
+            let mut new = Dependency::new(&api.folder, endpoint, path, &app, None, today);
+            new.sightings.push(Sighting {
+                confidence: Confidence::Declared,
+                how: How::Declares,
+                location: None,
+                expects: None,
+            });
+            new.written_for = served_type(&new, &self.past, true);
+            let held = self.remembered.all.get(&new.key());
+            added |= held.is_none();
+            declared.push(held.cloned().unwrap_or(new));
+        }
+        let result = Remembered {
+            ids: memory.write(|db| {
+                declared.iter().map(|dependency| store(db, dependency, &api.name, true)).collect()
+            })?,
+            app: declared.first().map_or(app, |first| first.consumer.clone()),
+            api: api.name.clone(),
+            field: found[0].1.field.name.to_string(),
+            endpoints: found
+                .iter()
+                .flat_map(|(_, field, _)| field.endpoints.clone())
+                .collect::<std::collections::BTreeSet<_>>()
+                .into_iter()
+                .collect(),
+            added,
+        };
+        for dependency in declared {
+            if self.remembered.all.insert(dependency.key(), dependency.clone()).is_none() {
+                self.remembered.unseen.push(dependency.key());
+            }
+        }
+        self.is_stale = true;
+        Ok(result)
+    }
+}
+
+impl fmt::Display for Remembered {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { app, api, field, endpoints, added, ids } = self;
+        let lead = if *added { "Remembered" } else { "Already known" };
+        writeln!(f, "{lead}: {app} uses {field} of {api} ({}).", words::short_list(endpoints, 4))?;
+        writeln!(f, "To undo it: precedent memory forget {}", ids.join(" "))
+    }
+}

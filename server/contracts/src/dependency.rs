@@ -1,0 +1,157 @@
+//! A dependency: one application uses a field of another's endpoint, or only the endpoint.
+
+use precedent_base::{Date, Location, RelPath};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    summary::{Name, Scalar},
+    usage::{Confidence, How},
+};
+
+/// This is also the data of a `dependency` fact, so a new key needs a default.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Dependency {
+    pub(crate) provider: RelPath,
+    pub(crate) endpoint: Name,
+    /// Empty for the endpoint itself.
+    pub(crate) path: Vec<Name>,
+    pub(crate) consumer: String,
+    /// `None` for a consumer whose code is elsewhere.
+    pub(crate) consumer_folder: Option<RelPath>,
+    pub(crate) sightings: Vec<Sighting>,
+    pub(crate) seen: Date,
+    /// The type that the field had when the reading lines were last written.
+    pub(crate) written_for: String,
+    /// A digest of those lines.
+    pub(crate) lines: String,
+    /// How often its files read this name from something that was not followed. A rise means a lost trail.
+    pub(crate) lost_reads: usize,
+    /// Whether git held the consumer. If it did and does no longer, the consumer was deleted, not mislaid.
+    pub(crate) was_committed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Sighting {
+    pub(crate) confidence: Confidence,
+    pub(crate) how: How,
+    pub(crate) location: Option<Location>,
+    /// The kind of value that the consumer's own type declares.
+    pub(crate) expects: Option<Scalar>,
+}
+
+impl Dependency {
+    pub(crate) fn new(
+        provider: &RelPath,
+        endpoint: Name,
+        path: &[Name],
+        consumer: &str,
+        folder: Option<&RelPath>,
+        seen: Date,
+    ) -> Self {
+        Self {
+            provider: provider.clone(),
+            endpoint,
+            path: path.to_vec(),
+            consumer: consumer.to_owned(),
+            consumer_folder: folder.cloned(),
+            sightings: Vec::new(),
+            seen,
+            written_for: String::new(),
+            lines: String::new(),
+            lost_reads: 0,
+            was_committed: false,
+        }
+    }
+
+    pub(crate) fn key(&self) -> String {
+        let consumer = self.consumer_folder.as_ref().map_or_else(
+            || format!("declared {}", crate::apps::squashed(&self.consumer)),
+            RelPath::to_string,
+        );
+        format!("{}|{}|{}|{consumer}", self.provider, self.endpoint, self.dotted_path())
+    }
+
+    pub(crate) fn dotted_path(&self) -> String {
+        self.path.iter().map(Name::as_str).collect::<Vec<_>>().join(".")
+    }
+
+    pub(crate) fn locations(&self) -> impl Iterator<Item = &Location> {
+        self.sightings.iter().filter_map(|sighting| sighting.location.as_ref())
+    }
+}
+
+/// One line of evidence, as commands print it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Evidence {
+    pub app: String,
+    /// `None` for a declared dependency.
+    pub path: Option<RelPath>,
+    pub line: Option<u32>,
+    pub confidence: Confidence,
+    pub seen: Date,
+    pub how: How,
+    #[serde(skip)]
+    pub location: Option<Location>,
+}
+
+impl Evidence {
+    /// One entry for each line, the surest first.
+    pub(crate) fn of<'d>(dependencies: impl IntoIterator<Item = &'d Dependency>) -> Vec<Self> {
+        let entries = dependencies.into_iter().flat_map(|dependency| {
+            dependency.sightings.iter().map(|sighting| Self {
+                app: dependency.consumer.clone(),
+                path: sighting.location.as_ref().map(|location| location.path.clone()),
+                line: sighting.location.as_ref().map(Location::line),
+                confidence: sighting.confidence,
+                seen: dependency.seen,
+                how: sighting.how,
+                location: sighting.location.clone(),
+            })
+        });
+        let mut all: Vec<Self> = entries.collect();
+        all.sort_by(|a, b| {
+            (a.confidence, &a.app, a.how, &a.location).cmp(&(b.confidence, &b.app, b.how, &b.location))
+        });
+        let mut seen = std::collections::BTreeSet::new();
+        all.retain(|entry| seen.insert((entry.app.clone(), entry.path.clone(), entry.line)));
+        all
+    }
+
+    /// The applications, each once and in order.
+    pub(crate) fn apps(all: &[Self]) -> Vec<&str> {
+        all.iter().map(|entry| entry.app.as_str()).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+
+    /// "E-Learning App reads description".
+    pub(crate) fn sentence(&self, subject: &str) -> String {
+        let verb = match (self.how, self.confidence) {
+            (How::Declares, _) => "is declared to use",
+            (How::Calls, Confidence::Possible) => "may call",
+            (_, Confidence::Possible) => "may read",
+            (How::Reads, _) => "reads",
+            (How::Requires, _) => "requires",
+            (How::Forwards, _) => "passes on",
+            (How::Calls, _) => "calls",
+        };
+        format!("{} {verb} {subject}", self.app)
+    }
+
+    /// "at catalog.py:42", or when it was declared.
+    pub(crate) fn whereabouts(&self) -> String {
+        self.location
+            .as_ref()
+            .map_or_else(|| format!("since {}", self.seen), |at| format!("at {}:{}", at.path, at.line()))
+    }
+}
+
+impl std::fmt::Display for Evidence {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", self.sentence("it"), self.whereabouts())?;
+        if self.location.is_some() {
+            f.write_str(" (")?;
+            self.confidence.serialize(&mut *f)?;
+            write!(f, ", seen {})", self.seen)?;
+        }
+        Ok(())
+    }
+}

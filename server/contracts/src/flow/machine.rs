@@ -1,0 +1,295 @@
+//! The solver. A function is evaluated once for each distinct set of arguments, which keeps the callers of a
+//! wrapper apart. Objects and captured variables live in cells, and whatever read a cell runs again when it grows.
+
+use std::{collections::VecDeque, rc::Rc};
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::{
+    heap::{Object, Owner, Slot},
+    http::{ClientState, Request},
+    payload::{LostRead, Payload, Use},
+    program::{ClassRef, FileId, FunctionRef, Program, Site},
+    routers::Routing,
+    text::is_path_like,
+    types::Resolved,
+    value::{Atom, PayloadId, TypeId, Value},
+};
+use crate::{provide::Model, summary::Name};
+
+pub(crate) type ActivationId = u32;
+pub(crate) type Set<T> = IndexSet<T, FxBuildHasher>;
+pub(crate) type Map<K, V> = IndexMap<K, V, FxBuildHasher>;
+
+/// What a written name resolves to: its simple name, and its class if the application has it.
+type TypeName = (Name, Option<ClassRef>);
+
+/// Stands for the framework: it calls the entry points, and never runs again.
+pub(crate) const OUTSIDE: ActivationId = 0;
+
+/// Past this many expressions in progress, a call is queued instead, which bounds the stack.
+const MAX_STACK: u32 = 500;
+const MAX_RUNS: u8 = 24;
+const MAX_CALL_DEPTH: u8 = 20;
+/// How many sets of arguments a function is evaluated for: if they can carry a URL or a payload, and if not.
+const MAX_CONTEXTS: u32 = 600;
+const MAX_DULL_CONTEXTS: u32 = 12;
+const MAX_STEPS: u64 = 30_000_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Closure {
+    pub(crate) function: FunctionRef,
+    /// The activation whose variables it can see.
+    pub(crate) scope: Option<ActivationId>,
+    pub(crate) this: Option<Atom>,
+}
+
+#[derive(Default)]
+pub(crate) struct Activation {
+    pub(crate) closure: Closure,
+    pub(crate) arguments: Rc<[Value]>,
+    /// Who first called it, and where.
+    pub(crate) origin: (ActivationId, Site),
+    /// These three are replaced on each run, so that a URL that was only half known leaves no trace.
+    pub(crate) callees: Vec<ActivationId>,
+    pub(crate) requests: Vec<u32>,
+    pub(crate) lost_reads: Vec<LostRead>,
+    depth: u8,
+    runs: u8,
+    is_queued: bool,
+}
+
+#[derive(Default)]
+struct Cell {
+    value: Value,
+    readers: Vec<ActivationId>,
+}
+
+pub(crate) struct Machine<'a> {
+    pub(crate) program: &'a Program<'a>,
+    pub(crate) current: ActivationId,
+    pub(crate) stack: u32,
+    pub(crate) steps: u64,
+
+    pub(crate) activations: Vec<Activation>,
+    memo: FxHashMap<(Closure, Rc<[Value]>), ActivationId>,
+    contexts: FxHashMap<FunctionRef, u32>,
+    cells: FxHashMap<(Owner, Slot), Cell>,
+    queue: VecDeque<ActivationId>,
+    /// Functions that the application's own code calls, each with its scope.
+    called: FxHashSet<(FunctionRef, Option<ActivationId>)>,
+    /// Functions that were run only because nothing had called them yet.
+    speculative: Vec<ActivationId>,
+
+    pub(crate) closures: Set<Closure>,
+    pub(crate) bound_methods: Set<(Value, Name, Site)>,
+    pub(crate) objects: Map<(ActivationId, Site, u8), Object>,
+    pub(crate) class_scopes: FxHashMap<ClassRef, ActivationId>,
+
+    pub(crate) types: Set<Resolved>,
+    pub(crate) type_names: FxHashMap<(FileId, Option<ClassRef>, Name), TypeName>,
+    pub(crate) lineages: FxHashMap<TypeId, Rc<[TypeId]>>,
+    pub(crate) descendants: Option<FxHashMap<ClassRef, Vec<ClassRef>>>,
+    pub(crate) models: FxHashMap<TypeId, Rc<Model>>,
+
+    pub(crate) clients: Set<ClientState>,
+    pub(crate) requests: Map<(ActivationId, Site), Request>,
+    pub(crate) payloads: Set<Payload>,
+    pub(crate) uses: Map<(PayloadId, Site), Use>,
+    pub(crate) routing: Routing,
+}
+
+impl<'a> Machine<'a> {
+    pub(crate) fn new(program: &'a Program<'a>) -> Self {
+        Self {
+            program,
+            current: OUTSIDE,
+            stack: 0,
+            steps: 0,
+            activations: vec![Activation { runs: MAX_RUNS, ..Activation::default() }],
+            memo: Default::default(),
+            contexts: Default::default(),
+            cells: Default::default(),
+            queue: Default::default(),
+            called: Default::default(),
+            speculative: Default::default(),
+            closures: Default::default(),
+            bound_methods: Default::default(),
+            objects: Default::default(),
+            class_scopes: Default::default(),
+            types: Default::default(),
+            type_names: Default::default(),
+            lineages: Default::default(),
+            descendants: None,
+            models: Default::default(),
+            clients: Default::default(),
+            requests: Default::default(),
+            payloads: Default::default(),
+            uses: Default::default(),
+            routing: Default::default(),
+        }
+    }
+
+    pub(crate) fn is_exhausted(&self) -> bool {
+        self.steps > MAX_STEPS
+    }
+
+    pub(crate) fn activation(&mut self) -> &mut Activation {
+        &mut self.activations[self.current as usize]
+    }
+
+    pub(crate) fn load(&mut self, owner: Owner, slot: Slot) -> Value {
+        let cell = self.cells.entry((owner, slot)).or_default();
+        if cell.readers.last() != Some(&self.current) {
+            cell.readers.push(self.current);
+        }
+        cell.value.clone()
+    }
+
+    pub(crate) fn store(&mut self, owner: Owner, slot: Slot, value: &Value) {
+        if !value.is_empty() && self.cells.entry((owner, slot)).or_default().value.add(value) {
+            self.wake_readers(owner, slot);
+        }
+    }
+
+    fn wake_readers(&mut self, owner: Owner, slot: Slot) {
+        let readers = self.cells.get_mut(&(owner, slot)).map(|cell| std::mem::take(&mut cell.readers));
+        readers.into_iter().flatten().for_each(|reader| self.enqueue(reader));
+    }
+
+    fn enqueue(&mut self, id: ActivationId) {
+        let activation = &mut self.activations[id as usize];
+        if !activation.is_queued && activation.runs < MAX_RUNS {
+            activation.is_queued = true;
+            self.queue.push_back(id);
+        }
+    }
+
+    /// Calls a function from the code being evaluated. `arguments` has one value for each parameter.
+    pub(crate) fn invoke(&mut self, closure: Closure, arguments: Vec<Value>, site: Site) -> Value {
+        if self.activation().closure.function != closure.function || self.current == OUTSIDE {
+            self.called.insert((closure.function, closure.scope));
+        }
+        let id = self.enter(closure, arguments, site);
+        self.result_of(id)
+    }
+
+    /// As [`Self::invoke`], but gives the activation.
+    pub(crate) fn enter(&mut self, closure: Closure, arguments: Vec<Value>, site: Site) -> ActivationId {
+        let id = self.activate(closure, arguments, site);
+        if self.activation().callees.last() != Some(&id) {
+            self.activation().callees.push(id);
+        }
+        id
+    }
+
+    pub(crate) fn result_of(&mut self, id: ActivationId) -> Value {
+        self.load(Owner::Activation(id), Slot::Result)
+    }
+
+    fn activate(&mut self, closure: Closure, arguments: Vec<Value>, site: Site) -> ActivationId {
+        let mut key = (closure, Rc::<[Value]>::from(arguments));
+        if let Some(&id) = self.memo.get(&key) {
+            return id;
+        }
+        let matters =
+            key.1.iter().flat_map(Value::atoms).chain(closure.this).any(|atom| self.can_carry_contract(atom));
+        let limit = if matters || closure.scope.is_some() && key.1.is_empty() {
+            MAX_CONTEXTS
+        } else {
+            MAX_DULL_CONTEXTS
+        };
+        let depth = self.activation().depth.saturating_add(1);
+        let contexts = self.contexts.entry(closure.function).or_default();
+        if *contexts > 0 && (*contexts >= limit || depth > MAX_CALL_DEPTH) {
+            let is_top_level =
+                |scope: &ActivationId| self.activations[*scope as usize].closure.function.index == 0;
+            key =
+                (Closure { this: None, scope: closure.scope.filter(is_top_level), ..closure }, Rc::default());
+            if let Some(&id) = self.memo.get(&key) {
+                return id;
+            }
+        } else {
+            *contexts += 1;
+        }
+        let id = self.activations.len() as ActivationId;
+        let origin = (self.current, site);
+        self.activations.push(Activation {
+            closure: key.0,
+            arguments: key.1.clone(),
+            origin,
+            depth,
+            ..Default::default()
+        });
+        self.memo.insert(key, id);
+        if self.stack < MAX_STACK {
+            self.run(id)
+        } else {
+            self.enqueue(id)
+        }
+        id
+    }
+
+    fn can_carry_contract(&self, atom: Atom) -> bool {
+        match atom {
+            Atom::Text(text) => is_path_like(&text),
+            Atom::Typed(ty) => self.ty(self.innermost(ty)).class.is_some(),
+            Atom::Object(object) => !self.is_shared_instance(object),
+            atom => atom.is_traced(),
+        }
+    }
+
+    fn run(&mut self, id: ActivationId) {
+        let caller = std::mem::replace(&mut self.current, id);
+        let activation = self.activation();
+        activation.runs += 1;
+        activation.is_queued = false;
+        (activation.callees, activation.requests, activation.lost_reads) = Default::default();
+        let result = if self.is_exhausted() { Value::unknown() } else { self.evaluate_function() };
+        self.current = caller;
+        let cell = self.cells.entry((Owner::Activation(id), Slot::Result)).or_default();
+        if cell.value != result {
+            cell.value = result;
+            self.wake_readers(Owner::Activation(id), Slot::Result);
+        }
+    }
+
+    /// Runs what is queued until nothing changes.
+    pub(crate) fn settle(&mut self) {
+        while let Some(id) = self.queue.pop_front() {
+            self.run(id);
+        }
+    }
+
+    /// Runs a function that nothing has called, since a framework or another module may.
+    pub(crate) fn speculate(&mut self, closure: Closure) {
+        if !self.called.contains(&(closure.function, closure.scope)) {
+            self.start_speculatively(closure);
+            self.settle();
+        }
+    }
+
+    pub(crate) fn start_speculatively(&mut self, closure: Closure) {
+        let site = Site { file: closure.function.file, mark: self.program.function(closure.function).mark };
+        let id = self.activate(closure, Vec::new(), site);
+        self.speculative.push(id);
+    }
+
+    /// The activations that the final state still leads to.
+    pub(crate) fn live_activations(&self) -> Vec<ActivationId> {
+        let mut is_live = vec![false; self.activations.len()];
+        for &root in [OUTSIDE].iter().chain(&self.speculative) {
+            let Closure { function, scope, .. } = self.activations[root as usize].closure;
+            let is_root =
+                !self.called.contains(&(function, scope)) && scope.is_none_or(|id| is_live[id as usize]);
+            let mut pending = if root == OUTSIDE || is_root { vec![root] } else { Vec::new() };
+            while let Some(id) = pending.pop() {
+                if !std::mem::replace(&mut is_live[id as usize], true) {
+                    pending.extend(&self.activations[id as usize].callees);
+                }
+            }
+        }
+        (0..).zip(is_live).filter_map(|(id, is_live)| is_live.then_some(id)).collect()
+    }
+}

@@ -1,0 +1,359 @@
+//! Follows the JSON that a call returns, and records each use of its fields.
+
+use smallvec::SmallVec;
+
+use super::{
+    heap::{Kind, Owner, Slot},
+    machine::{Machine, Set},
+    program::{FunctionRef, Site},
+    value::{Arguments, Atom, ObjectId, PayloadId, TypeId, Value},
+};
+use crate::{
+    provide::Property,
+    summary::{Expr, Name, Scalar},
+    tables::{CLIENTS, TYPES},
+    usage::How,
+};
+
+/// Recursive code can walk a payload forever.
+const MAX_PATH: usize = 6;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Payload {
+    pub(crate) request: u32,
+    /// The keys from the top of the body. Lists add none.
+    pub(crate) path: SmallVec<[Name; 3]>,
+    /// The consumer's own type for it, without containers.
+    pub(crate) ty: Option<TypeId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Use {
+    pub(crate) how: How,
+    /// The kind of value that the consumer's type declares.
+    pub(crate) expects: Option<Scalar>,
+}
+
+/// A read of something that was not followed from any call.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LostRead {
+    pub(crate) subject: LostSubject,
+    pub(crate) name: Name,
+    pub(crate) site: Site,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum LostSubject {
+    /// All that is known is its class.
+    Typed(TypeId),
+    /// All that is known is what the code calls it.
+    Named(Name),
+    /// An object pattern.
+    Unpacked(u32),
+}
+
+impl<'a> Machine<'a> {
+    pub(crate) fn payload(&mut self, payload: Payload) -> PayloadId {
+        self.payloads.insert_full(payload).0 as PayloadId
+    }
+
+    fn retyped(&mut self, id: PayloadId, ty: Option<TypeId>) -> PayloadId {
+        let ty = ty
+            .map(|ty| self.innermost(ty))
+            .filter(|&ty| self.ty(ty).class.is_some() || TYPES.envelopes.contains_key(&self.ty(ty).name));
+        self.payload(Payload { ty, ..self.payloads[id as usize].clone() })
+    }
+
+    /// Records the use of one key, and gives the payload beneath it.
+    pub(crate) fn use_key(
+        &mut self,
+        id: PayloadId,
+        key: Name,
+        ty: Option<TypeId>,
+        how: How,
+        site: Site,
+    ) -> Option<PayloadId> {
+        let mut inner = Payload { ty: None, ..self.payloads[id as usize].clone() };
+        if inner.path.len() == MAX_PATH {
+            return None;
+        }
+        inner.path.push(key);
+        let inner = self.payload(inner);
+        let expects = ty.and_then(|ty| self.scalar_of(self.unwrapped(ty)));
+        self.uses.entry((inner, site)).or_insert(Use { how, expects });
+        Some(self.retyped(inner, ty))
+    }
+
+    fn read(&mut self, id: PayloadId, key: Name, name: Name, ty: Option<TypeId>, site: Site) -> Value {
+        let untyped = self.retyped(id, None);
+        let assigned = self.load(Owner::Payload(untyped), Slot::Key(name));
+        assigned.with(&self.use_key(id, key, ty, How::Reads, site).map(Atom::Body).into_iter().collect())
+    }
+
+    pub(crate) fn payload_key(&mut self, id: PayloadId, key: Name, site: Site) -> Value {
+        self.read(id, key, key, None, site)
+    }
+
+    /// A member by the name that the consumer's code has for it.
+    pub(crate) fn payload_member(&mut self, id: PayloadId, name: Name, site: Site) -> Value {
+        let Some(ty) = self.payloads[id as usize].ty else { return self.payload_key(id, name, site) };
+        let model = self.model(ty);
+        match model.properties.iter().find(|property| property.code_name == name) {
+            Some(property) if property.is_received => {
+                self.read(id, property.received_as, name, Some(property.ty), site)
+            }
+            _ => match self.methods_named(ty, name, None).first() {
+                Some(&computed) => {
+                    self.invoke(self.method_closure(computed, Some(Atom::Body(id))), Vec::new(), site)
+                }
+                None => Value::unknown(),
+            },
+        }
+    }
+
+    pub(crate) fn assign_to_payload(&mut self, id: PayloadId, name: Name, value: &Value) {
+        let owner = Owner::Payload(self.retyped(id, None));
+        self.store(owner, Slot::Key(name), &value.clone().or_unknown());
+        self.store(owner, Slot::Any, &value.only(Atom::is_traced));
+    }
+
+    /// A method of the consumer's own type for the payload.
+    pub(crate) fn payload_method(
+        &mut self,
+        id: PayloadId,
+        name: Name,
+        arguments: &Arguments,
+    ) -> Option<Value> {
+        let ty = self.payloads[id as usize].ty?;
+        if matches!(name.as_str(), "toString" | "equals" | "hashCode") {
+            return None;
+        }
+        if let Some(field) = self.field_behind_getter(ty, name, arguments) {
+            return Some(self.payload_member(id, field, arguments.site));
+        }
+        let declared = self.call_declared(ty, Some(Atom::Body(id)), name, arguments);
+        declared.or_else(|| match self.ty(ty).class {
+            Some(class) => self.generated_accessor(&Atom::Body(id).into(), class, name, arguments),
+            None => {
+                let model = self.model(ty);
+                let names = crate::provide::accessed_names(name);
+                let property =
+                    model.properties.iter().find(|property| names.contains(&property.code_name))?;
+                Some(self.payload_member(id, property.code_name, arguments.site))
+            }
+        })
+    }
+
+    pub(crate) fn response_method(
+        &mut self,
+        id: PayloadId,
+        name: Name,
+        arguments: &Arguments,
+    ) -> Option<Value> {
+        if CLIENTS.body_members.contains(&name) {
+            return Some(self.bind_to_type_argument(&Atom::Body(id).into(), arguments));
+        }
+        // A handler for failures is given no payload, and the chain goes on.
+        let is_handler = arguments.all().any(|argument| argument.any(Atom::is_callable));
+        let rest = if is_handler { Atom::Response(id).into() } else { Value::unknown() };
+        CLIENTS.metadata_members.contains(&name).then_some(rest)
+    }
+
+    pub(crate) fn bind_to_type_argument(&mut self, value: &Value, arguments: &Arguments) -> Value {
+        let as_type = |atom| if let Atom::Type(ty) = atom { Some(ty) } else { None };
+        let Some(ty) = arguments.all().flat_map(Value::atoms).find_map(as_type) else { return value.clone() };
+        if self.program.code(arguments.site.file).dialect == crate::summary::Dialect::Python {
+            return self.validate(value, ty, arguments.site);
+        }
+        let bound = self.rebind(value, ty, true);
+        if bound.any(Atom::is_traced) { bound } else { Atom::Typed(ty).into() }
+    }
+
+    /// Gives a declared type to the payloads that have none, or only a raw one.
+    pub(crate) fn bind_unbound(&mut self, value: &Value, ty: TypeId) -> Value {
+        self.rebind(value, ty, false)
+    }
+
+    fn rebind(&mut self, value: &Value, ty: TypeId, replaces: bool) -> Value {
+        let declared = self.ty(self.innermost(ty)).clone();
+        let is_complete = |ty: &TypeId| self.ty(self.innermost(*ty)).class.is_some();
+        let is_applied = !declared.arguments.is_empty() && declared.arguments.iter().all(is_complete);
+        let mut bind = |id: PayloadId| match self.payloads[id as usize].ty {
+            Some(held) if !(replaces || is_applied && self.ty(held).class == declared.class) => id,
+            _ => self.retyped(id, Some(ty)),
+        };
+        let rebound = value.atoms().map(|atom| match atom {
+            Atom::Body(id) => Atom::Body(bind(id)),
+            Atom::Response(id) => Atom::Response(bind(id)),
+            other => other,
+        });
+        rebound.collect()
+    }
+
+    /// Binds to a model that checks its input, so that each required field is used by the binding alone.
+    pub(crate) fn validate(&mut self, value: &Value, ty: TypeId, site: Site) -> Value {
+        let elements = self.flattened(value);
+        let bound = self.rebind(&elements.only(Atom::is_payload), ty, true);
+        for atom in bound.atoms() {
+            if let Atom::Body(id) = atom {
+                self.use_declared(
+                    id,
+                    How::Requires,
+                    &|property| property.is_required,
+                    Some(site),
+                    &mut Vec::new(),
+                );
+            }
+        }
+        if bound.is_empty() { Atom::Typed(ty).into() } else { bound }
+    }
+
+    /// The value with the elements of its lists and what is spread into its dictionaries.
+    fn flattened(&mut self, value: &Value) -> Value {
+        let inner = |id| {
+            if self.is_sequence(Atom::Object(id)) {
+                self.load(Owner::Object(id), Slot::Any)
+            } else {
+                self.spread_into(id)
+            }
+        };
+        value.objects().map(inner).collect::<Value>().with(value)
+    }
+
+    pub(crate) fn construct_record(&mut self, record: ObjectId, arguments: &Arguments) -> Value {
+        let given = self.flattened(&arguments.keywords);
+        for name in self.load(Owner::Object(record), Slot::Any).texts() {
+            for atom in given.atoms() {
+                if let Atom::Body(id) = atom {
+                    self.use_key(id, name, None, How::Requires, arguments.site);
+                }
+            }
+        }
+        self.keyword_dictionary(arguments)
+    }
+
+    /// Uses the wanted fields of a payload's type, to any depth. Without a site, each points at its declaration.
+    fn use_declared(
+        &mut self,
+        id: PayloadId,
+        how: How,
+        wanted: &dyn Fn(&Property) -> bool,
+        site: Option<Site>,
+        within: &mut Vec<TypeId>,
+    ) {
+        let Some(ty) = self.payloads[id as usize].ty.filter(|ty| !within.contains(ty)) else { return };
+        within.push(ty);
+        for property in self.model(ty).properties.iter().filter(|property| property.is_received) {
+            let Some(place) = site.or(property.site) else { continue };
+            if wanted(property)
+                && let Some(inner) = self.use_key(id, property.received_as, Some(property.ty), how, place)
+            {
+                self.use_declared(inner, how, wanted, site, within);
+            }
+        }
+        within.pop();
+    }
+
+    /// A generated mapper copies the fields that its source and its target share.
+    pub(crate) fn map_generated(
+        &mut self,
+        method: FunctionRef,
+        target: TypeId,
+        arguments: &Arguments,
+    ) -> Value {
+        let given = arguments.atoms(|atom| matches!(atom, Atom::Body(_) | Atom::Object(_)));
+        let target = self.model(self.innermost(target));
+        let annotations = self.program.function(method).modifiers.annotations.iter();
+        let sources: Vec<Name> = annotations.filter_map(|mapping| mapping.named("source")?.text()).collect();
+        let is_copied = |property: &Property| {
+            target.properties.iter().any(|other| other.code_name == property.code_name)
+                || sources.iter().any(|source| source.split('.').any(|part| property.code_name == part))
+        };
+        if target.properties.is_empty() {
+            return given;
+        }
+        for atom in given.atoms() {
+            let Atom::Body(id) = atom else { continue };
+            let Some(source) = self.payloads[id as usize].ty.map(|ty| self.model(ty)) else { continue };
+            for property in
+                source.properties.iter().filter(|property| property.is_received && is_copied(property))
+            {
+                let site = property.site.unwrap_or(arguments.site);
+                if let Some(inner) =
+                    self.use_key(id, property.received_as, Some(property.ty), How::Forwards, site)
+                {
+                    self.use_declared(inner, How::Forwards, &|_| true, None, &mut Vec::new());
+                }
+            }
+        }
+        // Payloads inside an object are copied as a whole, which shows when the result is sent on.
+        given.only(|atom| !atom.is_payload())
+    }
+
+    /// Records that a value leaves the application, with every payload that it holds.
+    pub(crate) fn forward(&mut self, value: &Value, declared: Option<TypeId>) {
+        let typed = declared.map_or_else(|| value.clone(), |ty| self.bind_unbound(value, ty));
+        let mut seen: Set<Atom> = typed.atoms().collect();
+        let mut next = 0;
+        while let Some(&atom) = seen.get_index(next) {
+            next += 1;
+            let held = match atom {
+                Atom::Body(id) | Atom::Response(id) => {
+                    let Payload { request, ty, ref path } = self.payloads[id as usize];
+                    self.requests[request as usize].is_passed_whole |= ty.is_none() && path.is_empty();
+                    self.use_declared(id, How::Forwards, &|property| property.is_sent, None, &mut Vec::new());
+                    let untyped = self.retyped(id, None);
+                    self.load(Owner::Payload(untyped), Slot::Any)
+                }
+                Atom::Object(id) => match (self.object(id).kind, self.object(id).class) {
+                    (Kind::Store | Kind::Router, _) => continue,
+                    (_, Some(class)) => {
+                        let ty = self.type_of_class(class);
+                        self.sent_fields(id, ty)
+                    }
+                    _ => self
+                        .load(Owner::Object(id), Slot::Any)
+                        .with(&self.load(Owner::Object(id), Slot::Spread)),
+                },
+                Atom::Typed(ty) => {
+                    let ty = self.innermost(ty);
+                    let Some(class) = self.ty(ty).class else { continue };
+                    let (shared, _) = self.shared_object(class);
+                    self.sent_fields(shared, ty)
+                }
+                _ => continue,
+            };
+            seen.extend(held.atoms());
+        }
+    }
+
+    fn sent_fields(&mut self, object: ObjectId, ty: TypeId) -> Value {
+        let model = self.model(ty);
+        let held = |property: &Property| {
+            let value = self.load(Owner::Object(object), Slot::Key(property.code_name));
+            self.bind_unbound(&value, property.ty)
+        };
+        model.properties.iter().filter(|property| property.is_sent).map(held).collect()
+    }
+
+    pub(crate) fn note_typed_read(&mut self, ty: TypeId, name: Name, site: Site) {
+        self.activation().lost_reads.push(LostRead { subject: LostSubject::Typed(ty), name, site });
+    }
+
+    pub(crate) fn note_if_lost(&mut self, receiver: &Value, written: &Expr, name: Name, site: Site) {
+        let is_untold = |atom| match atom {
+            Atom::Typed(ty) => self.ty(self.innermost(ty)).class.is_none(),
+            Atom::Library(path) => !path.contains('.') && self.program.code(site.file).template.is_some(),
+            atom => atom == Atom::Unknown,
+        };
+        if receiver.atoms().all(is_untold)
+            && self.program.code(site.file).dialect != crate::summary::Dialect::Java
+        {
+            let subject = match written {
+                Expr::Object(_, mark) => Some(LostSubject::Unpacked(*mark)),
+                _ => written.last_name().map(LostSubject::Named),
+            };
+            self.activation().lost_reads.extend(subject.map(|subject| LostRead { subject, name, site }));
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Strings that are only partly known. A hole stands for an unknown piece, and a hint names the setting
+//! or variable that a piece came from, which often names the provider.
+
+use super::{
+    machine::Machine,
+    value::{Arguments, Atom, Value},
+};
+use crate::{
+    summary::{Name, Scalar},
+    url::{HINT_END, HINT_START, HOLE},
+};
+
+const MAX_ALTERNATIVES: usize = 12;
+const MAX_LENGTH: usize = 400;
+
+pub(crate) fn hinted(hint: &str, text: &str) -> Atom {
+    Atom::Text(format!("{HINT_START}{hint}{HINT_END}{text}").into())
+}
+
+/// A string that can be a key: nothing in it is unknown.
+pub(crate) fn is_exact(text: &str) -> bool {
+    !text.contains([HOLE, HINT_START])
+}
+
+pub(crate) fn is_path_like(text: &str) -> bool {
+    (text.contains('/') || text.starts_with(HINT_START)) && !text.contains([' ', '<', '\n'])
+}
+
+impl Machine<'_> {
+    /// Every way to spell a value inside a string.
+    pub(crate) fn spellings(&self, value: &Value) -> Vec<Name> {
+        let mut known: Vec<Name> = value.texts().collect();
+        if known.is_empty() {
+            for atom in value.atoms() {
+                if let Atom::Library(path) = atom {
+                    known.extend(
+                        self.setting(path.rsplit('.').next().unwrap_or_default(), &Value::default()).texts(),
+                    );
+                }
+            }
+        }
+        if known.is_empty() { vec![HOLE.to_string().into()] } else { known }
+    }
+
+    pub(crate) fn concatenate(&self, pieces: &[Value]) -> Value {
+        let mut joined = vec![String::new()];
+        for piece in pieces {
+            let spellings = self.spellings(piece);
+            let combined =
+                joined.iter().flat_map(|start| spellings.iter().map(move |end| format!("{start}{end}")));
+            joined = combined.take(MAX_ALTERNATIVES).collect();
+        }
+        joined.iter().map(|text| text_atom(text)).collect()
+    }
+
+    pub(crate) fn join_paths(&self, pieces: &[Value]) -> Value {
+        let slash = Value::text("/");
+        let separated = pieces.iter().flat_map(|piece| [slash.clone(), piece.clone()]);
+        self.concatenate(&separated.skip(1).collect::<Vec<_>>())
+    }
+
+    /// The configured values of a key, and its default.
+    pub(crate) fn setting(&self, key: &str, default: &Value) -> Value {
+        let configured = self.program.environment.values(key).into_iter().map(|value| hinted(key, &value));
+        let found: Value = configured.chain(default.texts().map(|text| hinted(key, &text))).collect();
+        if found.is_empty() { hinted(key, &HOLE.to_string()).into() } else { found }
+    }
+
+    /// Replaces Spring's `${key:default}`.
+    pub(crate) fn with_settings(&self, text: &str) -> Value {
+        let Some((before, (placeholder, after))) =
+            text.split_once("${").and_then(|(b, r)| Some((b, r.split_once('}')?)))
+        else {
+            return Value::text(text);
+        };
+        let (key, default) =
+            placeholder.split_once(':').map_or((placeholder, Value::default()), |(k, d)| (k, Value::text(d)));
+        self.concatenate(&[Value::text(before), self.setting(key, &default), self.with_settings(after)])
+    }
+
+    /// Fills `{}`, `{name}`, `{0}` and `%s`.
+    pub(crate) fn format(&self, template: &Value, arguments: &Arguments) -> Value {
+        let fill = |template: Name| {
+            let (mut pieces, mut rest, mut next) = (Vec::new(), template.as_str(), 0);
+            while let Some(start) = rest.find(['{', '%']) {
+                let is_braced = rest[start..].starts_with('{');
+                let Some(length) =
+                    rest[start..].find(|c: char| if is_braced { c == '}' } else { "sd".contains(c) })
+                else {
+                    break;
+                };
+                let name = &rest[start + 1..start + length];
+                let value = arguments
+                    .named(name)
+                    .cloned()
+                    .unwrap_or_else(|| arguments.at(name.parse().unwrap_or(next)));
+                pieces.extend([Value::text(&rest[..start]), value]);
+                (rest, next) = (&rest[start + length + 1..], next + 1);
+            }
+            pieces.push(Value::text(rest));
+            self.concatenate(&pieces)
+        };
+        template.texts().map(fill).collect::<Value>().or_unknown()
+    }
+
+    /// A method of a string, or of a URI builder, which is followed as the string that it builds.
+    pub(crate) fn text_method(&mut self, text: &Value, name: Name, arguments: &Arguments) -> Value {
+        let with_arguments = || [std::slice::from_ref(text), &arguments.positional].concat();
+        match name.as_str() {
+            "format" | "formatted" => self.format(text, arguments),
+            "concat" | "append" => self.concatenate(&with_arguments()),
+            "path" | "pathSegment" | "addPathSegment" | "addPathSegments" | "resolve" | "joinpath" => {
+                self.join_paths(&with_arguments())
+            }
+            "host" => self.concatenate(&[Value::text("http://"), arguments.at(0)]),
+            "queryParam" | "queryParamIfPresent" | "addQueryParameter" => {
+                self.concatenate(&[text.clone(), Value::text("?"), arguments.at(0), Value::text("=")])
+            }
+            "queryParams" | "query" => self.concatenate(&[text.clone(), Value::text("?"), Value::unknown()]),
+            "join" => {
+                let items = self.positions(&arguments.at(0));
+                let separated = items.into_iter().flat_map(|item| [text.clone(), item]);
+                self.concatenate(&separated.skip(1).collect::<Vec<_>>())
+            }
+            "replace" => {
+                let Some(old) = arguments.at(0).texts().next().filter(|old| old.len() > 1) else {
+                    return text.clone();
+                };
+                let new = self.spellings(&arguments.at(1))[0];
+                text.texts().map(|text| text_atom(&text.replace(old.as_str(), &new))).collect()
+            }
+            "split" | "length" | "equals" | "startsWith" | "startswith" | "substring" => Value::unknown(),
+            _ => text.clone(),
+        }
+    }
+}
+
+fn text_atom(text: &str) -> Atom {
+    let is_prose = text.len() > MAX_LENGTH || (text.contains(' ') && !text.contains('/'));
+    if is_prose { Atom::Scalar(Scalar::Text) } else { Atom::Text(text.into()) }
+}

@@ -1,0 +1,63 @@
+//! Contracts: who depends on which field of which HTTP API, and what a change to one would break.
+//!
+//! Files are lowered to summaries (`lower`), each application is evaluated on its summaries (`flow`,
+//! `provide`), calls are matched with endpoints (`links`), and that is compared with the past (`impact`).
+
+mod analysis;
+mod apps;
+mod buffers;
+mod cache;
+mod catalog;
+mod checkouts;
+mod commands;
+mod compare;
+mod dependency;
+mod editor;
+mod engine;
+mod environment;
+mod fixes;
+mod flow;
+mod impact;
+mod index;
+mod links;
+mod lower;
+mod matching;
+mod past;
+mod provide;
+mod remembered;
+mod report;
+mod revisions;
+mod settings;
+mod snapshot;
+mod summary;
+mod surface;
+mod tables;
+mod texts;
+mod url;
+mod usage;
+mod world;
+
+pub use self::{
+    commands::{
+        Analysis, Api, ApiEndpoint, ApiField, ApiList, Consumers, Earlier, Event, History, Remembered,
+        Unresolved, Used,
+    },
+    dependency::Evidence,
+    editor::Lens,
+    engine::{Contracts, Scan},
+    report::{Note, Report, Status},
+    revisions::RevisionKind,
+    settings::Settings,
+    usage::{Confidence, How},
+};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A name that fits nothing, or more than one thing.
+    #[error("{message}")]
+    NotFound { message: String, candidates: Vec<String> },
+    #[error(transparent)]
+    Git(#[from] precedent_project::GitError),
+    #[error(transparent)]
+    Memory(#[from] precedent_memory::Error),
+}

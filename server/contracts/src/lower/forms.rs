@@ -1,0 +1,172 @@
+//! Runs a language's flow query, and tells for each node what form it has and which nodes are its parts.
+
+use std::sync::OnceLock;
+
+use precedent_syntax::{
+    Language,
+    tree_sitter::{Node, Query, QueryCursor, StreamingIterator},
+};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, de::IntoDeserializer};
+use smallvec::SmallVec;
+
+/// Deeper code is not followed, which keeps every recursion over a summary shallow.
+pub(crate) const MAX_DEPTH: u32 = 400;
+
+/// A capture without a dot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[rustfmt::skip]
+pub(super) enum Form {
+    Package, Import, Export, Class, Field, Function, Lambda, Parameter, Annotation, Unfinished,
+    Block, Declare, Assign, Append, Delete, Outer, Loop, Branch, When, Return,
+    Name, This, Super, String, Literal, Integer, Number, Boolean, Null, Type, Template,
+    Member, Index, Call, New, Reference, Element, Cast, Pair, Spread, Object, List, Tuple, Comprehension,
+    Join, Format, Either, Choice, Same, Effects,
+}
+
+/// What follows the dot in a capture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[rustfmt::skip]
+pub(super) enum Part {
+    Name, Alias, Module, Default, Everything, Modifiers, Variables, Base, Body, Extent, Type, Value, Values, Text,
+    Parameters, Constructor, Target, Rest, Keywords, Field, Source, Object, Key, Callee, Arguments, Test,
+}
+
+#[derive(Clone, Copy)]
+enum Capture {
+    Whole(Form),
+    Part(Part),
+    /// Named with a leading underscore, for a predicate.
+    Aside,
+}
+
+struct FlowQuery {
+    query: Query,
+    captures: Vec<Capture>,
+}
+
+macro_rules! query_file {
+    ($path:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../queries/", $path))
+    };
+}
+
+pub(super) fn query_sources(language: Language) -> &'static [&'static str] {
+    const SCRIPT: &str = query_file!("javascript/flow.scm");
+    const JSX: &str = query_file!("javascript/flow-jsx.scm");
+    const TYPES: &str = query_file!("typescript/flow.scm");
+    match language {
+        Language::Java => &[query_file!("java/flow.scm")],
+        Language::Python => &[query_file!("python/flow.scm")],
+        Language::JavaScript => &[SCRIPT, query_file!("javascript/flow-plain.scm"), JSX],
+        Language::TypeScript => &[SCRIPT, TYPES],
+        Language::Tsx => &[SCRIPT, TYPES, JSX],
+    }
+}
+
+impl FlowQuery {
+    fn of(language: Language) -> &'static Self {
+        static COMPILED: [OnceLock<FlowQuery>; Language::ALL.len()] = [const { OnceLock::new() }; _];
+        COMPILED[language as usize].get_or_init(|| {
+            let query = language.query(&query_sources(language).concat());
+            let captures = query.capture_names().iter().map(|name| capture_named(name)).collect();
+            Self { query, captures }
+        })
+    }
+}
+
+fn capture_named(name: &str) -> Capture {
+    let word = IntoDeserializer::<serde::de::value::Error>::into_deserializer;
+    let capture = match name.split_once('.') {
+        _ if name.starts_with('_') => Ok(Capture::Aside),
+        Some((_, part)) => Part::deserialize(word(part)).map(Capture::Part),
+        None => Form::deserialize(word(name)).map(Capture::Whole),
+    };
+    capture.unwrap_or_else(|error| panic!("the capture @{name} of a built-in query: {error}"))
+}
+
+pub(super) struct Matched<'t> {
+    pub(super) form: Form,
+    pattern: usize,
+    parts: SmallVec<[(Part, Node<'t>); 3]>,
+}
+
+impl<'t> Matched<'t> {
+    pub(super) fn part(&self, wanted: Part) -> Option<Node<'t>> {
+        self.parts(wanted).next()
+    }
+
+    pub(super) fn parts(&self, wanted: Part) -> impl Iterator<Item = Node<'t>> {
+        self.parts.iter().filter(move |(part, _)| *part == wanted).map(|(_, node)| *node)
+    }
+}
+
+pub(super) struct Forms<'t> {
+    index: FxHashMap<usize, u32>,
+    matched: Vec<Matched<'t>>,
+}
+
+impl<'t> Forms<'t> {
+    pub(super) fn beneath(root: Node<'t>, language: Language, text: &str) -> Self {
+        let flow = FlowQuery::of(language);
+        let mut forms = Self { index: FxHashMap::default(), matched: Vec::new() };
+        let mut cursor = QueryCursor::new();
+        cursor.set_max_start_depth(Some(MAX_DEPTH));
+        let mut matches = cursor.matches(&flow.query, root, text.as_bytes());
+        while let Some(found) = matches.next() {
+            let (mut whole, mut parts) = (None, SmallVec::new());
+            for capture in found.captures() {
+                match flow.captures[capture.index as usize] {
+                    Capture::Whole(form) => whole = Some((form, capture.node)),
+                    Capture::Part(part) => parts.push((part, capture.node)),
+                    Capture::Aside => {}
+                }
+            }
+            if let Some((form, node)) = whole {
+                forms.add(node, Matched { form, pattern: found.pattern_index, parts });
+            }
+        }
+        forms
+    }
+
+    /// Patterns that agree on a node's form pool their parts, so an optional part can have its own pattern.
+    fn add(&mut self, node: Node<'t>, new: Matched<'t>) {
+        let next = self.matched.len();
+        let at = *self.index.entry(node.id()).or_insert(next as u32) as usize;
+        match self.matched.get_mut(at) {
+            None => self.matched.push(new),
+            Some(held) if held.form == new.form => {
+                held.pattern = held.pattern.min(new.pattern);
+                for part in new.parts {
+                    if !held.parts.contains(&part) {
+                        held.parts.push(part);
+                    }
+                }
+            }
+            Some(held) if new.pattern < held.pattern => *held = new,
+            Some(_) => {}
+        }
+    }
+
+    pub(super) fn of(&self, node: Node<'t>) -> Option<&Matched<'t>> {
+        self.index.get(&node.id()).map(|&at| &self.matched[at as usize])
+    }
+
+    pub(super) fn form(&self, node: Node<'t>) -> Option<Form> {
+        self.of(node).map(|matched| matched.form)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{FlowQuery, Language};
+
+    #[test]
+    fn every_query_compiles_with_known_captures() {
+        for language in Language::ALL {
+            assert!(FlowQuery::of(language).query.pattern_count() > 0);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Each application's line of history: joins git's revisions with the remembered ones, and adds to those.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use precedent_base::{Date, RelPath};
+use precedent_memory::Memory;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    checkouts::{Checkout, Checkouts, Point},
+    revisions::{Revision, RevisionKind, Served, drop_uncommitted, load_revisions, load_served, record},
+    world::World,
+};
+
+#[derive(Clone, Default)]
+pub(crate) struct AppPast {
+    /// What the saved files, HEAD and the base serve, newest first. The last one is the base.
+    pub(crate) recent: Vec<Arc<Served>>,
+    /// The remembered revisions on this line of history, oldest first.
+    pub(crate) line: Vec<(Revision, Arc<Served>)>,
+}
+
+impl AppPast {
+    /// Each distinct surface, newest first, with whether it is one of the recent ones.
+    pub(crate) fn versions(&self) -> Vec<(&Served, bool)> {
+        let remembered = self.line.iter().rev().map(|(_, served)| (&**served, false));
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.recent
+            .iter()
+            .map(|served| (&**served, true))
+            .chain(remembered)
+            .filter(|(served, _)| seen.insert(&served.digest))
+            .collect()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Past {
+    pub(crate) apps: BTreeMap<RelPath, AppPast>,
+}
+
+/// The workspace at the three points that are compared.
+pub(crate) struct Worlds<'w> {
+    pub(crate) saved: &'w World,
+    pub(crate) head: &'w World,
+    pub(crate) base: &'w World,
+    pub(crate) checkouts: &'w Checkouts,
+}
+
+impl Past {
+    pub(crate) fn versions(&self, folder: &RelPath) -> Vec<(&Served, bool)> {
+        self.apps.get(folder).map(AppPast::versions).unwrap_or_default()
+    }
+
+    /// Without a working memory, this still holds what git knows.
+    pub(crate) fn refresh(
+        &mut self,
+        worlds: &Worlds<'_>,
+        memory: &Memory,
+        today: Date,
+    ) -> precedent_memory::Result<()> {
+        let held = self
+            .apps
+            .values()
+            .flat_map(|past| &past.line)
+            .map(|(_, served)| (served.digest.clone(), served.clone()));
+        let mut loaded: FxHashMap<String, Arc<Served>> = held.collect();
+        self.apps.clear();
+        let mut seen_now = Vec::new();
+        for (index, app) in worlds.saved.apps.iter().enumerate() {
+            let at =
+                |world: &World| world.counterpart(app, worlds.saved).map(|found| Served::of(world, found));
+            let (saved, head) = (Served::of(worlds.saved, index), at(worlds.head));
+            let checkout = worlds.checkouts.holding(&app.folder).filter(|_| head.is_some());
+            let (head, base) =
+                (head.filter(|_| checkout.is_some()), at(worlds.base).filter(|_| checkout.is_some()));
+            let commit = |point| checkout.map_or("", |checkout| checkout.commit(point)).to_owned();
+            let saved_kind = if checkout.is_some() { RevisionKind::Uncommitted } else { RevisionKind::Save };
+            let points = [
+                (RevisionKind::Commit, commit(Point::Base), base.clone()),
+                (RevisionKind::Commit, commit(Point::Head), head.clone()),
+                (saved_kind, commit(Point::Head), Some(saved.clone())),
+            ];
+            let revision = |(kind, commit, served): (_, _, Option<Arc<Served>>)| {
+                Some((
+                    Revision { kind, commit, digest: served.as_ref()?.digest.clone(), seen: today },
+                    served?,
+                ))
+            };
+            if !worlds.saved.analyses[index].is_cut_short {
+                seen_now.push((
+                    &app.folder,
+                    checkout,
+                    points.into_iter().filter_map(revision).collect::<Vec<_>>(),
+                ));
+            }
+            self.apps.insert(
+                app.folder.clone(),
+                AppPast {
+                    recent: [Some(saved), head, base].into_iter().flatten().collect(),
+                    line: Vec::new(),
+                },
+            );
+        }
+
+        let mut remembered = memory.read(load_revisions)?;
+        let mut writes = Vec::new();
+        for (folder, checkout, points) in seen_now {
+            let mut rows = remembered.remove(folder).unwrap_or_default();
+            let uncommitted = rows.extract_if(.., |row| row.kind == RevisionKind::Uncommitted).last();
+            let age = |row: &Revision| age_of(row, checkout);
+            rows.retain(|row| age(row).is_some());
+            let mut added = Vec::new();
+            for (mut revision, served) in points {
+                rows.sort_by_key(|row| std::cmp::Reverse(age(row)));
+                let before = rows.iter().rfind(|row| age(row) >= age(&revision));
+                let is_news = before
+                    .map_or(!served.surface.endpoints.is_empty(), |before| before.digest != revision.digest);
+                if is_news && age(&revision).is_some() {
+                    match uncommitted
+                        .as_ref()
+                        .filter(|held| (held.kind, &held.digest) == (revision.kind, &revision.digest))
+                    {
+                        Some(held) => revision = held.clone(),
+                        None => added.push((revision.clone(), served.clone())),
+                    }
+                    rows.push(revision);
+                }
+                loaded.insert(served.digest.clone(), served);
+            }
+            rows.sort_by_key(|row| std::cmp::Reverse(age(row)));
+            let is_replaced = uncommitted.is_some_and(|held| !rows.contains(&held));
+            if is_replaced || !added.is_empty() {
+                writes.push((folder, is_replaced, added));
+            }
+            let mut line = Vec::new();
+            for row in rows {
+                if !loaded.contains_key(&row.digest) {
+                    loaded.extend(
+                        memory
+                            .read(|db| load_served(db, &row.digest))?
+                            .map(|served| (row.digest.clone(), served)),
+                    );
+                }
+                line.extend(loaded.get(&row.digest).cloned().map(|served| (row, served)));
+            }
+            self.apps.entry(folder.clone()).or_default().line = line;
+        }
+        if writes.is_empty() {
+            return Ok(());
+        }
+        memory.write(|db| {
+            for (folder, is_replaced, added) in &writes {
+                if *is_replaced {
+                    drop_uncommitted(db, folder)?;
+                }
+                added.iter().try_for_each(|(revision, served)| record(db, folder, revision, served))?;
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Larger for older revisions. `None` for a commit on another line of history, which must not count.
+fn age_of(revision: &Revision, checkout: Option<&Checkout>) -> Option<usize> {
+    match revision.kind {
+        RevisionKind::Uncommitted => Some(0),
+        RevisionKind::Save => Some(usize::MAX),
+        RevisionKind::Commit if revision.commit == checkout?.head => Some(1),
+        RevisionKind::Commit => checkout?.age_and_date(&revision.commit).map(|(age, _)| age + 1),
+    }
+}

@@ -1,0 +1,346 @@
+//! The properties of a Java class, by the rules of Jackson, Gson and Lombok.
+
+use indexmap::IndexMap;
+
+use super::model::{Model, Property, WrittenAs};
+use crate::{
+    flow::{ClassRef, FunctionRef, Machine, Site, TypeId},
+    summary::{Call, Class, Expr, Field, Function, FunctionKind, Modifiers, Name, Scalar},
+    tables::{ANNOTATIONS, TYPES},
+};
+
+const NAMING: &[&str] = &["JsonProperty", "JsonGetter", "SerializedName", "JsonbProperty", "Json"];
+const IGNORING: &[&str] = &["JsonIgnore", "JsonBackReference", "JsonbTransient"];
+
+/// The fields that an accessor of this name could stand for.
+pub(crate) fn accessed_names(method: Name) -> Vec<Name> {
+    let rest = ["get", "set", "is", "with"].iter().find_map(|prefix| method.strip_prefix(prefix));
+    let Some(rest) = rest.filter(|rest| rest.starts_with(|c: char| !c.is_lowercase())) else {
+        return vec![method];
+    };
+    let mut letters = rest.chars();
+    let lowered: String = letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
+    vec![method, lowered.into(), rest.into(), format!("is{rest}").into()]
+}
+
+pub(crate) fn returned_field(method: &Function) -> Option<Name> {
+    match method.only_result()? {
+        Expr::Name(name, _) => Some(*name),
+        Expr::Member(object, name, _) if **object == Expr::This => Some(*name),
+        _ => None,
+    }
+}
+
+/// Jackson lowers every leading capital: `getURLPath` is `urlpath`.
+fn implied_name(stem: &str) -> Name {
+    let mut letters = stem.chars();
+    let first = letters.next().into_iter().flat_map(char::to_lowercase);
+    let capitals = letters.as_str().find(|c: char| !c.is_uppercase()).unwrap_or(letters.as_str().len());
+    let (upper, rest) = letters.as_str().split_at(capitals);
+    format!("{}{}{rest}", first.collect::<String>(), upper.to_lowercase()).into()
+}
+
+/// Jackson's word breaks: a run of capitals is one word, and takes the lower-case letters after it.
+fn renamed(name: &str, strategy: &str) -> Name {
+    let strategy = strategy.to_lowercase().replace('_', "");
+    let separated = |separator: char| {
+        let (mut result, mut follows_capital) = (String::new(), false);
+        for letter in name.trim_start_matches('_').chars() {
+            if letter.is_uppercase() && !follows_capital && !result.is_empty() && !result.ends_with(separator)
+            {
+                result.push(separator);
+            }
+            follows_capital = letter.is_uppercase();
+            result.extend(letter.to_lowercase());
+        }
+        result
+    };
+    let first_end = name.chars().next().map_or(0, char::len_utf8);
+    match strategy {
+        s if s.contains("uppersnake") => separated('_').to_uppercase(),
+        s if s.contains("snake") || s.contains("underscores") => separated('_'),
+        s if s.contains("kebab") || s.contains("dashes") => separated('-'),
+        s if s.contains("dot") => separated('.'),
+        s if s.contains("uppercamel") => name[..first_end].to_uppercase() + &name[first_end..],
+        s if s.contains("lowercase") => name.to_lowercase(),
+        _ => name.to_owned(),
+    }
+    .into()
+}
+
+/// A field with its accessors.
+struct Candidate<'a> {
+    property: Property,
+    modifiers: Vec<(&'a Modifiers, ClassRef)>,
+}
+
+impl<'a> Candidate<'a> {
+    fn annotation(&self, names: &[impl AsRef<str>]) -> Option<(&'a Call, ClassRef)> {
+        self.modifiers
+            .iter()
+            .rev()
+            .find_map(|&(modifiers, class)| Some((modifiers.any_annotation(names)?, class)))
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn jackson_model(&mut self, ty: TypeId) -> Model {
+        let (program, ancestors) = (self.program, self.ancestors(ty));
+        let classes = || ancestors.iter().map(|&(class, _)| program.class(class));
+        let on_class = |name: &str| classes().find_map(|class| class.modifiers.annotation(name));
+        if classes().take(1).any(|class| class.modifiers.has("enum")) && on_class("JsonFormat").is_none() {
+            let is_custom = ancestors.iter().any(|&(class, _)| has_json_value(self, class));
+            return Model::written_as(if is_custom {
+                WrittenAs::Unknown
+            } else {
+                WrittenAs::Scalar(Scalar::Text)
+            });
+        }
+        if on_class("JsonSerialize").is_some_and(|call| call.named("using").is_some())
+            || ancestors.iter().any(|&(class, _)| has_json_value(self, class))
+        {
+            return Model::written_as(WrittenAs::Unknown);
+        }
+        if let Some(collection) =
+            self.library_base(ty, |base| TYPES.lists.contains(base) || TYPES.maps.contains(base))
+        {
+            return Model::written_as(WrittenAs::Type(collection));
+        }
+        let environment = program.environment;
+        let mapper = environment.first(&[
+            "spring.mvc.converters.preferred-json-mapper",
+            "spring.http.converters.preferred-json-mapper",
+        ]);
+        let is_gson = mapper.is_some_and(|mapper| mapper == "gson");
+        let sees_fields = is_gson
+            || on_class("JsonAutoDetect")
+                .and_then(|call| call.named("fieldVisibility")?.last_name())
+                .is_some_and(|v| v == "ANY");
+        let strategy = match on_class("JsonNaming").and_then(|call| call.first_or(&["value"])) {
+            Some(Expr::Type(strategy)) => strategy.simple_name().to_owned(),
+            _ => environment
+                .first(&[
+                    "spring.jackson.property-naming-strategy",
+                    "quarkus.jackson.property-naming-strategy",
+                    "spring.gson.field-naming-policy",
+                ])
+                .unwrap_or_default(),
+        };
+        let ignored: Vec<Name> = classes()
+            .filter_map(|class| {
+                class
+                    .modifiers
+                    .annotation("JsonIgnoreProperties")
+                    .filter(|call| call.named("allowGetters").is_none())
+            })
+            .flat_map(|call| call.first_or(&["value"]).map(Expr::each).unwrap_or_default())
+            .filter_map(Expr::text)
+            .collect();
+
+        let mut candidates = IndexMap::new();
+        for &(class, applied) in ancestors.iter().rev() {
+            self.add_fields(class, applied, is_gson, sees_fields, &mut candidates);
+            if !is_gson {
+                self.add_accessors(class, applied, &mut candidates);
+            }
+        }
+        let is_foreign = |base: &Name| !TYPES.plain_bases.contains(base);
+        let is_polymorphic = on_class("JsonTypeInfo").is_some()
+            || classes().take(1).any(|class| class.modifiers.has("abstract"));
+        let mut model = Model {
+            is_open: is_polymorphic || self.library_base(ty, is_foreign).is_some(),
+            ..Model::default()
+        };
+        for (implied, candidate) in candidates {
+            self.add_property(&mut model, renamed(&implied, &strategy), &candidate, is_gson);
+        }
+        for property in model.properties.iter_mut().filter(|property| ignored.contains(&property.sent_as)) {
+            (property.is_sent, property.is_received) = (false, false);
+        }
+        model
+    }
+
+    fn add_fields(
+        &mut self,
+        class: ClassRef,
+        applied: TypeId,
+        is_gson: bool,
+        sees_fields: bool,
+        candidates: &mut IndexMap<Name, Candidate<'a>>,
+    ) {
+        let declared = self.program.class(class);
+        for field in declared
+            .fields
+            .iter()
+            .filter(|field| !field.modifiers.has("static") && !declared.modifiers.has("interface"))
+        {
+            let Some(written) = &field.ty else { continue };
+            let ty = self.resolve(written, self.scope_inside(class, Some(applied)));
+            let mut property = Property::new(
+                field.name,
+                ty,
+                declared.name,
+                Some(Site { file: class.file, mark: field.mark }),
+            );
+            let has_getter = !is_gson && has_lombok_getter(declared, field);
+            let is_visible = sees_fields || field.modifiers.has("public") || declared.modifiers.has("record");
+            let is_named = field.modifiers.annotation("JsonProperty").is_some();
+            property.is_sent = has_getter || ((is_visible || is_named) && !field.modifiers.has("transient"));
+            let flag = field
+                .name
+                .strip_prefix("is")
+                .filter(|rest| written.name == "boolean" && rest.starts_with(char::is_uppercase));
+            let implied = if has_getter && !declared.modifiers.has("record") {
+                implied_name(flag.unwrap_or(&field.name))
+            } else {
+                field.name
+            };
+            // Jackson does not link such a field to its getter, so a name given to the field is a second property.
+            if has_getter && is_named && implied != field.name {
+                let getter = Property { is_received: false, code_name: implied, ..property.clone() };
+                candidates.insert(implied, Candidate { property: getter, modifiers: Vec::new() });
+            }
+            let key = if is_named { field.name } else { implied };
+            candidates.insert(key, Candidate { property, modifiers: vec![(&field.modifiers, class)] });
+        }
+    }
+
+    fn add_accessors(
+        &mut self,
+        class: ClassRef,
+        applied: TypeId,
+        candidates: &mut IndexMap<Name, Candidate<'a>>,
+    ) {
+        let declared = self.program.class(class);
+        for (_, method) in self.program.methods_of(class) {
+            let Some(returns) = method
+                .returns
+                .as_ref()
+                .filter(|_| method.kind == FunctionKind::Method && !method.modifiers.has("static"))
+            else {
+                continue;
+            };
+            if let Some(set) =
+                method.name.strip_prefix("set").and_then(|rest| candidates.get_mut(&implied_name(rest)))
+            {
+                set.modifiers.insert(0, (&method.modifiers, class));
+            }
+            let is_flag = matches!(returns.name.as_str(), "boolean" | "Boolean");
+            let stem = method
+                .name
+                .strip_prefix("get")
+                .or(method.name.strip_prefix("is").filter(|_| is_flag))
+                .filter(|stem| !stem.is_empty());
+            let is_public = method.modifiers.has("public") || declared.modifiers.has("interface");
+            let is_component = declared.modifiers.has("record") && candidates.contains_key(&method.name);
+            let is_annotated = method.modifiers.any_annotation(NAMING).is_some();
+            if !method.parameters.is_empty()
+                || returns.name == "void"
+                || !(is_annotated || is_component || (is_public && stem.is_some()))
+            {
+                continue;
+            }
+            let implied = stem.filter(|_| !is_component).map_or(method.name, implied_name);
+            let ty = self.resolve(returns, self.scope_inside(class, Some(applied)));
+            // A getter of another name exposes a hidden field, and a consumer's setter fills it.
+            let hidden = returned_field(method)
+                .filter(|field| *field != implied && !candidates.contains_key(&implied));
+            let hidden = hidden.filter(|field| {
+                candidates
+                    .get(field)
+                    .is_some_and(|held| !held.property.is_sent && held.annotation(NAMING).is_none())
+            });
+            let backing = hidden.and_then(|field| candidates.shift_remove(&field)).map(|held| held.property);
+            let candidate = candidates.entry(implied).or_insert_with(|| {
+                let own = Property {
+                    is_received: declared.modifiers.has("interface"),
+                    ..Property::new(
+                        implied,
+                        ty,
+                        declared.name,
+                        Some(Site { file: class.file, mark: method.mark }),
+                    )
+                };
+                Candidate { property: backing.unwrap_or(own), modifiers: Vec::new() }
+            });
+            (candidate.property.is_sent, candidate.property.ty) = (true, ty);
+            candidate.modifiers.push((&method.modifiers, class));
+        }
+    }
+
+    fn add_property(&mut self, model: &mut Model, name: Name, candidate: &Candidate<'a>, is_gson: bool) {
+        let mut property = Property { sent_as: name, received_as: name, ..candidate.property.clone() };
+        if let Some((annotation, class)) =
+            candidate.annotation(if is_gson { &["SerializedName"] } else { NAMING })
+        {
+            let given = annotation
+                .first_or(&["value", "name"])
+                .map(|name| self.constant(name, FunctionRef { file: class.file, index: 0 }, Some(class)));
+            if let Some(given) =
+                given.and_then(|given| given.texts().next()).filter(|given| !given.is_empty())
+            {
+                (property.sent_as, property.received_as) = (given, given);
+            }
+            let access = annotation.named("access").and_then(Expr::last_name).unwrap_or_default();
+            property.is_sent = access != "WRITE_ONLY";
+            property.is_received &= access != "READ_ONLY";
+            property.is_required = annotation.named("required") == Some(&Expr::Boolean(true));
+        }
+        if candidate
+            .annotation(IGNORING)
+            .is_some_and(|(call, _)| !is_gson && call.first_or(&["value"]) != Some(&Expr::Boolean(false)))
+        {
+            (property.is_sent, property.is_received) = (false, false);
+        }
+        property.is_required |= candidate.annotation(&ANNOTATIONS.required).is_some();
+        property.is_deprecated = candidate.annotation(&["Deprecated"]).is_some()
+            || candidate
+                .annotation(&["Schema"])
+                .is_some_and(|(call, _)| call.named("deprecated") == Some(&Expr::Boolean(true)));
+        if candidate
+            .annotation(&["JsonSerialize", "JsonFormat", "JsonIdentityReference", "JsonRawValue"])
+            .is_some()
+            && self.ty(self.innermost(property.ty)).class.is_none()
+        {
+            property.ty = self.unknown_type();
+        }
+        if candidate.annotation(&["JsonAnyGetter"]).is_some() {
+            (model.is_open, property.is_sent) = (true, false);
+        }
+        if let Some((unwrapped, _)) = candidate.annotation(&["JsonUnwrapped"]) {
+            let [prefix, suffix] =
+                ["prefix", "suffix"].map(|key| unwrapped.named(key).and_then(Expr::text).unwrap_or_default());
+            let inner = self.model(property.ty);
+            model.is_open |= inner.is_open || inner.written_as.is_some();
+            let lifted = |held: &Property| Property {
+                sent_as: format!("{prefix}{}{suffix}", held.sent_as).into(),
+                ..held.clone()
+            };
+            model.properties.extend(inner.properties.iter().map(lifted));
+            return;
+        }
+        model.properties.push(property);
+    }
+}
+
+fn has_json_value(machine: &Machine<'_>, class: ClassRef) -> bool {
+    let fields = machine.program.class(class).fields.iter().map(|field| &field.modifiers);
+    fields
+        .chain(machine.program.methods_of(class).map(|(_, method)| &method.modifiers))
+        .any(|held| held.annotation("JsonValue").is_some())
+}
+
+fn has_lombok_getter(class: &Class, field: &Field) -> bool {
+    let is_public = |getter: &Call| {
+        getter.first_or(&["value"]).and_then(Expr::last_name).is_none_or(|level| level == "PUBLIC")
+    };
+    let is_fluent = class
+        .modifiers
+        .annotation("Accessors")
+        .is_some_and(|call| call.named("fluent") == Some(&Expr::Boolean(true)));
+    let getter = field
+        .modifiers
+        .annotation("Getter")
+        .or_else(|| class.modifiers.any_annotation(&["Getter", "Data", "Value"]));
+    !is_fluent && getter.is_some_and(is_public)
+}

@@ -1,0 +1,324 @@
+//! Builds an application's surface from its handlers: from declared types where they tell, else from values.
+
+use rustc_hash::FxHashMap;
+
+use super::{Handler, model::WrittenAs};
+use crate::{
+    analysis::Places,
+    flow::{Atom, Kind, Machine, ObjectId, Owner, Site, Slot, TypeId, Value},
+    summary::{Dialect, Name, Scalar},
+    surface::{ANY_METHOD, Endpoint, Field, Level, Object, Shape, ShapeId, Surface},
+    tables::TYPES,
+    url::{endpoint_key, route_path, segments},
+};
+
+/// A chain of types that each hold the next is cut here, which bounds the stack.
+const MAX_DEPTH: u32 = 64;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Source {
+    Sent(TypeId),
+    Received(TypeId, bool),
+    Object(ObjectId),
+}
+
+pub(crate) struct SurfaceBuilder<'m, 'a> {
+    machine: &'m mut Machine<'a>,
+    pub(crate) surface: Surface,
+    pub(crate) places: Places,
+    built: FxHashMap<Source, ShapeId>,
+    depth: u32,
+    /// The place for what has none of its own, such as a library's field.
+    handler_site: Site,
+}
+
+impl<'m, 'a> SurfaceBuilder<'m, 'a> {
+    pub(crate) fn new(machine: &'m mut Machine<'a>) -> Self {
+        let (surface, places, built, handler_site) = Default::default();
+        Self { machine, surface, places, built, depth: 0, handler_site }
+    }
+
+    fn place(&mut self, site: Site) -> u32 {
+        self.places.of_site(self.machine.program, site)
+    }
+
+    pub(crate) fn add_handler(&mut self, handler: &Handler, context: &str) {
+        self.handler_site = handler.site;
+        let response = self.response(handler);
+        let request = handler.request.map(|ty| self.of_type(Source::Received(ty, handler.validates), ty));
+        let methods =
+            if handler.methods.is_empty() { &[ANY_METHOD.into()] } else { handler.methods.as_slice() };
+        let place = self.place(handler.site);
+        // A catch-all is a proxy or a page router, and would claim every call.
+        for written in handler
+            .paths
+            .iter()
+            .filter(|path| !path.contains("**") && !path.contains(":path}") && !path.contains("<path:"))
+        {
+            let path = route_path(&format!("{context}/{written}"));
+            self.surface.endpoints.extend(methods.iter().map(|&method| Endpoint {
+                method,
+                path: path.as_str().into(),
+                key: endpoint_key(&method, &path),
+                context_segments: segments(&route_path(context)).len(),
+                handler: handler.name,
+                response,
+                request,
+                required_query: handler.required_query.clone(),
+                is_from_spec: false,
+                place,
+            }));
+        }
+    }
+
+    fn response(&mut self, handler: &Handler) -> ShapeId {
+        let mut returns = handler.returns.clone();
+        if self.machine.program.code(handler.site.file).dialect == Dialect::Python {
+            // `return body, 201`.
+            let tuples = returns.only(|atom| self.machine.kind_of(atom) == Some(Kind::Tuple));
+            returns = returns
+                .only(|atom| !tuples.any(|tuple| tuple == atom))
+                .with(&self.machine.at_position(&tuples, 0));
+        }
+        let shape = match handler.declared {
+            Some(ty) if handler.is_filtered => self.of_type(Source::Sent(ty), ty),
+            Some(ty) => self.of_declared(ty, &returns),
+            None => self.of_value(&returns),
+        };
+        if handler.excluded.is_empty() && handler.included.is_none() {
+            shape
+        } else {
+            self.filtered(shape, handler)
+        }
+    }
+
+    fn filtered(&mut self, shape: ShapeId, handler: &Handler) -> ShapeId {
+        let mut copy = self.surface.shapes[shape as usize].clone();
+        match &mut copy {
+            Shape::List(element) => *element = self.filtered(*element, handler),
+            Shape::Object(object) => object.fields.retain(|field| {
+                !handler.excluded.contains(&field.code_name)
+                    && handler.included.as_ref().is_none_or(|only| only.contains(&field.code_name))
+            }),
+            _ => {}
+        }
+        self.surface.add(copy)
+    }
+
+    /// Whether a type hides what it holds: `Object`, `?`, a map, or a generic class without its arguments.
+    fn is_erased(&self, ty: TypeId) -> bool {
+        let machine = &*self.machine;
+        let is_map = TYPES.maps.contains(&machine.ty(machine.unwrapped(ty)).name);
+        let inner = machine.innermost(ty);
+        let resolved = machine.ty(inner);
+        match resolved.class.map(|class| machine.program.class(class)) {
+            _ if is_map => true,
+            Some(class) if class.modifiers.has("interface") || class.modifiers.has("abstract") => true,
+            Some(class) => {
+                let holds_anything =
+                    |field: &crate::summary::Field| field.ty.as_ref().is_some_and(|ty| ty.name == "Object");
+                resolved.arguments.len() < class.variables.len()
+                    || resolved.arguments.iter().any(|&a| self.is_erased(a))
+                    || class.fields.iter().any(holds_anything)
+            }
+            None => {
+                machine.scalar_of(inner).is_none()
+                    && !TYPES.empty.contains(&resolved.name)
+                    && !TYPES.envelopes.contains_key(&resolved.name)
+            }
+        }
+    }
+
+    fn of_declared(&mut self, ty: TypeId, value: &Value) -> ShapeId {
+        let is_object = |atom| matches!(atom, Atom::Object(_) | Atom::Body(_));
+        let tells = |atom| {
+            is_object(atom) || matches!(atom, Atom::Typed(known) if known != ty && !self.is_erased(known))
+        };
+        if self.is_erased(ty) && value.any(tells) {
+            self.of_value(value)
+        } else {
+            self.of_type(Source::Sent(ty), ty)
+        }
+    }
+
+    /// Reserves the id before building, so that a cycle ends at it.
+    fn once(&mut self, source: Source, build: impl FnOnce(&mut Self) -> Shape) -> ShapeId {
+        if let Some(&known) = self.built.get(&source) {
+            return known;
+        }
+        let id = self.surface.add(Shape::Unknown);
+        if self.depth < MAX_DEPTH {
+            self.built.insert(source, id);
+            self.depth += 1;
+            self.surface.shapes[id as usize] = build(self);
+            self.depth -= 1;
+        }
+        id
+    }
+
+    /// `side` says whether the type is sent or received.
+    fn of_type(&mut self, side: Source, ty: TypeId) -> ShapeId {
+        let source = if let Source::Received(_, validates) = side {
+            Source::Received(ty, validates)
+        } else {
+            Source::Sent(ty)
+        };
+        self.once(source, |this| {
+            let resolved = this.machine.ty(ty).clone();
+            let is_library = resolved.class.is_none();
+            let content = this.machine.content_type(ty);
+            let mut inner = || {
+                content
+                    .map(|content| this.of_type(source, content))
+                    .unwrap_or_else(|| this.surface.add(Shape::Unknown))
+            };
+            match resolved.name {
+                name if is_library && TYPES.lists.contains(&name) => Shape::List(inner()),
+                name if is_library && TYPES.maps.contains(&name) => Shape::Map(inner()),
+                name if is_library && TYPES.empty.contains(&name) => Shape::Union(Vec::new()),
+                name if is_library && TYPES.unions.contains(&name) => Shape::Union(
+                    resolved.arguments.iter().map(|&member| this.of_type(source, member)).collect(),
+                ),
+                _ if content.is_some() => Shape::Union(vec![inner()]),
+                _ => {
+                    this.machine.scalar_of(ty).map_or_else(|| this.of_class(source, ty, None), Shape::Scalar)
+                }
+            }
+        })
+    }
+
+    fn of_class(&mut self, side: Source, ty: TypeId, instance: Option<ObjectId>) -> Shape {
+        let model = self.machine.model(ty);
+        match model.written_as {
+            Some(WrittenAs::Scalar(scalar)) => return Shape::Scalar(scalar),
+            Some(WrittenAs::Type(other)) => return Shape::Union(vec![self.of_type(side, other)]),
+            Some(WrittenAs::Unknown) => return Shape::Unknown,
+            None => {}
+        }
+        let resolved = self.machine.ty(ty).clone();
+        let site = resolved.class.map_or(self.handler_site, |class| Site {
+            file: class.file,
+            mark: self.machine.program.class(class).mark,
+        });
+        let validates = if let Source::Received(_, validates) = side { Some(validates) } else { None };
+        let mut fields = Vec::new();
+        for property in
+            model.properties.iter().filter(|p| if validates.is_some() { p.is_received } else { p.is_sent })
+        {
+            let shape = match instance {
+                Some(id) => {
+                    let held = self.machine.load(Owner::Object(id), Slot::Key(property.code_name));
+                    // An envelope that was given no payload sends null, not something unknown.
+                    if held.is_empty() && self.is_erased(property.ty) {
+                        self.of_value(&held)
+                    } else {
+                        self.of_declared(property.ty, &held)
+                    }
+                }
+                None => self.of_type(side, property.ty),
+            };
+            fields.push(Field {
+                name: if validates.is_some() { property.received_as } else { property.sent_as },
+                code_name: property.code_name,
+                owner: property.owner,
+                shape,
+                is_required: property.is_required && validates == Some(true),
+                is_deprecated: property.is_deprecated,
+                place: self.place(property.site.unwrap_or(site)),
+            });
+        }
+        Shape::Object(Object { name: resolved.name, fields, is_open: model.is_open, place: self.place(site) })
+    }
+
+    fn of_value(&mut self, value: &Value) -> ShapeId {
+        let mut members: Vec<ShapeId> = value.atoms().map(|atom| self.of_atom(atom)).collect();
+        members.dedup();
+        if let [only] = members[..] { only } else { self.surface.add(Shape::Union(members)) }
+    }
+
+    fn of_atom(&mut self, atom: Atom) -> ShapeId {
+        let ty = match atom {
+            Atom::Object(id) => return self.once(Source::Object(id), |this| this.of_object(id)),
+            Atom::Text(_) => return self.surface.add(Shape::Scalar(Scalar::Text)),
+            Atom::Scalar(scalar) => return self.surface.add(Shape::Scalar(scalar)),
+            Atom::Typed(ty) => Some(ty),
+            Atom::Body(id) | Atom::Response(id) => self.machine.payloads[id as usize].ty,
+            _ => None,
+        };
+        match ty {
+            Some(ty) => self.of_type(Source::Sent(ty), ty),
+            None => self.surface.add(Shape::Unknown),
+        }
+    }
+
+    fn of_object(&mut self, id: ObjectId) -> Shape {
+        let object = self.machine.object(id).clone();
+        match (object.kind, object.class) {
+            (_, Some(class)) => {
+                let ty = self.machine.type_of_class(class);
+                let instance = Some(id).filter(|_| object.kind == Kind::Instance && self.is_erased(ty));
+                if instance.is_some() {
+                    self.of_class(Source::Sent(ty), ty, instance)
+                } else {
+                    Shape::Union(vec![self.of_type(Source::Sent(ty), ty)])
+                }
+            }
+            (Kind::List | Kind::Tuple | Kind::Holder, _) => {
+                let elements = self.machine.elements(&Atom::Object(id).into());
+                let element = self.of_value(&elements);
+                if object.kind == Kind::Holder { Shape::Union(vec![element]) } else { Shape::List(element) }
+            }
+            (Kind::Dictionary, _) => self.of_dictionary(id),
+            _ => Shape::Unknown,
+        }
+    }
+
+    fn of_dictionary(&mut self, id: ObjectId) -> Shape {
+        let object = self.machine.object(id).clone();
+        let dynamic = self.machine.load(Owner::Object(id), Slot::Dynamic);
+        let spread = self.machine.load(Owner::Object(id), Slot::Spread);
+        if object.keys.is_empty() && spread.is_empty() && !dynamic.is_empty() {
+            return Shape::Map(self.of_value(&dynamic));
+        }
+        let name = self.maker_of(id);
+        let mut fields = Vec::new();
+        for (key, site) in object.keys {
+            let held = self.machine.load(Owner::Object(id), Slot::Key(key));
+            let (shape, place) = (self.of_value(&held), self.place(site));
+            fields.push(Field {
+                name: key,
+                code_name: key,
+                owner: name,
+                shape,
+                is_required: false,
+                is_deprecated: false,
+                place,
+            });
+        }
+        let merged = self.of_value(&spread);
+        let merged = Level::new(&self.surface, vec![merged]);
+        let inherited: Vec<Field> = merged
+            .fields()
+            .filter(|field| fields.iter().all(|own| own.name != field.name))
+            .cloned()
+            .collect();
+        let is_open = merged.is_open() || !dynamic.is_empty();
+        fields.extend(inherited);
+        fields.retain(|field| !object.deleted.contains(&field.name));
+        Shape::Object(Object { name, fields, is_open, place: self.place(object.site) })
+    }
+
+    /// A dictionary has no name, so it takes its class's or its function's.
+    fn maker_of(&self, id: ObjectId) -> Name {
+        let machine = &*self.machine;
+        let maker = machine.activations[machine.object(id).scope as usize].closure.function;
+        let function = machine.program.function(maker);
+        let is_conversion =
+            ["to_", "as_", "serialize", "json"].iter().any(|start| function.name.starts_with(start));
+        match machine.program.class_of(maker) {
+            Some(class) if is_conversion || function.name.is_empty() => machine.program.class(class).name,
+            _ if function.name.is_empty() => machine.program.path(machine.object(id).site.file).stem().into(),
+            _ => function.name,
+        }
+    }
+}

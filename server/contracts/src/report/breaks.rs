@@ -1,0 +1,142 @@
+//! Words for each impact: the finding, and the marks on its consumers' lines.
+
+use precedent_base::{Finding, Location, Related, Severity, short_id, words};
+use serde_json::json;
+
+use super::{Report, Status};
+use crate::{
+    apps::App,
+    compare::{Change, ChangeKind},
+    dependency::Evidence,
+    impact::{Impact, Verdict},
+    usage::Confidence,
+};
+
+/// A field in a big system can be read in hundreds of places. The JSON lists them all.
+const MAX_RELATED: usize = 50;
+
+fn rule(impact: &Impact) -> &'static str {
+    if impact.verdict == Verdict::DeployConsumerFirst {
+        "api/deploy-order"
+    } else {
+        impact.change.kind.rule()
+    }
+}
+
+fn subject_of(impact: &Impact, api: &App) -> String {
+    format!("{} {} {}", api.folder, impact.change.owner, impact.change.name)
+}
+
+pub(crate) fn finding_id(impact: &Impact, api: &App) -> String {
+    short_id(&[rule(impact), &subject_of(impact, api)], 6)
+}
+
+/// The field, or else the endpoint.
+fn thing(change: &Change) -> &str {
+    if change.name.is_empty() { &change.owner } else { &change.name }
+}
+
+/// What the provider does now, to follow "which": "no longer returns".
+fn predicate(change: &Change, object: &str) -> String {
+    match &change.kind {
+        ChangeKind::Renamed { to } => format!("now returns{object} as {to}"),
+        ChangeKind::Retyped { from, to } if change.name.is_empty() => {
+            format!("now answers{object} with {to} instead of {from}")
+        }
+        ChangeKind::Retyped { from, to } => format!("now returns{object} as {to} instead of {from}"),
+        ChangeKind::EndpointRemoved => format!("no longer serves{object}"),
+        ChangeKind::EndpointMoved { to } => format!("moved{object} to {to}"),
+        ChangeKind::NowRequired { .. } => format!("now requires{object}"),
+        ChangeKind::Removed | ChangeKind::Added | ChangeKind::EndpointAdded => {
+            format!("no longer returns{object}")
+        }
+    }
+}
+
+pub(crate) fn migration_step(kind: &ChangeKind, thing: &str, consumers: &[&str]) -> String {
+    let (who, has) = (words::short_list(consumers, 3), if consumers.len() == 1 { "has" } else { "have" });
+    match kind {
+        ChangeKind::Renamed { to } => {
+            format!("Keep {thing} as the name on the wire, or return both until {who} {has} moved to {to}.")
+        }
+        ChangeKind::Retyped { .. } => format!(
+            "Keep {thing} as it was and add the new form under another name, until {who} {has} moved to it."
+        ),
+        ChangeKind::EndpointMoved { to } => format!("Serve both paths until {who} {has} moved to {to}."),
+        ChangeKind::EndpointRemoved => format!("Keep serving it until {who} {has} stopped calling it."),
+        ChangeKind::NowRequired { .. } => {
+            format!("Give {thing} a default until {who} {has} begun to send it.")
+        }
+        _ => format!("Keep {thing}, marked as deprecated, until {who} {has} stopped using it."),
+    }
+}
+
+pub(crate) fn add_impact(report: &mut Report, impact: &Impact, api: &App, location: Location) {
+    let (change, evidence) = (&impact.change, Evidence::of(&impact.dependencies));
+    let sure = &evidence[..evidence.partition_point(|entry| entry.confidence != Confidence::Possible)];
+    let consumers = Evidence::apps(if sure.is_empty() { &evidence } else { sure });
+    let (who, thing, name) = (words::short_list(&consumers, 3), thing(change), &api.name);
+    let fact = format!("{name} {}", predicate(change, &format!(" {thing}")));
+    let (severity, status, message, help) = match impact.verdict {
+        Verdict::Breaks => {
+            let (plain, singular) = match change.kind {
+                ChangeKind::NowRequired { .. } if sure.is_empty() => ("not send", ""),
+                ChangeKind::NowRequired { .. } => ("do not send", "does not send"),
+                _ if change.name.is_empty() => ("call", "calls"),
+                _ => ("depend on", "depends on"),
+            };
+            let verb = if sure.is_empty() {
+                format!("may {plain}")
+            } else {
+                if consumers.len() == 1 { singular } else { plain }.to_owned()
+            };
+            let severity = if sure.is_empty() { Severity::Information } else { Severity::Warning };
+            let message = format!("{who} {verb} {thing}, which {name} {}", predicate(change, ""));
+            (severity, Status::PotentiallyBreaking, message, migration_step(&change.kind, thing, &consumers))
+        }
+        Verdict::DeployConsumerFirst => {
+            let help =
+                format!("This branch also updates {who}, but the deployed version still depends on {thing}.");
+            (Severity::Information, Status::NoKnownImpact, format!("Deploy {who} first: {fact}"), help)
+        }
+        Verdict::NoKnownImpact => (
+            Severity::Hint,
+            Status::NoKnownImpact,
+            format!("No known impact: {fact}"),
+            report.coverage.clone(),
+        ),
+    };
+    let mut finding = Finding::new(rule(impact), &subject_of(impact, api), severity, location, message);
+    finding.help = Some(help);
+    let field = Some(change.name).filter(|name| !name.is_empty());
+    let details = json!({ "status": status, "api": name, "field": field, "endpoints": impact.endpoints, "evidence": evidence });
+    finding.details = details.as_object().cloned().unwrap_or_default();
+    // The evidence for a deploy order is at the base, whose lines are gone.
+    for (entry, at) in evidence
+        .iter()
+        .filter_map(|entry| Some((entry, entry.location.as_ref()?)))
+        .filter(|_| impact.verdict == Verdict::Breaks)
+    {
+        let related =
+            vec![Related { location: finding.location.clone(), message: format!("{name} changed here") }];
+        let severity =
+            if entry.confidence == Confidence::Possible { Severity::Information } else { severity };
+        if *at != finding.location {
+            report.marks.push(Finding {
+                location: at.clone(),
+                message: fact.clone(),
+                severity,
+                related,
+                ..finding.clone()
+            });
+        }
+        if finding.related.len() < MAX_RELATED {
+            let subject =
+                if matches!(change.kind, ChangeKind::NowRequired { .. }) { "the endpoint" } else { thing };
+            finding
+                .related
+                .push(Related { location: at.clone(), message: format!("{} here", entry.sentence(subject)) });
+        }
+    }
+    report.findings.push(finding);
+}

@@ -1,0 +1,47 @@
+//! What there is to say about the workspace as it is now.
+
+mod anchor;
+mod breaks;
+mod coverage;
+mod misreads;
+
+use precedent_base::{Finding, Location};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::{
+    anchor::{lines_of, place_of},
+    breaks::{add_impact, finding_id, migration_step},
+    coverage::{coverage, notes},
+    misreads::add_misreads,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    /// The consumers' lines, for an editor. Each has the id of its finding.
+    pub marks: Vec<Finding>,
+    pub notes: Vec<Note>,
+    /// What was examined, and what was not. Empty where there is no API and no call.
+    pub coverage: String,
+}
+
+/// Why some results are missing or stale.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub location: Option<Location>,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Status {
+    PotentiallyBreaking,
+    NoKnownImpact,
+    Unknown,
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}

@@ -1,0 +1,332 @@
+//! The declarations and expressions of a source file or a template.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Mark, Name, Type};
+
+/// An index into [`Code::functions`]. The first function is the file's own top level.
+pub(crate) type FunctionIndex = u32;
+pub(crate) type ClassIndex = u32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Dialect {
+    Java,
+    Python,
+    /// JavaScript, TypeScript and templates.
+    #[default]
+    Script,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Code {
+    pub(crate) dialect: Dialect,
+    pub(crate) package: Name,
+    pub(crate) imports: Vec<Import>,
+    pub(crate) classes: Vec<Class>,
+    pub(crate) functions: Vec<Function>,
+    /// The function that stands for the file's markup.
+    pub(crate) template: Option<FunctionIndex>,
+    /// The scripts that the markup loads.
+    pub(crate) scripts: Vec<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Import {
+    /// `None` imports everything.
+    pub(crate) local: Option<Name>,
+    pub(crate) module: Name,
+    /// `None` imports the module itself.
+    pub(crate) member: Option<Name>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Modifiers {
+    /// Such as `static`, `public` or `record`.
+    pub(crate) keywords: Box<[Name]>,
+    /// Annotations and decorators, each as a call.
+    pub(crate) annotations: Box<[Call]>,
+}
+
+impl Modifiers {
+    pub(crate) fn has(&self, keyword: &str) -> bool {
+        self.keywords.iter().any(|held| held == keyword)
+    }
+
+    pub(crate) fn annotation(&self, name: &str) -> Option<&Call> {
+        self.annotations.iter().find(|annotation| annotation.name() == name)
+    }
+
+    pub(crate) fn any_annotation(&self, names: &[impl AsRef<str>]) -> Option<&Call> {
+        self.annotations.iter().find(|annotation| names.iter().any(|name| annotation.name() == name.as_ref()))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Class {
+    /// Empty for an anonymous class.
+    pub(crate) name: Name,
+    pub(crate) modifiers: Modifiers,
+    pub(crate) variables: Vec<Name>,
+    pub(crate) bases: Vec<Type>,
+    /// Python's keywords after the bases.
+    pub(crate) options: Vec<Item>,
+    pub(crate) fields: Vec<Field>,
+    pub(crate) methods: Vec<FunctionIndex>,
+    pub(crate) outer: Option<ClassIndex>,
+    /// The function in whose body it stands.
+    pub(crate) scope: FunctionIndex,
+    pub(crate) mark: Mark,
+    /// It holds a syntax error, and recovery can drop fields that are still there.
+    pub(crate) broken: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Field {
+    pub(crate) name: Name,
+    pub(crate) modifiers: Modifiers,
+    pub(crate) ty: Option<Type>,
+    /// A function that returns the initial value.
+    pub(crate) initial: Option<FunctionIndex>,
+    pub(crate) mark: Mark,
+    pub(crate) extent: Mark,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum FunctionKind {
+    #[default]
+    Plain,
+    Method,
+    Constructor,
+    /// Keeps the `this` of the code around it.
+    Lambda,
+    Initializer,
+    Template,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Function {
+    pub(crate) name: Name,
+    pub(crate) kind: FunctionKind,
+    pub(crate) modifiers: Modifiers,
+    pub(crate) variables: Box<[Name]>,
+    pub(crate) parameters: Box<[Parameter]>,
+    pub(crate) returns: Option<Type>,
+    pub(crate) body: Option<Expr>,
+    pub(crate) locals: Vec<Name>,
+    /// The nearest class around it.
+    pub(crate) class: Option<ClassIndex>,
+    /// Whether other functions can see its locals.
+    pub(crate) encloses: bool,
+    pub(crate) mark: Mark,
+    pub(crate) extent: Mark,
+}
+
+impl Function {
+    /// The expression, where the body does nothing but return one.
+    pub(crate) fn only_result(&self) -> Option<&Expr> {
+        match self.body.as_ref()? {
+            Expr::Return(result) => Some(result),
+            Expr::Effects(statements) => match &**statements {
+                [Expr::Return(result)] => Some(result),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Parameter {
+    /// A name, or a pattern to unpack into.
+    pub(crate) target: Expr,
+    pub(crate) gathers: Gathers,
+    pub(crate) modifiers: Modifiers,
+    pub(crate) ty: Option<Type>,
+    pub(crate) default: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Gathers {
+    One,
+    Rest,
+    Keywords,
+}
+
+impl Parameter {
+    pub(crate) fn name(&self) -> Name {
+        self.target.last_name().unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Scalar {
+    Text,
+    Integer,
+    Number,
+    Boolean,
+}
+
+/// Statements are expressions too. Assignment targets reuse `Name`, `Member`, `Index`, `Object` and `List`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Expr {
+    #[default]
+    Unknown,
+    Null,
+    Boolean(bool),
+    Integer(u32),
+    Scalar(Scalar),
+    Text(Name, Mark),
+    Name(Name, Mark),
+    This,
+    Super,
+    Type(Box<Type>),
+    Function(FunctionIndex),
+    Class(ClassIndex),
+    Member(Box<Expr>, Name, Mark),
+    Index(Box<[Expr; 2]>, Mark),
+    Call(Box<Call>),
+    New(Box<New>),
+    /// Java's `object::name`.
+    Reference(Box<Expr>, Name, Mark),
+    Cast(Box<(Expr, Type)>),
+    Object(Box<[Item]>, Mark),
+    List(Box<[Item]>, Mark),
+    Tuple(Box<[Item]>, Mark),
+    /// Pieces of a string, or collections to merge.
+    Join(Box<[Expr]>, Mark),
+    Either(Box<[Expr]>),
+    /// Evaluates each in turn and gives the last.
+    Then(Box<[Expr]>),
+    /// Evaluates each in turn and gives a value of which nothing is known.
+    Effects(Box<[Expr]>),
+    /// Code that may not run.
+    Maybe(Box<Expr>),
+    /// Code that runs only for these actions of a view set.
+    When(Box<[Expr; 2]>),
+    /// Any one element of a collection.
+    Element(Box<Expr>),
+    Assign(Box<Assign>),
+    Delete(Box<[Expr; 2]>),
+    Return(Box<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Assign {
+    pub(crate) target: Expr,
+    pub(crate) ty: Option<Type>,
+    pub(crate) value: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Call {
+    pub(crate) callee: Expr,
+    pub(crate) arguments: Box<[Item]>,
+    pub(crate) mark: Mark,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct New {
+    pub(crate) ty: Type,
+    pub(crate) arguments: Box<[Item]>,
+    pub(crate) body: Option<ClassIndex>,
+    pub(crate) mark: Mark,
+}
+
+/// An argument, a list's element or an object's entry.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Item {
+    pub(crate) key: Key,
+    pub(crate) value: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Key {
+    None,
+    Name(Name, Mark),
+    Computed(Box<Expr>),
+    Spread,
+    /// Python's `**`.
+    SpreadKeywords,
+}
+
+impl From<Expr> for Item {
+    fn from(value: Expr) -> Self {
+        Self { key: Key::None, value }
+    }
+}
+
+impl Item {
+    pub(crate) fn named<'a>(items: &'a [Item], name: &str) -> Option<&'a Expr> {
+        items.iter().find(|item| matches!(item.key, Key::Name(key, _) if key == name)).map(|item| &item.value)
+    }
+}
+
+impl Call {
+    /// The last part of the callee: `get` for `router.get`.
+    pub(crate) fn name(&self) -> &'static str {
+        self.callee.last_name().map_or("", |name| name.as_str())
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Option<&Expr> {
+        Item::named(&self.arguments, name)
+    }
+
+    /// The first argument without a name, else the first of those with one of these names.
+    pub(crate) fn first_or(&self, names: &[&str]) -> Option<&Expr> {
+        let unnamed = self.arguments.iter().find(|item| item.key == Key::None).map(|item| &item.value);
+        unnamed.or_else(|| names.iter().find_map(|name| self.named(name)))
+    }
+}
+
+impl Expr {
+    pub(crate) fn call(callee: Expr, arguments: impl IntoIterator<Item = Expr>, mark: Mark) -> Self {
+        Self::Call(Box::new(Call {
+            callee,
+            arguments: arguments.into_iter().map(Item::from).collect(),
+            mark,
+        }))
+    }
+
+    pub(crate) fn assign(target: Expr, value: Expr) -> Self {
+        Self::Assign(Box::new(Assign { target, ty: None, value }))
+    }
+
+    pub(crate) fn last_name(&self) -> Option<Name> {
+        match self {
+            Self::Name(name, _) | Self::Member(_, name, _) => Some(*name),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn text(&self) -> Option<Name> {
+        match self {
+            Self::Text(text, _) => Some(*text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_call(&self) -> Option<&Call> {
+        match self {
+            Self::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// The elements of a literal list, or else this expression alone.
+    pub(crate) fn each(&self) -> Vec<&Expr> {
+        match self {
+            Self::List(items, _) | Self::Tuple(items, _) => items.iter().map(|item| &item.value).collect(),
+            single => vec![single],
+        }
+    }
+
+    /// Whether evaluating it can read, call or change anything.
+    pub(crate) fn is_inert(&self) -> bool {
+        use Expr::*;
+        matches!(
+            self,
+            Unknown | Null | Boolean(_) | Integer(_) | Scalar(_) | Text(..) | Name(..) | This | Type(_)
+        )
+    }
+}

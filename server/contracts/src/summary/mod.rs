@@ -1,0 +1,76 @@
+//! What is kept of one file: a small, language-neutral account of its types, calls and value flow.
+//!
+//! Positions live in a table of their own, so an edit that only moves code leaves the rest equal.
+
+mod code;
+mod config;
+mod types;
+
+use precedent_base::{LineIndex, Range, Span};
+use precedent_formats::Node;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use code::*;
+pub(crate) use config::{Config, config_key};
+pub(crate) use types::Type;
+
+/// An interned name: copying and comparing one is free.
+pub(crate) type Name = ustr::Ustr;
+
+/// An index into [`Summary::marks`].
+pub(crate) type Mark = u32;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Summary {
+    pub(crate) content: Content,
+    pub(crate) marks: Vec<Span>,
+    pub(crate) lines: LineIndex,
+    pub(crate) damage: Option<Damage>,
+    /// The file is not UTF-8, so its encoding was guessed.
+    pub(crate) guessed_encoding: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Content {
+    #[default]
+    Nothing,
+    Code(Code),
+    Config(Config),
+    /// An OpenAPI document, or a file that one may refer to.
+    Spec(Node),
+}
+
+/// Why a summary may lack things that the file holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Damage {
+    pub(crate) range: Range,
+    pub(crate) reason: String,
+}
+
+impl Summary {
+    pub(crate) fn unreadable(reason: String) -> Self {
+        Self { damage: Some(Damage { range: Range::default(), reason }), ..Self::default() }
+    }
+
+    pub(crate) fn code(&self) -> Option<&Code> {
+        match &self.content {
+            Content::Code(code) => Some(code),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn config(&self) -> Option<&Config> {
+        match &self.content {
+            Content::Config(config) => Some(config),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn span(&self, mark: Mark) -> Span {
+        self.marks.get(mark as usize).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn range(&self, mark: Mark) -> Range {
+        self.lines.range(self.span(mark))
+    }
+}
