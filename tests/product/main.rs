@@ -8,3 +8,4 @@ mod support;
 mod command_line;
 mod protocol;
 mod recall;
+mod tutor;

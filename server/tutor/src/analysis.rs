@@ -117,6 +117,11 @@ impl Analysis {
 
         self.queried = 0;
         let mut hits = slips::scan(document, root, language);
+        // Past such a slip the parser's blocks are a guess, and so are scopes and flow.
+        let is_structural =
+            |hit: &&Hit| matches!(hit.rule.kind, "bad-indentation" | "mixed-tabs" | "unbalanced-bracket");
+        let sound_until =
+            hits.iter().filter(is_structural).map(|hit| hit.statement.start).min().unwrap_or(u32::MAX);
         for unit in &units {
             let Some(entry) = self.entries.get_mut(&unit.key) else { continue };
             let outline = &self.outline;
@@ -129,7 +134,8 @@ impl Analysis {
                 check(unit, outline, echoes)
             });
             checked.outline = outline.digest;
-            hits.extend(checked.hits.iter().map(|hit| moved(hit, &checked.starts, unit)));
+            let found = checked.hits.iter().map(|hit| moved(hit, &checked.starts, unit));
+            hits.extend(found.filter(|hit| hit.hold.is_none_or(|hold| hold.end <= sound_until)));
         }
         hits.sort_by_key(|hit| (hit.span, hit.is_personal(), hit.rule.kind));
         hits.dedup_by_key(|hit| (hit.span, hit.rule.kind));

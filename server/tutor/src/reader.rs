@@ -55,13 +55,14 @@ pub struct Hint {
 #[derive(Debug, Default)]
 pub struct Reader {
     analysis: Analysis,
-    /// A hint that is on show does not vanish because the student starts to work on it.
-    shown: FxHashSet<String>,
+    /// By kind, function and marked text. A hint on show does not vanish because the student starts work on it.
+    shown: FxHashSet<(&'static str, String, String)>,
 }
 
 impl Reader {
     pub fn hints(&mut self, view: &View<'_>) -> Vec<Hint> {
         let mut hints: Vec<Hint> = Vec::new();
+        let was_shown = std::mem::take(&mut self.shown);
         let mut told: FxHashMap<_, Vec<Span>> = FxHashMap::default();
         for hit in self.analysis.update(view.document, &view.history.echoes(view.today)) {
             if hints.len() == MOST_HINTS
@@ -80,7 +81,9 @@ impl Reader {
                 .hold
                 .zip(view.typing_at)
                 .is_some_and(|(hold, typed)| is_within(view.document, hold, typed));
-            if view.history.is_dismissed(&id) || (is_unfinished && !self.shown.contains(&id)) {
+            let mark =
+                (hit.rule.kind, hit.function.clone(), view.document.text()[hit.span.bytes()].to_owned());
+            if view.history.is_dismissed(&id) || (is_unfinished && !was_shown.contains(&mark)) {
                 continue;
             }
             // A rule speaks once about a statement, and little about a function: less still if it may be wrong.
@@ -88,10 +91,10 @@ impl Reader {
             let most = if hit.is_personal() && !hit.function.is_empty() { 1 } else { MOST_IN_FUNCTION };
             if earlier.len() < most && !earlier.contains(&hit.statement) {
                 earlier.push(hit.statement);
+                self.shown.insert(mark);
                 hints.push(hint(view, &hit, id, statement));
             }
         }
-        self.shown = hints.iter().map(|hint| hint.finding.id.clone()).collect();
         hints
     }
 }
@@ -129,9 +132,19 @@ fn hint(view: &View<'_>, hit: &Hit, id: String, statement: &str) -> Hint {
         }
         _ => rule.cause(hit.variant, &hit.words),
     };
+    let is_unfixed_here = |attempt: &Attempt| {
+        attempt.is_local()
+            && attempt.resolution.is_none()
+            && attempt.path.as_ref() == Some(view.path)
+            && !hit.function.is_empty()
+            && attempt.function == hit.function
+    };
     let lead = match (here, others.first()) {
         (Some(here), _) => {
             format!("This {} {}: {cause}.", wording::result(here), wording::when(here.date, today))
+        }
+        (None, Some(earlier)) if is_unfixed_here(earlier) => {
+            format!("Still the cause of the failure {}: {cause}.", wording::when(earlier.date, today))
         }
         (None, Some(earlier)) => format!("{}: {cause}.", wording::same_slip(earlier, today)),
         (None, None) => wording::sentence(&cause),

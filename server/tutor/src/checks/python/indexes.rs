@@ -112,6 +112,9 @@ pub(super) fn outlives_shrinking<'t>(site: &mut Site<'_, 't>, index: Node<'t>) -
         node.call().is_some_and(|call| call.is_on(sequence) && listed("append insert", call.name))
     };
     require(!repeat.own().any(grows))?;
+    // Of a test and the `del` that it guards, the test fails first.
+    let is_tested_first = |node: Node<'t>| node.is_before(site.mark) && node.text() == site.mark.text();
+    require(!(site.mark.statement().is("delete_statement") && repeat.own().any(is_tested_first)))?;
     site.say("change", resizings(repeat, sequence, true).first()?.text());
     Some(())
 }
