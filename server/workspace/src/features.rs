@@ -1,9 +1,10 @@
 //! The list of features. Each has a field here, and a module of its own that implements [`Feature`].
 
-use crate::{Feature, explain::Explainer, tutor::Tutor};
+use crate::{Feature, api::Api, explain::Explainer, tutor::Tutor};
 
 #[derive(Default)]
 pub(crate) struct Features {
+    pub(crate) api: Api,
     pub(crate) tutor: Tutor,
     explainer: Explainer,
 }
@@ -11,6 +12,6 @@ pub(crate) struct Features {
 impl Features {
     /// In the order in which their hovers and actions are shown.
     pub(crate) fn all(&mut self) -> Vec<&mut dyn Feature> {
-        vec![&mut self.tutor, &mut self.explainer]
+        vec![&mut self.api, &mut self.tutor, &mut self.explainer]
     }
 }

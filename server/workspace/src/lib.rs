@@ -1,5 +1,6 @@
 //! What both front ends call, and the one place where features meet.
 
+pub mod api;
 mod check;
 mod context;
 pub mod doctor;

@@ -2,10 +2,11 @@
 
 use std::{path::PathBuf, sync::Arc};
 
+use precedent_base::Date;
 use precedent_memory::Memory;
 use precedent_project::{Listing, Repository, Root};
 
-use crate::{Context, Note, Workspace, settings_files::ProjectFiles};
+use crate::{Context, Note, Workspace, api::Lent, settings_files::ProjectFiles};
 
 /// The state that a scan takes with it.
 pub(crate) struct Index {
@@ -22,8 +23,11 @@ impl Index {
 
 pub struct Scan {
     root: Root,
-    lone: bool,
+    base: Option<String>,
+    today: Date,
     index: Index,
+    /// `None` for a lone file, whose empty listing would read as the removal of everything.
+    api: Option<Lent>,
     project_files: ProjectFiles,
 }
 
@@ -37,10 +41,21 @@ impl Scan {
     /// `progress` is told how many files are done, and of how many.
     pub fn run(mut self, progress: &(dyn Fn(usize, usize) + Sync)) -> Scanned {
         self.index.memory_version = self.index.memory.outside_version().ok().flatten();
-        let listing = if self.lone { Listing::default() } else { Listing::of(&self.root) };
+        let listing = if self.api.is_some() { Listing::of(&self.root) } else { Listing::default() };
         self.project_files.reload(&self.root, &listing);
-        progress(listing.files.len(), listing.files.len());
-        Scanned { scan: self, listing, outcome: Ok(()) }
+        let settings: Vec<_> =
+            self.project_files.all().map(|(folder, file)| (folder.clone(), file.api.clone())).collect();
+        let (base, memory, today) = (self.base.as_deref(), &self.index.memory, self.today);
+        let scan = precedent_contracts::Scan {
+            listing: &listing,
+            settings: &settings,
+            base,
+            memory,
+            today,
+            progress,
+        };
+        let outcome = self.api.as_mut().map_or(Ok(()), |api| Ok(api.scan(scan)?));
+        Scanned { scan: self, listing, outcome }
     }
 }
 
@@ -51,7 +66,7 @@ impl Scanned {
 
     /// Where git writes on a commit or a branch switch. Asks git.
     pub fn git_folders(&self) -> Vec<PathBuf> {
-        if self.scan.lone {
+        if self.scan.api.is_none() {
             return Vec::new();
         }
         Repository::all(&self.scan.root, &self.listing).iter().flat_map(Repository::state_folders).collect()
@@ -69,7 +84,9 @@ impl Workspace {
     pub fn start_scan(&mut self) -> Scan {
         Scan {
             root: self.context.root.clone(),
-            lone: self.options.lone,
+            base: self.options.base.clone(),
+            today: self.context.today(),
+            api: (!self.options.lone).then(|| self.features.api.lend(&self.context)),
             index: self.index.take().unwrap_or_else(|| Index::new(&self.context)),
             project_files: self.context.project_files.borrow().clone(),
         }
@@ -78,6 +95,9 @@ impl Workspace {
     pub fn finish_scan(&mut self, scanned: Scanned) -> anyhow::Result<()> {
         let Scanned { scan, listing, outcome } = scanned;
         self.index = Some(scan.index);
+        if let Some(lent) = scan.api {
+            self.features.api.take_back(lent);
+        }
         self.scan_notes = Vec::from_iter(listing.truncated.then(|| {
             Note::general(format!(
                 "only the first {} files and folders were looked at. Name what can be left out in .precedentignore",

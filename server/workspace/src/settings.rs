@@ -7,6 +7,7 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields)]
 pub struct ProjectSettings {
     pub root: bool,
+    pub api: precedent_contracts::Settings,
     pub llm: crate::llm::ProjectLlm,
     pub tutor: precedent_tutor::ProjectSettings,
 }

@@ -48,6 +48,11 @@ impl ProjectFiles {
         }
     }
 
+    /// Each file with its folder, outermost first.
+    pub(crate) fn all(&self) -> impl Iterator<Item = (&RelPath, &ProjectSettings)> {
+        self.0.iter().filter_map(|(folder, loaded)| Some((folder, loaded.settings.as_deref()?)))
+    }
+
     pub(crate) fn errors(&self) -> impl Iterator<Item = &SettingsError> {
         self.0.values().filter_map(|loaded| loaded.error.as_ref())
     }

@@ -1,5 +1,6 @@
 //! The commands. Each has a module with its `Arguments` and a `run`.
 
+mod api;
 mod check;
 mod completions;
 mod doctor;
@@ -21,6 +22,8 @@ pub(crate) use start::{BAD_INPUT, main};
 enum Command {
     /// Report what is wrong in the workspace
     Check(check::Arguments),
+    /// See who uses an API, and what a change to it would break
+    Api(api::Arguments),
     /// Run a Python or Java program, or a test command, and get a hint if it fails
     Run(run::Arguments),
     /// Record a failure, see progress, or mute a rule
@@ -49,6 +52,7 @@ impl Command {
     fn run(self, cli: &Invocation) -> anyhow::Result<ExitCode> {
         match self {
             Self::Check(arguments) => check::run(cli, arguments),
+            Self::Api(arguments) => api::run(cli, arguments),
             Self::Run(arguments) => run::run(cli, arguments),
             Self::Tutor(command) => tutor::run(cli, command),
             Self::Explain(arguments) => explain::run(cli, arguments),

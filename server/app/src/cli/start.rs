@@ -2,8 +2,10 @@
 
 use std::{env, process::ExitCode};
 
+use anyhow::anyhow;
 use clap::Parser;
 use precedent_base::words::terminal_text;
+use precedent_workspace::api;
 use serde_json::json;
 
 use super::{Command, Invocation, output};
@@ -26,16 +28,21 @@ pub(crate) fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && asks_for_json() => {
             let text = error.render().to_string();
-            return fail(text.trim().trim_start_matches("error: "), true);
+            return fail(&anyhow!("{}", text.trim().trim_start_matches("error: ")), true);
         }
         Err(error) => error.exit(),
     };
-    command.run(&invocation).unwrap_or_else(|error| fail(&format!("{error:#}"), invocation.is_json()))
+    command.run(&invocation).unwrap_or_else(|error| fail(&error, invocation.is_json()))
 }
 
-fn fail(message: &str, as_json: bool) -> ExitCode {
+fn fail(error: &anyhow::Error, as_json: bool) -> ExitCode {
+    let message = &format!("{error:#}");
     if as_json {
-        output::json(&json!({ "error": message })).ok();
+        let mut object = json!({ "error": message });
+        if let Some(api::Error::NotFound { candidates, .. }) = error.downcast_ref() {
+            object["candidates"] = json!(candidates);
+        }
+        output::json(&object).ok();
     }
     output::aside(&format!("{}: {}\n", output::ERROR, terminal_text(message)));
     ExitCode::from(BAD_INPUT)

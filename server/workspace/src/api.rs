@@ -1,0 +1,176 @@
+//! Contracts, as a feature of the workspace.
+
+use std::{
+    collections::BTreeSet,
+    mem,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+use anyhow::{Context as _, ensure};
+use precedent_base::{Finding, Location, Position, Range, RelPath};
+use precedent_contracts::{self as contracts, Contracts};
+pub use precedent_contracts::{Analysis, ApiList, Consumers, Error, History, Remembered, Status};
+use precedent_syntax::Document;
+
+use crate::{Action, Context, Feature, File, Lens, Note, Report, Workspace};
+
+#[derive(Default)]
+pub(crate) struct Api {
+    /// `None` before the first scan ends, during any other, and after a fault until the next.
+    contracts: Option<Contracts>,
+    /// The buffers whose present text `contracts` has not been given.
+    changed: BTreeSet<RelPath>,
+    /// Stands in while a scan has `contracts`.
+    report: Report,
+}
+
+/// The analyser on its way through a scan.
+pub(crate) struct Lent {
+    contracts: Contracts,
+    buffers: Vec<(RelPath, Option<Document>)>,
+}
+
+impl Lent {
+    /// Ends with the results up to date, so that the thread that answers keystrokes need not compute them.
+    pub(crate) fn scan(&mut self, scan: contracts::Scan<'_>) -> Result<(), Error> {
+        let outcome = self.contracts.scan(scan);
+        for (path, document) in self.buffers.drain(..) {
+            self.contracts.set_buffer(&path, document.as_ref());
+        }
+        self.contracts.report();
+        outcome
+    }
+}
+
+impl Api {
+    pub(crate) fn lend(&mut self, context: &Context) -> Lent {
+        let contracts = self.contracts.take().unwrap_or_else(|| {
+            self.changed.extend(context.buffers.keys().cloned());
+            Contracts::new(context.root.clone(), context.home.cache_folder(context.root.path()))
+        });
+        let changed = mem::take(&mut self.changed).into_iter();
+        Lent {
+            contracts,
+            buffers: changed.map(|path| (path.clone(), buffer(context, &path).cloned())).collect(),
+        }
+    }
+
+    pub(crate) fn take_back(&mut self, lent: Lent) {
+        self.contracts = Some(lent.contracts);
+    }
+
+    /// Asks the analyser, with every buffer up to date. A fault may leave it inconsistent, so it is then dropped.
+    pub(crate) fn ask<T>(
+        &mut self,
+        context: &Context,
+        question: impl FnOnce(&mut Contracts, &mut Report) -> T,
+    ) -> Option<T> {
+        let contracts = self.contracts.as_mut()?;
+        for path in mem::take(&mut self.changed) {
+            contracts.set_buffer(&path, buffer(context, &path));
+        }
+        let answer = catch_unwind(AssertUnwindSafe(|| question(contracts, &mut self.report)));
+        if answer.is_err() {
+            let note = Note::general(
+                "APIs are not checked until the next save, after a fault in Precedent. Please report it",
+            );
+            (self.contracts, self.report) = (None, Report { notes: vec![note], ..Report::default() });
+        }
+        answer.ok()
+    }
+}
+
+fn buffer<'c>(context: &'c Context, path: &RelPath) -> Option<&'c Document> {
+    let file = context.buffer(path).filter(|file| !file.is_untitled && file.unreadable().is_none());
+    file.map(|file| &file.document)
+}
+
+impl Feature for Api {
+    fn buffer_changed(&mut self, _: &Context, path: &RelPath) {
+        self.changed.insert(path.clone());
+    }
+
+    fn report(&mut self, context: &Context) -> Option<&Report> {
+        self.ask(context, |contracts, kept| {
+            let contracts::Report { findings, marks, notes, coverage } = contracts.report();
+            if (findings, marks) != (&kept.findings, &kept.marks) {
+                (kept.findings, kept.marks) = (findings.clone(), marks.clone());
+            }
+            let note = |note: &contracts::Note| Note {
+                location: note.location.clone(),
+                message: note.message.clone(),
+            };
+            kept.notes = notes.iter().map(note).collect();
+            kept.coverage = Vec::from_iter((!coverage.is_empty()).then(|| coverage.clone()));
+        });
+        Some(&self.report)
+    }
+
+    fn hover(&mut self, context: &Context, file: &File, position: Position) -> Option<(Range, String)> {
+        self.ask(context, |contracts, _| contracts.hover(&file.path, position))?
+    }
+
+    fn lenses(&mut self, context: &Context, file: &File) -> Vec<Lens> {
+        let lenses = self.ask(context, |contracts, _| contracts.lenses(&file.path)).unwrap_or_default();
+        let convert =
+            |contracts::Lens { range, title, locations }| Lens::Locations { range, title, locations };
+        lenses.into_iter().map(convert).collect()
+    }
+
+    fn references(&mut self, context: &Context, file: &File, position: Position) -> Vec<Location> {
+        self.ask(context, |contracts, _| contracts.references(&file.path, position)).unwrap_or_default()
+    }
+
+    /// A consumer's mark offers the fixes of its finding, which stands in another file.
+    fn actions(&mut self, context: &Context, _: &File, finding: &Finding) -> Vec<Action> {
+        let fixes = self.ask(context, |contracts, kept| {
+            let path = &kept.findings.iter().find(|own| own.id == finding.id)?.location.path;
+            context.with_document(path, |document| contracts.fixes(&finding.id, document))
+        });
+        fixes.flatten().into_iter().flatten().map(Action::Fix).collect()
+    }
+}
+
+/// These need a scan to have ended.
+impl Workspace {
+    pub fn list_apis(&mut self, unresolved: bool) -> anyhow::Result<ApiList> {
+        self.with_contracts(|contracts, _| Ok(contracts.list(unresolved)))
+    }
+
+    pub fn consumers(&mut self, api: Option<&str>, field: Option<&str>) -> anyhow::Result<Consumers> {
+        self.with_contracts(|contracts, _| contracts.consumers(api, field))
+    }
+
+    pub fn api_history(&mut self, api: Option<&str>, field: Option<&str>) -> anyhow::Result<History> {
+        self.with_contracts(|contracts, _| contracts.history(api, field))
+    }
+
+    pub fn remember_dependency(&mut self, app: &str, api: &str, field: &str) -> anyhow::Result<Remembered> {
+        self.with_contracts(|contracts, context| {
+            contracts.remember(app, api, field, &context.memory, context.today())
+        })
+    }
+
+    pub fn analyze_change(&mut self, change: &str) -> anyhow::Result<Analysis> {
+        self.with_contracts(|contracts, context| contracts.analyze(change, &context.memory, context.today()))
+    }
+
+    /// Why API results may be missing or stale.
+    pub fn api_notes(&mut self) -> Vec<Note> {
+        let own: Vec<_> = self.own_notes().collect();
+        [own, self.features.api.report(&self.context).map(|report| report.notes.clone()).unwrap_or_default()]
+            .concat()
+    }
+
+    pub(crate) fn with_contracts<T>(
+        &mut self,
+        question: impl FnOnce(&mut Contracts, &Context) -> Result<T, Error>,
+    ) -> anyhow::Result<T> {
+        ensure!(
+            !self.is_lone(),
+            "APIs are read only in a folder that is open, and this file was opened by itself"
+        );
+        let answer = self.features.api.ask(&self.context, |contracts, _| question(contracts, &self.context));
+        Ok(answer.context("the APIs could not be read, after a fault in Precedent. Please report it")??)
+    }
+}
