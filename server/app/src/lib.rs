@@ -1,7 +1,5 @@
 //! The two front ends: the only crate that knows the command line and the protocol.
 
-#![allow(dead_code, reason = "some of what commands can use has no command yet")]
-
 mod cli;
 mod lsp;
 

@@ -7,6 +7,7 @@ use precedent_project::{
     Listing, Root, read_text,
     settings::{self, PROJECT_FILE, SettingsError},
 };
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{ProjectSettings, UserSettings};
@@ -73,34 +74,27 @@ impl ProjectFiles {
     }
 }
 
-pub(crate) fn load_user(file: &Path, from_editor: &Value) -> Result<UserSettings, SettingsError> {
-    let mut in_file: UserSettings = settings::load(file)?;
-    // This is how a plugin passes its setting on to a command that it starts.
-    if let Some(learner) = env::var("PRECEDENT_LEARNER").ok().and_then(|value| value.parse().ok()) {
-        in_file.learner = learner;
-    }
-    if from_editor.as_object().is_none_or(|keys| keys.is_empty()) {
-        return Ok(in_file);
-    }
-    let mut merged = settings::load(file)?;
-    let mut from_editor = from_editor.clone();
-    from_editor["llm"].take();
-    overlay(&mut merged, &from_editor);
-    serde_path_to_error::deserialize(merged).map_err(|error| {
-        let message = format!("wrong setting `{}`: {}", error.path(), error.inner());
-        whole_file_error("the editor's settings", message)
-    })
+/// All that an editor may set. Some editors take their settings from the repository, so none of it is dangerous.
+#[derive(Deserialize)]
+struct EditorSettings {
+    learner: Option<bool>,
+    watch: Option<bool>,
 }
 
-/// A null means "not set", which is how editors report a setting that the user left alone.
-fn overlay(under: &mut Value, over: &Value) {
-    let Value::Object(keys) = over else { return over.clone_into(under) };
-    if !under.is_object() {
-        *under = Value::Object(serde_json::Map::new());
+pub(crate) fn load_user(file: &Path, from_editor: &Value) -> Result<UserSettings, SettingsError> {
+    let mut user: UserSettings = settings::load(file)?;
+    // This is how a plugin passes its setting on to a command that it starts.
+    if let Some(learner) = env::var("PRECEDENT_LEARNER").ok().and_then(|value| value.parse().ok()) {
+        user.learner = learner;
     }
-    for (key, value) in keys.iter().filter(|(_, value)| !value.is_null()) {
-        overlay(&mut under[key], value);
+    if from_editor.is_object() {
+        let editor: EditorSettings = serde_path_to_error::deserialize(from_editor).map_err(|error| {
+            let message = format!("wrong setting `{}`: {}", error.path(), error.inner());
+            whole_file_error("the editor's settings", message)
+        })?;
+        (user.learner, user.watch) = (editor.learner.unwrap_or(user.learner), editor.watch.or(user.watch));
     }
+    Ok(user)
 }
 
 fn whole_file_error(file: &str, message: String) -> SettingsError {

@@ -1,12 +1,14 @@
 //! The commands of `workspace/executeCommand`. docs/protocol.md gives their arguments.
 
-use super::{command::Command, recall, requests, tutor, views};
+use super::{api, command::Command, recall, requests, tutor, views};
 
 pub(super) const ALL: &[Command] = &[
     Command::after_rescan("precedent.refresh", requests::refreshed),
     Command::at_once(requests::SHOW_LOCATIONS, requests::show_locations),
     Command::with_index(precedent_workspace::explain::EXPLAIN_COMMAND, recall::explain),
     Command::with_index("precedent.ask", recall::ask),
+    Command::with_index("precedent.analyze", api::analyze),
+    Command::with_index("precedent.remember", api::remember),
     Command::with_index("precedent.view", views::view),
     Command::at_once(precedent_workspace::views::FACT_PAGE_COMMAND, views::fact_page),
     Command::at_once("precedent.memory.list", recall::list),

@@ -3,6 +3,7 @@
 use precedent_workspace::views::{Row, View};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tower_lsp_server::ls_types as lsp;
 
 use super::{
     command::{Call, Reply},
@@ -33,15 +34,22 @@ fn rows_json(call: &Call<'_>, folder: &Value, rows: Vec<Row>) -> Value {
             command.arguments["uri"] = folder.clone();
             json!({ "title": command.title, "command": command.name, "arguments": [command.arguments] })
         });
+        let location = row.location.and_then(|at| match row.elsewhere {
+            None => call.places.location(&call.workspace.context, &at),
+            Some(root) => {
+                let start = lsp::Position::new(at.range.start.line, 0);
+                Some(lsp::Location::new(
+                    lsp::Uri::from_file_path(root.join(at.path.as_str()))?,
+                    lsp::Range::new(start, start),
+                ))
+            }
+        });
         let keys = [
             ("label", json!(row.label)),
             ("description", json!(row.description)),
             ("tooltip", json!(row.tooltip)),
             ("icon", json!(row.icon)),
-            (
-                "location",
-                json!(row.location.and_then(|at| call.places.location(&call.workspace.context, &at))),
-            ),
+            ("location", json!(location)),
             ("details", json!(details)),
             ("fact", json!(row.fact)),
             ("field", json!(row.field)),

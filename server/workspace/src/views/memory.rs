@@ -1,7 +1,7 @@
 //! The memory view: the newest facts of each kind or the best matches, and a page on each.
 
 use heck::ToTitleCase;
-use precedent_base::{Location, Position, Range, words::markdown_code};
+use precedent_base::words::markdown_code;
 use precedent_explain::{
     Page, State,
     markdown::{bullets, code_block, prose},
@@ -9,7 +9,7 @@ use precedent_explain::{
 use precedent_memory::{Fact, Facts, Filter, Query, browse, search};
 use serde_json::json;
 
-use super::Row;
+use super::{Row, line_in};
 use crate::{Command, Context, Workspace, inspect::place_of};
 
 pub const FACT_PAGE_COMMAND: &str = "precedent.memory.page";
@@ -52,19 +52,20 @@ pub(super) fn rows(context: &Context, query: Option<&str>) -> anyhow::Result<Vec
 
 fn fact_row(context: &Context, fact: &Fact) -> Row {
     let (path, line) = place_of(&fact.source);
-    let start = Position { line: line.unwrap_or(1).saturating_sub(1), column: 0 };
-    let location = Location { path, range: Range { start, end: start } };
-    let arguments = json!({ "id": fact.id });
     Row {
         label: fact.text.lines().next().unwrap_or_default().to_owned(),
         description: fact.valid_from.to_string(),
         tooltip: format!("{}\n\nSince {}, from {}", fact.text, fact.valid_from, fact.source),
         icon: "note",
-        location: Some(location).filter(|at| context.root.absolute(&at.path).is_file()),
-        details: Some(Command { title: "Show the evidence".to_owned(), name: FACT_PAGE_COMMAND, arguments }),
+        location: line_in(context, None, path, line),
+        details: Some(fact_command(&fact.id)),
         fact: Some(fact.id.clone()),
         ..Row::default()
     }
+}
+
+pub(super) fn fact_command(id: &str) -> Command {
+    Command { title: "Show the evidence".to_owned(), name: FACT_PAGE_COMMAND, arguments: json!({ "id": id }) }
 }
 
 fn plural(noun: &str) -> String {

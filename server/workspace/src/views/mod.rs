@@ -1,17 +1,23 @@
 //! The trees that editors show in a side bar. Plugins only draw the rows.
 
+mod apis;
 mod memory;
+mod mistakes;
 
-use precedent_base::Location;
+use std::path::{Path, PathBuf};
+
+use precedent_base::{Location, Position, Range, RelPath};
 use serde::{Deserialize, Serialize};
 
 pub use memory::FACT_PAGE_COMMAND;
 
-use crate::{Command, Workspace};
+use crate::{Command, Context, Workspace};
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum View {
+    Apis,
+    Mistakes,
     Memory,
 }
 
@@ -23,6 +29,8 @@ pub struct Row {
     /// The name of a codicon.
     pub icon: &'static str,
     pub location: Option<Location>,
+    /// The root of `location`, where that is another workspace.
+    pub elsewhere: Option<PathBuf>,
     /// Opens a page about the row.
     pub details: Option<Command>,
     /// The id by which it can be forgotten.
@@ -43,7 +51,21 @@ impl Workspace {
     /// Only the memory can be searched with a `query`.
     pub fn view(&mut self, view: View, query: Option<&str>) -> anyhow::Result<Vec<Row>> {
         match view {
+            View::Apis => apis::rows(self),
+            View::Mistakes => mistakes::rows(self),
             View::Memory => memory::rows(&self.context, query),
         }
     }
+}
+
+/// The start of a line, counted from 1, if its file is still there.
+fn line_in(
+    context: &Context,
+    elsewhere: Option<&Path>,
+    path: RelPath,
+    line: Option<u32>,
+) -> Option<Location> {
+    let file = elsewhere.unwrap_or(context.root.path()).join(path.as_str());
+    let start = Position { line: line.unwrap_or(1).saturating_sub(1), column: 0 };
+    file.is_file().then_some(Location { path, range: Range { start, end: start } })
 }
