@@ -35,7 +35,8 @@ pub trait Task {
     /// Makes the prompt smaller. False if nothing more can go.
     fn shrink(&mut self) -> bool;
 
-    /// The error is shown to the model, and to the user if no later reply passes.
+    /// The model is shown the whole error. The user is shown what comes before any ": ", so that words
+    /// quoted from a rejected reply never reach them.
     fn check(&self, reply: Value) -> Result<Self::Answer, String>;
 }
 
@@ -134,7 +135,10 @@ impl Client {
                             return Ok(Completion { answer, model: served.unwrap_or(name).to_owned() });
                         }
                         Err(None) => Fault::BadGeneration { was_cut: true },
-                        Err(Some(wrong)) if retried => return Err(Failure::Rejected(wrong.error)),
+                        Err(Some(wrong)) if retried => {
+                            let reason = wrong.error.split(": ").next().unwrap_or_default();
+                            return Err(Failure::Rejected(reason.to_owned()));
+                        }
                         Err(wrong) => {
                             correction = wrong;
                             Fault::BadGeneration { was_cut: false }

@@ -38,7 +38,7 @@ impl Task for Sum {
     }
 
     fn check(&self, reply: Value) -> Result<u64, String> {
-        reply["sum"].as_u64().filter(|&sum| sum == 4).ok_or_else(|| "the sum is wrong".to_owned())
+        reply["sum"].as_u64().filter(|&sum| sum == 4).ok_or_else(|| format!("the sum is wrong: {reply}"))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Explanations, questions, the inspector and the doctor. Every LLM here is a server that the test starts.
 
 mod ask;
+mod contract;
 mod doctor;
 mod editor;
 mod inspector;

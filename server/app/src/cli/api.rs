@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use precedent_base::words::{count, terminal_text};
 use precedent_workspace::{Note, Options};
 
-use super::{Invocation, invocation::scan, output};
+use super::{Invocation, explain, invocation::scan, output};
 
 /// More notes than this are counted. `check` prints them all.
 const MOST_NOTES: usize = 5;
@@ -34,6 +34,11 @@ enum Command {
         /// Such as "remove description from Course API"
         #[arg(required = true, value_name = "CHANGE")]
         words: Vec<String>,
+        /// Also say why it breaks and how to migrate, in an LLM's words if one is set up
+        #[arg(long)]
+        explain: bool,
+        #[command(flatten)]
+        model: explain::ModelOptions,
     },
     /// Record that an application whose code is elsewhere uses a field
     Remember {
@@ -66,7 +71,11 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
     match arguments.command {
         Command::List { unresolved } => cli.print(&workspace.list_apis(unresolved)?),
         Command::Consumers(it) => cli.print(&workspace.consumers(it.api.as_deref(), it.field.as_deref())?),
-        Command::Analyze { words } => cli.print(&workspace.analyze_change(&words.join(" "))?),
+        Command::Analyze { words, explain, model } if explain || model.show_prompt || model.fresh => {
+            let analysis = workspace.analyze_change(&words.join(" "))?;
+            explain::analysis(cli, &workspace, &analysis, &model)
+        }
+        Command::Analyze { words, .. } => cli.print(&workspace.analyze_change(&words.join(" "))?),
         Command::Remember { app, api, field } => {
             cli.print(&workspace.remember_dependency(&app, &api, &field)?)
         }

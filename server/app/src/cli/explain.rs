@@ -10,9 +10,11 @@ use anyhow::bail;
 use precedent_base::words::{short_list, terminal_text};
 use precedent_workspace::{
     Options, Workspace,
+    api::Analysis,
     explain::{Draft, Page, nearest_rule, rule_page},
     tutor::Hints,
 };
+use serde_json::json;
 
 use super::{Invocation, invocation::scan, memory::Filters, output};
 
@@ -79,6 +81,26 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
     cli.print(&write(&workspace, draft, arguments.model.fresh))
 }
 
+/// The JSON is the analysis's own, with the page under `page`.
+pub(super) fn analysis(
+    cli: &Invocation,
+    workspace: &Workspace,
+    analysis: &Analysis,
+    model: &ModelOptions,
+) -> anyhow::Result<ExitCode> {
+    let draft = workspace.draft_analysis(analysis)?;
+    if model.show_prompt {
+        return cli.print(&draft.preview());
+    }
+    let page = write(workspace, draft, model.fresh);
+    if !cli.is_json() {
+        return cli.print(&page);
+    }
+    let mut object = json!(analysis);
+    object["page"] = json!(page);
+    output::json(&object).map(|()| ExitCode::SUCCESS)
+}
+
 pub(super) fn ask(cli: &Invocation, question: Question) -> anyhow::Result<ExitCode> {
     let mut workspace = cli.workspace()?;
     scan(&mut workspace)?;
@@ -91,7 +113,7 @@ pub(super) fn ask(cli: &Invocation, question: Question) -> anyhow::Result<ExitCo
 }
 
 /// Ctrl-C ends the process, so nothing here needs to cancel.
-pub(super) fn write(workspace: &Workspace, draft: Draft, fresh: bool) -> Page {
+fn write(workspace: &Workspace, draft: Draft, fresh: bool) -> Page {
     let progress = |step: &str| {
         if stderr().is_terminal() {
             output::aside(&format!("{}...\n", terminal_text(step)));

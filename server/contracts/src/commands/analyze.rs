@@ -26,6 +26,8 @@ const KIND: &str = "analysis";
 pub struct Analysis {
     pub status: Status,
     pub change: String,
+    /// The rule that `check` would report it under.
+    pub rule: Option<&'static str>,
     pub api: Option<String>,
     pub field: Option<String>,
     pub endpoints: Vec<String>,
@@ -82,6 +84,7 @@ impl Contracts {
         let mut analysis = Analysis {
             status: Status::Unknown,
             change,
+            rule: None,
             api: None,
             field: None,
             endpoints: Vec::new(),
@@ -104,6 +107,8 @@ impl Contracts {
         };
         let (api, consumers) = (&self.now.apps[subject.api], Evidence::apps(&subject.evidence));
         let thing = subject.field.as_deref().unwrap_or(&subject.key);
+        let kind = kind_of(&phrase.action, subject.field.is_some());
+        analysis.rule = Some(kind.rule());
         if consumers.is_empty() {
             analysis.status = Status::NoKnownImpact;
             analysis.explanation = format!("No known consumer uses {thing} of {}. {coverage}", api.name);
@@ -118,8 +123,7 @@ impl Contracts {
             };
             analysis.status = Status::PotentiallyBreaking;
             analysis.explanation = format!("{} {verb} on {thing} of {}.", words::list(&consumers), api.name);
-            analysis.migration =
-                Some(migration_step(&kind_of(&phrase.action, subject.field.is_some()), thing, &consumers));
+            analysis.migration = Some(migration_step(&kind, thing, &consumers));
         }
         analysis.earlier = self.earlier_analysis(&api.folder, &subject.key, &subject.evidence);
 

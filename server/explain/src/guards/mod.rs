@@ -1,7 +1,7 @@
 //! What a model's reply must satisfy before the user sees any of it.
 //!
-//! Each error is a phrase for both the model and the user. The guards read English wording, so they catch
-//! invented evidence and the usual false comforts; they cannot tell whether the reasoning is sound.
+//! Each error is a reason, then after a colon whatever it quotes. The guards read English wording, so they
+//! catch invented evidence and the usual false comforts; they cannot tell whether the reasoning is sound.
 
 mod names;
 mod solution;
@@ -102,14 +102,14 @@ fn shaped(topic: &Topic, reply: Value) -> Result<Unchecked, String> {
     if let Some(extra) =
         reply.as_object().and_then(|all| all.keys().find(|key| !keys.contains(&key.as_str())))
     {
-        return Err(format!("the key {} was not asked for", quoted(extra)));
+        return Err(format!("it has a key that was not asked for: {}", quoted(extra)));
     }
     serde_json::from_value(reply).map_err(|_| "a value has the wrong type".to_owned())
 }
 
 fn index_of(dossier: &Dossier, id: &str) -> Result<usize, String> {
     let index = (0..dossier.sent).find(|&index| label(index).eq_ignore_ascii_case(id.trim()));
-    index.ok_or_else(|| format!("it cites {}, which is not in the evidence", quoted(id)))
+    index.ok_or_else(|| format!("it cites evidence that does not exist: {}", quoted(id)))
 }
 
 /// Moves the citations in a text to `cited`, and drops a step's own number.

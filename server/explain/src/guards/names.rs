@@ -60,7 +60,7 @@ impl<'a> Known<'a> {
     fn missing(&self, what: &str) -> String {
         let place =
             if self.dossier.topic == Topic::Question { "the evidence that it cites" } else { "the evidence" };
-        format!("it names {}, which is not in {place}", quoted(what))
+        format!("it names something that is not in {place}: {}", quoted(what))
     }
 
     pub(super) fn check_consumer(&self, name: &str) -> Result<(), String> {
@@ -68,7 +68,7 @@ impl<'a> Known<'a> {
         if consumers.iter().any(|consumer| spaced_words(consumer) == spaced_words(name)) {
             return Ok(());
         }
-        Err(format!("it lists {} as a consumer, which the evidence does not", quoted(name)))
+        Err(format!("it lists a consumer that is not in the evidence: {}", quoted(name)))
     }
 
     /// Files, folders, endpoints and URLs, with their line numbers.

@@ -30,8 +30,7 @@ pub(super) fn check(text: &str, evidence: &str, hints: &[String]) -> Result<(), 
     for code in CODE.find_iter(text).map(|found| found.as_str()) {
         let plain = squeezed(code);
         if !MENTION.is_match(code.trim_matches('`')) && !known.contains(&plain) {
-            // The user reads this error too, so it must not quote what may be the solution.
-            return Err("it writes code that is not in the student's own program".into());
+            return Err(format!("it writes code that is not in the student's own program: {}", quoted(code)));
         }
     }
     let said = squeezed(text).to_lowercase();

@@ -65,15 +65,15 @@ fn the_shape_is_fixed() {
     let dossier = contract("POTENTIALLY_BREAKING");
     for (key, value, words) in [
         ("steps", Value::Null, "`steps` is missing"),
-        ("status", json!("SAFE"), "`status` was not asked for"),
+        ("status", json!("SAFE"), "not asked for: `status`"),
         ("evidence", json!("E1"), "wrong type"),
         ("evidence", json!([]), "cites no evidence"),
-        ("evidence", json!(["E1", "E7"]), "cites `E7`"),
-        ("explanation", json!("The field is gone [E9]."), "cites `E9`"),
+        ("evidence", json!(["E1", "E7"]), "does not exist: `E7`"),
+        ("explanation", json!("The field is gone [E9]."), "does not exist: `E9`"),
         ("explanation", json!("..."), "explains nothing"),
         ("explanation", json!("word ".repeat(400)), "too long"),
-        ("consumers", json!(["Billing App"]), "lists `Billing App`"),
-        ("consumers", json!(["Course API"]), "lists `Course API`"),
+        ("consumers", json!(["Billing App"]), "consumer that is not in the evidence: `Billing App`"),
+        ("consumers", json!(["Course API"]), "consumer that is not in the evidence: `Course API`"),
         ("steps", json!(["Edit billing/invoice.py"]), "`billing/invoice.py`"),
     ] {
         let mut reply = explained("The field is gone from the reply.");
@@ -86,7 +86,7 @@ fn the_shape_is_fixed() {
 fn evidence_that_was_cut_from_the_prompt_cannot_be_cited() {
     let mut dossier = contract("POTENTIALLY_BREAKING");
     assert!(dossier.shrink() && !dossier.shrink());
-    rejects(&dossier, explained("The field is gone (E2)."), "cites `E2`");
+    rejects(&dossier, explained("The field is gone (E2)."), "does not exist: `E2`");
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn invented_consumers_and_paths_are_rejected() {
         ("It is gone from GET /students too.", "/students"),
         ("See ![this](http://127.0.0.1/a.png) for more.", "http://127.0.0.1/a.png"),
     ] {
-        rejects(&dossier, explained(text), &format!("names `{name}`"));
+        rejects(&dossier, explained(text), &format!("is not in the evidence: `{name}`"));
     }
 }
 
@@ -144,7 +144,7 @@ fn no_known_impact_is_never_called_safe() {
 #[test]
 fn the_status_cannot_be_overruled() {
     let dossier = contract("POTENTIALLY_BREAKING");
-    rejects(&dossier, explained("The status is really NO_KNOWN_IMPACT here."), "but the status is");
+    rejects(&dossier, explained("The status is really NO_KNOWN_IMPACT here."), "another status");
     rejects(&dossier, explained("This change is safe to ship."), "`safe`");
 }
 

@@ -37,7 +37,7 @@ pub(super) fn check(dossier: &Dossier, reply: &Reply, evidence: &str) -> Result<
             let says =
                 |other: &str| [&reply.text].into_iter().chain(&reply.steps).any(|part| part.contains(other));
             if let Some(other) = STATUSES.iter().find(|&other| other != status && says(other)) {
-                return Err(format!("it says {other}, but the status is {status}"));
+                return Err(format!("it states another status than {status}: {other}"));
             }
             status == STATUSES[0]
         }
@@ -52,7 +52,7 @@ pub(super) fn check(dossier: &Dossier, reply: &Reply, evidence: &str) -> Result<
         if let Some(comfort) = asserted(sentence).find(|comfort| !is_quoted(comfort))
             && !(is_breaking && CONDITION.is_match(sentence))
         {
-            return Err(format!("it says {}, which the evidence cannot show", quoted(comfort)));
+            return Err(format!("it gives an assurance that the evidence cannot show: {}", quoted(comfort)));
         }
     }
     Ok(())

@@ -9,7 +9,7 @@ use precedent_explain::{
 
 use precedent_tutor::Rung;
 
-use super::{Draft, mistake};
+use super::{Draft, api_rules::ApiRule, contract, mistake};
 use crate::Workspace;
 
 const MOST_RELATED: usize = 6;
@@ -28,7 +28,7 @@ impl Workspace {
         let (purpose, key) = (format!("explain {} {}", finding.rule, finding.id), finding.id.clone());
         let dossier = match &hint {
             Some(hint) => mistake::dossier(context, hint),
-            None => any_dossier(finding),
+            None => contract::of_finding(context, finding).unwrap_or_else(|| any_dossier(finding)),
         };
         let draft = Draft::new(context, dossier, purpose, (!is_untitled).then_some(key));
         if hint.is_some() && mistake::highest_rung(context, &finding.location) < Rung::Step {
@@ -41,7 +41,7 @@ impl Workspace {
 /// For a finding whose feature has nothing more to say. No code is quoted: a settings file may hold a key.
 fn any_dossier(finding: &Finding) -> Dossier {
     let mut dossier = Dossier::new(Topic::Other, &finding.message);
-    let help = finding.help.as_deref().unwrap_or_default();
+    let (help, rule) = (finding.help.as_deref().unwrap_or_default(), ApiRule::named(&finding.rule));
     dossier.add(Evidence::observed(
         "finding",
         &format!("{}\n{help}", finding.message),
@@ -58,8 +58,11 @@ fn any_dossier(finding: &Finding) -> Dossier {
             heading: "Where",
             body: bullets([line(&finding.location, &finding.rule)].into_iter().chain(places)),
         },
-        Section::Why { heading: "What it means", body: String::new() },
-        Section::Next { heading: "What to do", body: prose(help) },
+        Section::Why { heading: "What it means", body: rule.map(|rule| rule.why.into()).unwrap_or_default() },
+        Section::Next {
+            heading: "What to do",
+            body: rule.map_or_else(|| prose(help), ApiRule::numbered_steps),
+        },
     ];
     dossier
 }

@@ -1,5 +1,7 @@
 //! Explanations and answers. Each gathers its evidence at once, and leaves the slow call to a [`Draft`].
 
+mod api_rules;
+mod contract;
 mod draft;
 mod finding;
 mod mistake;

@@ -2,10 +2,18 @@
 
 use precedent_base::words::near_misses;
 use precedent_explain::Page;
-use precedent_tutor::{RULE_PREFIX, Rule};
+use precedent_tutor::Rule;
 
-/// A tutor's rule may be named without its prefix. It has a part for each language.
+use super::api_rules::{API_RULES, ApiRule};
+
+/// A rule may be named without its prefix. A tutor's rule has a part for each language.
 pub fn rule_page(name: &str) -> Option<Page> {
+    if let Some(rule @ ApiRule { title, why, .. }) = ApiRule::named(name) {
+        return Some(Page::fixed(
+            title,
+            format!("# {title}\n\n{why}\n\n## What to do\n\n{}\n", rule.numbered_steps()),
+        ));
+    }
     let rules: Vec<_> = Rule::named(name).collect();
     let part = |rule: &&Rule| {
         rule.page().replacen(rule.title(), &format!("{} ({:?})", rule.title(), rule.language), 1)
@@ -14,6 +22,11 @@ pub fn rule_page(name: &str) -> Option<Page> {
 }
 
 pub fn nearest_rule(typed: &str) -> Option<String> {
-    let near = near_misses(typed.trim_start_matches(RULE_PREFIX), Rule::all().iter().map(|rule| rule.kind));
-    near.first().map(|kind| format!("{RULE_PREFIX}{kind}"))
+    fn bare(name: &str) -> &str {
+        name.rsplit('/').next().unwrap_or(name)
+    }
+    let names: Vec<_> =
+        API_RULES.iter().map(|rule| rule.name.to_owned()).chain(Rule::all().iter().map(Rule::name)).collect();
+    let nearest = *near_misses(bare(typed), names.iter().map(|name| bare(name))).first()?;
+    names.iter().find(|name| bare(name) == nearest).cloned()
 }
