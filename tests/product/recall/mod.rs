@@ -5,6 +5,7 @@ mod contract;
 mod doctor;
 mod editor;
 mod inspector;
+mod llama;
 mod mistake;
 
 use std::{fs, path::Path};

@@ -65,7 +65,7 @@ pub(crate) fn check(dossier: &Dossier, reply: Value) -> Result<Reply, String> {
     cited.sort_unstable();
     cited.dedup();
     if cited.is_empty() {
-        return Err("it cites no evidence".into());
+        return Err("it cites no evidence: put ids such as E1 in `evidence`".into());
     }
     if text.split_whitespace().count() < if dossier.topic == Topic::Question { 1 } else { FEWEST_WORDS } {
         return Err("it explains nothing".into());
@@ -83,6 +83,9 @@ pub(crate) fn check(dossier: &Dossier, reply: Value) -> Result<Reply, String> {
             Topic::Mistake { hints } => solution::check(part, known.text(), hints)?,
             _ => known.check_names(part)?,
         }
+    }
+    if dossier.topic != Topic::Question && known.holds(&reply.text) {
+        return Err("it only copies the evidence".into());
     }
     verdict::check(dossier, &reply, known.text())?;
     if dossier.topic == Topic::Question {

@@ -53,7 +53,7 @@ impl<'a> Known<'a> {
         &self.text
     }
 
-    fn holds(&self, name: &str) -> bool {
+    pub(super) fn holds(&self, name: &str) -> bool {
         self.words.contains(&spaced_words(name))
     }
 

@@ -70,6 +70,7 @@ fn the_shape_is_fixed() {
         ("evidence", json!([]), "cites no evidence"),
         ("evidence", json!(["E1", "E7"]), "does not exist: `E7`"),
         ("explanation", json!("The field is gone [E9]."), "does not exist: `E9`"),
+        ("explanation", json!(READ), "only copies"),
         ("explanation", json!("..."), "explains nothing"),
         ("explanation", json!("word ".repeat(400)), "too long"),
         ("consumers", json!(["Billing App"]), "consumer that is not in the evidence: `Billing App`"),
