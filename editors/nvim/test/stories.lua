@@ -121,7 +121,9 @@ story('remove a field, see the warning, apply the fix and see it clear', functio
   local before = text_of(0)
   local warning = remove_description()
   assert(warning.severity == vim.diagnostic.severity.WARN and vim.bo.modified)
-  assert(require('precedent').status() == 'Precedent 1')
+  wait('the status line', function()
+    return require('precedent').status() == 'Precedent 1'
+  end)
 
   vim.fn.cursor(warning.lnum + 1, warning.col + 1)
   pick('Restore')
@@ -142,7 +144,7 @@ story('ask for an explanation and read it in a split', function()
   see('title')
   see('POTENTIALLY')
   vim.cmd('Precedent ask who uses the description?')
-  see('who uses the description?')
+  see('The best evidence')
   assert(vim.fn.winnr('$') == 2, 'each page should take the place of the last')
 end)
 
@@ -157,7 +159,7 @@ story('consumers go to the quickfix list, and the views reach the source and the
   assert(vim.fn.bufname(items[1].bufnr):match('%.py$') and items[1].text:find('description'))
   vim.cmd.cclose()
 
-  pick(': description')
+  pick('Course.description')
   vim.cmd('Precedent remember Mobile App')
   see_notice('Mobile App')
   vim.cmd('Precedent apis')

@@ -139,7 +139,7 @@ const stories = {
     await code.see(NOTICE, "settings are saved, but");
     chosen.keys.length = 0;
     assert.equal(await ask(chosen), "Bearer key-for-the-test");
-    await code.readPage("who uses the description?");
+    await code.readPage("best evidence");
     const [settings, server] = [fs.readFileSync(code.machineSettings, "utf8"), code.serverProcess()];
     assert.doesNotMatch(settings, /key-for-the-test/);
     write(code.machineSettings, settings.replace(chosen.url, other.url));
