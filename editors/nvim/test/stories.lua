@@ -181,8 +181,12 @@ story('consumers go to the quickfix list, and the views reach the source and the
   vim.fn.confirm = function()
     return 1
   end
+  local forgotten = vim.trim(vim.fn.getline('.'))
   press('D')
-  see('Nothing matches')
+  see_notice('Forgot')
+  wait('the row go', function()
+    return not text_of(0):find(forgotten, 1, true)
+  end)
 end)
 
 story('fail a run, type the mistake again and see the hint', function()

@@ -166,7 +166,10 @@ class QuietClient extends lsp.LanguageClient {
 async function showDocument(params: lsp.ShowDocumentParams): Promise<lsp.ShowDocumentResult> {
   const uri = vscode.Uri.parse(params.uri);
   if (uri.path.endsWith(".md") && !params.selection) {
-    await vscode.commands.executeCommand("markdown.showPreviewToSide", uri);
+    // A page takes the place of the one in view, or each would open another column.
+    const inView = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+    const isPage = inView instanceof vscode.TabInputWebview && inView.viewType.endsWith("markdown.preview");
+    await vscode.commands.executeCommand(isPage ? "markdown.showPreview" : "markdown.showPreviewToSide", uri);
     await vscode.commands.executeCommand("markdown.preview.refresh");
   } else {
     await vscode.window.showTextDocument(uri, { selection: params.selection && asRange(params.selection) });

@@ -85,14 +85,14 @@ const stories = {
 
     await removeDescription(code);
     await code.see(STATUS, "Precedent 1");
+    await code.row("depends on description");
     await code.screenshot("warning");
     await code.page.keyboard.press("Escape");
     await code.act("Explain");
     assert.match(await code.readPage("E-Learning App"), /description[^]*\.py/);
     await code.screenshot("explanation");
 
-    await code.command("View: Close Editors in Other Groups");
-    await code.openFile("Course.java");
+    await code.click(".view-line", "package");
     await code.page.keyboard.press("Alt+F8");
     await code.page.keyboard.press("Escape");
     await code.act("Restore");
@@ -119,10 +119,11 @@ const stories = {
     await code.clickRowButton(/^Mobile App.*title/, "Show Details");
     await code.readPage("Timeline");
     await code.screenshot("memory");
-    await code.clickRowButton(/^Mobile App.*title/, "Forget");
+    const forgotten = await (await code.row(/^Mobile App.*title/)).locator(".label-name").innerText();
+    await code.clickRowButton(forgotten, "Forget");
     await code.click(".monaco-dialog-box .monaco-button", "Forget");
     await code.see(NOTICE, "Forgot");
-    await code.seeNo(".sidebar .monaco-list-row", /^Mobile App.*title/);
+    await code.seeNo(".sidebar .monaco-list-row", forgotten);
 
     const [chosen, other] = [await refusingService(), await refusingService()];
     const ask = async (service) => {
@@ -178,8 +179,9 @@ const stories = {
     await code.page.keyboard.press("Control+End");
     await code.page.keyboard.type("winner = names[len(names)]\n");
     await code.see(".squiggly-info");
-    await code.page.keyboard.press("Alt+F8");
-    await code.see(".marker-widget", "lab1.py");
+    await code.select("len(names)");
+    await code.command("Show or Focus Hover");
+    await code.see(".monaco-hover", "Same slip as in lab1.py");
     await code.screenshot("hint");
     await code.page.keyboard.press("Escape");
     const remembered = execFileSync(code.binary(), ["memory", "export"], {
@@ -243,6 +245,8 @@ const stories = {
     await code.see(".welcome-view", "No HTTP API was found");
     await code.command("Notifications: Clear All Notifications");
     await code.screenshot("empty");
+    await code.command("Precedent: Get Started");
+    await code.page.waitForTimeout(6000); await code.screenshot("w1");
     await code.command("Precedent: Get Started");
     await code.see(".getting-started-step", "See who uses each field");
     await code.screenshot("walkthrough");

@@ -150,13 +150,19 @@ export class Workbench {
     await (await this.see(selector, text)).click();
   }
 
-  async command(title) {
+  /** A page beside the code keeps the keyboard to itself while it has the focus. */
+  async openPalette() {
+    await this.page.evaluate(() => globalThis.document.activeElement.tagName === "IFRAME" && globalThis.document.activeElement.blur());
     await this.page.keyboard.press("F1");
+  }
+
+  async command(title) {
+    await this.openPalette();
     await this.choose(`>${title}`, title);
   }
 
   async openFile(name) {
-    await this.page.keyboard.press("F1");
+    await this.openPalette();
     await this.choose(name, name);
     await this.see(".tab.active", name);
   }

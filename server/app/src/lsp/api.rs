@@ -13,8 +13,7 @@ pub(super) fn analyze(call: &mut Call<'_>) -> anyhow::Result<Reply> {
         change: String,
     }
     let analysis = call.workspace.analyze_change(&call.arguments::<Arguments>()?.change)?;
-    let text = analysis.to_string().lines().map(|line| format!("    {line}\n")).collect();
-    recall::show(call, &precedent_workspace::explain::Page::fixed(&analysis.change, text), "analysis")
+    recall::write(call, call.workspace.draft_analysis(&analysis)?, "Analyzing", "analysis".to_owned())
 }
 
 pub(super) fn remember(call: &mut Call<'_>) -> anyhow::Result<Reply> {

@@ -79,6 +79,9 @@ impl Server {
             findings: all().map(|folder| folder.published.findings).sum(),
             notes: all().flat_map(|folder| &folder.published.notes).map(ToString::to_string).collect(),
         };
+        if self.status.as_ref().is_some_and(|last| last.findings != status.findings) {
+            self.announce_change();
+        }
         if self.status.as_ref() != Some(&status) {
             self.editor.notify::<Status>(self.status.insert(status).clone());
         }
