@@ -246,8 +246,6 @@ const stories = {
     await code.command("Notifications: Clear All Notifications");
     await code.screenshot("empty");
     await code.command("Precedent: Get Started");
-    await code.page.waitForTimeout(6000); await code.screenshot("w1");
-    await code.command("Precedent: Get Started");
     await code.see(".getting-started-step", "See who uses each field");
     await code.screenshot("walkthrough");
 

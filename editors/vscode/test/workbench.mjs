@@ -152,7 +152,10 @@ export class Workbench {
 
   /** A page beside the code keeps the keyboard to itself while it has the focus. */
   async openPalette() {
-    await this.page.evaluate(() => globalThis.document.activeElement.tagName === "IFRAME" && globalThis.document.activeElement.blur());
+    await this.page.evaluate(
+      () =>
+        globalThis.document.activeElement.tagName === "IFRAME" && globalThis.document.activeElement.blur(),
+    );
     await this.page.keyboard.press("F1");
   }
 
