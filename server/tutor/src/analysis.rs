@@ -12,21 +12,23 @@ use precedent_base::Span;
 use precedent_syntax::{Document, Language};
 use rustc_hash::FxHashMap;
 
+use self::units::Part;
 pub(crate) use self::{
     outline::{Definition, Fact, Outline, Signature},
     query::{Site, uses_construct},
     scope::{Binding, Bound, Scope},
-    shape::{Echo, shape_at},
+    shape::{Echo, shapes},
     units::Unit,
 };
 use crate::{
-    node::Node,
     rules::{Rule, Words},
     slips,
 };
 
 /// The variant of a hit that repeats the form of a statement that once failed.
 pub(crate) const ECHO: &str = "echo";
+
+const MOST_HIDDEN: usize = 2000;
 
 /// A place that has the shape of a mistake.
 #[derive(Clone, Debug)]
@@ -89,17 +91,14 @@ impl Analysis {
     }
 
     pub(crate) fn update(&mut self, document: &Document, echoes: &[Echo]) -> Vec<Hit> {
-        let language =
-            document.language().filter(|language| matches!(language, Language::Python | Language::Java));
-        let Some((language, root)) = language.and_then(|language| Some((language, Node::root(document)?)))
-        else {
+        if !matches!(document.language(), Some(Language::Python | Language::Java)) {
             return Vec::new();
-        };
+        }
         if !self.echoes.iter().eq(echoes.iter().map(|echo| &echo.shape)) {
             self.echoes = echoes.iter().map(|echo| echo.shape).collect();
             self.entries.clear();
         }
-        let units = units::split(root, language);
+        let units = units::split(document);
         let mut earlier = std::mem::take(&mut self.entries);
         for unit in &units {
             self.entries.entry(unit.key).or_insert_with(|| {
@@ -107,6 +106,10 @@ impl Analysis {
                     .remove(&unit.key)
                     .unwrap_or_else(|| Entry { facts: outline::facts(unit).into(), checked: None })
             });
+        }
+        // What a syntax error hides now will be back in a keystroke or two.
+        if earlier.len() < MOST_HIDDEN && document.tree().is_some_and(|tree| tree.root_node().has_error()) {
+            self.entries.extend(earlier);
         }
         let facts: Vec<_> = units.iter().map(|unit| self.entries[&unit.key].facts.clone()).collect();
         let is_same = |(old, new): (&Arc<_>, &Arc<_>)| Arc::ptr_eq(old, new) || old == new;
@@ -116,7 +119,7 @@ impl Analysis {
         self.facts = facts;
 
         self.queried = 0;
-        let mut hits = slips::scan(document, root, language);
+        let mut hits = slips::scan(document);
         // Past such a slip the parser's blocks are a guess, and so are scopes and flow.
         let is_structural =
             |hit: &&Hit| matches!(hit.rule.kind, "bad-indentation" | "mixed-tabs" | "unbalanced-bracket");
@@ -143,25 +146,27 @@ impl Analysis {
     }
 }
 
-fn check(unit: &Unit<'_>, outline: &Outline, echoes: &[Echo]) -> Checked {
-    let scope = Scope::new(unit, outline);
-    let mut hits = Vec::new();
-    if unit.is_checkable() {
-        hits = query::hits(&scope);
+fn check(part: &Part<'_>, outline: &Outline, echoes: &[Echo]) -> Checked {
+    let found = part.with_unit(|unit| {
+        let scope = Scope::new(unit, outline);
+        let mut hits = query::hits(&scope);
         shape::add_echoes(&scope, echoes, &mut hits);
-    }
-    let asked = scope.into_asked().into_iter().map(|name| (outline.answer(&name), name));
+        (hits, scope.into_asked())
+    });
+    let (hits, asked) = found.unwrap_or_default();
+    let asked = asked.into_iter().map(|name| (outline.answer(&name), name));
     Checked {
         hits,
-        starts: unit.pieces.iter().map(|piece| piece.start()).collect(),
+        starts: part.pieces.iter().map(|piece| piece.start_byte() as u32).collect(),
         asked: asked.map(|(answer, name)| (name, answer)).collect(),
         outline: outline.digest,
     }
 }
 
-fn moved(hit: &Hit, old_starts: &[u32], unit: &Unit<'_>) -> Hit {
+fn moved(hit: &Hit, old_starts: &[u32], part: &Part<'_>) -> Hit {
     let piece = old_starts.partition_point(|&start| start <= hit.span.start).saturating_sub(1);
-    let shift = |offset: u32| (offset + unit.pieces[piece].start()).saturating_sub(old_starts[piece]);
+    let shift =
+        |offset: u32| (offset + part.pieces[piece].start_byte() as u32).saturating_sub(old_starts[piece]);
     let shift = |span: Span| Span { start: shift(span.start), end: shift(span.end) };
     Hit { span: shift(hit.span), statement: shift(hit.statement), hold: hit.hold.map(shift), ..hit.clone() }
 }

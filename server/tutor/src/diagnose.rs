@@ -17,7 +17,7 @@ pub(crate) use self::{
 };
 use crate::{
     Failure, Outcome,
-    analysis::{ECHO, Hit, shape_at},
+    analysis::{ECHO, Hit, shapes},
     rules::{Reach, Rule, Words},
 };
 
@@ -77,7 +77,7 @@ pub(crate) fn diagnose(failure: &Failure, values: &Values, sources: &dyn Sources
     let mut place = innermost.clone();
     let mut cause = sizes::cause(failure, values, &place).or_else(|| implied(failure, &error));
     if let Some(cause) = cause.as_mut().filter(|_| failure.outcome == Outcome::Exception && !place.is_stale) {
-        cause.shape = place.node().and_then(|statement| shape_at(&place.source.document, statement));
+        cause.shape = shapes(&place.source.document, |head| head == place.statement).pop();
     } else if matches!(failure.outcome, Outcome::Timeout | Outcome::Interrupted) {
         place = places.iter().find_map(Place::enclosing_while).unwrap_or(place);
     } else if failure.outcome == Outcome::WrongAnswer || place.is_in_test() {

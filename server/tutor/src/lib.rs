@@ -13,6 +13,7 @@ mod reader;
 mod rules;
 mod settings;
 mod slips;
+mod syntax;
 mod trace;
 mod wording;
 

@@ -1,9 +1,10 @@
 //! A syntax node that knows its text, with the vocabulary that Python and Java share.
 
 use precedent_base::Span;
-use precedent_syntax::{Document, tree_sitter};
 
-const FUNCTIONS: &[&str] = &[
+use crate::syntax::{Entry, Syntax};
+
+pub(crate) const FUNCTIONS: &[&str] = &[
     "function_definition",
     "method_declaration",
     "constructor_declaration",
@@ -15,28 +16,49 @@ const BLOCKS: &[&str] = &["block", "module", "program", "constructor_body", "swi
 
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'t> {
-    pub raw: tree_sitter::Node<'t>,
-    pub source: &'t str,
+    syntax: &'t Syntax,
+    pub index: u32,
 }
 
 impl PartialEq for Node<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.raw.id() == other.raw.id()
+        self.index == other.index
     }
 }
 
 impl<'t> Node<'t> {
-    pub(crate) fn root(document: &'t Document) -> Option<Self> {
-        Some(Self { raw: document.tree()?.root_node(), source: document.text() })
+    pub(crate) fn new(syntax: &'t Syntax, index: u32) -> Self {
+        syntax.steps.set(syntax.steps.get() + 1);
+        Self { syntax, index }
     }
 
-    /// Another node of the same tree.
-    pub(crate) fn with(self, raw: tree_sitter::Node<'t>) -> Self {
-        Self { raw, source: self.source }
+    fn entry(self) -> &'t Entry {
+        &self.syntax.entries[self.index as usize]
     }
 
     pub(crate) fn kind(self) -> &'t str {
-        self.raw.kind()
+        self.entry().kind
+    }
+
+    pub(crate) fn is_named(self) -> bool {
+        self.entry().is_named
+    }
+
+    pub(crate) fn is_comment(self) -> bool {
+        self.entry().is_comment
+    }
+
+    pub(crate) fn is_broken(self) -> bool {
+        self.entry().is_broken
+    }
+
+    pub(crate) fn has_error(self) -> bool {
+        self.entry().has_error
+    }
+
+    /// The number of nodes in it, counting itself.
+    pub(crate) fn size(self) -> u32 {
+        self.entry().after - self.index
     }
 
     pub(crate) fn is(self, kind: &str) -> bool {
@@ -53,19 +75,19 @@ impl<'t> Node<'t> {
     }
 
     pub(crate) fn text(self) -> &'t str {
-        self.source.get(self.raw.byte_range()).unwrap_or_default()
+        self.syntax.text.get(self.span().bytes()).unwrap_or_default()
     }
 
     pub(crate) fn span(self) -> Span {
-        self.raw.byte_range().into()
+        self.entry().span
     }
 
     pub(crate) fn start(self) -> u32 {
-        self.raw.start_byte() as u32
+        self.span().start
     }
 
     pub(crate) fn end(self) -> u32 {
-        self.raw.end_byte() as u32
+        self.span().end
     }
 
     pub(crate) fn contains(self, inner: Self) -> bool {
@@ -77,7 +99,7 @@ impl<'t> Node<'t> {
     }
 
     pub(crate) fn field(self, name: &str) -> Option<Self> {
-        self.raw.child_by_field_name(name).map(|raw| self.with(raw))
+        self.parts().find(|part| part.entry().field == name)
     }
 
     /// Empty if there is no such field.
@@ -87,11 +109,11 @@ impl<'t> Node<'t> {
 
     /// The parent, if this node is that field of it.
     pub(crate) fn parent_by(self, field: &str) -> Option<Self> {
-        self.parent().filter(|parent| parent.field(field) == Some(self))
+        self.parent().filter(|_| self.entry().field == field)
     }
 
     pub(crate) fn parent(self) -> Option<Self> {
-        self.raw.parent().map(|raw| self.with(raw))
+        Some(Self::new(self.syntax, self.entry().parent?))
     }
 
     /// Nearest first.
@@ -104,39 +126,38 @@ impl<'t> Node<'t> {
         self.ancestors().take_while(|ancestor| !ancestor.is_scope())
     }
 
+    /// The children, tokens and comments too.
+    pub(crate) fn parts(self) -> impl Iterator<Item = Self> {
+        self.walk(|_| false).skip(1)
+    }
+
     /// The named children, without comments.
     pub(crate) fn children(self) -> Vec<Self> {
-        let mut cursor = self.raw.walk();
-        let named =
-            self.raw.named_children(&mut cursor).filter(|child| !child.is_extra() || child.is_error());
-        named.map(|raw| self.with(raw)).collect()
+        self.parts().filter(|part| part.is_named() && !part.is_comment()).collect()
     }
 
     pub(crate) fn first(self) -> Option<Self> {
-        self.children().first().copied()
+        self.parts().find(|part| part.is_named() && !part.is_comment())
     }
 
     /// This node and all beneath it, tokens too, in order. `enter` says whether to look inside a node.
     pub(crate) fn walk(self, enter: impl Fn(Self) -> bool) -> impl Iterator<Item = Self> {
-        let (mut cursor, mut is_done) = (self.raw.walk(), false);
+        let (mut next, end) = (self.index, self.entry().after);
         std::iter::from_fn(move || {
-            let node = (!is_done).then(|| self.with(cursor.node()))?;
-            if !((node == self || enter(node)) && cursor.goto_first_child()) {
-                while !is_done && !cursor.goto_next_sibling() {
-                    is_done = !cursor.goto_parent();
-                }
-            }
+            let node = (next < end).then(|| Self::new(self.syntax, next))?;
+            next =
+                if node.size() == 1 || node == self || enter(node) { next + 1 } else { node.entry().after };
             Some(node)
         })
     }
 
     pub(crate) fn descendants(self) -> impl Iterator<Item = Self> {
-        self.walk(|_| true).filter(|node| node.raw.is_named())
+        self.walk(|_| true).filter(|node| node.is_named())
     }
 
     /// The descendants that run as part of this node: not those of functions and classes defined in it.
     pub(crate) fn own(self) -> impl Iterator<Item = Self> {
-        self.walk(|node| !node.is_scope()).filter(|node| node.raw.is_named())
+        self.walk(|node| !node.is_scope()).filter(|node| node.is_named())
     }
 
     pub(crate) fn has(self, kinds: &[&str]) -> bool {
@@ -168,7 +189,7 @@ impl<'t> Node<'t> {
 
     pub(crate) fn is_scope(self) -> bool {
         let kind = self.kind();
-        self.raw.is_named() && (FUNCTIONS.contains(&kind) || OTHER_SCOPES.contains(&kind))
+        self.is_named() && (FUNCTIONS.contains(&kind) || OTHER_SCOPES.contains(&kind))
     }
 
     pub(crate) fn is_loop(self) -> bool {
@@ -207,11 +228,7 @@ impl<'t> Node<'t> {
         let body =
             self.field("body").or_else(|| self.field("consequence")).filter(|_| !self.is("do_statement"));
         let last = body.and_then(|body| {
-            self.walk(|_| false)
-                .skip(1)
-                .take_while(|&child| child != body)
-                .filter(|child| !child.raw.is_extra())
-                .last()
+            self.parts().take_while(|&child| child != body).filter(|child| !child.is_comment()).last()
         });
         Span { start: self.start(), end: last.unwrap_or(self).end() }
     }

@@ -13,6 +13,7 @@ use crate::{
     analysis::{Analysis, ECHO, Hit},
     node::Node,
     rules::shortened,
+    syntax::Syntax,
     wording,
 };
 
@@ -216,7 +217,8 @@ impl Hint {
 
 /// Where a file's Run lens belongs: at `main`, else at a script's first line. `None` if running it would do nothing.
 pub fn entry_point(document: &Document) -> Option<Range> {
-    let root = Node::root(document)?;
+    let syntax = Syntax::of(document)?;
+    let root = syntax.root();
     let start = match document.language()? {
         Language::Java => {
             let mut members = root.walk(|node| !node.is_function());

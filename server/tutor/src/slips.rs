@@ -8,7 +8,7 @@ use precedent_base::Span;
 use precedent_syntax::{Document, Language};
 
 use self::tokens::{Class, Token};
-use crate::{analysis::Hit, node::Node, rules::Rule};
+use crate::{analysis::Hit, rules::Rule};
 
 /// A file that is not the language at all has a slip on every line.
 const MOST: usize = 20;
@@ -19,9 +19,13 @@ struct Slips<'d> {
     hits: Vec<Hit>,
 }
 
-pub(crate) fn scan(document: &Document, root: Node<'_>, language: Language) -> Vec<Hit> {
+pub(crate) fn scan(document: &Document) -> Vec<Hit> {
+    let (Some(language), Some(root)) = (document.language(), document.tree().map(|tree| tree.root_node()))
+    else {
+        return Vec::new();
+    };
     let mut slips = Slips { document, language, hits: Vec::new() };
-    let is_broken = root.raw.has_error();
+    let is_broken = root.has_error();
     if language == Language::Java && !is_broken {
         return Vec::new();
     }

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use precedent_syntax::Language;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Unit;
+use super::units::Part;
 use crate::checks;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -91,18 +91,15 @@ impl Outline {
     }
 }
 
-pub(super) fn facts(unit: &Unit<'_>) -> Vec<(String, Fact)> {
+pub(super) fn facts(part: &Part<'_>) -> Vec<(String, Fact)> {
     let mut facts = Vec::new();
     let mut add = |name: &str, fact| facts.push((name.to_owned(), fact));
-    let is_stray = |piece: &crate::node::Node<'_>| piece.raw.is_error() || !piece.raw.is_named();
-    let is_checkable = unit.is_checkable();
-    if !is_checkable || unit.pieces.iter().any(is_stray) {
-        add(Outline::UNSEEN, Fact::Defined(Definition::Other));
-    }
-    match unit.language {
-        _ if !is_checkable => {}
+    let is_read = part.with_unit(|unit| match unit.language {
         Language::Java => checks::java::outline(unit, &mut add),
         _ => checks::python::outline(unit, &mut add),
+    });
+    if is_read.is_none() || part.pieces.iter().any(|piece| !piece.is_named()) {
+        add(Outline::UNSEEN, Fact::Defined(Definition::Other));
     }
     facts
 }

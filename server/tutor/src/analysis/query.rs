@@ -17,6 +17,9 @@ use crate::{
     rules::{Rule, Wait, Words},
 };
 
+/// Some checks compare every use of a name with every other. Past this much work, the rest of a unit gets no hints.
+const MOST_STEPS: u64 = 20_000_000;
+
 /// A match that checks may reject, move or describe.
 pub(crate) struct Site<'s, 't> {
     pub scope: &'s Scope<'t>,
@@ -96,9 +99,12 @@ fn compile(language: Language) -> Compiled {
 pub(super) fn hits(scope: &Scope<'_>) -> Vec<Hit> {
     let compiled: &'static Compiled = if scope.is_java() { &JAVA } else { &PYTHON };
     let (mut cursor, mut hits) = (QueryCursor::new(), Vec::new());
-    for &piece in scope.unit.pieces.iter().filter(|piece| piece.raw.child_count() > 0) {
-        let mut matches = cursor.matches(&compiled.query, piece.raw, piece.source.as_bytes());
-        while let Some(found) = matches.next() {
+    let syntax = scope.unit.syntax;
+    for (&piece, &original) in
+        scope.unit.pieces.iter().zip(scope.unit.originals).filter(|(piece, _)| piece.size() > 1)
+    {
+        let mut matches = cursor.matches(&compiled.query, original, syntax.text.as_bytes());
+        while let Some(found) = matches.next().filter(|_| syntax.steps.get() < MOST_STEPS) {
             hits.extend(confirm(compiled, found, piece, scope));
         }
     }
@@ -112,8 +118,10 @@ fn confirm<'t>(
     scope: &Scope<'t>,
 ) -> Option<Hit> {
     let (pattern, names) = (&compiled.patterns[found.pattern_index], compiled.query.capture_names());
-    let captures =
-        found.captures().iter().map(|capture| (names[capture.index as usize], piece.with(capture.node)));
+    let captures = found
+        .captures()
+        .iter()
+        .filter_map(|capture| Some((names[capture.index as usize], scope.unit.syntax.find(capture.node)?)));
     let (variant, captures) = (pattern.variant.as_str(), captures.collect());
     let mut site = Site { scope, mark: piece, variant, arguments: &[], captures, words: Words::new() };
     site.mark = site.capture("mistake")?;
@@ -129,13 +137,12 @@ fn confirm<'t>(
     let whole = function.unwrap_or(piece);
     let head = statement.head();
     // Error recovery invents and drops code, so a match near an error is not trusted.
-    let is_broken = |node: Node<'t>| node.raw.is_error() || node.raw.is_missing();
-    let is_unsound = piece.raw.has_error()
+    let is_unsound = piece.has_error()
         && (pattern.rule.wait() == Wait::Function
-            || mark.ancestors().take_while(|&ancestor| piece.contains(ancestor)).any(is_broken)
+            || mark.ancestors().take_while(|&ancestor| piece.contains(ancestor)).any(Node::is_broken)
             || statement
-                .walk(|node| node.raw.has_error())
-                .any(|node| node.start() <= head.end && is_broken(node)));
+                .walk(|node| node.has_error())
+                .any(|node| node.start() <= head.end && node.is_broken()));
     if is_unsound {
         return None;
     }
@@ -162,9 +169,9 @@ fn confirm<'t>(
 
 /// Whether a file uses the construct in which the rule's mistake can be made.
 pub(crate) fn uses_construct(rule: &Rule, document: &Document) -> bool {
-    let Some(root) = Node::root(document).filter(|_| document.language() == Some(rule.language)) else {
+    let Some(tree) = document.tree().filter(|_| document.language() == Some(rule.language)) else {
         return false;
     };
     let query = rule.language.query(rule.construct());
-    QueryCursor::new().matches(&query, root.raw, document.text().as_bytes()).next().is_some()
+    QueryCursor::new().matches(&query, tree.root_node(), document.text().as_bytes()).next().is_some()
 }

@@ -38,18 +38,19 @@ pub(crate) struct Scope<'t> {
     pub unit: &'t Unit<'t>,
     /// In source order.
     pub bindings: FxHashMap<&'t str, Vec<Binding<'t>>>,
-    /// The identifiers that read a variable, by node id, each with its owner as in [`Binding`].
-    pub reads: FxHashMap<usize, Option<Node<'t>>>,
+    /// The identifiers that read a variable, by index, each with its owner as in [`Binding`].
+    pub reads: FxHashMap<u32, Option<Node<'t>>>,
+    /// The Python names whose type the code asks for, which shows that it expects more than one.
+    pub inspected: FxHashSet<&'t str>,
     outline: &'t Outline,
     asked: RefCell<FxHashSet<String>>,
 }
 
 impl<'t> Scope<'t> {
     pub(crate) fn new(unit: &'t Unit<'t>, outline: &'t Outline) -> Self {
-        let (bindings, reads) = Default::default();
-        let mut scope = Self { unit, bindings, reads, outline, asked: RefCell::default() };
+        let (bindings, reads, inspected) = Default::default();
+        let mut scope = Self { unit, bindings, reads, inspected, outline, asked: RefCell::default() };
         match unit.language {
-            _ if !unit.is_checkable() => {}
             Language::Java => checks::java::bind(&mut scope),
             _ => checks::python::bind(&mut scope),
         }
@@ -65,23 +66,23 @@ impl<'t> Scope<'t> {
     }
 
     pub(crate) fn add_read(&mut self, name: Node<'t>, owner: Option<Node<'t>>) {
-        self.reads.insert(name.raw.id(), owner);
+        self.reads.insert(name.index, owner);
     }
 
     pub(crate) fn bound(&self, name: &str) -> &[Binding<'t>] {
-        self.bindings.get(name).map_or(&[], Vec::as_slice)
+        let (bindings, steps) =
+            (self.bindings.get(name).map_or(&[][..], Vec::as_slice), &self.unit.syntax.steps);
+        steps.set(steps.get() + bindings.len() as u64);
+        bindings
     }
 
     pub(crate) fn is_read(&self, node: Node<'t>) -> bool {
-        self.reads.contains_key(&node.raw.id())
+        self.reads.contains_key(&node.index)
     }
 
     /// The code that can run together with `node`: its function, or all the code outside definitions.
-    pub(crate) fn around(&self, node: Node<'t>) -> Vec<Node<'t>> {
-        match node.owner() {
-            owner if owner.is_scope() => owner.own().collect(),
-            _ => self.unit.pieces.iter().flat_map(|piece| piece.own()).collect(),
-        }
+    pub(crate) fn around(&self, node: Node<'t>) -> impl Iterator<Item = Node<'t>> + use<'t> {
+        node.owner().own()
     }
 
     pub(crate) fn definitions(&self, name: &str) -> impl Iterator<Item = &'t Definition> + use<'t> {

@@ -3,6 +3,7 @@
 //! Some causes are known only from the error, such as a division by zero. What is remembered then is the form
 //! of the statement, its loop and the tests that guard it, so the same code under other names is recognised.
 
+use precedent_base::Span;
 use precedent_syntax::Document;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -16,35 +17,40 @@ pub(crate) struct Echo {
     pub rule: &'static Rule,
 }
 
-pub(crate) fn shape_at(document: &Document, statement: Node<'_>) -> Option<u64> {
-    let units = units::split(Node::root(document)?, document.language()?);
-    let facts: Vec<_> = units.iter().flat_map(outline::facts).collect();
+/// The form of each statement in a file that `is_wanted` picks by its head.
+pub(crate) fn shapes(document: &Document, is_wanted: impl Fn(Span) -> bool) -> Vec<u64> {
+    let parts = units::split(document);
+    let facts: Vec<_> = parts.iter().flat_map(outline::facts).collect();
     let outline = Outline::new(facts.iter());
-    let unit = units.iter().find(|unit| unit.pieces.iter().any(|piece| piece.contains(statement)))?;
-    let statement = unit
-        .pieces
-        .iter()
-        .flat_map(|piece| piece.descendants())
-        .find(|node| node.raw.id() == statement.raw.id())?;
-    let scope = Scope::new(unit, &outline);
-    unit.is_checkable().then(|| shape(&scope, statement, &scope.around(statement)))
+    let of_part = |part: &units::Part<'_>| {
+        part.with_unit(|unit| {
+            let scope = Scope::new(unit, &outline);
+            let wanted = statements(&scope).filter(|statement| is_wanted(statement.head())).take(500);
+            wanted.map(|statement| shape(&scope, statement, scope.around(statement))).collect::<Vec<_>>()
+        })
+    };
+    parts.iter().filter_map(of_part).flatten().collect()
+}
+
+fn statements<'t>(scope: &Scope<'t>) -> impl Iterator<Item = Node<'t>> + use<'t> {
+    let is_statement = |node: &Node<'_>| {
+        node.kind().ends_with("_statement") || node.is_any(&["elif_clause", "local_variable_declaration"])
+    };
+    scope.unit.syntax.root().descendants().filter(is_statement)
 }
 
 pub(super) fn add_echoes(scope: &Scope<'_>, echoes: &[Echo], hits: &mut Vec<Hit>) {
     if !echoes.iter().any(|echo| echo.rule.language == scope.unit.language) || scope.unit.has_error() {
         return;
     }
-    let statements = scope.unit.pieces.iter().flat_map(|piece| piece.descendants()).filter(|node| {
-        node.kind().ends_with("_statement") || node.is_any(&["elif_clause", "local_variable_declaration"])
-    });
-    for statement in statements {
+    for statement in statements(scope) {
         // The statement's own half of the form rules nearly all out, without a look at its surroundings.
-        let own = shape(scope, statement, &[]) >> 32;
+        let own = shape(scope, statement, std::iter::empty()) >> 32;
         let mut likely = echoes.iter().filter(|echo| echo.shape >> 32 == own).peekable();
         if likely.peek().is_none() {
             continue;
         }
-        let (whole, head) = (shape(scope, statement, &scope.around(statement)), statement.head());
+        let (whole, head) = (shape(scope, statement, scope.around(statement)), statement.head());
         for echo in likely.filter(|echo| echo.shape == whole) {
             let is_told =
                 |hit: &Hit| hit.statement == head && hit.rule.kind == echo.rule.kind && !hit.is_personal();
@@ -67,11 +73,11 @@ pub(super) fn add_echoes(scope: &Scope<'_>, echoes: &[Echo], hits: &mut Vec<Hit>
 }
 
 /// The upper half covers the statement; the lower half its loop and guards among `around`.
-fn shape<'t>(scope: &Scope<'t>, statement: Node<'t>, around: &[Node<'t>]) -> u64 {
+fn shape<'t>(scope: &Scope<'t>, statement: Node<'t>, around: impl Iterator<Item = Node<'t>>) -> u64 {
     let mut form = Form { scope, names: Vec::new(), text: String::new() };
     form.add(statement, statement.head().end);
     let (own, names) = (xxh3_64(form.text.as_bytes()), form.names.clone());
-    for &node in around.iter().filter(|node| node.start() < statement.start()) {
+    for node in around.take_while(|node| node.start() < statement.start()) {
         let is_guard = |test: &Node<'t>| {
             names.iter().any(|name| test.mentions(name))
                 && (node.contains(statement)
@@ -102,9 +108,7 @@ impl<'t> Form<'_, 't> {
     fn add(&mut self, node: Node<'t>, end: u32) {
         let is_text = |node: Node<'t>| node.is_any(&["string", "string_literal"]);
         let tokens = node.walk(|node| !is_text(node)).take_while(|token| token.start() < end);
-        for token in
-            tokens.filter(|&token| !token.raw.is_extra() && (token.raw.child_count() == 0 || is_text(token)))
-        {
+        for token in tokens.filter(|&token| !token.is_comment() && (token.size() == 1 || is_text(token))) {
             match self.role(token) {
                 Some(role) => {
                     if !self.names.contains(&token.text()) {

@@ -116,7 +116,7 @@ fn may_change<'t>(site: &Site<'_, 't>, repeat: Node<'t>, name: Node<'t>) -> bool
         }
     };
     parts.into_iter().flatten().any(|part| part.descendants().any(is_touched))
-        || site.scope.around(repeat).into_iter().any(|node| node.is_name(name.text()) && is_shared(node))
+        || site.scope.around(repeat).any(|node| node.is_name(name.text()) && is_shared(node))
 }
 
 /// The changes to `name` that a loop makes on its passes.
@@ -171,8 +171,7 @@ pub(super) fn resets_a_total<'t>(site: &mut Site<'_, 't>, reset: Node<'t>) -> Op
             && node.statement().first().is_some_and(adds)
     };
     require(!uses.is_empty() && uses.iter().all(only_adds))?;
-    let next =
-        site.scope.around(repeat).into_iter().find(|node| repeat.is_before(*node) && node.is_name(name))?;
+    let next = site.scope.around(repeat).find(|node| repeat.is_before(*node) && node.is_name(name))?;
     require(site.scope.is_read(next) && next.parent_by("left").and_then(Node::assignment).is_none())
 }
 

@@ -27,7 +27,7 @@ pub(super) fn test_function(test: &TestName, language: Language, sources: &dyn S
 
 /// The student's other files that this one imports or names.
 pub(crate) fn linked_files(source: &Source, sources: &dyn Sources) -> Vec<RelPath> {
-    let nodes = Node::root(&source.document).into_iter().flat_map(Node::descendants);
+    let nodes = source.root().descendants();
     let mut wanted: Vec<String> = Vec::new();
     for node in nodes {
         if node.is("dotted_name") {

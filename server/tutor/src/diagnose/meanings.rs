@@ -41,7 +41,8 @@ pub(crate) fn meaning(failure: &Failure) -> String {
         Outcome::WrongAnswer => {
             "the code ran, but its result is not the one that the check expects".to_owned()
         }
-        Outcome::Timeout | Outcome::Interrupted => {
+        Outcome::Interrupted => "the program was here when it was stopped".to_owned(),
+        Outcome::Timeout => {
             "the program was still here when it was stopped, so it is slow or never ends".to_owned()
         }
         Outcome::CompileError => {

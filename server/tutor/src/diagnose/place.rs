@@ -10,17 +10,29 @@ use crate::{
     Failure, Frame,
     analysis::{Analysis, Hit},
     node::Node,
+    syntax::Syntax,
 };
 
 pub(crate) struct Source {
     pub path: RelPath,
     pub document: Document,
+    syntax: Syntax,
     hits: OnceCell<Vec<Hit>>,
 }
 
 impl Source {
     pub(crate) fn read(path: &RelPath, sources: &dyn Sources) -> Option<Rc<Self>> {
-        Some(Rc::new(Self { path: path.clone(), document: sources.read(path)?, hits: OnceCell::new() }))
+        let document = sources.read(path)?;
+        Some(Rc::new(Self {
+            path: path.clone(),
+            syntax: Syntax::of(&document)?,
+            document,
+            hits: OnceCell::new(),
+        }))
+    }
+
+    pub(super) fn root(&self) -> Node<'_> {
+        self.syntax.root()
     }
 
     pub(crate) fn hits(&self) -> &[Hit] {
@@ -28,7 +40,7 @@ impl Source {
     }
 
     pub(crate) fn functions(&self) -> impl Iterator<Item = Node<'_>> {
-        Node::root(&self.document).into_iter().flat_map(Node::descendants).filter(|node| node.is_function())
+        self.root().descendants().filter(|node| node.is_function())
     }
 
     pub(crate) fn place_at(self: &Rc<Self>, statement: Span) -> Place {
@@ -64,9 +76,9 @@ impl Place {
     }
 
     pub(crate) fn node(&self) -> Option<Node<'_>> {
-        let (root, bytes) = (Node::root(&self.source.document)?, self.statement.bytes());
-        Some(root.with(root.raw.named_descendant_for_byte_range(bytes.start, bytes.end)?).statement())
-            .filter(|_| !self.is_whole_file)
+        let holds = |node: Node<'_>| node.span().contains(self.statement);
+        let innermost = self.source.root().walk(holds).filter(|&node| holds(node)).last();
+        innermost.filter(|_| !self.is_whole_file).map(Node::statement)
     }
 
     pub(crate) fn function(&self) -> Option<Node<'_>> {
@@ -142,10 +154,10 @@ fn place(source: Rc<Source>, frame: &Frame) -> Place {
     };
     let (is_stale, line) = (line.is_none(), line.unwrap_or(told));
     let span = document.lines().line_span(document.text(), line);
-    let statement = Node::root(document).filter(|root| !root.raw.has_error()).and_then(|root| {
+    let statement = Some(source.root()).filter(|root| !root.has_error()).and_then(|root| {
         let on_line = root.walk(|node| node.start() <= span.end && span.start <= node.end());
-        let mut tokens = on_line
-            .filter(|node| node.raw.child_count() == 0 && span.contains(node.span()) && !node.raw.is_extra());
+        let mut tokens =
+            on_line.filter(|node| node.size() == 1 && span.contains(node.span()) && !node.is_comment());
         let first = tokens.next()?.statement();
         // In `int f() { return x; }` the statement is not the first thing on its line.
         let inner = tokens.map(Node::statement).find(|other| *other != first && first.is_function());

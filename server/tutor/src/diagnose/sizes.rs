@@ -51,7 +51,7 @@ fn lookup(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
 }
 
 fn evaluate(node: Node<'_>, values: &Values) -> Option<i64> {
-    if node.raw.descendant_count() > 50 {
+    if node.size() > 50 {
         return None;
     }
     if let Some((left, operator, right)) = node.binary() {

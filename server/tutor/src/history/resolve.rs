@@ -1,7 +1,5 @@
 //! Deciding which mistakes a passing run resolves.
 
-use std::rc::Rc;
-
 use precedent_base::RelPath;
 use precedent_memory::{Result, scrub};
 
@@ -11,7 +9,7 @@ use super::{
 };
 use crate::{
     Outcome, Rule, Sources, TestName,
-    analysis::{shape_at, uses_construct},
+    analysis::{shapes, uses_construct},
     diagnose::{Source, linked_files},
     rules::shortened,
 };
@@ -106,16 +104,8 @@ fn practises(source: &Source, rule: &Rule) -> bool {
 }
 
 /// A form that is still there in a passing program was not the trouble.
-fn has_shape(source: &Rc<Source>, shape: &str) -> bool {
-    let root = crate::node::Node::root(&source.document);
-    let statements = root
-        .into_iter()
-        .flat_map(|root| root.descendants())
-        .filter(|node| node.statement() == *node)
-        .take(500);
-    statements
-        .filter_map(|statement| shape_at(&source.document, statement))
-        .any(|own| format!("{own:016x}") == shape)
+fn has_shape(source: &Source, shape: &str) -> bool {
+    shapes(&source.document, |_| true).iter().any(|own| format!("{own:016x}") == shape)
 }
 
 /// The new line nearest to where the failure was.
@@ -124,7 +114,8 @@ fn fix(attempt: &Attempt, source: &Source) -> Option<String> {
     let old: Vec<_> = attempt.code.lines().collect();
     let function = source.functions().find(|function| function.field_text("name") == attempt.function);
     let rows = function
-        .map(|function| function.raw.start_position().row as u32..=function.raw.end_position().row as u32);
+        .map(|function| document.lines().range(function.span()))
+        .map(|range| range.start.line..=range.end.line);
     let near = (failed.saturating_sub(NEARBY_LINES / 2)..=failed + NEARBY_LINES / 2)
         .filter(|line| rows.as_ref().is_none_or(|rows| rows.contains(line)));
     let lines = near.map(|line| (line.abs_diff(failed), shortened(document.line(line), 160)));

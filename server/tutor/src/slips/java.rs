@@ -1,15 +1,20 @@
 //! Java's slips, looked for only where the parser also met an error.
 
+use precedent_syntax::tree_sitter::Node;
+
 use super::{Class, Slips, Token};
-use crate::node::Node;
 
 const TYPES: &[&str] = &["int", "long", "double", "float", "boolean", "char", "String"];
 
 pub(super) fn scan(slips: &mut Slips<'_>, tokens: &[Token<'_>], root: Node<'_>) {
-    let broken =
-        root.walk(|node| node.raw.has_error()).filter(|node| node.raw.is_error() || node.raw.is_missing());
-    let broken: Vec<_> =
-        broken.take(200).map(|node| node.raw.start_position().row..=node.raw.end_position().row).collect();
+    let (mut broken, mut pending) = (Vec::new(), vec![root]);
+    while let Some(node) = pending.pop().filter(|_| broken.len() < 200) {
+        if node.is_error() || node.is_missing() {
+            broken.push(node.start_position().row..=node.end_position().row);
+        } else {
+            pending.extend(node.children(&mut node.walk()).filter(Node::has_error));
+        }
+    }
     let is_near_error = |first: u32, last: u32| {
         broken.iter().any(|rows| *rows.start() <= last as usize && first as usize <= *rows.end())
     };

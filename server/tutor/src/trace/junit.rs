@@ -34,6 +34,7 @@ pub(super) fn read(text: &str) -> Result<Report, BadReport> {
             );
         report.failures.push(Failure { test: Some(test), ..failure });
     }
+    report.failures.truncate(super::MOST_FAILURES);
     // A test with several sets of parameters has passed only if all of them did.
     report.passed.retain(|test| !report.failures.iter().any(|failure| failure.test.as_ref() == Some(test)));
     Ok(report)

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use precedent_syntax::Language;
 use regex::Regex;
 
-use super::{Failure, Frame, TestName, pattern, python};
+use super::{Failure, Frame, MOST_FAILURES, TestName, pattern, python};
 
 static PART: LazyLock<Regex> = pattern!(r"^=+ (.+) =+$");
 static CASE: LazyLock<Regex> = pattern!(r"^_+ ([^_ ].*|_[^ ].*) _+$");
@@ -42,7 +42,8 @@ pub(super) fn read(lines: &[&str]) -> Option<Vec<Failure>> {
     }
     let named = |summary: &regex::Captures<'_>| TestName::new(&summary["owner"], &summary["name"]);
     let mut failures = Vec::new();
-    for (title, body) in cases {
+    summaries.truncate(MOST_FAILURES);
+    for (title, body) in cases.into_iter().take(MOST_FAILURES) {
         let own = body
             .iter()
             .position(|line| line.starts_with('-') && line.contains(" Captured "))

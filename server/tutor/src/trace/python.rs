@@ -32,6 +32,9 @@ pub(super) fn read(lines: &[&str]) -> Vec<Failure> {
     let (mut frame_indent, mut is_dump) = (0, false);
     let mut group: Option<Failure> = None;
     for raw in lines {
+        if failures.len() > super::MOST_FAILURES {
+            break;
+        }
         let in_group = raw.trim_start().strip_prefix("| ");
         let line = in_group.unwrap_or(raw);
         let (text, indent) = (line.trim(), line.len() - line.trim_start().len());

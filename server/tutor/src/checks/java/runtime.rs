@@ -68,7 +68,7 @@ pub(super) fn past_end<'t>(site: &mut Site<'_, 't>, index: Node<'t>) -> Option<(
 
 /// Whether the code before this use compares `name` with null.
 fn is_null_checked<'t>(site: &Site<'_, 't>, used: Node<'t>) -> bool {
-    site.scope.around(used).into_iter().any(|node| {
+    site.scope.around(used).any(|node| {
         node.is_before(used)
             && node
                 .binary()
@@ -92,7 +92,7 @@ pub(super) fn is_null<'t>(site: &mut Site<'_, 't>, object: Node<'t>) -> Option<(
                 || node.parent_by("object").is_some()
                 || node.parent_by("array").is_some_and(|item| item.parent_by("object").is_some())
         };
-        require(scope.around(object).into_iter().filter(|node| node.is_name(array.text())).all(only_reads))?;
+        require(scope.around(object).filter(|node| node.is_name(array.text())).all(only_reads))?;
         site.variant = "array";
         return require(
             made.children().iter().filter(|part| part.kind().starts_with("dimensions")).count() == 1,
@@ -160,14 +160,14 @@ pub(super) fn may_be_empty<'t>(site: &mut Site<'_, 't>, sequence: Node<'t>) -> O
                     call.is_on(sequence.text()) && listed("isEmpty equals add", call.name)
                 }))
     };
-    require(!site.scope.around(sequence).into_iter().any(checks))
+    require(!site.scope.around(sequence).any(checks))
 }
 
 /// A `nextLine()` that gets only the rest of the line that `nextInt()` or the like began.
 pub(super) fn reads_leftover_line<'t>(site: &mut Site<'_, 't>, node: Node<'t>) -> Option<()> {
     let scanner = node.call()?.receiver?;
     require(type_of(site.scope, scanner)? == "Scanner")?;
-    let reads = site.scope.around(node).into_iter().filter_map(Node::call);
+    let reads = site.scope.around(node).filter_map(Node::call);
     let reads: Vec<_> =
         reads.filter(|call| call.is_on(scanner.text()) && call.name.starts_with("next")).collect();
     let previous = reads.iter().rfind(|call| call.node.is_before(node))?;
@@ -179,7 +179,7 @@ pub(super) fn reads_leftover_line<'t>(site: &mut Site<'_, 't>, node: Node<'t>) -
     // Taking the rest of the line on purpose: the value is never looked at, or is trimmed.
     let stored = node.user().and_then(|user| user.of_kind("variable_declarator")?.field("name"));
     let is_read = |name: Node<'t>| {
-        site.scope.around(node).into_iter().any(|later| node.is_before(later) && later.is_name(name.text()))
+        site.scope.around(node).any(|later| node.is_before(later) && later.is_name(name.text()))
     };
     require(
         stored.is_none_or(is_read)

@@ -28,7 +28,7 @@ pub(crate) fn bind(scope: &mut Scope<'_>) {
                 .iter()
                 .filter(|child| child.is("identifier"))
                 .for_each(|&name| classify(scope, name, parent, piece));
-            pending.extend(children.into_iter().filter(|child| child.raw.child_count() > 0));
+            pending.extend(children.into_iter().filter(|child| child.size() > 1));
         }
     }
     scope.bindings.values_mut().for_each(|bindings| bindings.sort_by_key(|binding| binding.name.start()));

@@ -100,5 +100,5 @@ pub(super) fn changes_default<'t>(site: &mut Site<'_, 't>, name: Node<'t>) -> Op
 
 pub(super) fn among_bit_operations<'t>(site: &mut Site<'_, 't>, node: Node<'t>) -> Option<()> {
     let is_bitwise = |other: Node<'t>| listed("& | << >> ~ ^= &= |= <<= >>=", other.field_text("operator"));
-    require(site.scope.around(node).into_iter().any(is_bitwise))
+    require(site.scope.around(node).any(is_bitwise))
 }

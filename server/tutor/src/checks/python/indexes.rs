@@ -74,7 +74,7 @@ pub(super) fn past_end<'t>(site: &mut Site<'_, 't>, item: Node<'t>) -> Option<()
                 && type_of(scope, sequence) != Some("dict"),
         )?;
         let is_stale = !item.contains(measured)
-            && scope.around(item).into_iter().any(|node| {
+            && scope.around(item).any(|node| {
                 measured.is_before(node)
                     && (changes(node) || node.assignment().is_some_and(|(target, ..)| target.text() == name))
             });

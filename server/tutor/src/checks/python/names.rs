@@ -38,9 +38,6 @@ fn is_missing<'t>(scope: &Scope<'t>, read: Node<'t>) -> bool {
         && !scope.is_defined(name)
         && scope.sees_every_name()
         && !expects_failure(read)
-        && !read
-            .ancestors()
-            .any(|outer| outer.field("type_parameters").is_some_and(|types| types.mentions(name)))
 }
 
 fn expects_failure(read: Node<'_>) -> bool {
@@ -233,5 +230,5 @@ fn loop_guard<'t>(scope: &Scope<'t>, read: Node<'t>, sequence: Node<'t>) -> Guar
             && taken.or_else(largest).is_some_and(|source| source.is_name(sequence.text()))
             && node.enclosing().find(|outer| outer.is_block()).is_none_or(|block| block.contains(read))
     };
-    if scope.around(read).into_iter().any(takes_item) { Guard::Full } else { guard(scope, read, sequence) }
+    if scope.around(read).any(takes_item) { Guard::Full } else { guard(scope, read, sequence) }
 }

@@ -38,7 +38,7 @@ pub(super) fn is_variable<'t>(scope: &Scope<'t>, name: Node<'t>) -> bool {
 
 /// The bindings of a name that is read, in the reader's own function. `None` if other code can change it.
 pub(super) fn own_bindings<'t>(scope: &Scope<'t>, read: Node<'t>) -> Option<Vec<Binding<'t>>> {
-    let (owner, all) = (*scope.reads.get(&read.raw.id())?, scope.bound(read.text()));
+    let (owner, all) = (*scope.reads.get(&read.index)?, scope.bound(read.text()));
     require(!all.is_empty() && all.iter().all(|binding| binding.how != Bound::Shared))?;
     require(owner.is_some() || !scope.is_known(read.text(), &Fact::Assigned))?;
     Some(all.iter().filter(|binding| binding.owner == owner).copied().collect())
@@ -110,6 +110,9 @@ fn visit<'t>(scope: &mut Scope<'t>, node: Node<'t>, owner: Option<Node<'t>>) {
     match node.kind() {
         "identifier" => return scope.add_read(node, owner),
         "type" | "future_import_statement" => return,
+        "call" if listed("isinstance type hasattr callable", node.field_text("function")) => {
+            scope.inspected.extend(names().map(Node::text));
+        }
         "attribute" => skipped = node.field("attribute"),
         "keyword_argument" => skipped = node.field("name"),
         "function_definition" | "lambda" => {
@@ -182,7 +185,7 @@ pub(crate) fn outline(unit: &Unit<'_>, add: &mut dyn FnMut(&str, Fact)) {
             add(&format!("self.{}", function.field_text("name")), other())
         }
         [function] if function.is_function() => {
-            add(function.field_text("name"), Fact::Defined(definition(function)))
+            add(function.field_text("name"), Fact::Defined(definition(function, unit.is_decorated)))
         }
         _ => {
             let nothing = Outline::default();
@@ -195,9 +198,9 @@ pub(crate) fn outline(unit: &Unit<'_>, add: &mut dyn FnMut(&str, Fact)) {
                 .collect();
             globals.sort_by_key(|binding| binding.name.start());
             for binding in globals {
-                // Such a function is a unit of its own, which gives its signature.
-                if !(unit.pieces.contains(&binding.name)
-                    && binding.name.parent().is_some_and(Node::is_function))
+                // A function here is a unit of its own, which gives its signature.
+                let before = &unit.syntax.text[..binding.name.start() as usize];
+                if !(binding.name.parent() == Some(unit.syntax.root()) && before.trim_end().ends_with("def"))
                 {
                     add(binding.name.text(), other());
                 }
@@ -265,11 +268,10 @@ fn use_of(call: Node<'_>) -> Option<Fact> {
     }
 }
 
-fn definition(function: Node<'_>) -> Definition {
+fn definition(function: Node<'_>, is_decorated: bool) -> Definition {
     let parameters = function.field("parameters").map(Node::children).unwrap_or_default();
     let is_plain = |parameter: &Node<'_>| !parameter.text().starts_with(['*', '/']);
-    let is_decorated = function.parent().is_some_and(|parent| parent.is("decorated_definition"));
-    if is_decorated || function.raw.has_error() || !parameters.iter().all(is_plain) {
+    if is_decorated || function.has_error() || !parameters.iter().all(is_plain) {
         return Definition::Other;
     }
     let least = parameters.iter().filter(|parameter| parameter.field("value").is_none()).count();

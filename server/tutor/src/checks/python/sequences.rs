@@ -86,7 +86,7 @@ pub(super) fn guard<'t>(scope: &Scope<'t>, at: Node<'t>, sequence: Node<'t>) -> 
         .last()
         .map_or(at.start(), Node::end);
     let mut literals = Vec::new();
-    for node in scope.around(at).into_iter().filter(|node| node.end() <= end) {
+    for node in scope.around(at).filter(|node| node.end() <= end) {
         let is_length = node.is_any(&["call", "identifier"]) && length_of(scope, node).is_some_and(is_it);
         if !(is_length || is_it(node) || (node.is("call") && is_it(unwrapped(node)))) {
             continue;
@@ -222,5 +222,5 @@ pub(super) fn tested_as_member<'t>(site: &mut Site<'_, 't>, value: Node<'t>) -> 
                 && right.is_name(sequence)
         })
     };
-    require(site.scope.around(value).into_iter().any(asks))
+    require(site.scope.around(value).any(asks))
 }

@@ -130,13 +130,7 @@ impl<'t> Inference<'_, 't> {
                 types.all(|other| other == Some(first)).then_some(first)?
             }
         };
-        // Code that asks for a value's type expects more than one.
-        let asks = |node: &Node<'t>| {
-            node.call().is_some_and(|call| {
-                listed("isinstance type hasattr callable", call.name) && node.mentions(read.text())
-            })
-        };
-        require((!is_updated || found != "bool") && !self.scope.around(read).iter().any(asks))?;
+        require((!is_updated || found != "bool") && !self.scope.inspected.contains(read.text()))?;
         Some(found)
     }
 
