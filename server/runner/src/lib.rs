@@ -106,7 +106,12 @@ impl Run {
 
 /// Runs a Python or Java file, confined. A Java file that does not compile ends with javac's status and errors.
 pub fn run_file(file: &Path, arguments: &[OsString], options: &Options) -> Result<Run, Error> {
-    let is_java = match file.extension().and_then(|extension| extension.to_str()) {
+    let is_java = match file
+        .extension()
+        .and_then(|extension| extension.to_str())
+        .map(str::to_ascii_lowercase)
+        .as_deref()
+    {
         Some("py" | "pyw") => false,
         Some("java") => true,
         _ => return Err(Error::UnknownLanguage(file.to_owned())),

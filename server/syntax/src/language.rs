@@ -17,7 +17,7 @@ impl Language {
     pub const ALL: [Self; 5] = [Self::Java, Self::Python, Self::JavaScript, Self::TypeScript, Self::Tsx];
 
     pub fn of(path: &RelPath) -> Option<Self> {
-        Some(match path.extension() {
+        Some(match path.extension().to_ascii_lowercase().as_str() {
             "java" => Self::Java,
             "py" | "pyw" => Self::Python,
             "js" | "mjs" | "cjs" | "jsx" => Self::JavaScript,

@@ -5,7 +5,7 @@ mod meanings;
 mod place;
 mod sizes;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::SystemTime};
 
 use precedent_base::{RelPath, Span};
 use precedent_syntax::Document;
@@ -30,6 +30,8 @@ pub trait Sources {
     fn files(&self) -> &[RelPath];
 
     fn read(&self, path: &RelPath) -> Option<Document>;
+
+    fn saved_at(&self, path: &RelPath) -> Option<SystemTime>;
 }
 
 /// What some variables held in the frame that raised.

@@ -9,6 +9,7 @@ mod resolve;
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::PathBuf,
+    time::SystemTime,
 };
 
 use precedent_base::{Date, RelPath};
@@ -75,6 +76,9 @@ pub struct Attempt {
     /// The id that a finding at this place has.
     pub(crate) subject: String,
     file_digest: String,
+    /// When the failing file was last saved. A program from before that is no later practice.
+    #[serde(default)]
+    saved_at: Option<SystemTime>,
     /// The lines around the failure, against which a later fix is found.
     code: String,
     pub resolution: Option<Resolution>,
@@ -97,6 +101,11 @@ impl Attempt {
 
     pub fn is_local(&self) -> bool {
         self.memory == 0
+    }
+
+    /// Whether the code that failed has never been seen to pass, even if the mistake was resolved elsewhere.
+    pub(crate) fn is_unfixed(&self) -> bool {
+        self.resolution.as_ref().is_none_or(|resolved| resolved.practised_in.is_some())
     }
 
     pub(crate) fn has_shape(&self) -> bool {

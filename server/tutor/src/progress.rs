@@ -171,6 +171,13 @@ impl Export {
         if export.format > EXPORT_FORMAT {
             return Err("a newer Precedent wrote it. Upgrade to read it".to_owned());
         }
+        let is_name = |name: &str| {
+            !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+        };
+        let names = || export.mistakes.iter().flat_map(|counts| [&counts.language, &counts.kind]);
+        if let Some(name) = names().find(|name| !is_name(name)) {
+            return Err(format!("`{name}` is not the name of a language or a kind of mistake"));
+        }
         Ok(export)
     }
 }

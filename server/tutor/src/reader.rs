@@ -121,8 +121,7 @@ pub(crate) fn subject_id(kind: &str, path: &RelPath, statement: &str) -> String 
 fn hint(view: &View<'_>, hit: &Hit, id: String, statement: &str) -> Hint {
     let (rule, today) = (hit.rule, view.today);
     let mistake = view.history.mistake(rule);
-    let is_here =
-        |attempt: &Attempt| attempt.is_local() && attempt.subject == id && attempt.resolution.is_none();
+    let is_here = |attempt: &Attempt| attempt.is_local() && attempt.subject == id && attempt.is_unfixed();
     let here = mistake.attempts.iter().rfind(|attempt| is_here(attempt));
     let recalled = if mistake.is_faded(today) { Vec::new() } else { mistake.recall(view.exercise, today) };
     let others: Vec<_> = recalled.iter().copied().filter(|attempt| !is_here(attempt)).collect();

@@ -184,3 +184,20 @@ fn bad_requests_name_their_cause() {
         assert!(outcome.status == 2 && outcome.stderr.contains(cause), "{outcome:?}");
     }
 }
+
+#[test]
+fn only_later_practice_resolves_and_the_unchanged_failure_still_counts_once() {
+    let Some(sandbox) = with_program("xs = [1]\nxs[len(xs)]\n") else { return };
+    let right = "ys = [1]\nys[len(ys) - 1]\n";
+    sandbox.write("old.py", right);
+    let old = std::fs::File::options().write(true).open(sandbox.path("old.py")).unwrap();
+    old.set_modified(std::time::UNIX_EPOCH).unwrap();
+    sandbox.json(&["run", "my lab.py"]);
+    assert_eq!(sandbox.json(&["run", "old.py"])["resolved"], json!([]));
+    sandbox.write("NEW.PY", right);
+    assert_eq!(sandbox.json(&["run", "NEW.PY"])["resolved"], json!(["index-past-end"]));
+    assert_eq!(
+        (&sandbox.json(&["run", "my lab.py"])["mistakes"][0]["state"], recorded(&sandbox)),
+        (&json!("active"), 1)
+    );
+}

@@ -120,7 +120,9 @@ impl<'m> Notebook<'m> {
                         valid_from: self.today,
                     };
                     // One more run of the same code is no new chapter in the attempt's timeline.
-                    if attempt.runs > 1 && attempt.resolution.is_none() {
+                    let was_open =
+                        db.current_fact(ATTEMPT, key)?.is_some_and(|held| held.data["resolution"].is_null());
+                    if was_open && attempt.resolution.is_none() {
                         db.amend(fact)?;
                     } else {
                         db.retain(fact, self.today)?;

@@ -86,7 +86,7 @@ impl Notebook<'_> {
             // Ten tests that fail for one reason are one mistake, and so is one slip made twice in a function.
             let is_same = |other: &Attempt| {
                 other.is_local()
-                    && other.resolution.is_none()
+                    && other.is_unfixed()
                     && other.language == attempt.language
                     && (&other.path, &other.function, &other.kind, &other.file_digest)
                         == (&attempt.path, &attempt.function, &attempt.kind, &attempt.file_digest)
@@ -109,6 +109,7 @@ impl Notebook<'_> {
                 mistake
                     .iter_mut()
                     .for_each(|mistake| mistake.attempts.retain(|other| other.key != known.key));
+                known.resolution.take_if(|_| occasion.source.is_some());
                 // The server may have picked up this very run's report a moment ago.
                 match occasion.source.filter(|_| known.source == PICKED_UP) {
                     Some(source) => (known.source, attempt.hint) = (source.to_owned(), known.hint.clone()),
@@ -213,6 +214,7 @@ impl Notebook<'_> {
             test: failure.test.as_ref().map(|test| test.name.clone()),
             subject: subject_id(kind.unwrap_or_default(), &path.clone().unwrap_or_default(), excerpt),
             file_digest: digest(&whole),
+            saved_at: path.as_ref().and_then(|path| occasion.sources.saved_at(path)),
             code: exact.map(nearby).unwrap_or_default(),
             resolution: None,
             path,

@@ -62,8 +62,10 @@ impl Notebook<'_> {
                 resolution.fix = fix(attempt, &source);
                 attempt.shape.take_if(|shape| has_shape(&source, shape));
             } else {
-                let Some(source) =
-                    attempt.rule().and_then(|rule| ran.iter().find(|source| practises(source, rule)))
+                let is_later = |source: &Source| sources.saved_at(&source.path) >= attempt.saved_at;
+                let Some(source) = attempt
+                    .rule()
+                    .and_then(|rule| ran.iter().find(|source| is_later(source) && practises(source, rule)))
                 else {
                     continue;
                 };

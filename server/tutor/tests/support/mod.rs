@@ -29,6 +29,10 @@ impl Sources for Files<'_> {
         &self.1
     }
 
+    fn saved_at(&self, path: &RelPath) -> Option<std::time::SystemTime> {
+        self.0.join(path.as_str()).metadata().ok()?.modified().ok()
+    }
+
     fn read(&self, path: &RelPath) -> Option<Document> {
         Some(Document::new(Language::of(path), &fs::read_to_string(self.0.join(path.as_str())).ok()?))
     }

@@ -3,6 +3,7 @@
 use std::{
     cell::OnceCell,
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use precedent_base::RelPath;
@@ -44,6 +45,10 @@ impl Sources for Files<'_> {
             let files = Listing::of(&self.context.root).files.into_keys();
             files.filter(|path| is_taught(Language::of(path))).collect()
         })
+    }
+
+    fn saved_at(&self, path: &RelPath) -> Option<SystemTime> {
+        self.context.root.absolute(path).metadata().ok()?.modified().ok()
     }
 
     fn read(&self, path: &RelPath) -> Option<Document> {
