@@ -28,6 +28,8 @@ pub enum State {
     Superseded,
     /// It happened, and has since been put right.
     Resolved,
+    /// A record of how things stood on its day, which nothing keeps up to date.
+    Historical,
 }
 
 impl State {
@@ -46,6 +48,7 @@ impl State {
             Self::Ended => Some("no longer true"),
             Self::Superseded => Some("superseded"),
             Self::Resolved => Some("resolved"),
+            Self::Historical => Some("as of its date"),
         }
     }
 }
@@ -62,7 +65,11 @@ impl Evidence {
         Self {
             id: Some(fact.id.clone()),
             date: Some(fact.valid_from),
-            state: if is_resolved && fact.valid_to.is_none() { State::Resolved } else { State::of(fact) },
+            state: match State::of(fact) {
+                State::Current if is_resolved => State::Resolved,
+                State::Current if fact.kind == "analysis" => State::Historical,
+                state => state,
+            },
             ..Self::observed(&fact.kind, &fact.text, &fact.source)
         }
     }

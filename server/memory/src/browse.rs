@@ -29,11 +29,12 @@ pub fn list(db: &Connection, filter: &Filter, limit: usize, offset: usize) -> Re
     Ok(Listed { facts, kinds })
 }
 
-/// The ids of the facts whose text or data holds these very characters.
-pub fn quoting(db: &Connection, text: &str) -> Result<Vec<String>> {
-    let in_json = serde_json::json!(text).to_string();
-    db.prepare_cached("SELECT DISTINCT id FROM facts WHERE instr(text, ?1) OR instr(data, ?2)")?
-        .query_map([text, &in_json[1..in_json.len() - 1]], |row| row.get(0))?
+/// The ids of the facts whose text or data holds each of `parts`, character for character.
+pub fn quoting(db: &Connection, parts: &[&str]) -> Result<Vec<String>> {
+    let holds = |n| format!("(instr(text, ?{n}) OR instr(data, trim(json_quote(?{n}), '\"')))");
+    let all: Vec<_> = (1..=parts.len()).map(holds).collect();
+    db.prepare(&format!("SELECT DISTINCT id FROM facts WHERE {}", all.join(" AND ")))?
+        .query_map(rusqlite::params_from_iter(parts), |row| row.get(0))?
         .collect()
 }
 

@@ -23,16 +23,16 @@ pub struct Forgotten {
 }
 
 impl Memory {
-    /// Erases every value that the fact with this id has had. It cannot be undone.
-    pub fn forget(&self, id: &str) -> Result<Forgotten> {
+    /// Erases every value that the facts with these ids have had. It cannot be undone.
+    pub fn forget(&self, ids: &[&str]) -> Result<Forgotten> {
         let derived = self.write(|db| {
             // Logged first, so that the log's last row stays and its numbers never go back.
             log::add(db, "forgot", "on request", &[])?;
-            erase(db, id)
+            erase(db, ids)
         })?;
         let mut outcomes = vec![(self.path().to_owned(), self.outside_transaction(wipe_free_space))];
         for backup in self.backups() {
-            outcomes.push((backup.clone(), erase_in_backup(&backup, id)));
+            outcomes.push((backup.clone(), erase_in_backup(&backup, ids)));
         }
         let failed = outcomes.into_iter().filter_map(|(path, done)| Some((path, done.err()?.to_string())));
         Ok(Forgotten { derived, unwiped: failed.collect() })
@@ -47,11 +47,11 @@ impl Memory {
     }
 }
 
-fn erase_in_backup(path: &Path, id: &str) -> Result<()> {
+fn erase_in_backup(path: &Path, ids: &[&str]) -> Result<()> {
     let run = || {
         let mut db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         let transaction = db.transaction()?;
-        erase(&transaction, id)?;
+        erase(&transaction, ids)?;
         transaction.commit()?;
         wipe_free_space(&db)
     };
@@ -59,16 +59,16 @@ fn erase_in_backup(path: &Path, id: &str) -> Result<()> {
 }
 
 /// Returns the ids of the derived facts.
-fn erase(db: &Connection, id: &str) -> rusqlite::Result<Vec<String>> {
+fn erase(db: &Connection, named: &[&str]) -> rusqlite::Result<Vec<String>> {
     let mut ids: Vec<String> = db
         .prepare(
             "WITH RECURSIVE gone (id) AS (
-                 SELECT ?1 UNION
+                 SELECT value FROM json_each(?1) UNION
                  SELECT facts.id FROM gone JOIN facts ON instr(data, gone.id)
                  WHERE gone.id IN (SELECT value FROM json_each(data, '$.derived_from'))
              ) SELECT id FROM gone",
         )?
-        .query_map([id], |row| row.get(0))?
+        .query_map([serde_json::json!(named).to_string()], |row| row.get(0))?
         .collect::<rusqlite::Result<_>>()?;
     db.pragma_update(None, "defer_foreign_keys", true)?;
     let tables = schema::tables(db)?;
@@ -82,7 +82,7 @@ fn erase(db: &Connection, id: &str) -> rusqlite::Result<Vec<String>> {
         // Until its segments are merged, the index keeps a deleted row's words.
         db.execute("INSERT INTO search (search) VALUES ('optimize')", [])?;
     }
-    ids.retain(|gone| gone != id);
+    ids.retain(|gone| !named.contains(&gone.as_str()));
     Ok(ids)
 }
 

@@ -159,3 +159,17 @@ fn every_api_rule_has_a_page() {
     }
     assert!(rules >= 9);
 }
+
+#[test]
+fn a_declared_consumer_is_forgotten_as_told_and_an_old_analysis_is_not_taken_for_today() {
+    let sandbox = Sandbox::with_copy_of("examples/campus");
+    let told =
+        sandbox.run(&["api", "remember", "--app", "Kiosk", "--api", "Course API", "--field", "room"]).stdout;
+    sandbox.run(&["api", "analyze", "remove room"]);
+    let undo: Vec<_> = told.split_once("precedent ").unwrap().1.split_whitespace().collect();
+    let forgotten = sandbox.json(&undo);
+    assert_eq!(texts(&forgotten["forgotten"]).len(), 2);
+    let evidence = &sandbox.json(&["ask", "what does Kiosk need?"])["evidence"];
+    assert_eq!(forgotten["also_mentioned_in"], json!([evidence[0]["id"]]));
+    assert_eq!((texts(evidence).len(), &evidence[0]["state"]), (1, &json!("historical")));
+}

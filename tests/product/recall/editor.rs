@@ -79,7 +79,7 @@ fn an_explanation_is_reused_until_its_evidence_changes_and_is_forgotten_with_it(
 
     let forgotten = sandbox.json(&["memory", "forget", changed["evidence"][2]["id"].as_str().unwrap()]);
     assert_eq!(
-        forgotten["also_quoted_in"].as_array().unwrap().len(),
+        forgotten["also_mentioned_in"].as_array().unwrap().len(),
         3,
         "the other attempts have that line too"
     );

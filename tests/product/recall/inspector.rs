@@ -32,8 +32,9 @@ fn wrong_input_names_the_cause() {
     let sandbox = Sandbox::new();
     let id = seed(&sandbox);
     let own = memory_of(&sandbox).path().to_str().unwrap().to_owned();
-    let cases: [(&[&str], &str); 8] = [
+    let cases: [(&[&str], &str); 9] = [
         (&["show", "zzzzzz"], "no memory has the id"),
+        (&["forget", &id, "zzzzzz"], "no memory has the id"),
         (&["forget", &id[..6]], "give the whole id"),
         (&["list", "--kind", "notes"], "Did you mean `note`"),
         (&["list", "--since", "2026-02-01", "--until", "2026-01-01"], "wrong order"),

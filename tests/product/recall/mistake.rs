@@ -90,3 +90,22 @@ fn a_rule_has_a_page_and_a_wrong_name_gets_help() {
     );
     assert_holds(&sandbox.run(&["explain", "000000"]).stderr, &[&id]);
 }
+
+#[test]
+fn a_resolved_attempt_reaches_a_prompt_only_marked_so() {
+    let (sandbox, id) = student();
+    if !crate::support::has_tool("python3") {
+        return;
+    }
+    sandbox
+        .write("latest.py", LAB.replace("total", "latest").replace(" + 1", "") + "print(latest([1, 2]))\n");
+    assert_eq!(sandbox.run(&["run", "latest.py"]).status, 0);
+    for command in [["explain", &id], ["ask", "how did latest fail?"]] {
+        let messages = &sandbox.json(&[&command[..], &["--show-prompt"]].concat())["body"]["messages"];
+        let data: Value = serde_json::from_str(messages[1]["content"].as_str().unwrap()).unwrap();
+        let evidence = data["evidence"].as_array().unwrap();
+        let attempt =
+            evidence.iter().find(|it| it["kind"] == "attempt" && it["text"].to_string().contains("latest"));
+        assert_eq!(attempt.unwrap()["state"], "resolved");
+    }
+}

@@ -40,10 +40,11 @@ pub(super) enum Command {
         /// Its id, or the start of it
         id: String,
     },
-    /// Erase one memory for good, with its history and the explanations written from it
+    /// Erase memories for good, with their history and the explanations written from them
     Forget {
-        /// Its whole id
-        id: String,
+        /// The whole id of each
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
     },
     /// Show what was retained and recalled, and for what
     Log {
@@ -111,7 +112,7 @@ pub(super) fn run(cli: &Invocation, command: Command) -> anyhow::Result<ExitCode
             cli.print(&workspace.search_memories(&words.join(" "), &selection)?)
         }
         Command::Show { id } => cli.print(&workspace.show_memory(&id)?),
-        Command::Forget { id } => cli.print(&workspace.start_forgetting(&id)?.run()?),
+        Command::Forget { ids } => cli.print(&workspace.start_forgetting(&ids)?.run()?),
         Command::Log { limit, follow: false } => cli.print(&workspace.memory_log(0, limit)?),
         Command::Log { limit, follow: true } => follow(cli, &workspace, limit),
         Command::Export { out: Some(file) } => cli.print(&workspace.export_memory(&cli.folder().join(file))?),

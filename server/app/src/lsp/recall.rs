@@ -95,7 +95,7 @@ pub(super) fn show_memory(call: &mut Call<'_>) -> anyhow::Result<Reply> {
 
 pub(super) fn forget(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     // Rewriting a large memory takes a second or so, which keystrokes must not wait for.
-    let forgetting = call.workspace.start_forgetting(&call.arguments::<Id>()?.id)?;
+    let forgetting = call.workspace.start_forgetting(&[call.arguments::<Id>()?.id])?;
     Ok(Reply::slow(
         "Forgetting",
         |_| forgetting.run(),

@@ -37,7 +37,7 @@ fn nothing_of_a_forgotten_fact_stays_on_disk() {
     editor.outside_version().unwrap();
     assert!(files_holding(&memory, "qxjkvw") >= 2);
 
-    let forgotten = memory.forget(&id).unwrap();
+    let forgotten = memory.forget(&[&id]).unwrap();
     assert_eq!((forgotten.derived, forgotten.unwiped), (vec![page, summary], vec![]));
     assert_eq!(files_holding(&memory, "qxjkvw"), 0);
     assert_eq!(memory.column("SELECT key FROM facts ORDER BY row"), ["other", "neighbour"]);
@@ -51,7 +51,7 @@ fn a_second_forgetting_is_as_thorough_as_the_first() {
     let ids = ["zqxjkvw", "wvkjxqz"].map(|word| (word, memory.note(word, word, DAY)));
     memory.note("other", "stays", DAY);
     for (word, id) in ids {
-        memory.forget(&id).unwrap();
+        memory.forget(&[&id]).unwrap();
         assert_eq!(files_holding(&memory, &word[1..]), 0);
     }
 }
@@ -61,5 +61,5 @@ fn a_backup_that_cannot_be_cleaned_is_named() {
     let memory = Scratch::new();
     let id = memory.note("a", "text", DAY);
     let backup = memory.file("memory.format-1.backup", "not a database, but long enough to have a header");
-    assert_eq!(memory.forget(&id).unwrap().unwiped[0].0, backup);
+    assert_eq!(memory.forget(&[&id]).unwrap().unwiped[0].0, backup);
 }

@@ -7,10 +7,10 @@ use precedent_base::{
     RelPath,
     words::{count, short_list},
 };
-use precedent_memory::{Memory, browse};
+use precedent_memory::{Fact, Memory, browse};
 use serde::Serialize;
 
-use super::{Row, find};
+use super::{Row, find, log::Named};
 use crate::{Workspace, explain::pages_folder};
 
 /// Anything shorter is a name, which unrelated memories share.
@@ -18,14 +18,13 @@ const SHORTEST_QUOTE: usize = 16;
 
 #[derive(Serialize)]
 pub struct Forgotten {
-    id: String,
-    text: String,
+    forgotten: Vec<Named>,
     /// The ids of the facts that were written from it, and went with it.
     derived: Vec<String>,
     /// Files in the workspace from which it was learnt.
-    still_stated_in: Vec<RelPath>,
-    /// The ids of other memories that quote the same code.
-    also_quoted_in: BTreeSet<String>,
+    still_stated_in: BTreeSet<RelPath>,
+    /// The ids of other memories that quote the same code, or name the same consumer and field.
+    also_mentioned_in: BTreeSet<String>,
     /// Precedent's own files that could not be cleaned.
     unwiped: Vec<Unwiped>,
 }
@@ -40,35 +39,41 @@ struct Unwiped {
 pub struct Forgetting {
     memory: Memory,
     pages: PathBuf,
-    result: Forgotten,
+    facts: Vec<Fact>,
+    sources: BTreeSet<RelPath>,
 }
 
 impl Workspace {
-    pub fn start_forgetting(&self, id: &str) -> anyhow::Result<Forgetting> {
-        let (context, fact) = (&self.context, find(&self.context, id)?);
-        ensure!(
-            id.trim().len() == fact.id.len(),
-            "forgetting cannot be undone, so give the whole id. {} is: {}",
-            fact.id,
-            fact.text
-        );
-        let still_stated_in =
-            Vec::from_iter(Row::new(context, &fact).path.filter(|_| fact.valid_to.is_none()));
-        let result = Forgotten {
-            id: fact.id,
-            text: fact.text,
-            derived: Vec::new(),
-            still_stated_in,
-            also_quoted_in: BTreeSet::new(),
-            unwiped: Vec::new(),
-        };
-        Ok(Forgetting { memory: Memory::at(context.memory.path()), pages: pages_folder(context), result })
+    /// If any id is wrong, nothing is forgotten.
+    pub fn start_forgetting(&self, ids: &[String]) -> anyhow::Result<Forgetting> {
+        let (context, mut facts) = (&self.context, Vec::new());
+        for id in ids {
+            let fact = find(context, id)?;
+            let is_whole = id.trim().len() == fact.id.len();
+            ensure!(
+                is_whole,
+                "forgetting cannot be undone, so give the whole id. {} is: {}",
+                fact.id,
+                fact.text
+            );
+            if !facts.contains(&fact) {
+                facts.push(fact);
+            }
+        }
+        let current = facts.iter().filter(|fact| fact.valid_to.is_none());
+        let sources = current.filter_map(|fact| Row::new(context, fact).path).collect();
+        Ok(Forgetting {
+            memory: Memory::at(context.memory.path()),
+            pages: pages_folder(context),
+            facts,
+            sources,
+        })
     }
 }
 
 impl Forgetting {
     pub fn run(self) -> anyhow::Result<Forgotten> {
-        let mut erased = self.memory.forget(&self.result.id)?;
+        let mut erased = self.memory.forget(&Vec::from_iter(self.facts.iter().map(|fact| &*fact.id)))?;
         // Saved pages quote memories, and are cheap to write again.
         match fs::remove_dir_all(&self.pages) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => {
@@ -76,28 +81,42 @@ impl Forgetting {
             }
             _ => {}
         }
-        let unwiped = erased.unwiped.into_iter().map(|(file, cause)| Unwiped { file, cause }).collect();
-        let code = self.result.text.split('`').skip(1).step_by(2).filter(|code| code.len() >= SHORTEST_QUOTE);
-        let mut also_quoted_in = BTreeSet::new();
-        for code in code {
-            also_quoted_in.extend(self.memory.read(|db| browse::quoting(db, code))?);
+        let mut also_mentioned_in = BTreeSet::new();
+        for parts in self.facts.iter().flat_map(telling_parts) {
+            also_mentioned_in.extend(self.memory.read(|db| browse::quoting(db, &parts))?);
         }
-        Ok(Forgotten { derived: erased.derived, also_quoted_in, unwiped, ..self.result })
+        Ok(Forgotten {
+            forgotten: self.facts.into_iter().map(|Fact { id, text, .. }| Named { id, text }).collect(),
+            derived: erased.derived,
+            still_stated_in: self.sources,
+            also_mentioned_in,
+            unwiped: erased.unwiped.into_iter().map(|(file, cause)| Unwiped { file, cause }).collect(),
+        })
     }
+}
+
+/// Sets of texts that, found together, tell much of what a fact did: its code, or its consumer and field.
+fn telling_parts(fact: &Fact) -> Vec<Vec<&str>> {
+    let code = fact.text.split('`').skip(1).step_by(2).filter(|code| code.len() >= SHORTEST_QUOTE);
+    let field = fact.data["path"].as_array().and_then(|path| path.last()?.as_str());
+    let dependency = fact.data["consumer"].as_str().zip(field).map(|(consumer, field)| vec![consumer, field]);
+    code.map(|code| vec![code]).chain(dependency).collect()
 }
 
 impl fmt::Display for Forgotten {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Forgot {}: {}", self.id, self.text)?;
+        for Named { id, text } in &self.forgotten {
+            writeln!(f, "Forgot {id}: {text}")?;
+        }
         if !self.derived.is_empty() {
             writeln!(f, "Also forgot {} written from it.", count(self.derived.len(), "fact"))?;
         }
         for path in &self.still_stated_in {
             writeln!(f, "It came from {path}. While that file still says so, it can be learnt again.")?;
         }
-        if !self.also_quoted_in.is_empty() {
-            let ids = short_list(&Vec::from_iter(&self.also_quoted_in), 10);
-            writeln!(f, "Other memories quote the same code: {ids}.")?;
+        if !self.also_mentioned_in.is_empty() {
+            let ids = short_list(&Vec::from_iter(&self.also_mentioned_in), 10);
+            writeln!(f, "Other memories say part of the same, and were kept: {ids}.")?;
         }
         for Unwiped { file, cause } in &self.unwiped {
             writeln!(f, "A copy may remain in {}: {cause}", file.display())?;

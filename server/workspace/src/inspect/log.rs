@@ -24,10 +24,10 @@ pub struct Entry {
 }
 
 #[derive(Serialize)]
-struct Named {
-    id: String,
+pub(super) struct Named {
+    pub(super) id: String,
     /// As it was at the time.
-    text: String,
+    pub(super) text: String,
 }
 
 impl Workspace {
