@@ -243,7 +243,9 @@ fn llm_checks(client: &Client, cancelled: &AtomicBool) -> Vec<Check> {
             checks.push(Check::new("llm", Status::Ok, format!("{key} model: {}", names.join(", then "))));
             continue;
         }
-        let status = if missing.len() == models.len() { Status::Error } else { Status::Warning };
+        // A server with one model, such as llama-server, may answer to any name.
+        let status =
+            if missing.len() == models.len() && offered.len() != 1 { Status::Error } else { Status::Warning };
         let setting = if *missing[0] == models[0] { "model" } else { "fallback" };
         let choices = if offered.is_empty() { "it has none".to_owned() } else { short_list(&offered, 12) };
         let fix = format!("Install it there, or set `llm.{key}.{setting}` to one that it has: {choices}.");
