@@ -201,3 +201,17 @@ fn a_huge_buffer_costs_only_its_own_results() {
     let status = editor.wait_for(|message| message["params"]["notes"][0].is_string());
     assert!(status["params"]["notes"][0].as_str().unwrap().contains("larger than the limit"), "{status}");
 }
+
+#[test]
+fn the_status_forgets_a_lone_file_once_it_is_closed() {
+    let (sandbox, elsewhere) = (Sandbox::new(), Sandbox::new());
+    elsewhere.write("precedent.toml", WRONG);
+    let (mut editor, lone) = (Editor::start(&sandbox), uri(&elsewhere.path("precedent.toml")));
+    editor.settle();
+    editor.open_with(&lone, WRONG);
+    let status = editor.wait_for(|it| it["method"] == "precedent/status" && it["params"]["findings"] == 1);
+    assert_eq!(status["params"]["indexing"], false);
+    editor.received.clear();
+    editor.close(&lone);
+    editor.wait_for(|it| it["method"] == "precedent/status" && it["params"]["findings"] == 0);
+}

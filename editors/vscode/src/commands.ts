@@ -101,6 +101,13 @@ export async function showLocations(lens: {
   );
 }
 
+export async function showWalkthrough(id: string): Promise<void> {
+  // The first time that VS Code opens its welcome page, it shows its own walkthrough whichever was asked for.
+  for (let times = 0; times < 2; times++) {
+    await vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
+  }
+}
+
 /** A notification turns `[text](command:…)` into a link, and these texts quote the user's code. */
 export function plain(text: string): string {
   return text.replaceAll("](", "] (");

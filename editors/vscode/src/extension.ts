@@ -32,8 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
     rescan: () => server.execute("precedent.refresh"),
     restartServer: () => server.restart(),
     showLog: () => server.log.show(),
-    showWalkthrough: () =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
+    showWalkthrough: () => commands.showWalkthrough(`${context.extension.id}#start`),
   };
   server.takenOver.set("precedent.showLocations", commands.showLocations);
   server.takenOver.set(

@@ -169,7 +169,8 @@ async function showDocument(params: lsp.ShowDocumentParams): Promise<lsp.ShowDoc
     // A page takes the place of the one in view, or each would open another column.
     const inView = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
     const isPage = inView instanceof vscode.TabInputWebview && inView.viewType.endsWith("markdown.preview");
-    await vscode.commands.executeCommand(isPage ? "markdown.showPreview" : "markdown.showPreviewToSide", uri);
+    if (isPage) await vscode.commands.executeCommand("workbench.action.focusPreviousGroup");
+    await vscode.commands.executeCommand("markdown.showPreviewToSide", uri);
     await vscode.commands.executeCommand("markdown.preview.refresh");
   } else {
     await vscode.window.showTextDocument(uri, { selection: params.selection && asRange(params.selection) });

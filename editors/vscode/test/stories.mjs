@@ -79,6 +79,8 @@ const stories = {
     await code.command("View: Show Precedent");
     await code.row("E-Learning App");
     await code.screenshot("apis");
+    // VS Code refreshes lenses only in the editor that has the focus.
+    await code.click(".view-line", "package");
     await code.click(".codelens-decoration a", "E-Learning App");
     await code.see(".reference-zone-widget", ".py");
     await code.page.keyboard.press("Escape");

@@ -142,8 +142,10 @@ impl Server {
     }
 
     pub(super) fn remove_folders(&mut self, is_gone: impl Fn(&Folder) -> bool) {
-        for (_, folder) in self.folders.extract_if(.., |_, folder| is_gone(folder)) {
+        let gone = Vec::from_iter(self.folders.extract_if(.., |_, folder| is_gone(folder)));
+        for (_, folder) in gone {
             folder.published.clear(&self.editor);
+            self.publish_status();
         }
     }
 

@@ -71,11 +71,14 @@ impl Server {
         self.editor.notify::<Changed>(json!({}));
     }
 
-    fn publish_status(&mut self) {
+    pub(super) fn publish_status(&mut self) {
         let all = || self.folders.values();
         let status = Status {
-            indexing: all().any(|folder| folder.scans.is_first()),
-            learner: all().any(|folder| folder.workspace.context.user.learner),
+            indexing: all().any(|folder| folder.scans.is_first() && !folder.workspace.is_lone()),
+            learner: match self.folders.values().next() {
+                Some(folder) => folder.workspace.context.user.learner,
+                None => self.status.as_ref().is_some_and(|last| last.learner),
+            },
             findings: all().map(|folder| folder.published.findings).sum(),
             notes: all().flat_map(|folder| &folder.published.notes).map(ToString::to_string).collect(),
         };
