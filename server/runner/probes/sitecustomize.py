@@ -23,7 +23,7 @@ def watch() -> None:
     while not os.path.exists(os.path.join(FOLDER, "where")):
         time.sleep(0.05)
     frame = sys._current_frames().get(MAIN_THREAD)
-    rows: "list[tuple[object, ...]]" = []
+    rows: list[tuple[object, ...]] = []
     while frame:
         # A jump back to the top of a loop can have no line of its own.
         code = frame.f_code
@@ -37,7 +37,7 @@ def note_values(error: BaseException) -> None:
     trace = error.__traceback__
     while trace and trace.tb_next:
         trace = trace.tb_next
-    rows: "list[tuple[object, ...]]" = []
+    rows: list[tuple[object, ...]] = []
     for name, value in {**trace.tb_frame.f_globals, **trace.tb_frame.f_locals}.items() if trace else ():
         # Exact types only: measuring anything else would run the student's code again.
         if type(value) in (list, tuple, str):

@@ -64,6 +64,7 @@ pub struct Protection {
 }
 
 #[derive(Debug)]
+#[cfg_attr(windows, expect(dead_code, reason = "Windows cannot limit writes or the network"))]
 pub(crate) struct Limits {
     /// Time spent waiting for input does not count.
     pub time: Option<Duration>,
