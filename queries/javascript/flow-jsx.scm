@@ -6,3 +6,6 @@
 (jsx_opening_element attribute: (jsx_expression (spread_element (_) @spread.value)) @spread)
 (jsx_self_closing_element attribute: (jsx_expression (spread_element (_) @spread.value)) @spread)
 (jsx_closing_element) @null
+
+; A bare `&` in text is valid, but the grammar takes it for a broken entity.
+(jsx_element (ERROR) @prose (#match? @prose "^&[^<{]*$"))

@@ -116,12 +116,7 @@ fn field_change(before: &Level<'_>, now: &Level<'_>, key: Name, holder: PlaceId)
         let kind = type_change(&before.beneath(key)?, &now.beneath(key)?)?;
         return Some(Change::of_field(kind, old, None, Some(new.place)));
     }
-    // Losing sight of a shape is not a removal.
-    if now.is_open()
-        && (!before.is_open()
-            || now.fields().next().is_none()
-            || (now.has_unknown && !holds_sibling(before, now, old)))
-    {
+    if is_out_of_sight(before, now, old) {
         return None;
     }
     if let Some(new) = successor(before, now, old) {
@@ -142,9 +137,18 @@ fn field_change(before: &Level<'_>, now: &Level<'_>, key: Name, holder: PlaceId)
     })
 }
 
-fn holds_sibling(before: &Level<'_>, now: &Level<'_>, old: &Field) -> bool {
-    let siblings = before.objects.iter().filter(|(_, object)| object.fields.contains(old));
-    siblings.into_iter().any(|(_, object)| now.objects.iter().any(|(_, new)| new.name == object.name))
+/// Losing sight of a shape is not a removal. Where both sides are open, the object that held the field
+/// must still be seen.
+fn is_out_of_sight(before: &Level<'_>, now: &Level<'_>, old: &Field) -> bool {
+    let Some((_, holder)) = before.objects.iter().find(|(_, object)| object.fields.contains(old)) else {
+        return true;
+    };
+    let namesakes =
+        |level: &Level<'_>| level.objects.iter().filter(|(_, object)| object.name == holder.name).count();
+    let shares_field =
+        !now.has_unknown && holder.fields.iter().any(|sibling| now.field(sibling.name).is_some());
+    let is_newly_open = !before.is_open() || (now.has_unknown && !before.has_unknown);
+    now.is_open() && (is_newly_open || (namesakes(now) < namesakes(before) && !shares_field))
 }
 
 /// The new field that took an old one's place: the same member under a new wire name, or one of the same

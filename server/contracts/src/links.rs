@@ -35,6 +35,10 @@ impl LinkedCall {
     }
 }
 
+/// A provider, an endpoint and a path in its response.
+type FieldKey = (usize, Name, Vec<Name>);
+type Found = IndexMap<FieldKey, Vec<Sighting>>;
+
 pub(crate) fn link(world: &World, past: &Past, surroundings: &Surroundings, today: Date) -> Links {
     let versions = |(app, analysis): (&crate::apps::App, &'_ std::sync::Arc<crate::analysis::Analysis>)| {
         let earlier =
@@ -50,8 +54,14 @@ pub(crate) fn link(world: &World, past: &Past, surroundings: &Surroundings, toda
     let directory = Directory::new(&world.apps, &surfaces, surroundings);
     let mut links = Links::default();
     for (consumer, analysis) in world.analyses.iter().enumerate() {
-        let mut found: IndexMap<(usize, Name, Vec<Name>), Vec<Sighting>> = IndexMap::new();
-        let mut see = |target: &Target, path: &[Name], place, how, confidence: Confidence, expects| {
+        let mut found = Found::new();
+        let see = |found: &mut Found,
+                   target: &Target,
+                   path: &[Name],
+                   place,
+                   how,
+                   confidence: Confidence,
+                   expects| {
             let confidence = if target.is_sure { confidence } else { Confidence::Possible };
             let sighting =
                 Sighting { confidence, how, location: Some(world.used_at(consumer, place)), expects };
@@ -61,7 +71,7 @@ pub(crate) fn link(world: &World, past: &Past, surroundings: &Surroundings, toda
         for (index, call) in analysis.usage.calls.iter().enumerate() {
             let linked = LinkedCall { consumer, call: index, targets: directory.resolve(consumer, call) };
             for target in linked.targets() {
-                see(target, &[], call.place, How::Calls, Confidence::Traced, None);
+                see(&mut found, target, &[], call.place, How::Calls, Confidence::Traced, None);
                 let responses: Vec<_> = surfaces[target.app]
                     .iter()
                     .filter_map(|surface| surface.response(target.endpoint))
@@ -71,19 +81,29 @@ pub(crate) fn link(world: &World, past: &Past, surroundings: &Surroundings, toda
                     if responses.iter().any(|top| {
                         top.clone().follow(parents).is_some_and(|parent| parent.field(last).is_some())
                     }) {
-                        see(target, &read.path, read.place, read.how, read.confidence, read.expects);
+                        see(
+                            &mut found,
+                            target,
+                            &read.path,
+                            read.place,
+                            read.how,
+                            read.confidence,
+                            read.expects,
+                        );
                     }
                 }
             }
             links.calls.push(linked);
         }
         if analysis.usage.lost_reads.iter().any(|group| group.len() > 1) {
+            let traced: FxHashSet<_> = found.keys().cloned().collect();
             let called =
                 Resemblance::new(links.calls[first_call..].iter().flat_map(LinkedCall::targets), &surfaces);
             for group in &analysis.usage.lost_reads {
-                for object in called.closest(group.iter().map(|(name, _)| *name).collect()) {
+                for object in called.closest(group.iter().map(|(name, _)| *name).collect(), &traced) {
                     for &(name, place) in group.iter().filter(|(name, _)| object.names.contains(name)) {
                         see(
+                            &mut found,
                             &object.target,
                             &[object.path.as_slice(), &[name]].concat(),
                             place,
@@ -150,7 +170,7 @@ impl Resemblance {
     ];
 
     fn new<'t>(targets: impl Iterator<Item = &'t Target>, surfaces: &[Vec<&Surface>]) -> Self {
-        let mut objects: IndexMap<(usize, Name, Vec<Name>), CalledObject> = IndexMap::new();
+        let mut objects: IndexMap<FieldKey, CalledObject> = IndexMap::new();
         let mut seen = FxHashSet::default();
         for target in targets.filter(|target| seen.insert((target.app, target.endpoint))) {
             for surface in &surfaces[target.app] {
@@ -177,7 +197,8 @@ impl Resemblance {
     }
 
     /// The objects that have the most of these names, if they have nearly all and those are telling.
-    fn closest(&self, names: FxHashSet<Name>) -> Vec<&CalledObject> {
+    /// Among equals, those from which such names are also traced come first.
+    fn closest(&self, names: FxHashSet<Name>, traced: &FxHashSet<FieldKey>) -> Vec<&CalledObject> {
         let telling = names.iter().filter(|name| !Self::COMMON.contains(&name.as_str()));
         let mut votes = std::collections::BTreeMap::<usize, usize>::new();
         telling
@@ -188,10 +209,17 @@ impl Resemblance {
         votes.retain(|&object, telling| {
             *telling + shared(object) >= 4 && 4 * shared(object) >= 3 * names.len()
         });
-        let most = votes.keys().map(|&object| shared(object)).max();
+        let rank = |index: usize| {
+            let CalledObject { target, path, .. } = &self.objects[index];
+            let is_traced = |&name: &Name| {
+                traced.contains(&(target.app, target.endpoint, [path.as_slice(), &[name]].concat()))
+            };
+            (shared(index), names.iter().any(is_traced))
+        };
+        let best = votes.keys().map(|&object| rank(object)).max();
         votes
             .into_keys()
-            .filter(|&object| Some(shared(object)) == most)
+            .filter(|&object| Some(rank(object)) == best)
             .map(|object| &self.objects[object])
             .collect()
     }

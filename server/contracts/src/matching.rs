@@ -59,7 +59,7 @@ struct Fit {
     variables: usize,
     is_current: bool,
     is_exact_method: bool,
-    is_another_app: bool,
+    is_expected_app: bool,
     is_from_code: bool,
     is_sure: bool,
 }
@@ -271,7 +271,8 @@ impl<'w> Directory<'w> {
             is_exact_method,
             is_current: route.is_current,
             is_from_code: route.is_from_code,
-            is_another_app: route.app != caller,
+            // A relative URL goes to the page's own server first.
+            is_expected_app: (route.app == caller) == (url.host.is_none() && url.hints.is_empty()),
             ..Fit::default()
         };
         let mut shared = 0;

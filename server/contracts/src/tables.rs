@@ -93,6 +93,7 @@ pub(crate) struct Annotations {
     pub(crate) query_maps: Vec<Name>,
     pub(crate) validated: Vec<Name>,
     pub(crate) required: Vec<Name>,
+    pub(crate) publishers: Vec<Name>,
     pub(crate) settings: Vec<Name>,
     pub(crate) settings_classes: Vec<Name>,
     pub(crate) factories: Vec<Name>,
@@ -161,6 +162,10 @@ pub(crate) enum Function {
     View,
     Properties,
     Router,
+    /// Starts a chain of WebFlux's functional routes.
+    Route,
+    /// A method and a path, for such a route.
+    Predicate,
     DjangoPath,
     DjangoInclude,
     Component,

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     provide::accessed_names,
     summary::{Dialect, Field, FunctionKind, Gathers, Name, New, Scalar},
-    tables::TYPES,
+    tables::{Function, LIBRARY, TYPES},
 };
 
 /// A call on an interface with more implementations than this says too little to follow.
@@ -490,6 +490,9 @@ impl<'a> Machine<'a> {
 
     pub(crate) fn construct(&mut self, class: ClassRef, arguments: &Arguments) -> Value {
         let ty = self.type_of_class(class);
+        if self.library_base(ty, |base| LIBRARY.functions.get(base) == Some(&Function::Router)).is_some() {
+            return self.new_router(arguments);
+        }
         if arguments.keywords.any(Atom::is_payload) && self.model(ty).validates {
             return self.validate(&arguments.keywords, ty, arguments.site);
         }

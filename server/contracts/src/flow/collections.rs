@@ -6,7 +6,7 @@ use super::{
     value::{Arguments, Atom, Value},
 };
 use crate::{
-    summary::{FunctionKind, Name},
+    summary::{Dialect, FunctionKind, Name},
     tables::{LIBRARY, Method, TYPES},
 };
 
@@ -21,7 +21,11 @@ impl Machine<'_> {
         let is_foreign = |atom: Atom| {
             !atom.is_traced() || matches!(self.kind_of(atom), Some(Kind::Instance | Kind::Shared))
         };
+        // `Paths.get("/etc/x")` has the shape of a request, but no Java client is a static method.
+        let is_static = self.program.code(arguments.site.file).dialect == Dialect::Java
+            && receiver.any(|atom| matches!(atom, Atom::Library(_)));
         if receiver.atoms().all(is_foreign)
+            && !is_static
             && let Some(response) = self.call_by_shape(name, arguments)
         {
             return response;
@@ -143,7 +147,13 @@ impl Machine<'_> {
                 let supplied = self.call(&first.only(Atom::is_callable), &Arguments::new(site, []));
                 receiver.clone().with(&supplied).with(&first.only(|atom| !atom.is_callable()))
             }
-            Method::Wrap if !arguments.positional.is_empty() && !receiver.any(Atom::is_payload) => first,
+            Method::Wrap if !arguments.positional.is_empty() && !receiver.any(Atom::is_payload) => {
+                if first.any(|atom| atom != Atom::Unknown) {
+                    first
+                } else {
+                    self.bind_to_type_argument(&first, arguments)
+                }
+            }
             Method::Wrap | Method::Same => receiver.clone(),
             Method::Invoke if !receiver.any(Atom::is_payload) => self.invoke_argument(arguments),
             Method::Invoke => receiver.clone(),

@@ -220,6 +220,13 @@ impl<'a> Machine<'a> {
             self.route_decorator(frame, decorator, &Atom::Class(class).into());
             self.component_decorator(frame, decorator, class);
         }
+        // Class-based views decorate their methods with a router's.
+        for (method, declared) in self.program.methods_of(class).filter(|_| has_decorators) {
+            for decorator in &declared.modifiers.annotations {
+                let handler = self.closure_value(self.method_closure(method, None));
+                self.route_decorator(frame, decorator, &handler);
+            }
+        }
         Atom::Class(class).into()
     }
 
@@ -282,9 +289,20 @@ impl<'a> Machine<'a> {
         }
         let receiver = self.evaluate(frame, object);
         let arguments = self.arguments(frame, &call.arguments, call.mark);
+        if let Expr::Member(interceptors, stage, _) = &**object
+            && *name == "use"
+            && *stage == "response"
+            && let Expr::Member(client, ..) = &**interceptors
+        {
+            let client = self.evaluate(frame, client);
+            self.intercept_responses(&client, &arguments.at(0));
+        }
         if let Some(key) = call.arguments.first().and_then(|key| key.value.text()).filter(|_| *name == "get")
         {
             self.note_if_lost(&receiver, object, key, arguments.site_of(0));
+        }
+        if frame.dialect == Dialect::Java && call.arguments.is_empty() && name.starts_with("get") {
+            self.note_if_lost(&receiver, &Expr::Object(Box::default(), call.mark), *name, arguments.site);
         }
         let result = self.call_method(&receiver, *name, &arguments);
         match name.as_str() {
@@ -329,6 +347,16 @@ impl<'a> Machine<'a> {
         if values.iter().any(|value| value.texts().next().is_some()) {
             if values[0].texts().next().is_none() && !values[0].any(|atom| matches!(atom, Atom::Library(_))) {
                 values[0] = hinted(&names_in(&pieces[0]), &HOLE.to_string()).into();
+            }
+            // A field's initial "" does not make its segment vanish.
+            for at in 1..values.len() {
+                let follows_slash = values[at - 1].texts().any(|text| text.ends_with('/'));
+                if follows_slash
+                    && pieces[at].text().is_none()
+                    && values[at].texts().all(|text| text.is_empty())
+                {
+                    values[at] = values[at].only(|atom| !matches!(atom, Atom::Text(_)));
+                }
             }
             return self.concatenate(&values);
         }

@@ -153,6 +153,7 @@ impl Machine<'_> {
         self.store(Owner::Object(id), Slot::Key(key), value);
         match (self.object(id).kind, self.object(id).class) {
             (Kind::Instance, Some(class)) => {
+                self.store(Owner::Object(id), Slot::Any, value);
                 let shared = self.shared_object(class).0;
                 self.put(shared, key, &value.only(Atom::is_traced), site);
             }

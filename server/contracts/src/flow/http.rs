@@ -1,28 +1,32 @@
 //! HTTP clients: gathers a request's method and URL, by the rows of `tables/clients.toml`.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::{
     heap::{Kind, Owner, Slot},
     machine::Machine,
     payload::Payload,
-    program::{FunctionRef, Site},
+    program::Site,
     text::is_path_like,
-    value::{Arguments, Atom, TypeId, Value},
+    value::{Arguments, Atom, Value},
 };
 use crate::{
     summary::{Dialect, Name},
-    tables::{ANNOTATIONS, CLIENTS, TYPES},
-    url::{HOLE, http_method},
+    tables::{CLIENTS, ClientRow},
+    url::http_method,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ClientState {
     /// `None` for a client that is known only by the shape of its calls.
-    row: Option<usize>,
-    is_instance: bool,
-    url: Value,
-    method: Value,
-    payload: Value,
-    query: Value,
+    pub(super) row: Option<usize>,
+    pub(super) is_instance: bool,
+    pub(super) url: Value,
+    pub(super) method: Value,
+    pub(super) payload: Value,
+    pub(super) query: Value,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,8 +40,24 @@ pub(crate) struct Request {
     pub(crate) is_passed_whole: bool,
 }
 
+static CLIENT_ROWS: LazyLock<FxHashMap<(Dialect, &str), usize>> = LazyLock::new(|| {
+    let names = |(index, row): (usize, &'static ClientRow)| {
+        row.names.iter().map(move |name| ((row.dialect.unwrap_or(Dialect::Java), name.as_str()), index))
+    };
+    CLIENTS.rows.iter().enumerate().flat_map(names).collect()
+});
+
+/// One call on a client.
+struct Step<'s> {
+    name: Name,
+    /// The method that the name implies.
+    verb: Option<Name>,
+    sends: bool,
+    arguments: &'s Arguments,
+}
+
 pub(crate) fn is_client_module(name: &str) -> bool {
-    CLIENTS.rows.iter().any(|row| row.names.contains(&name.into()))
+    CLIENT_ROWS.contains_key(&(Dialect::Python, name))
 }
 
 /// `getForObject`, `HttpPost` and `GET` each name a method.
@@ -55,7 +75,7 @@ fn methods_in(value: &Value) -> Value {
     value.atoms().filter_map(named).collect()
 }
 
-impl<'a> Machine<'a> {
+impl Machine<'_> {
     fn client(&mut self, state: ClientState) -> Value {
         Atom::Client(self.clients.insert_full(state).0 as u32).into()
     }
@@ -63,13 +83,7 @@ impl<'a> Machine<'a> {
     /// The client that a library's name stands for.
     pub(crate) fn client_named(&mut self, path: Name, site: Site) -> Option<Value> {
         let dialect = self.program.code(site.file).dialect;
-        let row_of = |name: &str| {
-            let name = Name::from_existing(name)?;
-            CLIENTS
-                .rows
-                .iter()
-                .position(|row| row.dialect.unwrap_or(Dialect::Java) == dialect && row.names.contains(&name))
-        };
+        let row_of = |name: &str| CLIENT_ROWS.get(&(dialect, name)).copied();
         let mut endings = path.match_indices('.').map(|(at, _)| &path[at + 1..]);
         if let Some(row) =
             row_of(&path).or_else(|| endings.find_map(row_of).filter(|_| dialect != Dialect::Python))
@@ -111,16 +125,23 @@ impl<'a> Machine<'a> {
             return self.client(state);
         }
         let payload = self.send(state, arguments.site);
-        let is_converted = arguments
-            .atoms(|atom| matches!(atom, Atom::Type(_)))
-            .any(|_| method_of_step(&step) == http_method(&step));
-        let response = if gives_body || (is_converted && http_method(&step).is_some()) {
-            Atom::Body(payload)
-        } else {
-            Atom::Response(payload)
-        };
+        // JAX-RS's `get(Course.class)` gives the body, and its `get()` the response.
+        let is_converted = http_method(&step).is_some()
+            && arguments.all().any(|given| given.any(|atom| matches!(atom, Atom::Type(_))));
+        let response = if gives_body || is_converted { Atom::Body(payload) } else { Atom::Response(payload) };
         let response = self.bind_to_type_argument(&response.into(), arguments);
-        self.deliver(response, arguments)
+        let interceptors = self.load(Owner::Registry, Slot::Position(client));
+        let intercepted = self.call(&interceptors, &Arguments::new(arguments.site, [response.clone()]));
+        self.deliver(if intercepted.any(Atom::is_payload) { intercepted } else { response }, arguments)
+    }
+
+    /// axios lets a client replace each response, most often with its body.
+    pub(crate) fn intercept_responses(&mut self, clients: &Value, interceptor: &Value) {
+        for atom in clients.atoms() {
+            if let Atom::Client(client) = atom {
+                self.store(Owner::Registry, Slot::Position(client), &interceptor.only(Atom::is_callable));
+            }
+        }
     }
 
     /// Hands the response to the callbacks of `$.get(url, done)` or `exchangeToMono(read)`.
@@ -153,85 +174,117 @@ impl<'a> Machine<'a> {
         found
     }
 
-    fn apply_step(&mut self, state: &mut ClientState, step: Name, sends: bool, arguments: &Arguments) {
-        let verb = method_of_step(&step);
-        let mut rest: &[Value] = &arguments.positional;
-        for given in arguments.atoms(|atom| matches!(atom, Atom::Client(_))).atoms().filter(|_| sends) {
-            let Atom::Client(id) = given else { continue };
-            let request = self.clients[id as usize].clone();
-            state.url = self.extended_url(&state.url, &request.url);
-            (state.method, state.payload, rest) = (request.method, request.payload, &[]);
-        }
-        let takes_method_first =
-            matches!(step.as_str(), "request" | "method" | "stream") && (rest.len() > 1 || !sends);
-        let mut method = verb.map(Atom::Text).into_iter().collect::<Value>();
-        if let Some((first, after)) = rest.split_first().filter(|_| takes_method_first) {
-            (method, rest) = (methods_in(first).or_unknown(), after);
-        }
-        let is_form = |value: &Value| verb.is_some() && rest.len() > 1 && rest.last() == Some(value);
-        if verb.is_none() && !rest.iter().any(is_form) {
-            method.add(&rest.iter().skip(1).map(methods_in).collect());
-            let optional = self.option(arguments, &CLIENTS.method_options);
-            method.add(&if optional.is_empty() { optional } else { methods_in(&optional).or_unknown() });
-        }
-        if !method.is_empty() {
-            state.method = method;
-        }
+    /// Each part takes what it recognises from the front of the arguments, and leaves the rest.
+    fn apply_step(&mut self, state: &mut ClientState, name: Name, sends: bool, arguments: &Arguments) {
+        let step = Step { name, verb: method_of_step(&name), sends, arguments };
+        let rest =
+            if sends && self.adopt_request(state, arguments) { &[] } else { arguments.positional.as_slice() };
+        let after_method = self.take_method(state, &step, rest);
+        let is_addressed = after_method.len() < rest.len();
+        let after_url = self.take_url(state, &step, after_method, is_addressed);
+        let is_all_options =
+            after_url.len() == rest.len() && !self.option(arguments, &CLIENTS.url_options).is_empty();
+        self.take_payload(state, &step, if is_all_options { &[] } else { after_url });
+    }
 
-        let base = self.option(arguments, &CLIENTS.base_options);
+    /// `client.send(request)`, where the request was built beforehand.
+    fn adopt_request(&mut self, state: &mut ClientState, arguments: &Arguments) -> bool {
+        let as_request =
+            |atom| if let Atom::Client(id) = atom { Some(self.clients[id as usize].clone()) } else { None };
+        let requests: Vec<ClientState> = arguments.at(0).atoms().filter_map(as_request).collect();
+        let urls = requests.iter().map(|request| request.url.clone()).collect();
+        state.url = self.extended_url(&state.url, &urls);
+        for request in &requests {
+            state.method.add(&request.method);
+            state.payload.add(&request.payload);
+        }
+        !requests.is_empty()
+    }
+
+    fn take_method<'v>(
+        &mut self,
+        state: &mut ClientState,
+        step: &Step<'_>,
+        given: &'v [Value],
+    ) -> &'v [Value] {
+        if let Some(verb) = step.verb {
+            state.method = Atom::Text(verb).into();
+            return given;
+        }
+        let leads = |first: &Value| {
+            let has_url_after = given.len() > 1 && !first.texts().any(|text| is_path_like(&text));
+            matches!(step.name.as_str(), "request" | "method" | "stream")
+                && (has_url_after || !methods_in(first).is_empty())
+        };
+        let (named, rest) = match given.split_first() {
+            Some((first, rest)) if leads(first) => (first.clone(), rest),
+            _ => (given.iter().skip(1).map(methods_in).collect(), given),
+        };
+        let named = named.with(&self.option(step.arguments, &CLIENTS.method_options));
+        if !named.is_empty() {
+            state.method = methods_in(&named).or_unknown();
+        }
+        rest
+    }
+
+    fn take_url<'v>(
+        &mut self,
+        state: &mut ClientState,
+        step: &Step<'_>,
+        given: &'v [Value],
+        follows_method: bool,
+    ) -> &'v [Value] {
+        let base = self.option(step.arguments, &CLIENTS.base_options);
         state.url = self.extended_url(&state.url, &base);
-        let is_address = |value: &&Value| {
-            let is_other =
-                |atom| matches!(atom, Atom::Type(_) | Atom::Object(_) | Atom::Client(_) | Atom::Body(_));
-            value.texts().next().is_some() || !value.any(is_other)
-        };
-        // In a Java chain a verb takes the body, and the URL has a step of its own.
-        let is_chained = self.program.code(arguments.site.file).dialect == Dialect::Java
-            && !state.url.is_empty()
-            && http_method(&step).is_some()
-            && !rest.first().is_some_and(|first| first.texts().any(|text| is_path_like(&text)));
-        let takes_url = CLIENTS.url_steps.contains(&step)
-            || (!is_chained && (sends || verb.is_some() || takes_method_first));
-        let mut address = if verb.is_none() || rest.len() < 2 {
-            self.option(arguments, &CLIENTS.url_options)
-        } else {
-            Value::default()
-        };
-        if let Some(given) = rest
-            .first()
-            .filter(is_address)
-            .filter(|first| takes_url && (!sends || !first.any(Atom::is_callable)))
-        {
-            // `uri(builder -> builder.path("/x").build())`.
-            let built =
-                self.call(&given.only(Atom::is_callable), &Arguments::new(arguments.site, [Value::text("")]));
-            address = built.with(&given.only(|atom| !atom.is_callable())).or_unknown();
-            rest = &rest[1..];
-        }
-        state.url = self.extended_url(&state.url, &address);
-
-        let has_body = verb.is_some_and(|verb| verb != "GET" && verb != "DELETE") || step == "exchange";
-        let positional = rest
-            .iter()
-            .find(|value| methods_in(value).is_empty() && !value.any(|atom| matches!(atom, Atom::Type(_))));
-        let payload = match positional.filter(|_| has_body || CLIENTS.payload_steps.contains(&step)) {
-            Some(payload)
-                if rest.len() > 1
-                    || !address.is_empty()
-                    || step != "post"
-                    || self.option(arguments, &CLIENTS.url_options).is_empty() =>
-            {
-                payload.clone()
+        let is_java = self.program.code(step.arguments.site.file).dialect == Dialect::Java;
+        let is_url = |first: &Value| {
+            let is_other = |atom| matches!(atom, Atom::Type(_) | Atom::Object(_) | Atom::Client(_));
+            // In a Java chain the URL has a step of its own, and a verb after it takes the body.
+            let is_chained = is_java && !state.url.is_empty() && http_method(&step.name).is_some();
+            match () {
+                () if first.texts().next().is_none() && first.any(is_other) => false,
+                () if CLIENTS.url_steps.contains(&step.name) => true,
+                () if is_chained => first.texts().any(|text| is_path_like(&text)),
+                () => (step.sends || step.verb.is_some() || follows_method) && !first.any(Atom::is_callable),
             }
-            _ => self.option(arguments, &CLIENTS.payload_options),
         };
-        state.payload.add(&payload);
-        state.query.add(&self.option(arguments, &CLIENTS.query_options));
-        state.query.add(&arguments.keywords.only(|atom| atom == Atom::Unknown));
+        let (address, rest) = match given.split_first() {
+            Some((first, rest)) if is_url(first) => {
+                // `uri(builder -> builder.path("/x").build())`.
+                let builder = Arguments::new(step.arguments.site, [Value::text("")]);
+                let built = self.call(&first.only(Atom::is_callable), &builder);
+                (built.with(&first.only(|atom| !atom.is_callable())).or_unknown(), rest)
+            }
+            _ => (self.option(step.arguments, &CLIENTS.url_options), given),
+        };
+        state.url = self.extended_url(&state.url, &address);
+        rest
+    }
+
+    fn take_payload(&mut self, state: &mut ClientState, step: &Step<'_>, given: &[Value]) {
+        let takes_body = step.verb.is_some_and(|verb| verb != "GET" && verb != "DELETE")
+            || step.name == "exchange"
+            || CLIENTS.payload_steps.contains(&step.name);
+        let is_body =
+            |value: &&Value| methods_in(value).is_empty() && !value.any(|atom| matches!(atom, Atom::Type(_)));
+        let positional = given.iter().find(is_body).filter(|_| takes_body).cloned();
+        state
+            .payload
+            .add(&positional.unwrap_or_else(|| self.option(step.arguments, &CLIENTS.payload_options)));
+        state.query.add(&self.option(step.arguments, &CLIENTS.query_options));
+        // What else is handed over may hold parameters, as jQuery's second argument does.
+        if step.arguments.keywords.any(|atom| atom == Atom::Unknown)
+            || (!takes_body
+                && state.query.is_empty()
+                && step.sends
+                && given.iter().any(|value| is_body(&value)))
+        {
+            state.query.insert(Atom::Unknown);
+        }
     }
 
     /// A piece that starts with its own scheme replaces the base.
-    fn extended_url(&self, base: &Value, piece: &Value) -> Value {
+    pub(super) fn extended_url(&self, base: &Value, piece: &Value) -> Value {
         if piece.is_empty() {
             return base.clone();
         }
@@ -242,7 +295,7 @@ impl<'a> Machine<'a> {
         self.spellings(piece).into_iter().map(extend).collect()
     }
 
-    fn send(&mut self, state: ClientState, site: Site) -> u32 {
+    pub(super) fn send(&mut self, state: ClientState, site: Site) -> u32 {
         let is_known = !state.method.any(|atom| atom == Atom::Unknown);
         let mut methods: Vec<Name> = state.method.texts().filter(|_| is_known).collect();
         if state.method.is_empty() {
@@ -282,78 +335,5 @@ impl<'a> Machine<'a> {
             arguments,
         );
         Some(self.deliver(response, arguments))
-    }
-
-    /// A method of a Feign, Spring HTTP, MicroProfile or Retrofit interface.
-    pub(crate) fn call_declared_client(
-        &mut self,
-        method: FunctionRef,
-        receiver: TypeId,
-        returned: Option<TypeId>,
-        arguments: &Arguments,
-    ) -> Option<Value> {
-        let mapping = self.mapping_of(method)?;
-        let class = self.ty(receiver).class?;
-        let marker = self.program.class(class).modifiers.any_annotation(&ANNOTATIONS.clients);
-        if marker.is_none() && self.descendants(class).into_iter().any(|other| self.is_controller(other)) {
-            return None;
-        }
-        let beside = FunctionRef { file: class.file, index: 0 };
-        let mut argument = |expression: Option<&'a _>| {
-            let value = expression
-                .map(|expression| self.constant(expression, beside, Some(class)))
-                .unwrap_or_default();
-            value
-                .texts()
-                .filter(|text| !text.is_empty())
-                .map(|text| self.with_settings(&text))
-                .collect::<Value>()
-        };
-        let marker = marker.filter(|marker| !ANNOTATIONS.paths.iter().any(|path| path == marker.name()));
-        let names: Vec<&str> = ANNOTATIONS.client_names.iter().map(Name::as_str).collect();
-        let provider = argument(marker.and_then(|marker| marker.first_or(&names)));
-        let address = argument(
-            marker.and_then(|marker| ANNOTATIONS.client_urls.iter().find_map(|key| marker.named(key))),
-        );
-        let prefix = argument(marker.and_then(|marker| marker.named("path")));
-
-        let label = provider.texts().next().unwrap_or(self.program.class(class).name);
-        let configured = self.setting(&format!("quarkus.rest-client.{label}.url"), &Value::default());
-        let hint = Value::from(super::text::hinted(
-            &label.replace([crate::url::HINT_START, crate::url::HINT_END, HOLE], ""),
-            "",
-        ));
-        let base = match () {
-            () if !address.is_empty() => self.concatenate(&[hint, address]),
-            () if marker.is_some_and(|marker| marker.name().ends_with("FeignClient")) => {
-                self.concatenate(&[Value::text("http://"), provider])
-            }
-            () => self.concatenate(&[hint, configured]),
-        };
-        let mut state = ClientState { url: self.extended_url(&base, &prefix), ..ClientState::default() };
-        for paths in [self.class_paths(receiver), mapping.paths] {
-            state.url = self.extended_url(&state.url, &paths);
-        }
-        state.method = mapping.methods.into_iter().map(Atom::Text).collect();
-        let query = self.allocate(Kind::Dictionary, arguments.site);
-        for (parameter, given) in self.program.function(method).parameters.iter().zip(&arguments.positional) {
-            if let Some(name) = self.query_name(parameter, method) {
-                self.put(query, name, given, arguments.site);
-            } else if parameter.modifiers.any_annotation(&ANNOTATIONS.query_maps).is_some() {
-                state.query.insert(Atom::Unknown);
-            } else if parameter.modifiers.annotations.is_empty()
-                || parameter.modifiers.any_annotation(&ANNOTATIONS.request_bodies).is_some()
-            {
-                state.payload.add(given);
-            }
-        }
-        state.query.insert(Atom::Object(query));
-        let payload = self.send(state, arguments.site);
-        let wrappers = std::iter::successors(returned, |&outer| self.content_type(outer));
-        let is_wrapped = wrappers
-            .into_iter()
-            .any(|ty| self.ty(ty).class.is_none() && TYPES.responses.contains(&self.ty(ty).name));
-        let response = Value::from(if is_wrapped { Atom::Response(payload) } else { Atom::Body(payload) });
-        Some(returned.map_or(response.clone(), |ty| self.bind_unbound(&response, ty)))
     }
 }

@@ -16,6 +16,10 @@ fn behaviour(path: Name) -> Option<Function> {
     [last_two, last].into_iter().find_map(|start| LIBRARY.functions.get(&path[start..].into())).copied()
 }
 
+fn last_name(path: Name) -> &'static str {
+    path.as_str().rsplit('.').next().unwrap_or_default()
+}
+
 impl Machine<'_> {
     /// `None` unless the tables know this member of a library's module or class.
     pub(crate) fn library_member_call(
@@ -135,6 +139,11 @@ impl Machine<'_> {
             Function::Component => self.pass_to_component(&first, &arguments.at(1), site),
             Function::Controller => self.controller_in_page(&first),
             Function::Router => self.new_router(arguments),
+            Function::Route => {
+                let router = self.allocate(Kind::Router, site);
+                self.functional_route(router, last_name(path), arguments)
+            }
+            Function::Predicate => self.sequence(Kind::Tuple, site, &[Value::text(last_name(path)), first]),
             Function::DjangoPath => self.django_path(arguments),
             Function::DjangoInclude => self.django_include(&first, site),
         }

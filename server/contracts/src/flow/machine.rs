@@ -16,7 +16,10 @@ use super::{
     types::Resolved,
     value::{Atom, PayloadId, TypeId, Value},
 };
-use crate::{provide::Model, summary::Name};
+use crate::{
+    provide::Model,
+    summary::{Dialect, FunctionKind, Name},
+};
 
 pub(crate) type ActivationId = u32;
 pub(crate) type Set<T> = IndexSet<T, FxBuildHasher>;
@@ -32,9 +35,11 @@ pub(crate) const OUTSIDE: ActivationId = 0;
 const MAX_STACK: u32 = 500;
 const MAX_RUNS: u8 = 24;
 const MAX_CALL_DEPTH: u8 = 20;
-/// How many sets of arguments a function is evaluated for: if they can carry a URL or a payload, and if not.
+/// How many sets of arguments a function is evaluated for: if they hold a URL or a payload, if they are
+/// objects that may come to hold one, and otherwise.
 const MAX_CONTEXTS: u32 = 600;
-const MAX_DULL_CONTEXTS: u32 = 12;
+const MAX_OBJECT_CONTEXTS: u32 = 32;
+const MAX_DULL_CONTEXTS: u32 = 8;
 const MAX_STEPS: u64 = 30_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -193,13 +198,7 @@ impl<'a> Machine<'a> {
         if let Some(&id) = self.memo.get(&key) {
             return id;
         }
-        let matters =
-            key.1.iter().flat_map(Value::atoms).chain(closure.this).any(|atom| self.can_carry_contract(atom));
-        let limit = if matters || closure.scope.is_some() && key.1.is_empty() {
-            MAX_CONTEXTS
-        } else {
-            MAX_DULL_CONTEXTS
-        };
+        let limit = self.context_limit(closure, &key.1);
         let depth = self.activation().depth.saturating_add(1);
         let contexts = self.contexts.entry(closure.function).or_default();
         if *contexts > 0 && (*contexts >= limit || depth > MAX_CALL_DEPTH) {
@@ -231,12 +230,47 @@ impl<'a> Machine<'a> {
         id
     }
 
-    fn can_carry_contract(&self, atom: Atom) -> bool {
+    fn context_limit(&self, closure: Closure, arguments: &[Value]) -> u32 {
+        let given = || arguments.iter().flat_map(Value::atoms).chain(closure.this);
+        let function = self.program.function(closure.function);
+        // Each handler fills the same envelope with another type.
+        let may_be_envelope = self.program.code(closure.function.file).dialect == Dialect::Java
+            && (function.kind == FunctionKind::Constructor
+                || function.name.starts_with("set")
+                || function.returns.as_ref().is_some_and(|ty| {
+                    self.program
+                        .class_of(closure.function)
+                        .is_some_and(|class| self.program.class(class).name == ty.name)
+                }));
+        let is_object = |atom: Atom| match atom {
+            Atom::Typed(ty) => self.ty(self.innermost(ty)).class.is_some(),
+            atom => atom.is_traced() && !matches!(atom, Atom::Text(_)),
+        };
+        match () {
+            () if given().any(|atom| self.holds_contract(atom, 2)) => MAX_CONTEXTS,
+            // A closure runs once for each activation of the function around it, which has a limit of its own.
+            () if closure.scope.is_some() && arguments.is_empty() => MAX_CONTEXTS,
+            () if given().any(is_object) => {
+                if may_be_envelope {
+                    MAX_CONTEXTS
+                } else {
+                    MAX_OBJECT_CONTEXTS
+                }
+            }
+            () => MAX_DULL_CONTEXTS,
+        }
+    }
+
+    fn holds_contract(&self, atom: Atom, depth: u32) -> bool {
         match atom {
             Atom::Text(text) => is_path_like(&text),
-            Atom::Typed(ty) => self.ty(self.innermost(ty)).class.is_some(),
-            Atom::Object(object) => !self.is_shared_instance(object),
-            atom => atom.is_traced(),
+            Atom::Object(id) if depth > 0 && !self.is_shared_instance(id) => {
+                let cells = [Slot::Any, Slot::Spread]
+                    .into_iter()
+                    .filter_map(|slot| self.cells.get(&(Owner::Object(id), slot)));
+                cells.flat_map(|cell| cell.value.atoms()).any(|held| self.holds_contract(held, depth - 1))
+            }
+            atom => atom.is_payload() || matches!(atom, Atom::Client(_)),
         }
     }
 

@@ -3,6 +3,7 @@
 
 mod calls;
 mod collections;
+mod declared_clients;
 mod evaluate;
 mod frameworks;
 mod heap;

@@ -346,9 +346,7 @@ impl<'a> Machine<'a> {
             Atom::Library(path) => !path.contains('.') && self.program.code(site.file).template.is_some(),
             atom => atom == Atom::Unknown,
         };
-        if receiver.atoms().all(is_untold)
-            && self.program.code(site.file).dialect != crate::summary::Dialect::Java
-        {
+        if receiver.atoms().all(is_untold) {
             let subject = match written {
                 Expr::Object(_, mark) => Some(LostSubject::Unpacked(*mark)),
                 _ => written.last_name().map(LostSubject::Named),

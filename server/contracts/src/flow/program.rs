@@ -1,5 +1,7 @@
 //! The files of one application, and what each name in them refers to.
 
+use std::cell::RefCell;
+
 use precedent_base::RelPath;
 use rustc_hash::{FxHashMap, FxHashSet};
 use ustr::UstrMap;
@@ -33,7 +35,7 @@ pub(crate) struct FunctionRef {
     pub(crate) index: FunctionIndex,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Symbol {
     Class(ClassRef),
     /// A static member that is imported by name.
@@ -61,11 +63,14 @@ pub(crate) struct Program<'a> {
     methods: UstrMap<Vec<FunctionRef>>,
     /// Top-level names of scripts that are not modules, which every other script can see.
     globals: UstrMap<Vec<FileId>>,
+    /// Following an import tries many paths, and the same names are asked for again and again.
+    symbols: RefCell<FxHashMap<(FileId, Name), Option<Symbol>>>,
+    members: RefCell<FxHashMap<(Symbol, Name), Symbol>>,
 }
 
 impl<'a> Program<'a> {
     pub(crate) fn new(files: Vec<File<'a>>, environment: &'a Environment) -> Self {
-        let (modules, folders, classes, methods, globals) = Default::default();
+        let (modules, folders, classes, methods, globals, symbols, members) = Default::default();
         let mut program = Self {
             files: Vec::new(),
             environment,
@@ -75,6 +80,8 @@ impl<'a> Program<'a> {
             classes,
             methods,
             globals,
+            symbols,
+            members,
         };
         for (file, &File { path, code, .. }) in (0..).zip(&files) {
             let module = &path.as_str()[..path.as_str().len() - path.extension().len() - 1];
@@ -161,7 +168,12 @@ impl<'a> Program<'a> {
 
     /// A name that no function or class around it declares.
     pub(crate) fn symbol(&self, file: FileId, name: Name) -> Option<Symbol> {
-        self.symbol_within(file, name, MAX_HOPS)
+        let known = self.symbols.borrow().get(&(file, name)).copied();
+        known.unwrap_or_else(|| {
+            let found = self.symbol_within(file, name, MAX_HOPS);
+            self.symbols.borrow_mut().insert((file, name), found);
+            found
+        })
     }
 
     fn symbol_within(&self, file: FileId, name: Name, hops: u32) -> Option<Symbol> {
@@ -218,7 +230,12 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn member_symbol(&self, owner: Symbol, name: Name) -> Symbol {
-        self.member_within(owner, name, MAX_HOPS)
+        let known = self.members.borrow().get(&(owner, name)).copied();
+        known.unwrap_or_else(|| {
+            let found = self.member_within(owner, name, MAX_HOPS);
+            self.members.borrow_mut().insert((owner, name), found);
+            found
+        })
     }
 
     fn member_within(&self, owner: Symbol, name: Name, hops: u32) -> Symbol {

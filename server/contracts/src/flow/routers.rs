@@ -141,9 +141,42 @@ impl<'a> Machine<'a> {
                 let paths = arguments.after(1).positional.into_iter().collect();
                 self.register(Some(router), &name, paths, arguments.at(0), arguments);
             }
+            _ if self.program.code(site.file).dialect == Dialect::Java => {
+                return Some(self.functional_route(router, &name, arguments));
+            }
             _ => return None,
         }
         Some(Value::default())
+    }
+
+    /// WebFlux: `GET(path, handler)`, `andRoute(predicate, handler)` or `path(prefix, nested)`.
+    pub(crate) fn functional_route(&mut self, router: ObjectId, step: &str, arguments: &Arguments) -> Value {
+        let (this, site, first) = (Value::from(Atom::Object(router)), arguments.site, arguments.at(0));
+        let predicate = first.only(|atom| self.kind_of(atom) == Some(Kind::Tuple));
+        let path = self.at_position(&predicate, 1).with(&first.only(|atom| matches!(atom, Atom::Text(_))));
+        let last = arguments.positional.last().cloned().unwrap_or_default();
+        let verb =
+            http_method(step).or_else(|| http_method(&self.at_position(&predicate, 0).texts().next()?));
+        if let Some(verb) = verb {
+            self.register(
+                Some(router),
+                &verb,
+                if path.is_empty() { Value::text("") } else { path },
+                last.only(Atom::is_callable),
+                arguments,
+            );
+        } else if matches!(step, "path" | "nest" | "andNest" | "and" | "add") {
+            let (builder, _) = self.allocate_in(
+                self.current,
+                Kind::Router,
+                Site { mark: u32::MAX - site.mark, ..site },
+                None,
+            );
+            let built = self
+                .call(&last.only(Atom::is_callable), &Arguments::new(site, [Atom::Object(builder).into()]));
+            self.mount(&this, &built.with(&last).with(&Atom::Object(builder).into()), path, false, site);
+        }
+        this
     }
 
     /// `path("courses/", view)` is a router with one route, or with what it includes mounted on it.

@@ -23,10 +23,18 @@ const MAX_BOUND_DEPTH: usize = 3;
 
 impl Machine<'_> {
     pub(crate) fn usage(&mut self, handlers: &[Handler], places: &mut Places) -> Usage {
-        let live = self.live_activations();
+        let live: Vec<ActivationId> =
+            self.live_activations().into_iter().filter(|&id| id != OUTSIDE).collect();
         let requests: Vec<u32> =
             live.iter().flat_map(|&id| self.activations[id as usize].requests.clone()).collect();
         handlers.iter().for_each(|handler| self.forward(&handler.returns, handler.declared));
+        for &id in &live {
+            let function = self.program.function(self.activations[id as usize].closure.function);
+            if function.modifiers.any_annotation(&ANNOTATIONS.publishers).is_some() {
+                let published = self.result_of(id);
+                self.forward(&published, None);
+            }
+        }
         for &request in &requests {
             self.forward(&self.requests[request as usize].payload.clone(), None);
         }

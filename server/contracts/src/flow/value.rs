@@ -101,6 +101,10 @@ impl Value {
 
     /// Says whether anything was added.
     pub(crate) fn add(&mut self, other: &Value) -> bool {
+        if self.is_empty() {
+            self.0.clone_from(&other.0);
+            return !other.is_empty();
+        }
         other.atoms().fold(false, |grew, atom| self.insert(atom) | grew)
     }
 

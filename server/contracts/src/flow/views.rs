@@ -10,6 +10,7 @@ use super::{
     value::{Arguments, Atom, ObjectId, Value},
 };
 use crate::{
+    lower::ROW_PROPERTIES,
     summary::{Call, Name},
     tables::LIBRARY,
 };
@@ -115,7 +116,7 @@ impl<'a> Machine<'a> {
         for name in arguments.at(0).texts() {
             self.store(Owner::Registry, registered("component", &name.to_kebab_case()), &options);
             let window = self.store_named("window".into());
-            self.put(window, name, &options, site);
+            self.put(window, name, &given.clone().with(&options), site);
         }
         self.store(Owner::Page(site.file), Slot::Any, &options);
         options
@@ -273,12 +274,13 @@ impl<'a> Machine<'a> {
 
     /// A library's table, given `columns` and rows: each column reads the field that it names.
     pub(crate) fn table(&mut self, options: &Value, site: Site) -> Value {
-        let columns = self.key_of(options, "columns");
+        let columns = self.key_of(options, "columns").with(&self.key_of(options, "headers"));
+        let columns = self.unboxed(&columns).only(|atom| self.is_sequence(atom));
         if columns.is_empty() {
             return Value::unknown();
         }
-        let rows: Value =
-            ["data", "dataSource", "rows"].iter().map(|key| self.key_of(options, key)).collect();
+        let rows: Value = ROW_PROPERTIES.iter().map(|key| self.key_of(options, key)).collect();
+        let rows = self.unboxed(&rows);
         let row = self.elements(&rows);
         let wrapper = self.allocate(Kind::Instance, site);
         self.put(wrapper, "original".into(), &row, site);

@@ -19,7 +19,7 @@ pub(super) fn read(path: &RelPath, text: &str) -> Result<Content, Fault> {
             }
             Ok(documents) => yaml_entries(&documents),
             // Helm charts and filtered resources become YAML only when they are built.
-            Err(_) if text.contains("{{") && !text.contains("paths:") => Vec::new(),
+            Err(_) if text.contains("{{") && !text.contains("openapi:") => Vec::new(),
             Err(_) if text.contains(": @") => {
                 yaml_entries(&parse_yaml(&text.replace(": @", ": _")).map_err(syntax_fault)?)
             }

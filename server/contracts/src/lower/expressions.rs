@@ -78,7 +78,7 @@ impl<'a, 't> Lowering<'a, 't> {
             Form::Package | Form::Import => self.import(matched),
             Form::Class => self.class_statement(node, matched),
             Form::Function | Form::Lambda => self.function_statement(node, matched),
-            Form::Field | Form::Annotation | Form::Unfinished => Expr::Unknown,
+            Form::Field | Form::Annotation | Form::Unfinished | Form::Prose => Expr::Unknown,
             Form::Parameter => self.part(matched, Part::Rest),
             Form::Export => {
                 let target = Expr::Name("default".into(), self.mark(node));

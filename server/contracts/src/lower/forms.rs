@@ -18,7 +18,7 @@ pub(crate) const MAX_DEPTH: u32 = 400;
 #[serde(rename_all = "lowercase")]
 #[rustfmt::skip]
 pub(super) enum Form {
-    Package, Import, Export, Class, Field, Function, Lambda, Parameter, Annotation, Unfinished,
+    Package, Import, Export, Class, Field, Function, Lambda, Parameter, Annotation, Unfinished, Prose,
     Block, Declare, Assign, Append, Delete, Outer, Loop, Branch, When, Return,
     Name, This, Super, String, Literal, Integer, Number, Boolean, Null, Type, Template,
     Member, Index, Call, New, Reference, Element, Cast, Pair, Spread, Object, List, Tuple, Comprehension,
@@ -148,6 +148,28 @@ impl<'t> Forms<'t> {
             Some(held) if new.pattern < held.pattern => *held = new,
             Some(_) => {}
         }
+    }
+
+    /// The first syntax error that could hide code. Grammars stumble over some valid text, which hides none.
+    pub(super) fn first_error(&self, root: Node<'t>) -> Option<Node<'t>> {
+        let mut pending = vec![root];
+        while let Some(node) = pending.pop() {
+            let is_text = matches!(self.form(node), Some(Form::Prose))
+                || (self.form(node) == Some(Form::String)
+                    && node.start_position().row == node.end_position().row);
+            if node.has_error() && !is_text {
+                if node.is_error() || node.is_missing() {
+                    return precedent_syntax::first_error(node);
+                }
+                let count = pending.len();
+                pending.extend(node.children(&mut node.walk()).filter(Node::has_error));
+                if pending.len() == count {
+                    return Some(node);
+                }
+                pending[count..].reverse();
+            }
+        }
+        None
     }
 
     pub(super) fn of(&self, node: Node<'t>) -> Option<&Matched<'t>> {

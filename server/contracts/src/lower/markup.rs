@@ -23,6 +23,12 @@ pub(crate) const COMPONENT: &str = "<component>";
 pub(crate) const CONTROLLER: &str = "<controller>";
 pub(crate) const WITH: &str = "<with>";
 
+/// The properties by which a library's table is given its rows, and the names under which its slots offer one.
+pub(crate) const ROW_PROPERTIES: &[&str] = &["data", "dataSource", "rows", "items"];
+const ROW_NAMES: &[&str] = &["row", "item", "record", "data"];
+/// The local that holds a row of the last table.
+const ROW: &str = "<row>";
+
 const LOOP_ATTRIBUTES: &[&str] =
     &["v-for", "x-for", "ng-repeat", "ng-repeat-start", "ng-options", "*ngFor", "th:each"];
 const DIRECTIVE_PREFIXES: &[&str] = &["v-", "x-", "ng-", "th:", ":", "@", "[", "(", "*"];
@@ -283,6 +289,16 @@ impl Page<'_> {
         for (name, value) in attributes.iter().cloned() {
             properties.extend(self.attribute(name, value));
         }
+        let is_rows = |property: &&Item| matches!(property.key, Key::Name(name, _) if ROW_PROPERTIES.contains(&name.as_str()));
+        if let Some(rows) = properties.iter().find(is_rows) {
+            self.alias(ROW, Expr::Element(Box::new(rows.value.clone())));
+        }
+        if let Some(key) = given("prop").or(given("field")).filter(|_| tag.to_lowercase().ends_with("column"))
+        {
+            let mark = self.out.mark(key.clone());
+            let read = |row, name: &str| Expr::Member(Box::new(row), name.into(), mark);
+            self.statements.push(text[key].split('.').fold(Expr::Name(ROW.into(), mark), read));
+        }
         if !properties.is_empty() && (tag.contains('-') || tag.starts_with(char::is_uppercase)) {
             let name = Expr::Text(tag.into(), self.out.current().mark);
             let call = self.builtin(COMPONENT, name, properties.into(), range.start);
@@ -292,12 +308,39 @@ impl Page<'_> {
         }
     }
 
+    /// `#default="scope"` or `v-slot:item="{ item }"`, inside a table.
+    fn slot(&mut self, range: Range<usize>) {
+        let (mark, source) = (self.out.current().mark, self.text[range].trim());
+        let row = Expr::Name(ROW.into(), mark);
+        match source.strip_prefix('{') {
+            Some(names) => {
+                for (name, alias) in names
+                    .trim_end_matches('}')
+                    .split(',')
+                    .map(|name| name.split_once(':').unwrap_or((name, name)))
+                {
+                    if ROW_NAMES.contains(&name.trim()) {
+                        self.alias(alias, row.clone());
+                    }
+                }
+            }
+            None => {
+                let entry = |name: &&str| Item { key: Key::Name((*name).into(), mark), value: row.clone() };
+                let scope = Expr::Object(ROW_NAMES.iter().map(entry).collect(), self.out.mark(0..0));
+                self.alias(source, scope);
+            }
+        }
+    }
+
     /// Gives the property that the attribute binds, if it binds one.
     fn attribute(&mut self, name: &str, value: Range<usize>) -> Option<Item> {
         let source = &self.text[value.clone()];
         let property = [":", "v-bind:", "[(", "["].iter().find_map(|prefix| name.strip_prefix(prefix));
         match name {
             _ if LOOP_ATTRIBUTES.contains(&name) => self.each(value),
+            _ if name == "slot-scope" || name.starts_with('#') || name.starts_with("v-slot") => {
+                self.slot(value)
+            }
             "*ngIf" => self.condition(value),
             "th:with" | "ng-init" => self.bind(value),
             "x-data" | "th:object" => {

@@ -11,12 +11,12 @@ mod markup;
 mod snippet;
 
 use precedent_base::{RelPath, Span};
-use precedent_syntax::{Document, Language, first_error, node_span};
+use precedent_syntax::{Document, Language, node_span};
 
 use self::{builder::Builder, expressions::Lowering, forms::Forms};
 pub(crate) use self::{
     file_kind::{FileKind, may_touch_http},
-    markup::{CONTEXT, INCLUDE, WITH},
+    markup::{CONTEXT, INCLUDE, ROW_PROPERTIES, WITH},
 };
 use crate::summary::{Content, Damage, Dialect, Function, Summary};
 
@@ -67,6 +67,6 @@ fn lower_source(document: &Document, out: &mut Builder) -> Option<Fault> {
     let statements = Lowering { text, forms: &forms, out, depth: 0 }.each_child(root);
     out.current().body = Some(builder::effects(statements));
     out.current().encloses = true;
-    let error = first_error(root).map(|node| (node_span(node), "it has a syntax error"));
+    let error = forms.first_error(root).map(|node| (node_span(node), "it has a syntax error"));
     error.or(out.trouble).map(|(span, reason)| (span, reason.to_owned()))
 }

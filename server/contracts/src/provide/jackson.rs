@@ -9,7 +9,9 @@ use crate::{
     tables::{ANNOTATIONS, TYPES},
 };
 
-const NAMING: &[&str] = &["JsonProperty", "JsonGetter", "SerializedName", "JsonbProperty", "Json"];
+const NAMING: &[&str] = &["JsonProperty", "JsonGetter", "JsonbProperty"];
+/// Gson's and Moshi's. Jackson does not write by them, but a consumer that has one reads by it.
+const OTHER_NAMING: &[&str] = &["SerializedName", "Json"];
 const IGNORING: &[&str] = &["JsonIgnore", "JsonBackReference", "JsonbTransient"];
 
 /// The fields that an accessor of this name could stand for.
@@ -87,7 +89,14 @@ impl<'a> Machine<'a> {
     pub(super) fn jackson_model(&mut self, ty: TypeId) -> Model {
         let (program, ancestors) = (self.program, self.ancestors(ty));
         let classes = || ancestors.iter().map(|&(class, _)| program.class(class));
-        let on_class = |name: &str| classes().find_map(|class| class.modifiers.annotation(name));
+        let environment = program.environment;
+        let mapper = environment.first(&[
+            "spring.mvc.converters.preferred-json-mapper",
+            "spring.http.converters.preferred-json-mapper",
+        ]);
+        let is_gson = mapper.is_some_and(|mapper| mapper == "gson");
+        let on_class =
+            |name: &str| classes().find_map(|class| class.modifiers.annotation(name)).filter(|_| !is_gson);
         if classes().take(1).any(|class| class.modifiers.has("enum")) && on_class("JsonFormat").is_none() {
             let is_custom = ancestors.iter().any(|&(class, _)| has_json_value(self, class));
             return Model::written_as(if is_custom {
@@ -106,12 +115,6 @@ impl<'a> Machine<'a> {
         {
             return Model::written_as(WrittenAs::Type(collection));
         }
-        let environment = program.environment;
-        let mapper = environment.first(&[
-            "spring.mvc.converters.preferred-json-mapper",
-            "spring.http.converters.preferred-json-mapper",
-        ]);
-        let is_gson = mapper.is_some_and(|mapper| mapper == "gson");
         let sees_fields = is_gson
             || on_class("JsonAutoDetect")
                 .and_then(|call| call.named("fieldVisibility")?.last_name())
@@ -131,7 +134,7 @@ impl<'a> Machine<'a> {
                 class
                     .modifiers
                     .annotation("JsonIgnoreProperties")
-                    .filter(|call| call.named("allowGetters").is_none())
+                    .filter(|call| !is_gson && call.named("allowGetters").is_none())
             })
             .flat_map(|call| call.first_or(&["value"]).map(Expr::each).unwrap_or_default())
             .filter_map(Expr::text)
@@ -196,7 +199,13 @@ impl<'a> Machine<'a> {
                 field.name
             };
             // Jackson does not link such a field to its getter, so a name given to the field is a second property.
-            if has_getter && is_named && implied != field.name {
+            // Lombok copies the name to a setter, which does link them.
+            let has_setter = field
+                .modifiers
+                .annotation("Setter")
+                .or(declared.modifiers.any_annotation(&["Setter", "Data"]))
+                .is_some();
+            if has_getter && is_named && implied != field.name && !has_setter {
                 let getter = Property { is_received: false, code_name: implied, ..property.clone() };
                 candidates.insert(implied, Candidate { property: getter, modifiers: Vec::new() });
             }
@@ -268,17 +277,23 @@ impl<'a> Machine<'a> {
         }
     }
 
+    fn given_name(&mut self, (annotation, class): (&'a Call, ClassRef)) -> Option<Name> {
+        let given = self.constant(
+            annotation.first_or(&["value", "name"])?,
+            FunctionRef { file: class.file, index: 0 },
+            Some(class),
+        );
+        given.texts().find(|given| !given.is_empty())
+    }
+
     fn add_property(&mut self, model: &mut Model, name: Name, candidate: &Candidate<'a>, is_gson: bool) {
         let mut property = Property { sent_as: name, received_as: name, ..candidate.property.clone() };
-        if let Some((annotation, class)) =
-            candidate.annotation(if is_gson { &["SerializedName"] } else { NAMING })
-        {
-            let given = annotation
-                .first_or(&["value", "name"])
-                .map(|name| self.constant(name, FunctionRef { file: class.file, index: 0 }, Some(class)));
-            if let Some(given) =
-                given.and_then(|given| given.texts().next()).filter(|given| !given.is_empty())
-            {
+        let other_name = candidate.annotation(OTHER_NAMING).and_then(|found| self.given_name(found));
+        property.received_as = other_name.unwrap_or(name);
+        if is_gson {
+            property.sent_as = property.received_as;
+        } else if let Some((annotation, class)) = candidate.annotation(NAMING) {
+            if let Some(given) = self.given_name((annotation, class)) {
                 (property.sent_as, property.received_as) = (given, given);
             }
             let access = annotation.named("access").and_then(Expr::last_name).unwrap_or_default();

@@ -1,6 +1,6 @@
 //! The properties of a Pydantic model, a dataclass or a typed dictionary.
 
-use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
+use heck::ToSnakeCase;
 
 use super::model::{Model, Property, WrittenAs};
 use crate::{
@@ -66,8 +66,8 @@ impl<'a> Machine<'a> {
         });
         let generate: Option<fn(&str) -> String> = match generator.map(|name| name.to_lowercase()) {
             None => Some(str::to_owned),
-            Some(name) if name.contains("pascal") => Some(|name| name.to_upper_camel_case()),
-            Some(name) if name.contains("camel") => Some(|name| name.to_lower_camel_case()),
+            Some(name) if name.contains("pascal") => Some(to_pascal),
+            Some(name) if name.contains("camel") => Some(to_camel),
             Some(name) if name.contains("snake") => Some(|name| name.to_snake_case()),
             Some(_) => None,
         };
@@ -119,6 +119,26 @@ impl<'a> Machine<'a> {
         }
         model
     }
+}
+
+/// As Python's `title()`, which Pydantic uses, this starts a word after a digit too.
+fn to_pascal(name: &str) -> String {
+    let before = ['_'].into_iter().chain(name.chars());
+    let cased = |(letter, before): (char, char)| {
+        if before.is_alphabetic() { letter.to_ascii_lowercase() } else { letter.to_ascii_uppercase() }
+    };
+    name.chars().zip(before).filter(|&(letter, _)| letter != '_').map(cased).collect()
+}
+
+fn to_camel(name: &str) -> String {
+    let starts_word =
+        |pair: &[u8]| pair[0] == b'_' || (pair[0].is_ascii_digit() && pair[1].is_ascii_lowercase());
+    if !name.as_bytes().windows(2).any(starts_word) {
+        return name.to_owned();
+    }
+    let mut camel = to_pascal(name);
+    camel.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
+    camel
 }
 
 /// Whether `Field(...)`, `Query(...)` or the like supplies a value.

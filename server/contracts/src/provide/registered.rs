@@ -123,11 +123,23 @@ impl<'a> Machine<'a> {
         }
         for (ancestor, _) in self.ancestors(ty).into_iter().filter(|_| route.is_view_set) {
             for (_, method) in self.program.methods_of(ancestor) {
-                let Some(action) = method.modifiers.annotation("action") else { continue };
+                // `@alts.mapping.patch` adds a method to the route of the action `alts`.
+                let mapped = method.modifiers.annotations.iter().find_map(|decorator| {
+                    let Expr::Member(mapping, verb, _) = &decorator.callee else { return None };
+                    let Expr::Member(action, ..) = &**mapping else { return None };
+                    let (_, action) = self
+                        .program
+                        .methods_of(ancestor)
+                        .find(|(_, other)| Some(other.name) == action.last_name())?;
+                    Some((action, http_method(verb)?))
+                });
+                let owner = mapped.map_or(method, |(action, _)| action);
+                let Some(action) = owner.modifiers.annotation("action") else { continue };
                 let listed = action.named("methods").map(Expr::each).unwrap_or_default();
                 let methods: Vec<Name> =
                     listed.into_iter().filter_map(|method| http_method(&method.text()?)).collect();
-                let path = action.named("url_path").and_then(Expr::text).unwrap_or(method.name);
+                let methods = mapped.map_or(methods, |(_, verb)| vec![verb]);
+                let path = action.named("url_path").and_then(Expr::text).unwrap_or(owner.name);
                 let prefix = detail(action.named("detail") == Some(&Expr::Boolean(true)));
                 routes.push((
                     method.name,

@@ -130,7 +130,8 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
     }
 
     fn of_declared(&mut self, ty: TypeId, value: &Value) -> ShapeId {
-        let is_object = |atom| matches!(atom, Atom::Object(_) | Atom::Body(_));
+        let is_object =
+            |atom| matches!(atom, Atom::Object(_) | Atom::Body(_) | Atom::Text(_) | Atom::Scalar(_));
         let tells = |atom| {
             is_object(atom) || matches!(atom, Atom::Typed(known) if known != ty && !self.is_erased(known))
         };

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use precedent_base::{Location, Range, words};
+use precedent_base::{Location, Range, RelPath, words};
 
 use super::Note;
-use crate::{apps::App, links::Links, matching::Miss, tables::LIBRARY, world::World};
+use crate::{
+    apps::App, links::Links, lower::FileKind, matching::Miss, summary::Content, tables::LIBRARY, world::World,
+};
 
 pub(crate) fn coverage(world: &World, links: &Links) -> String {
     if links.calls.is_empty() && world.analyses.iter().all(|analysis| analysis.surface.endpoints.is_empty()) {
@@ -76,6 +78,15 @@ fn imports_any(world: &World, app: &App, modules: &[String]) -> bool {
     imports.into_iter().any(|import| modules.iter().any(|module| is_within(&import.module, module)))
 }
 
+/// Most YAML in a repository is data that no API check needs.
+fn is_about_apis(path: &RelPath) -> bool {
+    let is_data = FileKind::of(path) == Some(FileKind::Config);
+    !is_data
+        || ["application", "bootstrap", "compose", "api", "swagger"]
+            .iter()
+            .any(|word| path.name().contains(word))
+}
+
 /// Only applications that serve or call an API get notes: elsewhere a syntax error is not Precedent's business.
 pub(crate) fn notes(world: &World) -> Vec<Note> {
     let analysed = world.apps.iter().zip(&world.analyses).filter(|(_, analysis)| {
@@ -92,8 +103,7 @@ pub(crate) fn notes(world: &World) -> Vec<Note> {
         }
     }
     for (path, file) in &world.snapshot.files {
-        let is_unread =
-            file.used.summary.content == crate::summary::Content::Nothing && file.damage.is_some();
+        let is_unread = file.used.summary.content == Content::Nothing && is_about_apis(path);
         let matters = paths.contains(path) || file.used.may_touch_http || (is_unread && !paths.is_empty());
         let (range, message) = match &file.damage {
             _ if !matters => continue,
