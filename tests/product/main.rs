@@ -10,3 +10,4 @@ mod command_line;
 mod protocol;
 mod recall;
 mod tutor;
+mod wire_names;
