@@ -19,7 +19,7 @@ const JARS: &[&str] = &["jackson-core", "jackson-databind", "jackson-annotations
 fn is_available(is_there: bool, what: &str) -> bool {
     assert!(is_there || env::var_os("CI").is_none(), "this test needs {what}");
     if !is_there {
-        writeln!(std::io::stderr(), "skipping a test that needs {what}").unwrap();
+        writeln!(std::io::stderr(), "skipping a test that needs {what}").ok();
     }
     is_there
 }

@@ -244,6 +244,7 @@ impl Contracts {
             let location = report::place_of(impact, revision_before(impact, world, past), world, &mut texts);
             report::add_impact(&mut self.report, impact, &world.apps[impact.provider], location);
         }
+        report::add_vanished(&mut self.report, world, &self.committed, &self.base_dependencies, &self.links);
         report::add_misreads(&mut self.report, world, past, &self.links);
         self.report.findings.sort_by(|a, b| a.location.cmp(&b.location));
     }

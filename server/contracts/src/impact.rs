@@ -90,9 +90,7 @@ impl Comparison<'_> {
                 impact.dependencies.extend(dependency);
             }
         };
-        let label = |before: &Served, key| {
-            before.surface.endpoints_at(key).take(1).map(|endpoint| endpoint.label()).collect()
-        };
+        let label = |before: &Served, key| BTreeSet::from([before.surface.label_of(key)]);
 
         let unseen = self.remembered.unseen();
         for dependency in

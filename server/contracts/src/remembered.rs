@@ -35,10 +35,13 @@ pub(crate) fn load(memory: &Memory) -> precedent_memory::Result<BTreeMap<String,
 pub(crate) fn store(
     db: &Connection,
     dependency: &Dependency,
-    api: &str,
+    world: &World,
     is_new: bool,
 ) -> precedent_memory::rusqlite::Result<String> {
-    let (consumer, endpoint) = (&dependency.consumer, dependency.endpoint);
+    let (consumer, provider) = (&dependency.consumer, world.app_at(&dependency.provider));
+    let api = provider.map_or("", |app| &world.apps[app].name);
+    let endpoint =
+        provider.map(|app| world.analyses[app].surface.label_of(dependency.endpoint)).unwrap_or_default();
     let text = match dependency.path.as_slice() {
         [] => format!("{consumer} calls {endpoint} of {api}"),
         _ => format!("{consumer} uses {} from {endpoint} of {api}", dependency.dotted_path()),
@@ -117,12 +120,7 @@ impl Remembered {
         memory.write(|db| {
             for (key, is_new) in &changed {
                 let dependency = &self.all[key];
-                store(
-                    db,
-                    dependency,
-                    world.app_at(&dependency.provider).map_or("", |app| &world.apps[app].name),
-                    *is_new,
-                )?;
+                store(db, dependency, world, *is_new)?;
             }
             ended.iter().try_for_each(|key| db.end_fact(KIND, key, seen.today).map(drop))
         })

@@ -93,6 +93,11 @@ impl Surface {
         self.endpoints.iter().filter(move |endpoint| endpoint.key == key)
     }
 
+    /// With its variables' names, if the endpoint is here to give them.
+    pub(crate) fn label_of(&self, key: Name) -> String {
+        self.endpoints_at(key).next().map_or_else(|| key.to_string(), Endpoint::label)
+    }
+
     /// `None` if there is no such endpoint.
     pub(crate) fn response(&self, key: Name) -> Option<Level<'_>> {
         let shapes: Vec<ShapeId> = self.endpoints_at(key).map(|endpoint| endpoint.response).collect();

@@ -39,7 +39,7 @@ pub enum GitError {
     #[error("git could not read the repository in {folder}: {message}")]
     Failed { folder: RelPath, message: String },
     #[error(
-        "the base `{base}` is not a commit of the repository in {folder}. Check its spelling, or fetch it{}.",
+        "the base `{base}` is not a commit of the repository in `{folder}`. Check its spelling, or fetch it{}.",
         if *shallow { ": this clone is shallow, so run `git fetch --unshallow`" } else { "" }
     )]
     MissingBase { base: String, folder: RelPath, shallow: bool },

@@ -98,6 +98,10 @@ impl Contracts {
             analysis.explanation = "That names no change that Precedent can check. Try \"remove FIELD from API\", \"rename FIELD to NAME\", \"change FIELD to a string\" or \"remove GET /path\".".to_owned();
             return Ok(analysis);
         };
+        if phrase.action == Action::Add {
+            let explanation = "A new response field or endpoint takes nothing from a consumer, unless that one rejects fields it does not know, which is not checked.".to_owned();
+            return Ok(Analysis { status: Status::NoKnownImpact, explanation, ..analysis });
+        }
         let subject = match self.subject_of(&phrase) {
             Ok(subject) => subject,
             Err(Error::NotFound { message, candidates }) => {
@@ -112,6 +116,12 @@ impl Contracts {
         if consumers.is_empty() {
             analysis.status = Status::NoKnownImpact;
             analysis.explanation = format!("No known consumer uses {thing} of {}. {coverage}", api.name);
+        } else if phrase.action == Action::Deprecate {
+            analysis.status = Status::NoKnownImpact;
+            analysis.explanation = format!(
+                "Deprecating {thing} changes nothing on the wire. Before it is removed, {} must stop using it.",
+                words::list(&consumers)
+            );
         } else {
             let is_sure = subject.evidence[0].confidence != Confidence::Possible;
             let verb = if !is_sure {
@@ -332,6 +342,7 @@ impl Contracts {
 
 fn kind_of(action: &Action, is_field: bool) -> ChangeKind {
     match (action, is_field) {
+        (Action::Add | Action::Deprecate, _) => ChangeKind::Added,
         (Action::Remove, true) => ChangeKind::Removed,
         (Action::Remove, false) => ChangeKind::EndpointRemoved,
         (Action::Rename { to }, true) => ChangeKind::Renamed { to: to.as_str().into() },

@@ -2,20 +2,10 @@
 
 use crate::{summary::Name, url::http_method};
 
-const REMOVING: &[&str] = &[
-    "remove",
-    "drop",
-    "delete",
-    "omit",
-    "hide",
-    "stop",
-    "retire",
-    "deprecate",
-    "kill",
-    "strip",
-    "rid",
-    "without",
-];
+const REMOVING: &[&str] =
+    &["remove", "drop", "delete", "omit", "hide", "stop", "retire", "kill", "strip", "rid", "without"];
+const ADDING: &[&str] = &["add", "introduce", "expose"];
+const DEPRECATING: &[&str] = &["deprecate"];
 const RENAMING: &[&str] = &["rename", "move", "replace"];
 const CHANGING: &[&str] = &["change", "make", "turn", "convert", "switch", "retype"];
 #[rustfmt::skip]
@@ -34,6 +24,8 @@ const PREPOSITIONS: &[&str] = &["from", "in", "of", "on", "for"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Action {
+    Add,
+    Deprecate,
     Remove,
     Rename { to: String },
     Retype { to: String },
@@ -67,14 +59,22 @@ pub(super) fn parse(text: &str) -> Option<Phrase> {
         .map(|word| word.trim_matches(|c| "\"'`“”‘’,.?!;:()".contains(c)))
         .filter(|word| !word.is_empty())
         .collect();
-    let verb = words.remove(
-        words
-            .iter()
-            .position(|word| [REMOVING, RENAMING, CHANGING].iter().any(|verbs| is_form_of(word, verbs)))?,
-    );
+    let verb = words.remove(words.iter().position(|word| {
+        [REMOVING, RENAMING, CHANGING, ADDING, DEPRECATING].iter().any(|verbs| is_form_of(word, verbs))
+    })?);
     let is_one_of = |word: &str, list: &[&str]| list.contains(&word.to_lowercase().as_str());
-    let mut action = Action::Remove;
-    if !is_form_of(verb, REMOVING) {
+    let mut action = match () {
+        // A new input that callers must send is checked once it is in the code.
+        () if is_form_of(verb, ADDING)
+            && words.iter().any(|word| is_one_of(word, &["required", "mandatory"])) =>
+        {
+            return None;
+        }
+        () if is_form_of(verb, ADDING) => Action::Add,
+        () if is_form_of(verb, DEPRECATING) => Action::Deprecate,
+        () => Action::Remove,
+    };
+    if is_form_of(verb, RENAMING) || is_form_of(verb, CHANGING) {
         let marker = words
             .iter()
             .rposition(|word| is_one_of(word, &["to", "into", "as", "with"]))

@@ -60,7 +60,7 @@ impl Contracts {
         }
         let result = Remembered {
             ids: memory.write(|db| {
-                declared.iter().map(|dependency| store(db, dependency, &api.name, true)).collect()
+                declared.iter().map(|dependency| store(db, dependency, &self.now, true)).collect()
             })?,
             app: declared.first().map_or(app, |first| first.consumer.clone()),
             api: api.name.clone(),

@@ -93,7 +93,7 @@ impl<'a> Machine<'a> {
     pub(crate) fn register_view(&mut self, arguments: &Arguments) -> Value {
         let (site, given) = (arguments.site, arguments.positional.last().cloned().unwrap_or_default());
         let made = self.call(&given.only(Atom::is_callable), &Arguments::new(site, []));
-        let options = given.with(&made).only(|atom| self.kind_of(atom) == Some(Kind::Dictionary));
+        let options = made.with(&given).only(|atom| self.kind_of(atom) == Some(Kind::Dictionary));
         let properties = Value::from(Atom::Object(self.page_properties(site.file)));
         for id in options.objects() {
             let mut parts = properties.clone();

@@ -57,12 +57,7 @@ pub(crate) fn add_misreads(report: &mut Report, world: &World, past: &Past, link
     let mut occurrences = rustc_hash::FxHashMap::<String, usize>::default();
     for ((consumer, place), (remark, provider, endpoint, name)) in remarks {
         let (api, location) = (&world.apps[provider].name, world.used_at(consumer, place));
-        let label = world.analyses[provider]
-            .surface
-            .endpoints_at(endpoint)
-            .next()
-            .map(|found| found.label())
-            .unwrap_or_default();
+        let label = world.analyses[provider].surface.label_of(endpoint);
         let (rule, severity, field, message) = match remark {
             Remark::Fine => continue,
             Remark::Deprecated(field) => {

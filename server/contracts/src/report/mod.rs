@@ -4,6 +4,7 @@ mod anchor;
 mod breaks;
 mod coverage;
 mod misreads;
+mod vanished;
 
 use precedent_base::{Finding, Location};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ pub(crate) use self::{
     breaks::{add_impact, finding_id, migration_step},
     coverage::{coverage, notes},
     misreads::add_misreads,
+    vanished::add_vanished,
 };
 
 #[derive(Clone, Debug, Default)]

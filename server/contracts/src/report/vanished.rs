@@ -1,0 +1,59 @@
+//! An API that the base has and the workspace does not, although other applications called it.
+
+use precedent_base::{Finding, Severity, words};
+use serde_json::json;
+
+use super::{Note, Report, Status};
+use crate::{
+    dependency::{Dependency, Evidence},
+    links::Links,
+    world::World,
+};
+
+pub(crate) fn add_vanished(
+    report: &mut Report,
+    now: &World,
+    [head, base]: &[World; 2],
+    used: &[Dependency],
+    links: &Links,
+) {
+    for (api, analysis) in
+        base.apps.iter().zip(&base.analyses).filter(|(api, _)| now.counterpart(api, base).is_none())
+    {
+        let unanswered = links.calls.iter().filter(|linked| linked.targets.is_err());
+        let unanswered: Vec<_> = unanswered
+            .map(|linked| {
+                now.used_at(linked.consumer, now.analyses[linked.consumer].usage.calls[linked.call].place)
+            })
+            .collect();
+        let mut calls: Vec<Dependency> =
+            used.iter().filter(|used| used.provider == api.folder && used.path.is_empty()).cloned().collect();
+        for call in &mut calls {
+            call.sightings
+                .retain(|sighting| sighting.location.as_ref().is_some_and(|at| unanswered.contains(at)));
+        }
+        calls.retain(|call| !call.sightings.is_empty());
+        // A sparse checkout lacks folders too, so only a committed deletion is a break.
+        if head.app_at(&api.folder).is_some() && !calls.is_empty() {
+            let callers = words::short_list(&Evidence::apps(&Evidence::of(&calls)), 3);
+            let message = format!(
+                "{} is in git but not on disk, so the calls from {callers} are not checked",
+                api.name
+            );
+            report.notes.push(Note { location: None, message });
+            continue;
+        }
+        for call in &calls {
+            let (evidence, label) = (Evidence::of([call]), analysis.surface.label_of(call.endpoint));
+            let Some(location) = call.locations().next().cloned() else { continue };
+            let message = format!("{} calls {label}, but {} has been deleted", call.consumer, api.name);
+            let mut finding =
+                Finding::new("api/removed-endpoint", &call.key(), Severity::Warning, location, message);
+            finding.help =
+                Some(format!("Keep {} running until {} has stopped calling it.", api.name, call.consumer));
+            let details = json!({ "status": Status::PotentiallyBreaking, "api": api.name, "field": null, "endpoints": [label], "evidence": evidence });
+            finding.details = details.as_object().cloned().unwrap_or_default();
+            report.findings.push(finding);
+        }
+    }
+}
