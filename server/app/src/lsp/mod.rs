@@ -13,6 +13,7 @@ mod recall;
 mod requests;
 mod scans;
 mod server;
+mod streams;
 mod transport;
 mod tutor;
 mod uri;

@@ -1,4 +1,4 @@
-//! Standard input and output, and the ways in which the server ends.
+//! Joining the protocol to the owner, and the ways in which the server ends.
 
 use std::{
     io,
@@ -27,6 +27,7 @@ use super::{
     handlers::Handlers,
     inbox::{Event, Inbox},
     server::Server,
+    streams::{Input, Output},
     uri,
 };
 
@@ -37,7 +38,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 pub(crate) fn serve(home: Home, folder: &Path, today: Option<Date>) -> anyhow::Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let entered = runtime.enter();
+    let _entered = runtime.enter();
     let (sender, events) = crossbeam_channel::unbounded();
     let door = Door { inbox: Inbox(sender), leaving: Arc::default(), is_abrupt: Arc::default() };
     let (service, socket) = Handlers::service(door.inbox.clone());
@@ -50,9 +51,8 @@ pub(crate) fn serve(home: Home, folder: &Path, today: Option<Date>) -> anyhow::R
         drop(running);
     })?;
 
-    let input = tokio::io::stdin().chain(door.clone());
-    let server =
-        tower_lsp_server::Server::new(input, tokio::io::stdout(), socket).concurrency_level(HANDLER_SLOTS);
+    let input = Input::start()?.chain(door.clone());
+    let server = tower_lsp_server::Server::new(input, Output, socket).concurrency_level(HANDLER_SLOTS);
     runtime.block_on(async {
         let overdue = async {
             door.leaving.notified().await;
@@ -65,9 +65,6 @@ pub(crate) fn serve(home: Home, folder: &Path, today: Option<Date>) -> anyhow::R
     });
     door.leave();
     stopped.recv_timeout(GRACE).ok();
-    drop(entered);
-    // A read of standard input cannot be cancelled, so it is not waited for.
-    runtime.shutdown_background();
     Ok(ExitCode::from(u8::from(door.is_abrupt.load(Ordering::Relaxed))))
 }
 
