@@ -127,7 +127,10 @@ impl Player {
                 sandbox.root = clone;
                 empty_memory(sandbox);
             }),
-            ["copy", folder] => self.sandbox.copy_in(folder),
+            ["copy", folder] => {
+                let copy = Sandbox::with_copy_of(folder);
+                copy.files().iter().for_each(|path| self.write(path, &self.ended(&copy.read(path))));
+            }
             ["settings"] => self.sandbox.write_user_settings(body),
             ["commit"] => self.sandbox.commit(),
             ["commit", folder] => self.sandbox.commit_in(folder),
