@@ -11,6 +11,7 @@ export async function analyzeChange(server: Server, row?: Row): Promise<void> {
   const change = row?.field
     ? `remove ${row.field.field} from ${row.field.api}`
     : await vscode.window.showInputBox({
+        ignoreFocusOut: true,
         title: "Analyze a Change",
         prompt: "Who would it break?",
         placeHolder: "remove description from Course API",
@@ -23,6 +24,7 @@ export async function rememberDependency(server: Server, row?: Row): Promise<voi
   const field = row?.field ?? (await pickField(server, title));
   if (!field) return;
   const app = await vscode.window.showInputBox({
+    ignoreFocusOut: true,
     title,
     prompt: `Which application uses ${field.field} of ${field.api}?`,
   });
@@ -33,6 +35,7 @@ export async function rememberDependency(server: Server, row?: Row): Promise<voi
 
 export async function askQuestion(server: Server): Promise<void> {
   const question = await vscode.window.showInputBox({
+    ignoreFocusOut: true,
     title: "Ask Precedent",
     prompt: "It answers from what it remembers, with the evidence.",
     placeHolder: "who uses the course title?",
@@ -59,7 +62,11 @@ export async function tryLlm(server: Server): Promise<void> {
 }
 
 export async function searchMemory(memory: View): Promise<void> {
-  const query = await vscode.window.showInputBox({ title: "Search the Memory", value: memory.query });
+  const query = await vscode.window.showInputBox({
+    ignoreFocusOut: true,
+    title: "Search the Memory",
+    value: memory.query,
+  });
   if (query === undefined) return;
   await setSearch(memory, query.trim() || undefined);
   await vscode.commands.executeCommand("precedent.memory.focus");

@@ -125,6 +125,8 @@ const stories = {
     await code.clickRowButton(forgotten, "Forget");
     await code.click(".monaco-dialog-box .monaco-button", "Forget");
     await code.see(NOTICE, "Forgot");
+    // A page that loads again takes the focus, which would close the palette.
+    await code.command("View: Close All Editors");
     await code.seeNo(".sidebar .monaco-list-row", forgotten);
 
     const [chosen, other] = [await refusingService(), await refusingService()];
@@ -143,6 +145,7 @@ const stories = {
     chosen.keys.length = 0;
     assert.equal(await ask(chosen), "Bearer key-for-the-test");
     await code.readPage("best evidence");
+    await code.command("View: Close All Editors");
     const [settings, server] = [fs.readFileSync(code.machineSettings, "utf8"), code.serverProcess()];
     assert.doesNotMatch(settings, /key-for-the-test/);
     write(code.machineSettings, settings.replace(chosen.url, other.url));

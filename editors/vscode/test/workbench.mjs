@@ -178,8 +178,9 @@ export class Workbench {
 
   async answer(prompt, text) {
     await this.see(".quick-input-widget", prompt);
-    await (await this.see(".quick-input-box input")).fill(text);
-    await this.page.keyboard.press("Enter");
+    const input = await this.see(".quick-input-box input");
+    await input.fill(text);
+    await input.press("Enter");
   }
 
   /** Puts the cursor on the first `text` in the editor, and selects it. */
