@@ -5,6 +5,7 @@
 mod notebook;
 mod record;
 mod resolve;
+mod successor;
 
 use std::{
     collections::{BTreeMap, BTreeSet},

@@ -31,6 +31,13 @@ pub(crate) fn scan(document: &Document) -> Vec<Hit> {
     }
     let mut tokens = tokens::split(document.text(), language);
     if is_broken {
+        let is_curly =
+            |token: &&Token<'_>| token.class == Class::Word && token.text.contains(['“', '”', '‘', '’']);
+        // What stands between curly quotes is text, and would be misread as code.
+        if let Some(&curly) = tokens.iter().find(is_curly) {
+            slips.add("curly-quotes", "", curly.span(), &[]);
+            return slips.hits;
+        }
         // Past an open bracket or quote, nothing means what it seems to.
         let sound = slips.check_pairs(&tokens);
         tokens.truncate(sound);

@@ -108,12 +108,32 @@ pub(crate) fn after_run(
     format!("{lead}{tally}: {}. {advice}", attempt.cause)
 }
 
+/// What is stored of a hint. It quotes no earlier attempt, because that one may be forgotten.
+pub(crate) fn for_the_record(attempt: &Attempt, advice: &str) -> String {
+    let advice =
+        if attempt.rung == Rung::Precedent { "Compare it with your earlier attempt." } else { advice };
+    format!("{} {advice}", sentence(&attempt.cause))
+}
+
 pub(crate) fn rerun(attempt: &Attempt) -> String {
     format!("This is run {} of the same code, so it fails in the same way: {}.", attempt.runs, attempt.cause)
 }
 
 /// `earlier` counts this exercise's failures with no known cause, so that the advice moves on.
 pub(crate) fn without_cause(attempt: &Attempt, earlier: usize) -> String {
+    if attempt.outcome == Outcome::CompileError
+        && attempt.message.contains("should be declared in a file named")
+    {
+        let advice = [
+            "Which of the two names did you mean?",
+            "Rename the file or the class, so that they match, capitals too.",
+        ];
+        return format!(
+            "A public class and its file must have the same name: {}. {}",
+            attempt.message,
+            advice[earlier % 2]
+        );
+    }
     let advice = match (attempt.outcome, earlier % 3) {
         (Outcome::CompileError, 0) => "Read that line and the one above it aloud, sign by sign.",
         (Outcome::CompileError, 1) => "Compare the line with one like it that works.",

@@ -1,6 +1,7 @@
 //! The tutor, with real interpreters.
 
 mod runs;
+mod slips;
 mod stories;
 
 fn has_python() -> bool {

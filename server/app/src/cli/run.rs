@@ -45,6 +45,49 @@ pub(super) struct Arguments {
     words: Vec<OsString>,
 }
 
+/// In `run FILE ...`, moves whatever is not an option of ours behind a `--`, so that it reaches the program.
+pub(super) fn set_program_arguments_apart(
+    words: Vec<OsString>,
+    parser: fn() -> clap::Command,
+) -> Vec<OsString> {
+    if !words.iter().any(|word| word == "run") {
+        return words;
+    }
+    // The parser has no `--help` until it is built, so after FILE that is the program's too.
+    let parser = parser();
+    let of_run = parser.find_subcommand("run").into_iter().flat_map(clap::Command::get_arguments);
+    let options: Vec<_> = parser.get_arguments().chain(of_run).collect();
+    let (mut ours, mut theirs, mut is_run) = (Vec::new(), Vec::new(), false);
+    let mut rest = words.iter().cloned();
+    ours.extend(rest.next());
+    while let Some(word) = rest.next() {
+        let text = word.to_string_lossy().into_owned();
+        let name = text.split('=').next().unwrap_or_default();
+        let option = options.iter().find(|option| {
+            option.get_long().is_some_and(|long| name == format!("--{long}"))
+                || option.get_short().is_some_and(|short| name == format!("-{short}"))
+        });
+        if let Some(option) = option {
+            ours.push(word);
+            if option.get_action().takes_values() && name == text {
+                ours.extend(rest.next());
+            }
+        } else if text == "--" {
+            theirs.extend(rest.by_ref());
+        } else if theirs.is_empty() && text.starts_with('-') {
+            ours.push(word);
+        } else if is_run {
+            theirs.push(word);
+        } else if text == "run" {
+            is_run = true;
+            ours.push(word);
+        } else {
+            return words;
+        }
+    }
+    if is_run { [ours, vec!["--".into()], theirs].concat() } else { words }
+}
+
 pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<ExitCode> {
     let folder = dunce::canonicalize(cli.folder())
         .with_context(|| format!("cannot work in {}", cli.folder().display()))?;

@@ -3,12 +3,12 @@
 use std::{env, process::ExitCode};
 
 use anyhow::anyhow;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use precedent_base::words::terminal_text;
 use precedent_workspace::api;
 use serde_json::json;
 
-use super::{Command, Invocation, output};
+use super::{Command, Invocation, output, run};
 
 /// The exit status for bad usage or input.
 pub(crate) const BAD_INPUT: u8 = 2;
@@ -24,7 +24,8 @@ pub(super) struct Cli {
 }
 
 pub(crate) fn main() -> ExitCode {
-    let Cli { command, invocation } = match Cli::try_parse() {
+    let words = run::set_program_arguments_apart(env::args_os().collect(), Cli::command);
+    let Cli { command, invocation } = match Cli::try_parse_from(words) {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && asks_for_json() => {
             let text = error.render().to_string();

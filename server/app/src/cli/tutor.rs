@@ -1,6 +1,7 @@
 //! `precedent tutor`: recording a trace, progress, muting, and an instructor's totals.
 
 use std::{
+    collections::BTreeSet,
     io::{self, IsTerminal, Read},
     path::{Path, PathBuf},
     process::ExitCode,
@@ -51,7 +52,12 @@ pub(super) fn run(cli: &Invocation, command: Command) -> anyhow::Result<ExitCode
         Command::Progress { export: true } => {
             output::json(&cli.workspace()?.progress()?.export()).map(|()| ExitCode::SUCCESS)
         }
-        Command::Report { files } => {
+        Command::Report { mut files } => {
+            // Globs that overlap name one student's file twice.
+            let mut seen = BTreeSet::new();
+            files.retain(|file| {
+                dunce::canonicalize(cli.folder().join(file)).map_or(true, |real| seen.insert(real))
+            });
             let read = |file: &PathBuf| {
                 let text = read_text(&cli.folder().join(file)).map_err(|cause| cause.to_string());
                 text.and_then(|decoded| Export::parse(&decoded.text))

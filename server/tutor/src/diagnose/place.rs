@@ -31,7 +31,7 @@ impl Source {
         }))
     }
 
-    pub(super) fn root(&self) -> Node<'_> {
+    pub(crate) fn root(&self) -> Node<'_> {
         self.syntax.root()
     }
 

@@ -112,7 +112,21 @@ impl Notebook<'_> {
                 known.resolution.take_if(|_| occasion.source.is_some());
                 // The server may have picked up this very run's report a moment ago.
                 match occasion.source.filter(|_| known.source == PICKED_UP) {
-                    Some(source) => (known.source, attempt.hint) = (source.to_owned(), known.hint.clone()),
+                    Some(source) => {
+                        (known.source, attempt.hint) = (source.to_owned(), known.hint.clone());
+                        if let Some((mistake, cause)) = mistake.as_ref().zip(diagnosis.cause.as_ref()) {
+                            let recalled = mistake.recall(&attempt.exercise, self.today);
+                            let advice = wording::advice(
+                                known.rung,
+                                cause.rule,
+                                cause.variant,
+                                &cause.words,
+                                &recalled,
+                                self.today,
+                            );
+                            attempt.hint = wording::after_run(&attempt, mistake, &recalled, &advice);
+                        }
+                    }
                     None => {
                         known.runs += 1;
                         attempt.hint = wording::rerun(known);
@@ -121,7 +135,7 @@ impl Notebook<'_> {
                 changed.extend(occasion.source.map(|_| at));
                 at
             } else {
-                match mistake.as_ref().zip(diagnosis.cause.as_ref()) {
+                let stored = match mistake.as_ref().zip(diagnosis.cause.as_ref()) {
                     Some((mistake, cause)) => {
                         let recalled = mistake.recall(&attempt.exercise, self.today);
                         let last = history.mistake(mistake.rule).rung();
@@ -137,6 +151,7 @@ impl Notebook<'_> {
                         );
                         attempt.hint = wording::after_run(&attempt, mistake, &recalled, &advice);
                         recalled_ids.extend(recalled.iter().map(|attempt| attempt.id.clone()));
+                        wording::for_the_record(&attempt, &advice)
                     }
                     None => {
                         let tries = history
@@ -144,8 +159,9 @@ impl Notebook<'_> {
                             .iter()
                             .filter(|other| other.kind.is_none() && other.exercise == attempt.exercise);
                         attempt.hint = wording::without_cause(&attempt, tries.count());
+                        attempt.hint.clone()
                     }
-                }
+                };
                 attempt.order = history.next_order();
                 attempt.key = format!(
                     "{}/{}",
@@ -153,7 +169,7 @@ impl Notebook<'_> {
                     short_id(&[&attempt.subject, &attempt.file_digest, &attempt.order.to_string()], 12)
                 );
                 changed.push(history.attempts.len());
-                history.attempts.push(attempt.clone());
+                history.attempts.push(Attempt { hint: stored, ..attempt.clone() });
                 history.attempts.len() - 1
             };
             told.push(Recorded {

@@ -6,6 +6,7 @@ use precedent_memory::{Result, scrub};
 use super::{
     Attempt, Notebook, Resolution, State,
     record::{NEARBY_LINES, digest},
+    successor::is_put_to_the_test,
 };
 use crate::{
     Outcome, Rule, Sources, TestName,
@@ -40,8 +41,10 @@ impl Notebook<'_> {
         ran.extend(linked.iter().filter_map(|path| Source::read(path, sources)));
 
         let (order, mut changed) = (history.next_order(), Vec::new());
+        // Newest first: fixing the latest version of a mistake settles the versions that it replaced.
+        let mut fixed = Vec::new();
         for (at, attempt) in
-            history.attempts.iter_mut().enumerate().filter(|(_, attempt)| attempt.resolution.is_none())
+            history.attempts.iter_mut().enumerate().rev().filter(|(_, attempt)| attempt.resolution.is_none())
         {
             let own = attempt.path.as_ref().filter(|_| attempt.is_local());
             let has_run = own.is_some_and(|path| {
@@ -59,6 +62,11 @@ impl Notebook<'_> {
                 else {
                     continue;
                 };
+                let mistake = (source.path.clone(), attempt.kind.clone());
+                if !fixed.contains(&mistake) && !is_put_to_the_test(attempt, &source) {
+                    continue;
+                }
+                fixed.push(mistake);
                 resolution.fix = fix(attempt, &source);
                 attempt.shape.take_if(|shape| has_shape(&source, shape));
             } else {
@@ -74,6 +82,7 @@ impl Notebook<'_> {
             attempt.resolution = Some(resolution);
             changed.push(at);
         }
+        changed.reverse();
         self.save(&mut history, &changed, &[])?;
         let touched = |rule: &Rule| {
             changed.iter().filter_map(|&at| history.attempts[at].rule()).any(|own| std::ptr::eq(own, rule))
