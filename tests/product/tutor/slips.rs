@@ -37,6 +37,10 @@ fn deleting_or_hushing_the_failing_code_resolves_nothing() {
 
     run("total = 1\nprint(totl)\n");
     assert_eq!(run("total = 1\nprint(total)\n")["resolved"], json!(["undefined-name"]));
+    run("if 3 > 2\n    print(1)\n");
+    assert_eq!(run("if 3 > 2:\n    print(1)\n")["resolved"], json!(["missing-colon"]));
+    run("if 1:\n    x = 1\nelse\n    x = 2\n");
+    assert_eq!(run("if 1:\n    x = 1\nelse:\n    x = 2\n")["resolved"], json!(["missing-colon"]));
 }
 
 #[test]

@@ -34,14 +34,14 @@ pub(super) fn is_put_to_the_test(attempt: &Attempt, source: &Source) -> bool {
             own.contains(name) || (name.len() > 3 && !near_misses(name, own.iter().copied()).is_empty())
         };
         if wanted.is_empty() {
-            is_near && signs(&text) == signs(old_line) || (line == failed && !own.is_disjoint(&around))
+            (is_near && is_alike(&text, old_line)) || (line == failed && !own.is_disjoint(&around))
         } else {
             wanted.is_subset(&own)
                 || (is_near && wanted.iter().any(is_kept))
                 || (line == failed && !own.is_disjoint(&around))
         }
     };
-    let tokens = source.root().descendants().filter(|node| node.size() == 1 && !node.is_comment());
+    let tokens = source.root().walk(|_| true).filter(|node| node.size() == 1 && !node.is_comment());
     let rows: BTreeSet<_> = tokens.map(|token| row(token.start())).collect();
     let successors: Vec<_> = rows.into_iter().filter(is_successor).collect();
     let is_unchanged = successors.iter().any(|&line| text(line) == old_line);
@@ -62,8 +62,12 @@ fn names(code: &str) -> BTreeSet<&str> {
         .collect()
 }
 
-fn signs(code: &str) -> String {
-    code.chars().filter(char::is_ascii_punctuation).collect()
+/// For lines with no names: the same signs, or the same words and numbers.
+fn is_alike(new: &str, old: &str) -> bool {
+    [char::is_ascii_punctuation, char::is_ascii_alphanumeric].iter().any(|is_kept| {
+        old.chars().any(|letter| is_kept(&letter))
+            && new.chars().filter(is_kept).eq(old.chars().filter(is_kept))
+    })
 }
 
 /// A handler that does nothing, or that takes every error and raises none.
