@@ -16,6 +16,8 @@ use crate::{
     usage::Usage,
 };
 
+const MAX_KEYSTROKE_STEPS: u64 = 20_000;
+
 #[derive(Debug, Default)]
 pub(crate) struct Analysis {
     pub(crate) surface: Arc<Surface>,
@@ -26,6 +28,8 @@ pub(crate) struct Analysis {
     pub(crate) usage_places: Places,
     /// The solver ran out of steps, so calls may be missing.
     pub(crate) is_cut_short: bool,
+    /// It serves nothing and is too costly to analyse on each keystroke, so its edits count once saved.
+    pub(crate) waits_for_save: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -70,7 +74,7 @@ pub(crate) fn analyse(app: &App, snapshot: &Snapshot) -> Analysis {
     let program = Program::new(files.collect(), &app.environment);
     let mut machine = Machine::new(&program);
     let handlers = evaluate(&mut machine);
-    let is_cut_short = machine.is_exhausted();
+    let (is_cut_short, steps) = (machine.is_exhausted(), machine.steps);
 
     let mut usage_places = Places::default();
     let usage = machine.usage(&handlers, &mut usage_places);
@@ -87,7 +91,16 @@ pub(crate) fn analyse(app: &App, snapshot: &Snapshot) -> Analysis {
 
     let digest =
         format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&postcard::to_stdvec(&surface).unwrap_or_default()));
-    Analysis { surface: Arc::new(surface), digest, surface_places, usage, usage_places, is_cut_short }
+    let waits_for_save = is_cut_short || (steps > MAX_KEYSTROKE_STEPS && surface.endpoints.is_empty());
+    Analysis {
+        surface: Arc::new(surface),
+        digest,
+        surface_places,
+        usage,
+        usage_places,
+        is_cut_short,
+        waits_for_save,
+    }
 }
 
 /// Runs the application from its entry points, then whatever those did not reach.

@@ -7,6 +7,7 @@ use precedent_project::{MAX_FILE_BYTES, Root, Unreadable, read_text};
 use precedent_syntax::{Document, Language};
 
 use crate::{
+    apps::App,
     index::summarize_document,
     lower::may_touch_http,
     snapshot::{FileState, Summarized},
@@ -73,18 +74,24 @@ impl Buffers {
             };
             // A file that is on disk but was not listed is ignored.
             let is_ignored = on_disk.is_none() && root.absolute(&path).exists();
-            let is_analysed = |(app, analysis): (&crate::apps::App, &Arc<crate::analysis::Analysis>)| {
-                !analysis.digest.is_empty() && path.inside(app.folder.as_str()).is_some() | app.holds(&path)
+            let is_around = |app: &App| {
+                app.holds(&path) || (on_disk.is_none() && path.inside(app.folder.as_str()).is_some())
             };
+            let around = now.apps.iter().zip(&now.analyses).filter(|(app, _)| is_around(app));
+            let analysed: Vec<_> =
+                around.map(|(_, analysis)| analysis).filter(|analysis| !analysis.digest.is_empty()).collect();
             let is_code = Language::of(&path).is_some();
-            if !is_ignored
-                && (!is_code
-                    || now.apps.iter().zip(&now.analyses).any(is_analysed)
-                    || may_touch_http(buffer.document.text()))
-            {
-                let state = buffer.state.clone().unwrap_or_else(|| buffer.summarize(&path, on_disk, root));
-                changes.push((path, Some(buffer.state.insert(state).clone())));
+            if is_ignored || (is_code && analysed.is_empty() && !may_touch_http(buffer.document.text())) {
+                continue;
             }
+            let waits =
+                is_code && !analysed.is_empty() && analysed.iter().all(|analysis| analysis.waits_for_save);
+            let state = match on_disk.filter(|saved| waits && saved.damage.is_none()) {
+                Some(saved) => buffer.as_saved(&path, saved, root),
+                None => buffer.state.take().unwrap_or_else(|| buffer.summarize(&path, on_disk, root)),
+            };
+            buffer.state = Some(state.clone()).filter(|_| !waits);
+            changes.push((path, Some(state)));
         }
         changes
     }
@@ -109,13 +116,77 @@ impl Buffer {
                 read_text(&root.absolute(path)).ok().map(|decoded| (decoded.text.into(), saved.used.clone()));
         }
         let Some((sound_text, sound)) = &self.sound else { return state.or_earlier(on_disk) };
-        if sound.summary.marks.is_empty() {
-            return FileState { used: sound.clone(), ..state };
+        FileState { used: self.following(sound_text, sound), ..state }
+    }
+
+    fn as_saved(&self, path: &RelPath, saved: &FileState, root: &Root) -> FileState {
+        let text = read_text(&root.absolute(path));
+        let used =
+            text.map_or_else(|_| saved.used.clone(), |decoded| self.following(&decoded.text, &saved.used));
+        FileState { used, ..saved.clone() }
+    }
+
+    /// An earlier text's summary, with its places moved to where the typing has pushed them.
+    fn following(&self, text: &str, earlier: &Arc<Summarized>) -> Arc<Summarized> {
+        if earlier.summary.marks.is_empty() {
+            return earlier.clone();
         }
-        // The last shape that parsed stays, and its places follow the typing.
-        let change = TextChange::between(sound_text, text);
-        let marks = sound.summary.marks.iter().map(|&span| change.moved(span)).collect();
-        let summary = Summary { marks, lines: self.document.lines().clone(), ..sound.summary.clone() };
-        FileState { used: Arc::new(Summarized { summary, ..**sound }), ..state }
+        let change = TextChange::between(text, self.document.text());
+        let marks = earlier.summary.marks.iter().map(|&span| change.moved(span)).collect();
+        let summary = Summary { marks, lines: self.document.lines().clone(), ..earlier.summary.clone() };
+        Arc::new(Summarized { summary, ..**earlier })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use precedent_memory::Memory;
+    use precedent_project::{Home, Listing, Root};
+
+    use super::{Document, Language};
+    use crate::{Contracts, Scan};
+
+    const PROVIDER: &str =
+        "from flask import Flask\n@Flask().get('/a')\ndef a(): return {'first': 1, 'second': 2}\n";
+
+    /// The lines that read `first`, after an unsaved edit that reads it once more.
+    fn reads_after_edit(padding: usize) -> Vec<u32> {
+        let (folder, home) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let consumer = format!(
+            "import requests\nrequests.get('http://api/a').json()['first']\n{}",
+            "f(g(x))\n".repeat(padding)
+        );
+        for (name, text) in [("api", PROVIDER), ("shop", &consumer)] {
+            std::fs::create_dir(folder.path().join(name)).unwrap();
+            std::fs::write(folder.path().join(name).join("requirements.txt"), "").unwrap();
+            std::fs::write(folder.path().join(name).join("main.py"), text).unwrap();
+        }
+        let root = Root::find(folder.path(), &Home::at(home.path())).unwrap();
+        let (listing, memory) = (Listing::of(&root), Memory::at(home.path().join("memory.db")));
+        let mut contracts = Contracts::new(root, home.path().to_owned());
+        let today = "2026-03-02".parse().unwrap();
+        contracts
+            .scan(Scan {
+                listing: &listing,
+                settings: &[],
+                base: None,
+                memory: &memory,
+                today,
+                progress: &|_, _| {},
+            })
+            .unwrap();
+        let edited = consumer.replace(
+            "import requests\n",
+            "import requests\nrequests.get('http://api/a').json()['first']\n\n",
+        );
+        contracts.set_buffer(&"shop/main.py".into(), Some(&Document::new(Some(Language::Python), &edited)));
+        let used = contracts.consumers(Some("api"), Some("first")).unwrap().consumers;
+        used[0].evidence.iter().filter_map(|entry| entry.line).collect()
+    }
+
+    #[test]
+    fn only_a_large_consumer_waits_for_the_save() {
+        assert_eq!(reads_after_edit(0), [2, 4]);
+        assert_eq!(reads_after_edit(6000), [2]);
     }
 }

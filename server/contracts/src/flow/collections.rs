@@ -33,7 +33,7 @@ impl Machine<'_> {
         if behaviour.is_none()
             && !receiver.is_empty()
             && receiver.atoms().all(|atom| self.is_untyped(atom))
-            && let Some(method) = self.program.only_method(name, arguments.site.file)
+            && let Some(method) = self.program.only_method(name, self.activation().closure.function)
         {
             return self.call_closure(self.method_closure(method, None), arguments);
         }
@@ -54,6 +54,10 @@ impl Machine<'_> {
         match atom {
             Atom::Typed(ty) => {
                 self.ty(ty).class.is_none() && matches!(self.ty(ty).name.as_str(), "Any" | "any" | "Object")
+            }
+            // An imported object such as `current_user` stands in for one of the application's.
+            Atom::Library(path) => {
+                path.rsplit_once('.').is_some_and(|(_, name)| name.starts_with(char::is_lowercase))
             }
             atom => atom == Atom::Unknown,
         }

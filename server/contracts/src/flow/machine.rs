@@ -40,7 +40,7 @@ const MAX_CALL_DEPTH: u8 = 20;
 const MAX_CONTEXTS: u32 = 600;
 const MAX_OBJECT_CONTEXTS: u32 = 32;
 const MAX_DULL_CONTEXTS: u32 = 8;
-const MAX_STEPS: u64 = 30_000_000;
+const MAX_STEPS: u64 = 10_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Closure {

@@ -3,6 +3,7 @@
 
 mod calls;
 mod collections;
+mod construct;
 mod declared_clients;
 mod evaluate;
 mod frameworks;

@@ -17,6 +17,8 @@ use crate::{
 
 /// Recursive code can walk a payload forever.
 const MAX_PATH: usize = 6;
+/// The paths through classes that all refer to each other multiply with every level.
+const MAX_DECLARED_DEPTH: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Payload {
@@ -232,7 +234,7 @@ impl<'a> Machine<'a> {
         self.keyword_dictionary(arguments)
     }
 
-    /// Uses the wanted fields of a payload's type, to any depth. Without a site, each points at its declaration.
+    /// Uses the wanted fields of a payload's type and of those inside it. Without a site, each points at its declaration.
     fn use_declared(
         &mut self,
         id: PayloadId,
@@ -241,7 +243,12 @@ impl<'a> Machine<'a> {
         site: Option<Site>,
         within: &mut Vec<TypeId>,
     ) {
-        let Some(ty) = self.payloads[id as usize].ty.filter(|ty| !within.contains(ty)) else { return };
+        let Some(ty) = self.payloads[id as usize]
+            .ty
+            .filter(|ty| within.len() < MAX_DECLARED_DEPTH && !within.contains(ty))
+        else {
+            return;
+        };
         within.push(ty);
         for property in self.model(ty).properties.iter().filter(|property| property.is_received) {
             let Some(place) = site.or(property.site) else { continue };

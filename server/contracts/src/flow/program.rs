@@ -150,11 +150,12 @@ impl<'a> Program<'a> {
         methods.map(|method| (method, self.function(method)))
     }
 
-    /// The method with this name, if the file's language has exactly one.
-    pub(crate) fn only_method(&self, name: Name, from: FileId) -> Option<FunctionRef> {
-        let dialect = self.code(from).dialect;
-        let mut found =
-            self.methods.get(&name)?.iter().filter(|method| self.code(method.file).dialect == dialect);
+    /// The method with this name, if the caller's language has exactly one besides the caller itself.
+    pub(crate) fn only_method(&self, name: Name, caller: FunctionRef) -> Option<FunctionRef> {
+        let dialect = self.code(caller.file).dialect;
+        let is_candidate =
+            |method: &&FunctionRef| **method != caller && self.code(method.file).dialect == dialect;
+        let mut found = self.methods.get(&name)?.iter().filter(is_candidate);
         found.next().copied().filter(|_| found.next().is_none())
     }
 
