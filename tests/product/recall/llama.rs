@@ -1,6 +1,7 @@
 //! The code action against a real `llama-server`, whose tiny model is unreliable enough to try the guards.
 
 use std::{
+    cell::Cell,
     io::{BufRead, BufReader},
     process::{Child, Command, Stdio},
     thread,
@@ -52,9 +53,19 @@ fn explain(sandbox: &Sandbox, path: &str) -> (Value, String) {
     editor.open(path);
     let request = explain_request(&mut editor, path);
     let id = editor.send_request("workspace/executeCommand", request);
-    editor.wait_for(|message| {
-        message["id"] == id || message["params"]["value"]["message"] == "Asking the model again"
-    });
+    // The server numbers its own requests too, and each question to the model needs the whole patience.
+    let is_response = |message: &Value| message["id"] == id && message["method"].is_null();
+    for question in 1.. {
+        let asked = Cell::new(0);
+        let arrived = editor.wait_for(|message| {
+            let progress = message["params"]["value"]["message"].as_str().unwrap_or_default();
+            asked.set(asked.get() + usize::from(progress.starts_with("Asking")));
+            is_response(message) || asked.get() == question
+        });
+        if is_response(&arrived) {
+            break;
+        }
+    }
     let page = editor.response(id)["result"].take();
     editor.wait_for(|message| message["method"] == "window/showDocument");
     eprintln!("{}", page["text"].as_str().unwrap());
