@@ -1,11 +1,13 @@
 //! Plain types that every part of Precedent shares. Nothing here does I/O or reads the clock.
 
+mod agenda;
 mod finding;
 mod lines;
 mod path;
 mod span;
 pub mod words;
 
+pub use agenda::{AgendaItem, AgendaKind};
 pub use finding::{Edit, Finding, Fix, Related, Severity, Tag, short_id};
 pub use jiff::civil::Date;
 pub use lines::{LineIndex, Units};

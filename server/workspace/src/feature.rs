@@ -2,7 +2,7 @@
 
 use std::{fmt, path::PathBuf};
 
-use precedent_base::{Finding, Fix, Location, Position, Range, RelPath};
+use precedent_base::{AgendaItem, Finding, Fix, Location, Position, Range, RelPath};
 use serde_json::Value;
 
 use crate::{Context, File};
@@ -47,6 +47,11 @@ pub trait Feature {
 
     /// Asked for every finding at the cursor, whichever feature made it.
     fn actions(&mut self, context: &Context, file: &File, finding: &Finding) -> Vec<Action> {
+        Vec::new()
+    }
+
+    /// What is still open, for the brief: nothing that is done, cancelled or replaced. Asked after a refresh.
+    fn agenda(&mut self, context: &Context) -> Vec<AgendaItem> {
         Vec::new()
     }
 
