@@ -1,6 +1,7 @@
 //! Plain types that every part of Precedent shares. Nothing here does I/O or reads the clock.
 
 mod agenda;
+pub mod dates;
 mod finding;
 mod lines;
 mod path;

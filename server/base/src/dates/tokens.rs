@@ -1,0 +1,92 @@
+//! Splitting text into words, numbers and marks. "2026-10-02" and "5:30pm" stay whole.
+
+use std::ops::Range;
+
+pub(super) struct Token {
+    /// In lower case.
+    pub(super) text: String,
+    pub(super) span: Range<usize>,
+    pub(super) is_capital: bool,
+}
+
+pub(super) fn of(text: &str) -> Vec<Token> {
+    let (mut tokens, mut characters) = (Vec::new(), text.char_indices().peekable());
+    while let Some((start, first)) = characters.next() {
+        if first.is_whitespace() {
+            continue;
+        }
+        let (mut end, mut last) = (start + first.len_utf8(), first);
+        while let Some((at, next)) = characters.next_if(|&(at, next)| {
+            let joins_digits = "-/.:".contains(next)
+                && last.is_ascii_digit()
+                && text[at + 1..].starts_with(|after: char| after.is_ascii_digit());
+            first.is_alphanumeric() && (next.is_alphanumeric() || joins_digits)
+        }) {
+            (end, last) = (at + next.len_utf8(), next);
+        }
+        let text = match first {
+            '’' => "'".to_owned(),
+            '–' | '—' => "-".to_owned(),
+            _ => text[start..end].to_lowercase(),
+        };
+        tokens.push(Token { text, span: start..end, is_capital: first.is_uppercase() });
+    }
+    tokens
+}
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const NUMBERS: [&str; 14] = [
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "thirteen", "fourteen",
+];
+
+impl Token {
+    /// From 1.
+    pub(super) fn month(&self) -> Option<i8> {
+        let is_it = |name: &&str| **name == self.text || name[..3] == self.text;
+        MONTHS.iter().position(is_it).or((self.text == "sept").then_some(8)).map(|index| index as i8 + 1)
+    }
+
+    /// From 0 for Monday.
+    pub(super) fn weekday(&self) -> Option<i64> {
+        let is_short = self.text.len() == 3 || ["tues", "weds", "thur", "thurs"].contains(&&*self.text);
+        let is_it = |name: &&str| **name == self.text || is_short && self.text.starts_with(&name[..3]);
+        WEEKDAYS.iter().position(is_it).map(|index| index as i64)
+    }
+
+    /// "2" or "2nd", and whether it has the ending. Of "5-7", the later.
+    pub(super) fn day(&self) -> Option<(i8, bool)> {
+        let bare = ["st", "nd", "rd", "th"].iter().find_map(|ending| self.text.strip_suffix(ending));
+        let day = later_end(bare.unwrap_or(&self.text)).filter(|day| (1..=31).contains(day))?;
+        Some((day as i8, bare.is_some()))
+    }
+
+    pub(super) fn year(&self) -> Option<i16> {
+        self.text.parse().ok().filter(|year| (1970..2200).contains(year))
+    }
+
+    pub(super) fn number(&self) -> Option<i64> {
+        let spelled = NUMBERS.iter().position(|name| *name == self.text).map(|index| index as i64 + 1);
+        spelled.or_else(|| later_end(&self.text))
+    }
+}
+
+fn later_end(digits: &str) -> Option<i64> {
+    let (first, last) = digits.split_once('-').unwrap_or((digits, digits));
+    let (first, last): (i64, i64) = (first.parse().ok()?, last.parse().ok()?);
+    (first <= last && last < 1000).then_some(last)
+}
