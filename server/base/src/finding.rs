@@ -36,6 +36,8 @@ pub struct Finding {
     pub help: Option<String>,
     pub related: Vec<Related>,
     pub tag: Option<Tag>,
+    /// It never fails `check`, whatever its severity.
+    pub is_advisory: bool,
     /// The feature's own keys in the finding's JSON.
     pub details: serde_json::Map<String, serde_json::Value>,
 }
@@ -52,6 +54,7 @@ impl Finding {
             help: None,
             related: Vec::new(),
             tag: None,
+            is_advisory: false,
             details: serde_json::Map::new(),
         }
     }

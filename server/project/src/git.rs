@@ -66,6 +66,12 @@ impl Repository {
             .collect()
     }
 
+    /// The name under which the user commits. The root need not be a repository.
+    pub fn user_name(root: &Root) -> Option<String> {
+        let anywhere = Self { folder: RelPath::default(), directory: root.path().to_owned() };
+        anywhere.answer(&["config", "user.name"]).ok()?.filter(|name| !name.is_empty())
+    }
+
     /// `None` before the first commit.
     pub fn head(&self) -> Result<Option<String>, GitError> {
         self.commit("HEAD")
