@@ -37,6 +37,16 @@ impl Home {
         self.config.join("config.toml")
     }
 
+    /// The addresses of the user's calendar feeds.
+    pub fn feeds_file(&self) -> PathBuf {
+        self.config.join("feeds.toml")
+    }
+
+    /// What belongs to the user and to no workspace.
+    pub fn personal_memory_file(&self) -> PathBuf {
+        self.data.join("personal").join("memory.db")
+    }
+
     /// The folder that holds every workspace's memory.
     pub fn memories(&self) -> PathBuf {
         self.data.join("workspaces")

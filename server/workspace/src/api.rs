@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context as _, ensure};
-use precedent_base::{Finding, Location, Position, Range, RelPath};
+use precedent_base::{AgendaItem, Finding, Location, Position, Range, RelPath};
 use precedent_contracts::{self as contracts, Contracts};
 pub use precedent_contracts::{Analysis, ApiList, Consumers, Error, History, Remembered, Status};
 use precedent_syntax::Document;
@@ -104,6 +104,10 @@ impl Feature for Api {
             kept.coverage = Vec::from_iter((!coverage.is_empty()).then(|| coverage.clone()));
         });
         Some(&self.report)
+    }
+
+    fn agenda(&mut self, context: &Context) -> Vec<AgendaItem> {
+        self.report(context).iter().flat_map(|it| &it.findings).filter_map(crate::brief::open_break).collect()
     }
 
     fn hover(&mut self, context: &Context, file: &File, position: Position) -> Option<(Range, String)> {

@@ -13,6 +13,8 @@ pub struct Context {
     pub root: Root,
     pub home: Home,
     pub memory: Memory,
+    /// Calendars and interests, which all workspaces share.
+    pub personal: Memory,
     pub user: UserSettings,
     /// As of the last scan: empty before the first, and for a lone file.
     pub listing: Arc<Listing>,

@@ -1,6 +1,7 @@
 //! What both front ends call, and the one place where features meet.
 
 pub mod api;
+pub mod brief;
 mod check;
 mod context;
 pub mod doctor;

@@ -17,6 +17,7 @@ pub struct ProjectSettings {
 #[serde(default, deny_unknown_fields)]
 pub struct UserSettings {
     pub learner: bool,
+    pub brief: precedent_brief::Settings,
     pub tutor: precedent_tutor::UserSettings,
     pub run: crate::tutor::RunSettings,
     /// Never from the editor, whose settings a repository can supply.

@@ -78,6 +78,7 @@ impl ProjectFiles {
 #[derive(Deserialize)]
 struct EditorSettings {
     learner: Option<bool>,
+    notify: Option<bool>,
     watch: Option<bool>,
 }
 
@@ -93,6 +94,7 @@ pub(crate) fn load_user(file: &Path, from_editor: &Value) -> Result<UserSettings
             whole_file_error("the editor's settings", message)
         })?;
         (user.learner, user.watch) = (editor.learner.unwrap_or(user.learner), editor.watch.or(user.watch));
+        user.brief.notify = editor.notify.unwrap_or(user.brief.notify);
     }
     Ok(user)
 }

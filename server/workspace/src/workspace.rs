@@ -47,6 +47,7 @@ impl Workspace {
     pub fn open(root: Root, home: Home, options: Options) -> Self {
         let context = Context {
             memory: Memory::at(home.memory_file(root.path())).belonging_to(root.path()),
+            personal: Memory::at(home.personal_memory_file()),
             root,
             home,
             user: UserSettings::default(),

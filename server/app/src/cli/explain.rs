@@ -11,12 +11,13 @@ use precedent_base::words::{short_list, terminal_text};
 use precedent_workspace::{
     Options, Workspace,
     api::Analysis,
+    brief::Asked,
     explain::{Draft, Page, nearest_rule, rule_page},
     tutor::Hints,
 };
 use serde_json::json;
 
-use super::{Invocation, invocation::scan, memory::Filters, output};
+use super::{Invocation, brief, invocation::scan, memory::Filters, output};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -34,8 +35,8 @@ pub(super) struct Arguments {
 
 #[derive(clap::Args)]
 pub(super) struct Question {
-    /// Such as "who uses the course title?"
-    #[arg(required = true, value_name = "QUESTION")]
+    /// Such as "who uses the course title?" or "what is due this week?"
+    #[arg(value_name = "QUESTION")]
     words: Vec<String>,
     #[command(flatten)]
     filters: Filters,
@@ -102,9 +103,14 @@ pub(super) fn analysis(
 }
 
 pub(super) fn ask(cli: &Invocation, question: Question) -> anyhow::Result<ExitCode> {
-    let mut workspace = cli.workspace()?;
-    scan(&mut workspace)?;
-    let draft = workspace.draft_answer(&question.words.join(" "), &question.filters.selection())?;
+    let (mut workspace, words) = (brief::prepared(cli)?, question.words.join(" "));
+    let selection = question.filters.selection();
+    match workspace.ask_brief(&words, &selection)? {
+        Asked::Brief => return brief::show(cli, &mut workspace, &brief::Arguments::default()),
+        Asked::Answered(page) => return cli.print(&page),
+        Asked::Other => {}
+    }
+    let draft = workspace.draft_answer(&words, &selection)?;
     if question.show_prompt {
         cli.print(&draft.preview())
     } else {
@@ -112,13 +118,14 @@ pub(super) fn ask(cli: &Invocation, question: Question) -> anyhow::Result<ExitCo
     }
 }
 
+pub(super) fn progress(step: &str) {
+    if stderr().is_terminal() {
+        output::aside(&format!("{}...\n", terminal_text(step)));
+    }
+}
+
 /// Ctrl-C ends the process, so nothing here needs to cancel.
 fn write(workspace: &Workspace, draft: Draft, fresh: bool) -> Page {
-    let progress = |step: &str| {
-        if stderr().is_terminal() {
-            output::aside(&format!("{}...\n", terminal_text(step)));
-        }
-    };
     let draft = if fresh { draft.afresh() } else { draft };
     workspace.finish_page(draft.write(&AtomicBool::new(false), &progress))
 }

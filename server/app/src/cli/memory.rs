@@ -9,8 +9,17 @@ use super::{Invocation, invocation::date, output};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(250);
 
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Work on your personal memory: calendars, interests, reactions and questions
+    #[arg(long, global = true)]
+    personal: bool,
+}
+
 #[derive(clap::Subcommand)]
-pub(super) enum Command {
+enum Command {
     /// List what is remembered, newest first
     List {
         #[command(flatten)]
@@ -98,9 +107,12 @@ impl Filters {
     }
 }
 
-pub(super) fn run(cli: &Invocation, command: Command) -> anyhow::Result<ExitCode> {
+pub(super) fn run(cli: &Invocation, Arguments { command, personal }: Arguments) -> anyhow::Result<ExitCode> {
     // No setting bears on these, so a wrong one must not keep users from their memory.
-    let workspace = cli.open(cli.folder(), Options::default())?;
+    let mut workspace = cli.open(cli.folder(), Options::default())?;
+    if personal {
+        workspace.turn_to_personal_memory();
+    }
     match command {
         Command::List { filters, limit, offset } => cli.print(&workspace.list_memories(&Selection {
             limit: Some(limit),

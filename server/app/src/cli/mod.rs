@@ -1,6 +1,8 @@
 //! The commands. Each has a module with its `Arguments` and a `run`.
 
 mod api;
+mod brief;
+mod calendar;
 mod check;
 mod completions;
 mod doctor;
@@ -9,6 +11,7 @@ mod explain;
 mod invocation;
 mod memory;
 mod output;
+mod profile;
 mod run;
 mod start;
 mod tutor;
@@ -20,6 +23,8 @@ pub(crate) use start::{BAD_INPUT, main};
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Show the few things that need you today
+    Brief(brief::Arguments),
     /// Report what is wrong in the workspace
     Check(check::Arguments),
     /// See who uses an API, and what a change to it would break
@@ -31,11 +36,14 @@ enum Command {
     Tutor(tutor::Command),
     /// Explain a finding or a rule
     Explain(explain::Arguments),
-    /// Answer a question from what is remembered
+    /// Answer a question from what is remembered; with none, show the brief
     Ask(explain::Question),
+    /// Add calendars and deadlines, and list what is in them
+    Calendar(calendar::Arguments),
+    /// State your interests and clubs, and correct what was inferred
+    Profile(profile::Arguments),
     /// Look into the memory, forget, export and import
-    #[command(subcommand)]
-    Memory(memory::Command),
+    Memory(memory::Arguments),
     /// Check the settings, the memory, the interpreters and the LLM
     Doctor,
     /// Print a script that completes commands in a shell
@@ -51,13 +59,16 @@ enum Command {
 impl Command {
     fn run(self, cli: &Invocation) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Brief(arguments) => brief::run(cli, arguments),
             Self::Check(arguments) => check::run(cli, arguments),
             Self::Api(arguments) => api::run(cli, arguments),
             Self::Run(arguments) => run::run(cli, arguments),
             Self::Tutor(command) => tutor::run(cli, command),
             Self::Explain(arguments) => explain::run(cli, arguments),
             Self::Ask(question) => explain::ask(cli, question),
-            Self::Memory(command) => memory::run(cli, command),
+            Self::Calendar(arguments) => calendar::run(cli, arguments),
+            Self::Profile(arguments) => profile::run(cli, arguments),
+            Self::Memory(arguments) => memory::run(cli, arguments),
             Self::Doctor => doctor::run(cli),
             Self::Completions(arguments) => completions::run(cli, arguments),
             Self::Lsp { stdio: _ } => crate::lsp::serve(cli.home()?, cli.folder(), cli.today),

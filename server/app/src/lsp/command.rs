@@ -212,6 +212,7 @@ impl Server {
                 folder.is_stale = true;
                 self.publish();
                 self.announce_change();
+                self.update_brief(true);
                 Ok(Some(value))
             }
             Ok(Reply::Done(value)) => Ok(Some(value)),

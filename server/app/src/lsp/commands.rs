@@ -1,6 +1,6 @@
 //! The commands of `workspace/executeCommand`. docs/protocol.md gives their arguments.
 
-use super::{api, command::Command, recall, requests, tutor, views};
+use super::{api, brief, command::Command, recall, requests, tutor, views};
 
 pub(super) const ALL: &[Command] = &[
     Command::after_rescan("precedent.refresh", requests::refreshed),
@@ -9,6 +9,10 @@ pub(super) const ALL: &[Command] = &[
     Command::with_index("precedent.ask", recall::ask),
     Command::with_index("precedent.analyze", api::analyze),
     Command::with_index("precedent.remember", api::remember),
+    Command::with_index(precedent_workspace::brief::BRIEF_COMMAND, brief::page),
+    Command::with_index(precedent_workspace::brief::REACT_COMMAND, brief::react),
+    Command::at_once("precedent.calendar.add", brief::add_calendar),
+    Command::at_once("precedent.calendar.deadline", brief::add_deadline),
     Command::with_index("precedent.view", views::view),
     Command::at_once(precedent_workspace::views::FACT_PAGE_COMMAND, views::fact_page),
     Command::at_once("precedent.memory.list", recall::list),

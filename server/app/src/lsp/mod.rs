@@ -1,6 +1,8 @@
 //! The language server. Handlers only queue work; one thread owns all state and does it in order.
 
 mod api;
+mod brief;
+mod briefing;
 mod command;
 mod commands;
 mod documents;

@@ -1,7 +1,10 @@
 //! The editor's commands for explanations, questions, the memory and the doctor.
 
 use precedent_base::RelPath;
-use precedent_workspace::explain::{Draft, Page, rule_page};
+use precedent_workspace::{
+    brief::Asked,
+    explain::{Draft, Page, rule_page},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::{ShowDocumentParams, Uri};
@@ -35,9 +38,16 @@ pub(super) fn explain(call: &mut Call<'_>) -> anyhow::Result<Reply> {
 pub(super) fn ask(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     #[derive(Deserialize)]
     struct Arguments {
+        #[serde(default)]
         question: String,
     }
-    let draft = call.workspace.draft_answer(&call.arguments::<Arguments>()?.question, &call.arguments()?)?;
+    let (Arguments { question }, selection) = (call.arguments()?, call.arguments()?);
+    match call.workspace.ask_brief(&question, &selection)? {
+        Asked::Brief => return super::brief::page(call),
+        Asked::Answered(page) => return show(call, &page, "answer"),
+        Asked::Other => {}
+    }
+    let draft = call.workspace.draft_answer(&question, &selection)?;
     write(call, draft, "Answering", "answer".to_owned())
 }
 

@@ -210,6 +210,7 @@ impl Server {
         for work in waiting {
             self.guarded(work);
         }
+        self.update_brief(false);
     }
 }
 

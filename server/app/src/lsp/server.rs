@@ -15,6 +15,7 @@ use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
 use super::{
+    briefing::Briefings,
     command::Job,
     commands,
     editor::{Abilities, Editor},
@@ -40,6 +41,7 @@ pub(super) struct Server {
     pub(super) next_folder: FolderId,
     pub(super) jobs: Vec<Job>,
     pub(super) status: Option<Status>,
+    pub(super) briefings: Briefings,
     /// Whether the editor allows running the workspace's code.
     pub(super) is_trusted: bool,
     editor_process: Option<u32>,
@@ -66,6 +68,7 @@ impl Server {
             next_folder: FolderId::default(),
             jobs: Vec::new(),
             status: None,
+            briefings: Briefings::default(),
             is_trusted: true,
             editor_process: None,
         }
@@ -109,6 +112,7 @@ impl Server {
         self.editor_process = params.process_id.filter(|&id| is_running(id));
         let options = params.initialization_options.unwrap_or_default();
         self.is_trusted = options["trusted"] != false;
+        self.briefings.takes_nudges = options["nudges"] == true;
         self.options.editor_settings = options["settings"].clone();
         #[expect(deprecated, reason = "older editors send only the root")]
         let uris = match params.workspace_folders.filter(|folders| !folders.is_empty()) {
@@ -146,6 +150,7 @@ impl Server {
         if self.editor_process.is_some_and(|id| !is_running(id)) {
             self.inbox.send(Event::Leave);
         }
+        self.watch_brief();
         let written = settings_written(&self.home);
         let settings_changed = std::mem::replace(&mut self.settings_written, written) != written;
         for folder in self.folders.values_mut().filter(|folder| folder.watches()) {

@@ -1,6 +1,9 @@
 //! The commands behind the plugins' side bars.
 
-use precedent_workspace::views::{Row, View};
+use precedent_workspace::{
+    Command,
+    views::{Row, View},
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types as lsp;
@@ -30,10 +33,10 @@ pub(super) fn fact_page(call: &mut Call<'_>) -> anyhow::Result<Reply> {
 /// A key with nothing to say is left out.
 fn rows_json(call: &Call<'_>, folder: &Value, rows: Vec<Row>) -> Value {
     let row_json = |row: Row| {
-        let details = row.details.map(|mut command| {
+        let command_json = |mut command: Command| {
             command.arguments["uri"] = folder.clone();
             json!({ "title": command.title, "command": command.name, "arguments": [command.arguments] })
-        });
+        };
         let location = row.location.and_then(|at| match row.elsewhere {
             None => call.places.location(&call.workspace.context, &at),
             Some(root) => {
@@ -50,7 +53,8 @@ fn rows_json(call: &Call<'_>, folder: &Value, rows: Vec<Row>) -> Value {
             ("tooltip", json!(row.tooltip)),
             ("icon", json!(row.icon)),
             ("location", json!(location)),
-            ("details", json!(details)),
+            ("details", json!(row.details.map(command_json))),
+            ("actions", row.actions.into_iter().map(command_json).collect()),
             ("fact", json!(row.fact)),
             ("field", json!(row.field)),
             ("expanded", json!(row.expanded)),

@@ -158,7 +158,18 @@ impl Workspace {
             });
             stored.ok();
         }
-        draft.dossier.page(authorship)
+        let page = draft.dossier.page(authorship);
+        if draft.dossier.topic == Topic::Question {
+            let ids: Vec<_> = ids.into_iter().map(str::to_owned).collect();
+            context.person().note_exchange(&page.title, &page.summary, &ids).ok();
+        }
+        page
+    }
+}
+
+impl Preview {
+    pub(crate) fn new(request: Request, note: Option<String>) -> Self {
+        Self { request, note }
     }
 }
 

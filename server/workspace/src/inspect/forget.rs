@@ -7,11 +7,11 @@ use precedent_base::{
     RelPath,
     words::{count, short_list},
 };
-use precedent_memory::{Fact, Memory, browse};
+use precedent_memory::{Fact, Forgotten as Erased, Memory, browse};
 use serde::Serialize;
 
 use super::{Row, find, log::Named};
-use crate::{Workspace, explain::pages_folder};
+use crate::{Workspace, brief::Feeds, explain::pages_folder};
 
 /// Anything shorter is a name, which unrelated memories share.
 const SHORTEST_QUOTE: usize = 16;
@@ -37,7 +37,9 @@ struct Unwiped {
 
 /// The erasing itself, as a value that can move to another thread.
 pub struct Forgetting {
-    memory: Memory,
+    /// Both, since what was asked in a workspace is kept in the personal one.
+    memories: Vec<Memory>,
+    feeds: Feeds,
     pages: PathBuf,
     facts: Vec<Fact>,
     sources: BTreeSet<RelPath>,
@@ -48,7 +50,7 @@ impl Workspace {
     pub fn start_forgetting(&self, ids: &[String]) -> anyhow::Result<Forgetting> {
         let (context, mut facts) = (&self.context, Vec::new());
         for id in ids {
-            let fact = find(context, id)?;
+            let (fact, _) = find(context, id)?;
             let is_whole = id.trim().len() == fact.id.len();
             ensure!(
                 is_whole,
@@ -63,7 +65,13 @@ impl Workspace {
         let current = facts.iter().filter(|fact| fact.valid_to.is_none());
         let sources = current.filter_map(|fact| Row::new(context, fact).path).collect();
         Ok(Forgetting {
-            memory: Memory::at(context.memory.path()),
+            memories: context
+                .memories()
+                .map(Memory::path)
+                .filter(|path| path.exists())
+                .map(Memory::at)
+                .collect(),
+            feeds: Feeds::of(&context.home),
             pages: pages_folder(context),
             facts,
             sources,
@@ -73,7 +81,15 @@ impl Workspace {
 
 impl Forgetting {
     pub fn run(self) -> anyhow::Result<Forgotten> {
-        let mut erased = self.memory.forget(&Vec::from_iter(self.facts.iter().map(|fact| &*fact.id)))?;
+        for calendar in self.facts.iter().filter(|fact| fact.kind == "calendar") {
+            self.feeds.remove(calendar.data["name"].as_str().unwrap_or_default())?;
+        }
+        let (ids, mut erased) = (Vec::from_iter(self.facts.iter().map(|fact| &*fact.id)), Erased::default());
+        for memory in &self.memories {
+            let Erased { derived, unwiped } = memory.forget(&ids)?;
+            erased.derived.extend(derived);
+            erased.unwiped.extend(unwiped);
+        }
         // Saved pages quote memories, and are cheap to write again.
         match fs::remove_dir_all(&self.pages) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => {
@@ -83,7 +99,9 @@ impl Forgetting {
         }
         let mut also_mentioned_in = BTreeSet::new();
         for parts in self.facts.iter().flat_map(telling_parts) {
-            also_mentioned_in.extend(self.memory.read(|db| browse::quoting(db, &parts))?);
+            for memory in &self.memories {
+                also_mentioned_in.extend(memory.read(|db| browse::quoting(db, &parts))?);
+            }
         }
         Ok(Forgotten {
             forgotten: self.facts.into_iter().map(|Fact { id, text, .. }| Named { id, text }).collect(),

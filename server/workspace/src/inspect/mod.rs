@@ -11,7 +11,7 @@ use anyhow::{bail, ensure};
 pub use forget::{Forgetting, Forgotten};
 pub use log::Log;
 use precedent_base::{Date, words};
-use precedent_memory::{Fact, Facts, Filter, Query, browse, search, search_terms};
+use precedent_memory::{Fact, Facts, Filter, Hit, Memory, Query, browse, search, search_terms};
 use row::Row;
 pub(crate) use row::place_of;
 use serde::{Deserialize, Serialize};
@@ -45,7 +45,8 @@ impl Selection {
             ensure!(since <= until, "the dates are in the wrong order: {since} is after {until}");
         }
         if !self.kinds.is_empty() {
-            let held = context.memory.read(browse::kinds)?;
+            let held = context.memories().map(|memory| memory.read(browse::kinds));
+            let held = held.collect::<Result<Vec<_>, _>>()?.concat();
             for kind in self.kinds.iter().filter(|kind| !held.contains(kind)) {
                 if let Some(near) = words::near_misses(kind, held.iter().map(String::as_str)).first() {
                     bail!("there is no kind `{kind}`. Did you mean `{near}`?");
@@ -63,6 +64,8 @@ pub struct Listed {
     /// Of all that the selection holds, shown or not.
     total: u32,
     kinds: BTreeMap<String, u32>,
+    /// How many more the personal memory holds.
+    personal: u32,
 }
 
 #[derive(Serialize)]
@@ -84,9 +87,15 @@ impl Workspace {
     pub fn list_memories(&self, selection: &Selection) -> anyhow::Result<Listed> {
         let (context, limit) = (&self.context, selection.limit.unwrap_or(50));
         let filter = selection.filter(context)?;
-        let listed = context.memory.read(|db| browse::list(db, &filter, limit, selection.offset))?;
+        let list = |memory: &Memory| memory.read(|db| browse::list(db, &filter, limit, selection.offset));
+        let (mut listed, mut personal) =
+            (list(&context.memory)?, context.memories().nth(1).map(list).transpose()?);
+        if listed.kinds.is_empty() && !selection.kinds.is_empty() {
+            listed = personal.take().unwrap_or_default();
+        }
+        let personal = personal.map_or(0, |it| it.kinds.values().sum());
         let memories = listed.facts.iter().map(|fact| Row::new(context, fact)).collect();
-        Ok(Listed { memories, total: listed.kinds.values().sum(), kinds: listed.kinds })
+        Ok(Listed { memories, total: listed.kinds.values().sum(), kinds: listed.kinds, personal })
     }
 
     pub fn search_memories(&self, text: &str, selection: &Selection) -> anyhow::Result<Found> {
@@ -94,7 +103,7 @@ impl Workspace {
         let context = &self.context;
         let (filter, limit) = (selection.filter(context)?, selection.limit.unwrap_or(10));
         let query = Query { text, filter, limit, tokens: selection.tokens, today: context.today() };
-        let hits = context.memory.read(|db| search(db, &query))?;
+        let hits = context.search_both(&query)?;
         Ok(Found {
             memories: hits.iter().map(|hit| Row::new(context, &hit.fact).scored(hit.score)).collect(),
         })
@@ -102,19 +111,49 @@ impl Workspace {
 
     /// The start of an id will do.
     pub fn show_memory(&self, id: &str) -> anyhow::Result<Shown> {
-        let (context, fact) = (&self.context, find(&self.context, id)?);
-        let timeline = context.memory.read(|db| db.timeline(&fact.kind, &fact.key))?;
+        let (context, (fact, memory)) = (&self.context, find(&self.context, id)?);
+        let timeline = memory.read(|db| db.timeline(&fact.kind, &fact.key))?;
         let timeline = timeline.iter().map(|value| Row::new(context, value)).collect();
         Ok(Shown { latest: Row::new(context, &fact), key: fact.key, data: fact.data, timeline })
     }
 }
 
-fn find(context: &Context, typed: &str) -> anyhow::Result<Fact> {
+impl Context {
+    /// The workspace's memory, then the personal one.
+    pub(crate) fn memories(&self) -> impl Iterator<Item = &Memory> {
+        [&self.memory]
+            .into_iter()
+            .chain((self.personal.path() != self.memory.path()).then_some(&self.personal))
+    }
+
+    /// Scores do not compare across memories, so the hits that hold more of the words come first.
+    pub(crate) fn search_both(&self, query: &Query<'_>) -> anyhow::Result<Vec<Hit>> {
+        let mut hits = self.memory.read(|db| search(db, query))?;
+        // A budget of tokens is spent on one memory.
+        if let Some(personal) = self.memories().nth(1).filter(|_| query.tokens.is_none() || hits.is_empty()) {
+            let mut at = 0;
+            for hit in personal.read(|db| search(db, query))? {
+                at += hits[at..].iter().take_while(|own| own.coverage >= hit.coverage).count();
+                hits.insert(at, hit);
+                at += 1;
+            }
+        }
+        hits.truncate(query.limit);
+        Ok(hits)
+    }
+}
+
+/// Also gives the memory that holds it.
+pub(crate) fn find<'c>(context: &'c Context, typed: &str) -> anyhow::Result<(Fact, &'c Memory)> {
     let id = typed.trim().to_lowercase();
     ensure!(id.len() >= SHORTEST_PREFIX, "give at least {SHORTEST_PREFIX} characters of the memory's id");
-    let mut found = context.memory.read(|db| browse::by_id(db, &id, 5))?;
+    let mut found = Vec::new();
+    for memory in context.memories() {
+        found.extend(memory.read(|db| browse::by_id(db, &id, 5))?.into_iter().map(|fact| (fact, memory)));
+    }
+    found.dedup_by(|a, b| a.0.id == b.0.id);
     if found.len() > 1 {
-        let ids: Vec<_> = found.iter().map(|fact| &fact.id).collect();
+        let ids: Vec<_> = found.iter().map(|(fact, _)| &fact.id).collect();
         bail!("several memories start with `{id}`, such as {}", words::list(&ids));
     }
     found.pop().ok_or_else(|| {
@@ -126,9 +165,14 @@ fn find(context: &Context, typed: &str) -> anyhow::Result<Fact> {
 
 impl fmt::Display for Listed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let personal = match self.personal {
+            0 => String::new(),
+            more => format!("\nYour personal memory holds {more}, which --personal lists."),
+        };
         if self.total == 0 {
-            return f.write_str(
-                "Nothing is remembered here that matches. `precedent check`, `precedent run` and your editor add to the memory.",
+            return write!(
+                f,
+                "Nothing is remembered here that matches. `precedent check`, `precedent run` and your editor add to the memory.{personal}",
             );
         }
         row::write_table(f, &self.memories)?;
@@ -137,7 +181,7 @@ impl fmt::Display for Listed {
         if self.memories.len() < self.total as usize {
             f.write_str(" --limit and --offset show others.")?;
         }
-        Ok(())
+        f.write_str(&personal)
     }
 }
 

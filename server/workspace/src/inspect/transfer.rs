@@ -48,7 +48,9 @@ impl Workspace {
     }
 
     pub fn export_memory(&self, file: &Path) -> anyhow::Result<Exported> {
-        let is_a_memory = resolved(file).starts_with(resolved(&self.context.home.memories()));
+        let is_a_memory = [self.context.home.memories(), self.context.personal.path().with_file_name("")]
+            .iter()
+            .any(|folder| resolved(file).starts_with(resolved(folder)));
         ensure!(
             !is_a_memory,
             "{} is among Precedent's own memories. Export to another folder",

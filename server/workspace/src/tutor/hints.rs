@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::Context as _;
-use precedent_base::{Finding, Position, Range, RelPath};
+use precedent_base::{AgendaItem, Finding, Position, Range, RelPath};
 use precedent_syntax::Language;
 use precedent_tutor::{Attempt, Hint, Hints, History, RULE_PREFIX, Reader, View, entry_point};
 use serde_json::json;
@@ -102,6 +102,10 @@ impl Feature for Tutor {
 
     fn report(&mut self, _: &Context) -> Option<&Report> {
         Some(&self.trouble)
+    }
+
+    fn agenda(&mut self, context: &Context) -> Vec<AgendaItem> {
+        super::agenda::of(context, self.load(context))
     }
 
     fn hover(&mut self, context: &Context, file: &File, position: Position) -> Option<(Range, String)> {

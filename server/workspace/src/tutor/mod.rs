@@ -1,5 +1,6 @@
 //! The tutor in a workspace: hints while typing, runs, recorded traces and progress.
 
+mod agenda;
 mod files;
 mod hints;
 mod policy;

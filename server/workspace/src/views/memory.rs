@@ -6,11 +6,14 @@ use precedent_explain::{
     Page, State,
     markdown::{bullets, code_block, prose},
 };
-use precedent_memory::{Fact, Facts, Filter, Query, browse, search};
+use precedent_memory::{Fact, Facts, Filter, Memory, Query, browse};
 use serde_json::json;
 
 use super::{Row, line_in};
-use crate::{Command, Context, Workspace, inspect::place_of};
+use crate::{
+    Command, Context, Workspace,
+    inspect::{find, place_of},
+};
 
 pub const FACT_PAGE_COMMAND: &str = "precedent.memory.page";
 
@@ -26,13 +29,21 @@ pub(super) fn rows(context: &Context, query: Option<&str>) -> anyhow::Result<Vec
             tokens: None,
             today: context.today(),
         };
-        let hits = context.memory.read(|db| search(db, &query))?;
-        return Ok(hits.iter().map(|hit| fact_row(context, &hit.fact)).collect());
+        return Ok(context.search_both(&query)?.iter().map(|hit| fact_row(context, &hit.fact)).collect());
     }
+    let (mut groups, personal) = (kinds(context, &context.memory)?, kinds(context, &context.personal)?);
+    if !personal.is_empty() {
+        let (label, description) = ("Personal".to_owned(), "shared by all workspaces".to_owned());
+        groups.push(Row { label, description, icon: "person", children: personal, ..Row::default() });
+    }
+    Ok(groups)
+}
+
+fn kinds(context: &Context, memory: &Memory) -> anyhow::Result<Vec<Row>> {
     let mut groups = Vec::new();
-    for (kind, total) in context.memory.read(|db| browse::list(db, &Filter::default(), 0, 0))?.kinds {
+    for (kind, total) in memory.read(|db| browse::list(db, &Filter::default(), 0, 0))?.kinds {
         let filter = Filter { kinds: vec![kind.clone()], ..Filter::default() };
-        let facts = context.memory.read(|db| browse::list(db, &filter, MOST_FACTS, 0))?.facts;
+        let facts = memory.read(|db| browse::list(db, &filter, MOST_FACTS, 0))?.facts;
         let is_cut = facts.len() < total as usize;
         groups.push(Row {
             label: plural(&kind.to_title_case()),
@@ -79,8 +90,7 @@ fn plural(noun: &str) -> String {
 impl Workspace {
     /// A fact with its source and every value that it has had.
     pub fn fact_page(&self, id: &str) -> anyhow::Result<Page> {
-        let memory = &self.context.memory;
-        let Some(fact) = memory.read(|db| browse::by_id(db, id, 1))?.pop() else {
+        let Ok((fact, memory)) = find(&self.context, id) else {
             anyhow::bail!("that is no longer in the memory");
         };
         let source = |fact: &Fact| format!("Learnt on {} from {}.", fact.learnt, markdown_code(&fact.source));

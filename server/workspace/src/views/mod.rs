@@ -1,6 +1,7 @@
 //! The trees that editors show in a side bar. Plugins only draw the rows.
 
 mod apis;
+mod brief;
 mod memory;
 mod mistakes;
 
@@ -16,6 +17,7 @@ use crate::{Command, Context, Workspace};
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum View {
+    Brief,
     Apis,
     Mistakes,
     Memory,
@@ -33,6 +35,8 @@ pub struct Row {
     pub elsewhere: Option<PathBuf>,
     /// Opens a page about the row.
     pub details: Option<Command>,
+    /// What can be done about it. Each is titled with one word, by which a plugin knows it.
+    pub actions: Vec<Command>,
     /// The id by which it can be forgotten.
     pub fact: Option<String>,
     pub field: Option<Field>,
@@ -51,6 +55,7 @@ impl Workspace {
     /// Only the memory can be searched with a `query`.
     pub fn view(&mut self, view: View, query: Option<&str>) -> anyhow::Result<Vec<Row>> {
         match view {
+            View::Brief => brief::rows(self),
             View::Apis => apis::rows(self),
             View::Mistakes => mistakes::rows(self),
             View::Memory => memory::rows(&self.context, query),
@@ -59,7 +64,7 @@ impl Workspace {
 }
 
 /// The start of a line, counted from 1, if its file is still there.
-fn line_in(
+pub(crate) fn line_in(
     context: &Context,
     elsewhere: Option<&Path>,
     path: RelPath,

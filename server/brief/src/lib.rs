@@ -1,0 +1,33 @@
+//! The brief: the few things that need the user today, and suggestions that learn from what they do.
+//!
+//! Everything here is kept as facts in the personal memory, which all workspaces share.
+
+mod brief;
+mod calendars;
+mod habits;
+mod items;
+mod moment;
+mod observations;
+mod person;
+mod profile;
+mod question;
+mod reactions;
+mod schedule;
+mod suggest;
+mod tips;
+mod topics;
+mod typed;
+mod voice;
+mod wording;
+
+pub use brief::{Brief, Why};
+pub use calendars::{Added, Calendar, Origin};
+pub use items::{Agenda, Item};
+pub use moment::Moment;
+pub use person::{Error, Person, Result, Said, Settings};
+pub use profile::{Profile, Stance};
+pub use question::{Answer, Line};
+pub use reactions::Reaction;
+pub use schedule::Listing;
+pub use suggest::Suggestion;
+pub use voice::Voice;

@@ -1,0 +1,184 @@
+//! Questions about what is due or planned, answered by look-up, and the record of each exchange.
+
+use precedent_base::{AgendaKind, Date, dates, short_id, words::count};
+use precedent_memory::search_terms;
+use serde_json::json;
+
+use crate::{
+    Agenda, Person, Result,
+    items::{self, WEEK},
+    moment::plus,
+    schedule::{Event, shown_id, without_copies},
+    topics::stems,
+};
+
+pub(crate) const EXCHANGE: &str = "exchange";
+const YEAR: i64 = 366;
+const MOST_LINES: usize = 40;
+
+const DUE_WORDS: &str = "due deadline overdue late hand submit homework assignment expire owe";
+const SCHEDULE_WORDS: &str = "schedule calendar agenda plan happening event class meeting appointment busy";
+const BRIEF_WORDS: &str = "urgent brief suggest suggestion recommend attention priority focus";
+/// They add nothing to a question of these kinds.
+const FILLER: &str = "next coming upcoming up soon still left else need must got get going show list give please many \
+    much thing things stuff something work task now right am look like looks whats ve ll d m";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Asked {
+    Due,
+    Schedule,
+}
+
+pub enum Answer {
+    /// The brief itself answers it.
+    Brief,
+    Lines {
+        heading: String,
+        lines: Vec<Line>,
+        more: usize,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub id: String,
+    pub kind: &'static str,
+    pub text: String,
+    pub source: String,
+    pub date: Date,
+    /// The id of its fact, if that is in the personal memory.
+    pub fact: Option<String>,
+}
+
+impl Person<'_> {
+    /// `None` if the question is about something else.
+    pub fn answer(&self, question: &str, agenda: &Agenda) -> Result<Option<Answer>> {
+        let phrase = dates::find(question, self.today()).into_iter().next();
+        let span = phrase.as_ref().map_or(0..0, |phrase| phrase.span.clone());
+        let (all, rest) = (stems(question), format!("{} {}", &question[..span.start], &question[span.end..]));
+        let uses = |words: &str| stems(words).iter().any(|word| all.contains(word));
+        let known = stems(&[DUE_WORDS, SCHEDULE_WORDS, BRIEF_WORDS, FILLER].join(" "));
+        // A word that is no stop word keeps `search_terms` from falling back on those.
+        let mut subject = stems(&search_terms(&format!("due {rest}")).join(" "));
+        subject.retain(|word| !known.contains(word));
+        let asked = match (subject.is_empty(), &phrase) {
+            _ if uses(DUE_WORDS) => Asked::Due,
+            (true, _) if uses(BRIEF_WORDS) || uses("should") => return Ok(Some(Answer::Brief)),
+            (true, _) if uses("need must") && phrase.is_some() => Asked::Due,
+            _ if uses(SCHEDULE_WORDS) => Asked::Schedule,
+            (true, Some(_)) => Asked::Schedule,
+            (true, None) if uses("next coming upcoming") => return Ok(Some(Answer::Brief)),
+            (false, _) if uses("when") || phrase.is_some() => Asked::Schedule,
+            _ => return Ok(None),
+        };
+        let (from, to, period) = match &phrase {
+            Some(it) if is_a_limit(&question[span.clone()]) => (self.today(), it.date, None),
+            Some(it) => (it.period.0, it.period.1, None),
+            None if uses("overdue late") => (Date::MIN, self.moment.in_days(-1), Some("overdue")),
+            None if subject.is_empty() && !uses("next") => {
+                (self.today(), self.moment.in_days(WEEK), Some("in the next seven days"))
+            }
+            None => (self.today(), self.moment.in_days(YEAR), Some("in the year ahead")),
+        };
+        let mut lines = self.lines(asked, agenda, to.max(self.moment.in_days(YEAR)), !subject.is_empty())?;
+        lines.retain(|line| {
+            let words = stems(&format!("{} {} {}", line.text, line.source, line.kind));
+            subject.iter().all(|word| words.contains(word))
+        });
+        if lines.is_empty() && !subject.is_empty() {
+            return Ok(None);
+        }
+        // What is overdue is still owed in any period that includes today.
+        let has_today = (from..=to).contains(&self.today());
+        lines.retain(|line| line.date <= to && (line.date >= from || has_today));
+        let most = if phrase.is_none() && uses("next") { 1 } else { MOST_LINES };
+        let (total, period) = (lines.len(), period.map_or_else(|| self.period(from, to), str::to_owned));
+        let verb = match asked {
+            Asked::Due if period == "overdue" => "",
+            Asked::Due => "due ",
+            Asked::Schedule => "planned ",
+        };
+        let heading = match total {
+            0 if to < self.today() && phrase.is_some() => {
+                format!("Nothing is still open {period}. `precedent calendar list` shows past days.")
+            }
+            0 => format!("Nothing that Precedent knows of is {verb}{period}."),
+            _ if most == 1 => "Next:".to_owned(),
+            _ => {
+                format!("{} {} {verb}{period}:", count(total, "thing"), if total == 1 { "is" } else { "are" })
+            }
+        };
+        lines.truncate(most);
+        Ok(Some(Answer::Lines { heading, more: if most == 1 { 0 } else { total - lines.len() }, lines }))
+    }
+
+    fn period(&self, from: Date, to: Date) -> String {
+        let from = if to < self.today() { from } else { from.max(self.today()) };
+        match (from == to, self.moment.days_until(to)) {
+            (true, 0 | 1) => self.moment.day(to),
+            (true, _) => format!("on {}", self.moment.day(to)),
+            _ => format!("from {} to {}", self.moment.day(from), self.moment.day(to)),
+        }
+    }
+
+    /// All that is still open up to a day, soonest first.
+    fn lines(&self, asked: Asked, agenda: &Agenda, last: Date, with_optional: bool) -> Result<Vec<Line>> {
+        let reactions = self.reactions()?;
+        let events = without_copies(self.schedule(self.today(), plus(last, 1), &reactions)?.events);
+        let mut open = items::open(&events, agenda, &reactions, &self.moment);
+        items::soonest_first(&mut open);
+        let of_item = |item: crate::Item| {
+            let kind = match item.kind {
+                AgendaKind::Promise => "promise",
+                AgendaKind::Document => "document",
+                _ => "deadline",
+            };
+            Some(Line {
+                date: item.due?,
+                id: item.id,
+                kind,
+                text: item.text,
+                source: item.source,
+                fact: item.fact,
+            })
+        };
+        let is_planned = |event: &&Event| {
+            let is_ahead = event.end >= self.moment.now && event.due.is_none() && !event.is_closed();
+            asked == Asked::Schedule && is_ahead && (with_optional || event.is_own())
+        };
+        let of_event = |event: &Event| Line {
+            id: shown_id(&event.key),
+            kind: "event",
+            text: format!(
+                "{}: {}{}",
+                event.title(),
+                self.moment.time(event.entry.start),
+                event.place().map(|place| format!(", {place}")).unwrap_or_default()
+            ),
+            source: event.calendar.clone(),
+            date: event.start.date().max(self.today()),
+            fact: Some(event.fact.clone()),
+        };
+        let mut lines: Vec<_> = events.iter().filter(is_planned).map(of_event).collect();
+        lines.extend(open.into_iter().filter_map(of_item));
+        lines.sort_by_key(|line| line.date);
+        Ok(lines)
+    }
+
+    /// The exchange is forgotten with any of the facts that `answer` was written from, in either memory.
+    pub fn note_exchange(&self, question: &str, answer: &str, derived_from: &[String]) -> Result<()> {
+        let key = short_id(&[question, &self.today().to_string()], 16);
+        let text = format!("Asked \"{question}\". {answer}");
+        let data = json!({ "derived_from": derived_from });
+        self.note_first_use()?;
+        Ok(self
+            .memory
+            .write(|db| self.retain(db, (EXCHANGE, &key), (text.trim(), "ask"), &data).map(drop))?)
+    }
+}
+
+/// "due tomorrow" names that day, while "due by Friday" names all days until then.
+fn is_a_limit(phrase: &str) -> bool {
+    let words = stems(phrase);
+    stems("by before until till within").iter().any(|lead| words.contains(lead))
+}

@@ -1,0 +1,232 @@
+//! The occurrences of all calendars between two days, with what the user did about each.
+
+use std::{collections::BTreeMap, fmt};
+
+use jiff::civil::DateTime;
+use precedent_base::{Date, short_id};
+use precedent_calendar::{Entry, State, When};
+use serde::Serialize;
+
+use crate::{
+    Error, Moment, Person, Reaction, Result,
+    calendars::{EVENT, Stored},
+    moment::plus,
+    person::held,
+    reactions::Reactions,
+    typed::{DEADLINE, TYPED},
+};
+
+const USUAL_DAYS: i64 = 14;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Event {
+    /// It survives a move and an update of the calendar.
+    pub(crate) key: String,
+    /// The id of its series' fact.
+    pub(crate) fact: String,
+    pub(crate) calendar: String,
+    pub(crate) is_optional: bool,
+    /// With the times of this occurrence.
+    pub(crate) entry: Entry,
+    pub(crate) start: DateTime,
+    pub(crate) end: DateTime,
+    pub(crate) due: Option<When>,
+    pub(crate) reaction: Option<Reaction>,
+}
+
+#[derive(Default)]
+pub(crate) struct Schedule {
+    /// By their start.
+    pub(crate) events: Vec<Event>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Event {
+    /// Knows it again in a feed that makes up new `UID`s at each export.
+    pub(crate) fn likeness(&self) -> String {
+        short_id(
+            &[
+                &self.calendar,
+                &self.entry.summary,
+                &self.entry.categories.concat(),
+                &self.entry.start.to_string(),
+            ],
+            16,
+        )
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.entry.state == State::Done || matches!(self.reaction, Some(Reaction::Done | Reaction::Dismiss))
+    }
+
+    /// An optional calendar's event is the user's own only once it is accepted.
+    pub(crate) fn is_own(&self) -> bool {
+        !self.is_optional || matches!(self.reaction, Some(Reaction::Accept | Reaction::Attend))
+    }
+
+    /// Whether it takes up some hours of the user's day.
+    pub(crate) fn is_commitment(&self) -> bool {
+        let is_timed = !self.entry.start.is_day() && self.due.is_none() && !self.entry.is_task;
+        is_timed && self.is_own() && !self.is_closed() && (self.is_optional || !self.entry.is_free)
+    }
+
+    pub(crate) fn overlaps(&self, start: DateTime, end: DateTime) -> bool {
+        self.start < end && start < self.end
+    }
+
+    /// A deadline's title loses the words that the brief adds itself, and gains its course.
+    pub(crate) fn title(&self) -> String {
+        let summary = &self.entry.summary;
+        if self.due.is_none() {
+            return summary.clone();
+        }
+        let title = [" is due", " - Due", " due", " Due"].iter().find_map(|end| summary.strip_suffix(end));
+        let title = title.unwrap_or(summary);
+        match self.entry.categories.first().filter(|course| !title.contains(*course)) {
+            Some(course) => format!("{title} ({course})"),
+            None => title.to_owned(),
+        }
+    }
+
+    pub(crate) fn place(&self) -> Option<&str> {
+        [&self.entry.place, &self.entry.link].into_iter().find(|it| !it.is_empty()).map(String::as_str)
+    }
+}
+
+pub(crate) fn occurrence_key(fact_key: &str, instance: Option<When>) -> String {
+    short_id(&[fact_key, &instance.map(String::from).unwrap_or_default()], 16)
+}
+
+/// What users type. Keys are longer, so that years of reactions never meet another event's by chance.
+pub(crate) fn shown_id(key: &str) -> String {
+    key.chars().take(6).collect()
+}
+
+impl Person<'_> {
+    /// `to` is not included.
+    pub(crate) fn schedule(&self, from: Date, to: Date, reactions: &Reactions) -> Result<Schedule> {
+        let calendars: BTreeMap<_, _> = self.calendars()?.into_iter().map(|it| (it.key(), it)).collect();
+        let stored = self.memory.read(|db| {
+            let (near, days) =
+                ("data ->> 'last' >= ?1 AND data ->> 'first' < ?2", [from, to].map(|it| it.to_string()));
+            let mut all = held::<Stored>(db, EVENT, near, days.clone())?;
+            all.extend(held(db, DEADLINE, near, days)?);
+            Ok(all)
+        })?;
+        let (zone, mut schedule) = (&self.moment.zone, Schedule::default());
+        for fact in &stored {
+            let calendar = fact.key.split_once('/').and_then(|(calendar, _)| calendars.get(calendar));
+            let occurrences = fact.data.series.between(from, to, zone);
+            if let Some(entry) = fact.data.series.entry().filter(|_| occurrences.is_cut) {
+                schedule.notes.push(format!("\"{}\" repeats too often to be listed in full.", entry.summary));
+            }
+            for occurrence in occurrences.found {
+                let mut event = Event {
+                    key: occurrence_key(&fact.key, occurrence.instance),
+                    fact: fact.id.clone(),
+                    calendar: calendar.map_or(TYPED, |it| &it.name).to_owned(),
+                    is_optional: calendar.is_some_and(|it| it.optional),
+                    entry: Entry { start: occurrence.start, end: occurrence.end, ..occurrence.entry.clone() },
+                    start: occurrence.start.local(zone),
+                    end: occurrence.end.local(zone),
+                    due: occurrence.due(),
+                    reaction: None,
+                };
+                event.reaction = reactions.to_event(&event);
+                schedule.events.push(event);
+            }
+        }
+        schedule
+            .events
+            .sort_by(|a, b| (a.start, &a.entry.summary, &a.key).cmp(&(b.start, &b.entry.summary, &b.key)));
+        Ok(schedule)
+    }
+
+    pub fn list(&self, from: Option<Date>, to: Option<Date>) -> Result<Listing> {
+        let from = from.unwrap_or(self.today());
+        let to = to.unwrap_or(plus(from, USUAL_DAYS));
+        if to <= from {
+            return Err(Error::Input(format!("--to is not included, so it must be after {from}")));
+        }
+        let Schedule { events, notes } = self.schedule(from, to, &self.reactions()?)?;
+        Ok(Listing { events: events.iter().map(|event| Listed::of(event, &self.moment)).collect(), notes })
+    }
+}
+
+/// Two calendars often carry the same event. The copy that was acted on stands for both, else the user's own.
+pub(crate) fn without_copies(mut events: Vec<Event>) -> Vec<Event> {
+    events.sort_by_key(|event| (event.start, event.reaction.is_none(), event.is_optional));
+    let mut first_seen_in = BTreeMap::new();
+    events.retain(|event| {
+        *first_seen_in.entry((event.start, event.title())).or_insert_with(|| event.calendar.clone())
+            == event.calendar
+    });
+    events
+}
+
+#[derive(Debug, Serialize)]
+pub struct Listing {
+    events: Vec<Listed>,
+    notes: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+struct Listed {
+    id: String,
+    summary: String,
+    /// In UTC, or a date.
+    start: When,
+    end: When,
+    deadline: bool,
+    due: Option<When>,
+    done: bool,
+    reaction: Option<Reaction>,
+    calendar: String,
+    optional: bool,
+    place: Option<String>,
+    categories: Vec<String>,
+    #[serde(skip)]
+    line: String,
+}
+
+impl Listed {
+    fn of(event: &Event, moment: &Moment) -> Self {
+        let in_utc = |when: When| if when.is_day() { when } else { When::At(when.instant(&moment.zone)) };
+        let (entry, id) = (&event.entry, shown_id(&event.key));
+        let done = entry.state == State::Done || event.reaction == Some(Reaction::Done);
+        let state = if done { Some("done") } else { event.reaction.map(Reaction::past_tense) };
+        let place = (!entry.place.is_empty()).then_some(&*entry.place);
+        let tags = [event.due.map(|_| "deadline"), state, place, Some(&event.calendar)];
+        let (shown, tags) =
+            (event.due.unwrap_or(entry.start), Vec::from_iter(tags.into_iter().flatten()).join(", "));
+        let weekday = shown.local(&moment.zone).strftime("%a");
+        Self {
+            line: format!("{id}  {weekday} {:16}  {}  [{tags}]", moment.dated(shown), event.title()),
+            id,
+            summary: entry.summary.clone(),
+            start: in_utc(entry.start),
+            end: in_utc(entry.end),
+            deadline: event.due.is_some(),
+            due: event.due.map(in_utc),
+            done,
+            reaction: event.reaction,
+            calendar: event.calendar.clone(),
+            optional: event.is_optional,
+            place: event.place().map(str::to_owned),
+            categories: entry.categories.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Listing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.events.is_empty() {
+            writeln!(f, "Nothing is in your calendars on those days.")?;
+        }
+        self.events
+            .iter()
+            .map(|event| &event.line)
+            .chain(&self.notes)
+            .try_for_each(|line| writeln!(f, "{line}"))
+    }
+}

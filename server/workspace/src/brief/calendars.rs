@@ -1,0 +1,239 @@
+//! Adding calendars from files and feeds, and reading them again.
+
+use std::{
+    fmt,
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
+
+use anyhow::{Context as _, ensure};
+use precedent_base::Date;
+use precedent_brief::{Added, Calendar, Origin, Person, Said};
+use precedent_calendar::MAX_BYTES;
+use precedent_memory::Memory;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{
+    feeds::{Address, Feeds},
+    moment,
+};
+use crate::Workspace;
+
+const PATIENCE: Duration = Duration::from_secs(60);
+/// For a refresh that nobody asked for, behind which a brief may be waiting.
+const SHORT_PATIENCE: Duration = Duration::from_secs(5);
+
+enum Source {
+    File(PathBuf),
+    Feed(Address),
+}
+
+struct Request {
+    source: anyhow::Result<Source>,
+    name: Option<String>,
+    optional: Option<bool>,
+    /// The calendar that is being read again.
+    known: Option<Calendar>,
+}
+
+/// The reading of calendars, as a value that can move to another thread.
+pub struct Fetching {
+    requests: Vec<Request>,
+    patience: Duration,
+    personal: Memory,
+    feeds: Feeds,
+    fixed_today: Option<Date>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Updates {
+    pub calendars: Vec<Added>,
+    /// Each names a calendar that could not be read, and why.
+    pub failures: Vec<String>,
+}
+
+/// The user's calendars.
+#[derive(Serialize)]
+pub struct Calendars {
+    calendars: Vec<Calendar>,
+}
+
+impl Workspace {
+    /// Each of `typed` is a feed's address, or a path from `folder`.
+    pub fn start_adding(
+        &self,
+        typed: &[String],
+        folder: &Path,
+        name: Option<String>,
+        optional: Option<bool>,
+    ) -> anyhow::Result<Fetching> {
+        ensure!(name.is_none() || typed.len() == 1, "a name is for one calendar, so add them one at a time");
+        let request = |typed: &String| {
+            let file = || {
+                Ok(Source::File(dunce::canonicalize(folder.join(typed)).with_context(|| unreadable(typed))?))
+            };
+            let source = Address::parse(typed).map_or_else(file, |address| address.map(Source::Feed));
+            Request { source, name: name.clone(), optional, known: None }
+        };
+        Ok(self.fetching(typed.iter().map(request).collect(), PATIENCE))
+    }
+
+    /// With no names, all of them.
+    pub fn start_updating(&self, names: &[String]) -> anyhow::Result<Fetching> {
+        let person = self.context.person();
+        let named = names.iter().map(|name| person.calendar_named(name)).collect::<Result<Vec<_>, _>>()?;
+        Ok(self.fetching(self.again(if names.is_empty() { person.calendars()? } else { named }), PATIENCE))
+    }
+
+    /// For the calendars that have not been read for some hours, if there are any.
+    pub fn start_refreshing(&self) -> Option<Fetching> {
+        let mut stale =
+            self.context.user.brief.refresh.then(|| self.context.person().claim_stale_calendars().ok())??;
+        // People clear out their downloads, and the calendar is then a snapshot.
+        stale.retain(|calendar| !matches!(&calendar.origin, Origin::File(path) if !path.exists()));
+        (!stale.is_empty()).then(|| self.fetching(self.again(stale), SHORT_PATIENCE))
+    }
+
+    pub fn remove_calendar(&self, name: &str) -> anyhow::Result<Said> {
+        let person = self.context.person();
+        Feeds::of(&self.context.home).remove(&person.calendar_named(name)?.name)?;
+        Ok(person.remove_calendar(name)?)
+    }
+
+    pub fn calendars(&self) -> anyhow::Result<Calendars> {
+        Ok(Calendars { calendars: self.context.person().calendars()? })
+    }
+
+    fn again(&self, calendars: Vec<Calendar>) -> Vec<Request> {
+        let request = |calendar: Calendar| {
+            let source = match &calendar.origin {
+                Origin::File(path) => Ok(Source::File(path.clone())),
+                Origin::Feed(_) => Feeds::of(&self.context.home).address(&calendar.name).map(Source::Feed),
+            };
+            Request { source, name: Some(calendar.name.clone()), optional: None, known: Some(calendar) }
+        };
+        calendars.into_iter().map(request).collect()
+    }
+
+    fn fetching(&self, requests: Vec<Request>, patience: Duration) -> Fetching {
+        let (personal, feeds) = (Memory::at(self.context.personal.path()), Feeds::of(&self.context.home));
+        Fetching { requests, patience, personal, feeds, fixed_today: self.context.fixed_today }
+    }
+}
+
+/// An address that lacks its scheme is taken for a path, and must not be echoed either.
+fn unreadable(typed: &str) -> String {
+    let first = typed.split('/').next().unwrap_or_default();
+    if typed.contains('/') && first.trim_matches('.').contains('.') {
+        format!("cannot read {first}/… as a file. A feed's address starts with https://")
+    } else {
+        format!("cannot read {typed}")
+    }
+}
+
+impl Fetching {
+    /// One that fails keeps its events, and does not stop the others.
+    pub fn run(mut self, cancelled: &AtomicBool) -> Updates {
+        let (requests, patience) = (std::mem::take(&mut self.requests), self.patience);
+        let read = |Request { source, name, optional, known }| {
+            let read = source.and_then(|source| Ok((source.read(patience, cancelled)?, source)));
+            (read, name, optional, known)
+        };
+        let all: Vec<_> = requests.into_par_iter().map(read).collect();
+        let (person, mut updates) =
+            (Person { memory: &self.personal, moment: moment(self.fixed_today) }, Updates::default());
+        for (read, name, optional, known) in all.into_iter().filter(|_| !cancelled.load(Ordering::Relaxed)) {
+            // It may have been removed or forgotten while it was being fetched.
+            if known.as_ref().is_some_and(|known| person.calendar_named(&known.name).is_err()) {
+                continue;
+            }
+            match (read.and_then(|(read, source)| self.store(&person, read, source, name, optional)), known) {
+                (Ok(added), _) => updates.calendars.push(added),
+                (Err(cause), None) => updates.failures.push(format!("{cause:#}")),
+                (Err(cause), Some(known)) => {
+                    person.note_failure(&known, &format!("{cause:#}")).ok();
+                    updates.failures.push(format!("{} was not updated: {cause:#}", known.name));
+                }
+            }
+        }
+        updates
+    }
+
+    fn store(
+        &self,
+        person: &Person<'_>,
+        read: precedent_calendar::Calendar,
+        source: Source,
+        name: Option<String>,
+        optional: Option<bool>,
+    ) -> anyhow::Result<Added> {
+        let (origin, fallback) = match &source {
+            Source::File(path) => {
+                (Origin::File(path.clone()), path.file_stem().unwrap_or_default().to_string_lossy())
+            }
+            Source::Feed(address) => (Origin::Feed(address.digest()), address.host().into()),
+        };
+        if matches!(source, Source::Feed(_)) {
+            self.feeds.load()?;
+        }
+        let added = person.add_calendar(read, origin, (name.as_deref(), &fallback), optional)?;
+        match &source {
+            Source::Feed(address) => self.feeds.set(&added.name, address)?,
+            Source::File(_) => drop(self.feeds.remove(&added.name)),
+        }
+        Ok(added)
+    }
+}
+
+impl Source {
+    fn read(
+        &self,
+        patience: Duration,
+        cancelled: &AtomicBool,
+    ) -> anyhow::Result<precedent_calendar::Calendar> {
+        let (bytes, label) = match self {
+            Self::File(path) => {
+                let label = format!("cannot read {}", path.display());
+                (file_bytes(path).context(label.clone())?, label)
+            }
+            Self::Feed(address) => {
+                (address.fetch(patience, cancelled)?, format!("cannot read the feed from {}", address.host()))
+            }
+        };
+        precedent_calendar::read(&bytes).context(label)
+    }
+}
+
+fn file_bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
+    ensure!(path.metadata()?.is_file(), "it is not a regular file");
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+impl fmt::Display for Updates {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.calendars.is_empty() && self.failures.is_empty() {
+            return Calendars { calendars: Vec::new() }.fmt(f);
+        }
+        self.calendars.iter().try_for_each(|added| added.fmt(f))
+    }
+}
+
+impl fmt::Display for Calendars {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.calendars.is_empty() {
+            return f.write_str("You have no calendars. `precedent calendar add FILE|URL` adds one.");
+        }
+        self.calendars.iter().try_for_each(|Calendar { name, optional, origin, updated, failure, .. }| {
+            let optional = if *optional { " (optional)" } else { "" };
+            let failure =
+                failure.as_ref().map(|cause| format!(". The last try failed: {cause}")).unwrap_or_default();
+            writeln!(f, "{name}{optional}: read from {origin} on {updated}{failure}")
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! The brief in a workspace: every feature's agenda, joined with the personal memory.
+
+mod calendars;
+mod feeds;
+mod pages;
+
+use anyhow::ensure;
+pub use calendars::{Calendars, Fetching, Updates};
+pub(crate) use feeds::Feeds;
+pub use pages::{Asked, Friendly, Voicing};
+use precedent_base::{AgendaItem, AgendaKind, Date, Finding, Severity, short_id};
+use precedent_brief::{Agenda, Moment, Person};
+pub use precedent_brief::{Brief, Reaction, Said, Stance};
+use precedent_memory::Memory;
+
+use crate::{Context, Workspace};
+
+pub const BRIEF_COMMAND: &str = "precedent.brief";
+pub const REACT_COMMAND: &str = "precedent.brief.react";
+
+impl Context {
+    pub fn person(&self) -> Person<'_> {
+        Person { memory: &self.personal, moment: moment(self.fixed_today) }
+    }
+}
+
+/// A date that is given stands for the start of that day.
+fn moment(fixed_today: Option<Date>) -> Moment {
+    let now = jiff::ZonedDateTime::now();
+    Moment { now: fixed_today.map_or(now.datetime(), Into::into), zone: now.time_zone().clone() }
+}
+
+/// The making of a brief, as a value that can move to another thread.
+#[derive(PartialEq)]
+pub struct Briefing {
+    personal: std::path::PathBuf,
+    fixed_today: Option<Date>,
+    agenda: Agenda,
+    may_notify: bool,
+}
+
+impl Briefing {
+    /// Also the text of today's notification, if one is due. The brief does not count as seen.
+    pub fn run(&self, on_arrival: bool) -> anyhow::Result<(Brief, Option<String>)> {
+        let person = Person { memory: &Memory::at(&self.personal), moment: moment(self.fixed_today) };
+        let brief = person.brief(&self.agenda, false)?;
+        let alarm = brief.alarm(on_arrival).filter(|_| self.may_notify);
+        let is_first = alarm.is_some() && person.claim_notification()?;
+        Ok((brief, alarm.filter(|_| is_first)))
+    }
+}
+
+/// These need a scan to have ended.
+impl Workspace {
+    fn agenda(&mut self) -> Agenda {
+        let items =
+            self.features.all().into_iter().flat_map(|feature| feature.agenda(&self.context)).collect();
+        Agenda { workspace: short_id(&[&self.context.root.path().to_string_lossy()], 16), items }
+    }
+
+    pub fn start_briefing(&mut self) -> Briefing {
+        let (personal, fixed_today) = (self.context.personal.path().to_owned(), self.context.fixed_today);
+        Briefing { personal, fixed_today, agenda: self.agenda(), may_notify: self.context.user.brief.notify }
+    }
+
+    /// Leaves no trace.
+    pub fn peek_brief(&mut self) -> anyhow::Result<Brief> {
+        let agenda = self.agenda();
+        Ok(self.context.person().brief(&agenda, false)?)
+    }
+
+    /// For showing to the user: its suggestions count as seen.
+    pub fn show_brief(&mut self, with_all: bool) -> anyhow::Result<Brief> {
+        let (agenda, person) = (self.agenda(), self.context.person());
+        let mut brief = person.brief(&agenda, with_all)?;
+        // A memory that cannot be written to is no reason to withhold the brief.
+        let noted = person.note_first_use().and_then(|()| person.note_shown(&brief));
+        brief.notes.extend(noted.err().map(|cause| cause.to_string()));
+        Ok(brief)
+    }
+
+    /// With `None`, takes a reaction back.
+    pub fn react(&mut self, id: &str, reaction: Option<Reaction>) -> anyhow::Result<Said> {
+        let agenda = self.agenda();
+        Ok(self.context.person().react(id, reaction, &agenda)?)
+    }
+
+    /// Erases what was observed or stated about these subjects.
+    pub fn forget_subjects(&self, names: &[String]) -> anyhow::Result<Said> {
+        let (ids, said) = self.context.person().facts_about(names)?;
+        let erased = self.context.personal.forget(&Vec::from_iter(ids.iter().map(String::as_str)))?;
+        let copies: Vec<_> =
+            erased.unwiped.iter().map(|(file, cause)| format!("{}: {cause}", file.display())).collect();
+        ensure!(copies.is_empty(), "{said} But a copy may remain in {}", copies.join("; "));
+        Ok(said)
+    }
+
+    /// Makes the memory commands work on the personal memory.
+    pub fn turn_to_personal_memory(&mut self) {
+        self.context.memory = Memory::at(self.context.personal.path());
+    }
+}
+
+/// A finding that `check` would fail on, as a line of the brief.
+pub(crate) fn open_break(finding: &Finding) -> Option<AgendaItem> {
+    (finding.severity >= Severity::Warning).then(|| AgendaItem {
+        kind: AgendaKind::ApiBreak,
+        id: finding.id.clone(),
+        text: finding.message.clone(),
+        due: None,
+        source: format!("{}:{}", finding.location.path, finding.location.line()),
+        location: Some(finding.location.clone()),
+    })
+}
