@@ -187,30 +187,37 @@ impl Person<'_> {
     ) -> rusqlite::Result<Added> {
         let key = |uid: &str| format!("{}/{}", calendar.key(), short_id(&[uid], 16));
         let mut before: BTreeMap<_, _> =
-            events_of(db, calendar)?.into_iter().map(|it| (it.key, it.data)).collect();
+            events_of(db, calendar)?.into_iter().map(|it| (it.key.clone(), it)).collect();
         let (name, optional, undated) = (calendar.name.clone(), calendar.optional, read.undated);
         let mut added = Added { name, optional, undated, cut_short: read.is_cut, ..Added::default() };
+        let mut altered = Vec::new();
         for series in read.series {
             added.events += 1;
             added.deadlines += usize::from(series.entry().is_some_and(|entry| entry.is_deadline));
             let key = key(&series.uid);
             let old = before.remove(&key);
-            if old.as_ref().is_none_or(|old| old.series != series) {
-                let text = self.sentence(&series);
-                if self
-                    .retain(db, (EVENT, &key), (&text, &calendar.name), &Stored::new(series, Some(id)))?
-                    .is_new
-                {
-                    *(if old.is_some() { &mut added.changed } else { &mut added.new }) += 1;
-                }
+            if old.as_ref().is_none_or(|old| old.data.series != series) {
+                let (text, stored) = (self.sentence(&series), Stored::new(series, Some(id)));
+                let is_new = self.retain(db, (EVENT, &key), (&text, &calendar.name), &stored)?.is_new;
+                added.new += usize::from(old.is_none());
+                altered.extend(old.filter(|_| is_new).map(|old| old.id));
             }
         }
+        added.changed = altered.len();
         // What could not be read this time has not been cancelled.
         let broken: BTreeSet<_> = read.problems.iter().map(|problem| key(&problem.uid)).collect();
-        for gone in before.keys().filter(|key| !read.is_cut && !broken.contains(*key)) {
-            added.removed += usize::from(db.end_fact(EVENT, gone, self.today())?);
+        let gone: Vec<_> =
+            before.into_values().filter(|it| !read.is_cut && !broken.contains(&it.key)).collect();
+        self.withdraw_offers(db, &altered)?;
+        Ok(Added { removed: self.end_events(db, gone)?, problems: read.problems, ..added })
+    }
+
+    fn end_events(&self, db: &Connection, events: Vec<Held<Stored>>) -> rusqlite::Result<usize> {
+        for event in &events {
+            db.end_fact(EVENT, &event.key, self.today())?;
         }
-        Ok(Added { problems: read.problems, ..added })
+        let ids: Vec<_> = events.into_iter().map(|event| event.id).collect();
+        self.withdraw_offers(db, &ids).map(|()| ids.len())
     }
 
     pub(crate) fn sentence(&self, series: &Series) -> String {
@@ -235,11 +242,8 @@ impl Person<'_> {
     }
 
     fn end_calendar(&self, db: &Connection, calendar: &Calendar) -> rusqlite::Result<usize> {
-        let events = events_of(db, calendar)?;
-        for event in &events {
-            db.end_fact(EVENT, &event.key, self.today())?;
-        }
-        db.end_fact(CALENDAR, &calendar.key(), self.today()).map(|_| events.len())
+        db.end_fact(CALENDAR, &calendar.key(), self.today())?;
+        self.end_events(db, events_of(db, calendar)?)
     }
 
     /// The calendars that are due to be read again. Each is marked as tried, so no other window reads it too.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Person, Reaction, Result,
     person::{Held, held},
-    reactions::Reactions,
+    reactions::{REACTION, Reactions},
     schedule::Event,
     topics::{Reading, key_of},
 };
@@ -95,6 +95,21 @@ impl Person<'_> {
         self.retain(db, (SUGGESTION, key), (&text, "the brief"), &made).map(drop)
     }
 
+    /// What was moved or called off after it was shown has not been ignored. `events` are ids of facts.
+    pub(crate) fn withdraw_offers(
+        &self,
+        db: &rusqlite::Connection,
+        events: &[String],
+    ) -> rusqlite::Result<()> {
+        for made in held::<Made>(db, SUGGESTION, "data ->> 'day' >= ?1", [self.today().to_string()])? {
+            let is_affected = made.data.offer.derived_from.iter().any(|event| events.contains(event));
+            if is_affected && db.current_fact(REACTION, &made.key)?.is_none() {
+                db.end_fact(SUGGESTION, &made.key, self.today())?;
+            }
+        }
+        Ok(())
+    }
+
     /// Whether showing this would be news to the memory.
     pub(crate) fn is_unshown(&self, key: &str, offer: &Offer) -> Result<bool> {
         let made =
@@ -104,25 +119,17 @@ impl Person<'_> {
 
     /// A suggestion counts once the user has reacted, or once it was shown and its day has gone by.
     pub(crate) fn observations(&self, since: Date, reactions: &Reactions) -> Result<Vec<Observation>> {
-        // An event that left its calendar before its day was called off, not ignored.
-        let called_off = "SELECT max(ifnull(valid_to, '~')) <= facts.data ->> 'day' FROM facts AS event
-                          WHERE event.id = facts.data ->> '$.derived_from[0]'";
-        let (made, withdrawn): (Vec<Held<Made>>, Vec<Held<serde::de::IgnoredAny>>) =
-            self.memory.read(|db| {
-                let (recent, since) = ("data ->> 'day' >= ?1", [since.to_string()]);
-                let withdrawn = held(db, SUGGESTION, &format!("{recent} AND ({called_off})"), since.clone())?;
-                Ok((held(db, SUGGESTION, recent, since)?, withdrawn))
-            })?;
+        let made: Vec<Held<Made>> =
+            self.memory.read(|db| held(db, SUGGESTION, "data ->> 'day' >= ?1", [since.to_string()]))?;
         let mut keys: HashMap<String, String> = HashMap::new();
         let mut key = |name: &String| keys.entry(name.clone()).or_insert_with(|| key_of(name)).clone();
         let observe = |Held { id, key: own, data: Made { offer, was_shown } }| {
             let reacted = reactions.by_key.get(&own);
-            let was_open = || withdrawn.iter().all(|gone| gone.key != own);
             let outcome = match reacted.map(|held| held.data.reaction) {
                 Some(Reaction::Attend | Reaction::Done) => Outcome::Attended,
                 Some(Reaction::Accept) => Outcome::Accepted,
                 Some(Reaction::Dismiss) => Outcome::Dismissed,
-                None if was_shown && offer.day < self.today() && was_open() => Outcome::Ignored,
+                None if was_shown && offer.day < self.today() => Outcome::Ignored,
                 None => return None,
             };
             let age = -self.moment.days_until(reacted.map_or(offer.day, |held| held.data.on.min(offer.day)));

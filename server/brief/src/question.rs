@@ -15,6 +15,8 @@ use crate::{
 pub(crate) const EXCHANGE: &str = "exchange";
 const YEAR: i64 = 366;
 const MOST_LINES: usize = 40;
+/// For "when is ...?", of something that repeats.
+const MOST_DATES: usize = 3;
 
 const DUE_WORDS: &str = "due deadline overdue late hand submit homework assignment expire owe";
 const SCHEDULE_WORDS: &str = "schedule calendar agenda plan happening event class meeting appointment busy";
@@ -91,7 +93,11 @@ impl Person<'_> {
         // What is overdue is still owed in any period that includes today.
         let has_today = (from..=to).contains(&self.today());
         lines.retain(|line| line.date <= to && (line.date >= from || has_today));
-        let most = if phrase.is_none() && uses("next") { 1 } else { MOST_LINES };
+        let most = match phrase {
+            None if uses("next") => 1,
+            None if uses("when") => MOST_DATES,
+            _ => MOST_LINES,
+        };
         let (total, period) = (lines.len(), period.map_or_else(|| self.period(from, to), str::to_owned));
         let verb = match asked {
             Asked::Due if period == "overdue" => "",
@@ -177,8 +183,8 @@ impl Person<'_> {
     }
 }
 
-/// "due tomorrow" names that day, while "due by Friday" names all days until then.
+/// "due tomorrow" names that day, while "by Friday" and "in the next 10 days" name all days until then.
 fn is_a_limit(phrase: &str) -> bool {
-    let words = stems(phrase);
-    stems("by before until till within").iter().any(|lead| words.contains(lead))
+    let leads = ["by", "before", "until", "till", "within", "days", "weeks", "months", "fortnight"];
+    phrase.to_lowercase().split_whitespace().any(|word| leads.contains(&word))
 }

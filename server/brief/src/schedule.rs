@@ -80,12 +80,14 @@ impl Event {
         if self.due.is_none() {
             return summary.clone();
         }
-        let title = [" is due", " - Due", " due", " Due"].iter().find_map(|end| summary.strip_suffix(end));
-        let title = title.unwrap_or(summary);
-        match self.entry.categories.first().filter(|course| !title.contains(*course)) {
-            Some(course) => format!("{title} ({course})"),
-            None => title.to_owned(),
-        }
+        let bracketed = summary.strip_suffix(']').and_then(|rest| rest.rsplit_once(" ["));
+        let (title, course) =
+            bracketed.unwrap_or((summary, self.entry.categories.first().map_or("", |it| it)));
+        let title = [" is due", " - Due", " due", " Due"]
+            .iter()
+            .find_map(|end| title.strip_suffix(end))
+            .unwrap_or(title);
+        if title.contains(course) { title.to_owned() } else { format!("{title} ({course})") }
     }
 
     pub(crate) fn place(&self) -> Option<&str> {
