@@ -36,7 +36,15 @@ return {
   on_attach = function(client, buffer)
     require('precedent.lenses').attach(client, buffer)
   end,
+  init_options = { nudges = true },
   handlers = {
+    ['precedent/brief'] = function(_, brief)
+      server.brief = brief
+      vim.cmd.redrawstatus()
+    end,
+    ['precedent/nudge'] = function(_, nudge)
+      vim.notify('Precedent: ' .. nudge.message .. ' See :Precedent brief')
+    end,
     ['precedent/status'] = function(_, status)
       server.status = status
       vim.cmd.redrawstatus()

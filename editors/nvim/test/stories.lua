@@ -206,6 +206,33 @@ story('fail a run, type the mistake again and see the hint', function()
   see('lab1.py')
 end)
 
+story('be told once of a deadline, see it in the brief, and mark it done', function()
+  enter('term')
+  local lines = { 'BEGIN:VCALENDAR', 'BEGIN:VEVENT', 'UID:event-assignment-1', 'SUMMARY:Essay [ENG101]' }
+  vim.list_extend(
+    lines,
+    { 'DTSTART:' .. os.date('%Y%m%d', os.time() + 86400), 'END:VEVENT', 'END:VCALENDAR' }
+  )
+  vim.fn.writefile(lines, 'canvas.ics')
+  vim.cmd('Precedent calendar canvas.ics')
+  see_notice('Added canvas: 1 event')
+  see_notice('Essay (ENG101): due tomorrow')
+  assert(require('precedent').status():find('[1 today!]', 1, true))
+  vim.cmd('Precedent profile interest machine learning, chess')
+  see_notice('You are interested in machine learning and chess')
+
+  vim.cmd('Precedent brief')
+  see('due tomorrow')
+  go_to('Essay')
+  pick('done')
+  press('a')
+  wait('the deadline to go', function()
+    return not text_of(0):find('ENG101') and not require('precedent').status():find('today')
+  end)
+  vim.cmd('Precedent brief why')
+  see('fresher mode until')
+end)
+
 story('subcommands complete, and the health check and the help are there', function()
   enter('health')
   assert(vim.deep_equal(vim.fn.getcompletion('Precedent a', 'cmdline'), { 'analyze', 'apis', 'ask' }))

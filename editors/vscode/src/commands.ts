@@ -37,10 +37,10 @@ export async function askQuestion(server: Server): Promise<void> {
   const question = await vscode.window.showInputBox({
     ignoreFocusOut: true,
     title: "Ask Precedent",
-    prompt: "It answers from what it remembers, with the evidence.",
+    prompt: "It answers from what it remembers, with the evidence. Leave it empty for the brief.",
     placeHolder: "who uses the course title?",
   });
-  if (question?.trim()) await server.execute("precedent.ask", { question });
+  if (question !== undefined) await server.execute("precedent.ask", { question });
 }
 
 /** Starts the server with the new settings, and says whether the LLM answers. */

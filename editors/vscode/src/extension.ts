@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 
+import * as brief from "./brief";
 import { Capture } from "./capture";
 import * as commands from "./commands";
 import { setUpLlm } from "./llm";
@@ -20,6 +21,16 @@ export function activate(context: vscode.ExtensionContext): void {
   const memory = new View(server, "memory");
 
   const palette: Record<string, (argument: never) => unknown> = {
+    showBrief: brief.show,
+    explainBrief: () => server.execute("precedent.brief", { why: true }),
+    voiceBrief: () => server.execute("precedent.brief", { friendly: true }),
+    addCalendar: () => brief.addCalendar(server),
+    addDeadline: () => brief.addDeadline(server),
+    editProfile: () => brief.editProfile(server),
+    doneLine: (row: Row) => brief.act(server, row, "done"),
+    acceptLine: (row: Row) => brief.act(server, row, "accept"),
+    attendLine: (row: Row) => brief.act(server, row, "attend"),
+    dismissLine: (row: Row) => brief.act(server, row, "dismiss"),
     analyzeChange: (row?: Row) => commands.analyzeChange(server, row),
     rememberDependency: (row?: Row) => commands.rememberDependency(server, row),
     runFile: (uri: unknown) => runFile(context, server, uri instanceof vscode.Uri ? uri : undefined),
@@ -44,6 +55,8 @@ export function activate(context: vscode.ExtensionContext): void {
     server,
     capture,
     memory,
+    server.onNudge(brief.nudge),
+    new View(server, "brief"),
     new View(server, "apis"),
     new View(server, "mistakes"),
     showStatus(server, capture),

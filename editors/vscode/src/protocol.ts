@@ -9,6 +9,13 @@ export interface Status {
   learner: boolean;
 }
 
+export interface Brief {
+  count: number;
+  urgent: boolean;
+  first: string | null;
+  text: string;
+}
+
 export interface Check {
   name: string;
   status: "ok" | "off" | "warning" | "error";
@@ -16,7 +23,7 @@ export interface Check {
   fix: string | null;
 }
 
-export type ViewName = "apis" | "mistakes" | "memory";
+export type ViewName = "brief" | "apis" | "mistakes" | "memory";
 
 export interface Row {
   label: string;
@@ -27,6 +34,8 @@ export interface Row {
   location?: Location;
   /** Opens a page about the row. */
   details?: Command;
+  /** What can be done about it, each titled with one word. */
+  actions?: Command[];
   /** The id by which it can be forgotten. */
   fact?: string;
   field?: { api: string; field: string };

@@ -5,7 +5,7 @@ import * as lsp from "vscode-languageclient/node";
 
 import { findBinary } from "./binary";
 import { llmEnvironment } from "./llm";
-import type { Status } from "./protocol";
+import type { Brief, Status } from "./protocol";
 import { userSettings } from "./settings";
 
 const LANGUAGES = ["java", "python", "javascript", "javascriptreact", "typescript", "typescriptreact"];
@@ -25,9 +25,12 @@ export class Server implements vscode.Disposable {
   readonly takenOver = new Map<string, (argument: never) => unknown>();
   state: "starting" | "running" | "stopped" = "starting";
   status?: Status;
+  brief?: Brief;
 
   private readonly statusChanged = new vscode.EventEmitter<void>();
   private readonly resultsChanged = new vscode.EventEmitter<void>();
+  private readonly nudged = new vscode.EventEmitter<string>();
+  readonly onNudge = this.nudged.event;
   readonly onStatus = this.statusChanged.event;
   readonly onResults = this.resultsChanged.event;
 
@@ -82,7 +85,7 @@ export class Server implements vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.statusChanged, this.resultsChanged, this.log).dispose();
+    vscode.Disposable.from(this.statusChanged, this.resultsChanged, this.nudged, this.log).dispose();
   }
 
   private async createClient(): Promise<lsp.LanguageClient> {
@@ -93,7 +96,11 @@ export class Server implements vscode.Disposable {
       { command: findBinary(this.context), args: ["lsp"], options: { env } },
       {
         documentSelector: DOCUMENTS,
-        initializationOptions: () => ({ settings: userSettings(), trusted: vscode.workspace.isTrusted }),
+        initializationOptions: () => ({
+          settings: userSettings(),
+          trusted: vscode.workspace.isTrusted,
+          nudges: true,
+        }),
         outputChannel: this.log,
         revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
         initializationFailedHandler: () => false,
@@ -114,6 +121,11 @@ export class Server implements vscode.Disposable {
       this.status = status;
       this.statusChanged.fire();
     });
+    client.onNotification("precedent/brief", (brief: Brief) => {
+      this.brief = brief;
+      this.statusChanged.fire();
+    });
+    client.onNotification("precedent/nudge", ({ message }: { message: string }) => this.nudged.fire(message));
     client.onNotification("precedent/changed", () => this.resultsChanged.fire());
     return client;
   }

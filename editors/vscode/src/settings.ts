@@ -12,6 +12,6 @@ export async function setUserValue(key: string, value: unknown): Promise<void> {
 }
 
 /** As the server takes them. */
-export function userSettings(): { learner?: boolean } {
-  return { learner: userValue("learner") };
+export function userSettings(): { learner?: boolean; notify?: boolean } {
+  return { learner: userValue("learner"), notify: userValue("notify") };
 }

@@ -6,6 +6,7 @@ import type { Capture } from "./capture";
 import type { Server } from "./server";
 
 const MENU = [
+  { label: "$(calendar) Show the Brief", command: "precedent.showBrief" },
   { label: "$(layout-sidebar-left) Show the Side Bar", command: "workbench.view.extension.precedent" },
   { label: "$(beaker) Analyze a Change…", command: "precedent.analyzeChange" },
   { label: "$(play) Run with the Tutor", command: "precedent.runFile" },
@@ -46,7 +47,7 @@ export function showStatus(server: Server, capture: Capture): vscode.Disposable 
   return vscode.Disposable.from(item, menu, server.onStatus(update), capture.onChange(update));
 }
 
-function look({ state, status }: Server, capture: Capture): Look {
+function look({ state, status, brief }: Server, capture: Capture): Look {
   if (state === "stopped") {
     const tooltip = "The server is not running. Click to start it.";
     return { text: "$(error) Precedent", tooltip, command: "precedent.restartServer", background: "error" };
@@ -66,6 +67,7 @@ function look({ state, status }: Server, capture: Capture): Look {
   }
   const { findings, notes, learner } = status;
   const lines = [
+    brief && `${brief.text}\n`,
     findings === 1 ? "1 finding" : `${findings || "No"} findings`,
     !vscode.workspace.isTrusted && "Restricted Mode: the code is analysed, and nothing is run.",
     learner && vscode.workspace.isTrusted && "The tutor reads failures from the terminal and the debugger.",
@@ -73,5 +75,6 @@ function look({ state, status }: Server, capture: Capture): Look {
     notes.length > MOST_NOTES && `${notes.length - MOST_NOTES} more notes are in the log.`,
   ];
   const text = `$(${learner ? "mortar-board" : "bookmark"}) Precedent${findings ? ` ${findings}` : ""}${notes.length ? " $(info)" : ""}`;
-  return { text, tooltip: lines.filter(Boolean).join("\n") };
+  const today = brief?.count ? ` $(${brief.urgent ? "bell-dot" : "calendar"}) ${brief.count}` : "";
+  return { text: text + today, tooltip: lines.filter(Boolean).join("\n") };
 }

@@ -67,7 +67,10 @@ export class View implements vscode.TreeDataProvider<Node>, vscode.Disposable {
       iconPath:
         node.icon && new vscode.ThemeIcon(node.icon, colour ? new vscode.ThemeColor(colour) : undefined),
       collapsibleState: !node.children?.length ? None : node.expanded ? Expanded : Collapsed,
-      contextValue: (["details", "fact", "field"] as const).filter((key) => node[key]).join(" "),
+      contextValue: [
+        ...(["details", "fact", "field"] as const).filter((key) => node[key]),
+        ...(node.actions ?? []).map((action) => action.title),
+      ].join(" "),
       command: onClick(node),
     };
   }

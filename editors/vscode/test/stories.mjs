@@ -74,6 +74,36 @@ async function pythonDebugger(scratch) {
 }
 
 const stories = {
+  async "be told once of a deadline, mark it done, and accept a suggestion"(open, scratch) {
+    const folder = path.join(scratch, "term");
+    const day = new Date(Date.now() + 2 * 86_400_000).toISOString().slice(0, 10).replaceAll("-", "");
+    const event = ["UID:1", "SUMMARY:Jazz night", `DTSTART:${day}T190000`, "LOCATION:Union Hall"];
+    const lines = ["BEGIN:VCALENDAR", "BEGIN:VEVENT", ...event, "END:VEVENT", "END:VCALENDAR"];
+    write(path.join(folder, "notes.txt"), "Nothing here starts a language server.\n");
+    write(path.join(scratch, "Campus.ics"), lines.join("\r\n"));
+    const code = await open({ folder, file: "notes.txt" });
+    await code.see(STATUS, "Precedent");
+    await code.command("Precedent: Add a Deadline");
+    await code.answer("What is due", "Essay by tomorrow 5pm");
+    await code.see(STATUS, /Precedent\s+1/);
+    await code.click(`${NOTICE} .monaco-button`, "Show the Brief");
+    await code.row("due tomorrow at 17:00");
+
+    execFileSync(code.binary(), ["calendar", "add", "--optional", "Campus.ics"], {
+      cwd: scratch,
+      env: code.env,
+    });
+    await code.command("Precedent: Edit Your Interests");
+    await code.choose("Add interests");
+    await code.answer("Add interests", "music");
+    await code.row("interested in music");
+    await code.screenshot("brief");
+    await code.clickRowButton("due tomorrow", "Mark as Done");
+    await code.seeNo(".sidebar .monaco-list-row", "due tomorrow");
+    await code.clickRowButton("Jazz night", "Accept");
+    await code.row("Planned");
+  },
+
   async "remove a field, see the warning, read the explanation, and restore it"(open, scratch) {
     const code = await openCampus(open, scratch);
     await code.command("View: Show Precedent");

@@ -59,6 +59,47 @@ function subcommands.ask(client, words)
   end)
 end
 
+---@param result { message: string }
+local function report(result)
+  vim.notify(result.message)
+end
+
+function subcommands.brief(client, words)
+  if #words == 0 then
+    return require('precedent.view').open(client, 'brief')
+  end
+  local options = {}
+  for _, word in ipairs(words) do
+    if not vim.list_contains({ 'all', 'friendly', 'why' }, word) then
+      return server.warn(('brief takes all, friendly or why, not "%s"'):format(word))
+    end
+    options[word] = true
+  end
+  server.execute(client, 'precedent.brief', options)
+end
+
+function subcommands.calendar(client, words)
+  local optional = words[1] == 'optional' or nil
+  local typed = table.concat(words, ' ', optional and 2 or 1)
+  -- A feed's address holds a token, which the command line would keep in its history.
+  local source = typed ~= '' and typed or vim.fn.inputsecret("The feed's address: ")
+  if source ~= '' then
+    source = source:find('://', 1, true) and source or vim.fn.fnamemodify(source, ':p')
+    server.execute(client, 'precedent.calendar.add', { source = source, optional = optional }, report)
+  end
+end
+
+function subcommands.deadline(client, words)
+  with_text(words, 'What is due, and when: ', function(text)
+    server.execute(client, 'precedent.calendar.deadline', { text = text }, report)
+  end)
+end
+
+function subcommands.profile(client, words)
+  local names = { table.concat(words, ' ', 2) }
+  server.execute(client, 'precedent.profile', { change = words[1], names = names }, report)
+end
+
 function subcommands.consumers(client)
   local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
   local title = 'Consumers of ' .. vim.fn.expand('<cword>')
@@ -97,9 +138,7 @@ function subcommands.remember(client, words)
           client,
           'precedent.remember',
           vim.tbl_extend('error', fields[choice], { app = app }),
-          function(result)
-            vim.notify(result.message)
-          end
+          report
         )
       end)
     end)

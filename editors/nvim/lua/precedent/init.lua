@@ -5,11 +5,17 @@ local M = {}
 ---Text for a status line. It is empty while there is nothing to say.
 ---@return string
 function M.status()
-  local status = require('precedent.server').status
+  local server = require('precedent.server')
+  local status, brief = server.status, server.brief
   if status and status.indexing then
     return 'Precedent …'
   end
-  return status and status.findings > 0 and ('Precedent %d'):format(status.findings) or ''
+  local findings = status and status.findings > 0 and (' %d'):format(status.findings) or ''
+  local today = brief
+      and brief.count > 0
+      and (' [%d today%s]'):format(brief.count, brief.urgent and '!' or '')
+    or ''
+  return findings .. today ~= '' and 'Precedent' .. findings .. today or ''
 end
 
 return M

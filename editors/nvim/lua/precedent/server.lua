@@ -11,6 +11,9 @@ local M = {}
 ---@type precedent.Status?
 M.status = nil
 
+---@type { count: integer, urgent: boolean, first: string?, text: string }?
+M.brief = nil
+
 -- The plugin lives in editors/nvim of a checkout, from which the server can be built.
 local checkout = vim.fs.normalize(vim.fn.fnamemodify(debug.getinfo(1, 'S').source:sub(2), ':p:h:h:h:h:h'))
 

@@ -1,4 +1,4 @@
--- The APIs, mistakes and memory views, as a tree in a side window. The server decides what each holds.
+-- The views, as a tree in a side window. The server decides what each holds.
 
 local server = require('precedent.server')
 local show = require('precedent.show')
@@ -11,6 +11,7 @@ local M = {}
 ---@field icon? string
 ---@field location? lsp.Location
 ---@field details? lsp.Command
+---@field actions? lsp.Command[]
 ---@field fact? string
 ---@field field? { api: string, field: string }
 ---@field expanded? boolean
@@ -25,13 +26,14 @@ local M = {}
 ---@field open table<string, boolean> what the user opened or closed, by the row's path
 ---@field lines table<integer, { row: precedent.Row, path: string, is_open: boolean }>
 
-local TITLES = { apis = 'APIs', mistakes = 'Mistakes', memory = 'Memory' }
+local TITLES = { brief = 'Brief', apis = 'APIs', mistakes = 'Mistakes', memory = 'Memory' }
 local EMPTY = {
+  brief = 'Nothing known needs you today. Add a calendar with :Precedent calendar.',
   apis = 'No HTTP API was found. Start Neovim in a folder that holds a service and the applications that call it.',
   mistakes = 'No mistakes yet. Run a Python or Java file with :Precedent run.',
   memory = 'Nothing is remembered yet. Dependencies, analyses and mistakes appear here as Precedent meets them.',
 }
-local KEYS = '<CR> go  <Tab> fold  K details  D forget  q close'
+local KEYS = '<CR> go  <Tab> fold  K details  a act  D forget  q close'
 local HIGHLIGHTS = { warning = 'DiagnosticWarn', pass = 'DiagnosticOk' }
 local namespace = vim.api.nvim_create_namespace('precedent.view')
 
@@ -107,6 +109,20 @@ actions['<CR>'] = function(view, line)
   end
   vim.cmd(vim.fn.winnr('$') == 1 and 'botright vnew' or vim.fn.winnr('#') == 0 and 'wincmd w' or 'wincmd p')
   show.location(line.row.location, view.client.id)
+end
+
+actions['a'] = function(view, line)
+  if not line.row.actions then
+    return
+  end
+  local function title(action)
+    return action.title
+  end
+  vim.ui.select(line.row.actions, { prompt = line.row.label, format_item = title }, function(action)
+    if action then
+      server.execute(view.client, action.command, action.arguments[1] --[[@as table]])
+    end
+  end)
 end
 
 actions['D'] = function(view, line)

@@ -58,6 +58,23 @@ pub(super) fn react(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     Ok(Reply::Changed(json!(call.workspace.react(&id, reaction)?)))
 }
 
+pub(super) fn profile(call: &mut Call<'_>) -> anyhow::Result<Reply> {
+    #[derive(Deserialize)]
+    struct Arguments {
+        change: Option<String>,
+        #[serde(default)]
+        names: Vec<String>,
+    }
+    let (Arguments { change, names }, person) = (call.arguments()?, call.workspace.context.person());
+    let said = match change.as_deref() {
+        None => return Ok(Reply::Done(with_message(&person.profile()?))),
+        Some("remove") => person.unstate(&names)?,
+        Some("forget") => call.workspace.forget_subjects(&names)?,
+        Some(stance) => person.state(serde_json::from_value(json!(stance))?, &names)?,
+    };
+    Ok(Reply::Changed(json!(said)))
+}
+
 pub(super) fn add_calendar(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     #[derive(Deserialize)]
     struct Arguments {

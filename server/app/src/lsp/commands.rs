@@ -11,6 +11,7 @@ pub(super) const ALL: &[Command] = &[
     Command::with_index("precedent.remember", api::remember),
     Command::with_index(precedent_workspace::brief::BRIEF_COMMAND, brief::page),
     Command::with_index(precedent_workspace::brief::REACT_COMMAND, brief::react),
+    Command::at_once("precedent.profile", brief::profile),
     Command::at_once("precedent.calendar.add", brief::add_calendar),
     Command::at_once("precedent.calendar.deadline", brief::add_deadline),
     Command::with_index("precedent.view", views::view),
