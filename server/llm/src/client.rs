@@ -218,7 +218,10 @@ fn not_the_api() -> Failure {
     Failure::Refused("its reply is not JSON, so this is no OpenAI-compatible address".into())
 }
 
-fn block_on<T>(cancelled: &AtomicBool, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+pub(crate) fn block_on<T>(
+    cancelled: &AtomicBool,
+    work: impl Future<Output = Result<T, Failure>>,
+) -> Result<T, Failure> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()

@@ -1,6 +1,7 @@
 //! A client for OpenAI-compatible chat APIs. It returns only replies that the caller's check accepts.
 
 mod client;
+mod embeddings;
 mod failure;
 mod fault;
 mod http;

@@ -20,6 +20,8 @@ pub struct Settings {
     pub fallback: Option<String>,
     pub fast: RoleSettings,
     pub strong: RoleSettings,
+    /// The model that finds evidence by meaning. With none, it is found by its words.
+    pub embeddings: Option<String>,
     /// Seconds to wait for one reply.
     pub timeout: Option<NonZeroU32>,
 }
@@ -100,6 +102,7 @@ pub struct Endpoint {
     pub(crate) timeout: Duration,
     fast: Vec<String>,
     strong: Vec<String>,
+    embeddings: Option<String>,
 }
 
 impl Endpoint {
@@ -157,6 +160,9 @@ impl Endpoint {
             url,
             key: key.map(Key),
             timeout: Duration::from_secs(seconds.map_or(DEFAULT_TIMEOUT_SECONDS, NonZeroU32::get).into()),
+            embeddings: variable("PRECEDENT_LLM_EMBEDDINGS")
+                .or(file.embeddings.clone())
+                .filter(|it| !it.is_empty()),
             fast: models(&file.fast, preset.as_ref().map(|preset| (preset.fast, preset.strong))),
             strong: models(&file.strong, preset.as_ref().map(|preset| (preset.strong, preset.fast))),
         }))
@@ -173,6 +179,10 @@ impl Endpoint {
             Role::Fast => &self.fast,
             Role::Strong => &self.strong,
         }
+    }
+
+    pub fn embedding_model(&self) -> Option<&str> {
+        self.embeddings.as_deref()
     }
 
     /// Whether the key would cross a network unencrypted.
