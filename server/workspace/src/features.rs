@@ -1,17 +1,18 @@
 //! The list of features. Each has a field here, and a module of its own that implements [`Feature`].
 
-use crate::{Feature, api::Api, explain::Explainer, tutor::Tutor};
+use crate::{Feature, answers::Answers, api::Api, explain::Explainer, tutor::Tutor};
 
 #[derive(Default)]
 pub(crate) struct Features {
     pub(crate) api: Api,
     pub(crate) tutor: Tutor,
+    answers: Answers,
     explainer: Explainer,
 }
 
 impl Features {
     /// In the order in which their hovers and actions are shown.
     pub(crate) fn all(&mut self) -> Vec<&mut dyn Feature> {
-        vec![&mut self.api, &mut self.tutor, &mut self.explainer]
+        vec![&mut self.api, &mut self.tutor, &mut self.answers, &mut self.explainer]
     }
 }

@@ -1,5 +1,6 @@
 //! What both front ends call, and the one place where features meet.
 
+pub mod answers;
 pub mod api;
 pub mod brief;
 mod check;

@@ -1,5 +1,6 @@
 //! The commands. Each has a module with its `Arguments` and a `run`.
 
+mod answers;
 mod api;
 mod brief;
 mod calendar;
@@ -34,6 +35,9 @@ enum Command {
     /// Record a failure, see progress, or mute a rule
     #[command(subcommand)]
     Tutor(tutor::Command),
+    /// Fill in questionnaires from memory, with proof for each answer
+    #[command(subcommand)]
+    Answers(answers::Command),
     /// Explain a finding or a rule
     Explain(explain::Arguments),
     /// Answer a question from what is remembered; with none, show the brief
@@ -64,6 +68,7 @@ impl Command {
             Self::Api(arguments) => api::run(cli, arguments),
             Self::Run(arguments) => run::run(cli, arguments),
             Self::Tutor(command) => tutor::run(cli, command),
+            Self::Answers(command) => answers::run(cli, command),
             Self::Explain(arguments) => explain::run(cli, arguments),
             Self::Ask(question) => explain::ask(cli, question),
             Self::Calendar(arguments) => calendar::run(cli, arguments),

@@ -1,6 +1,6 @@
 //! The commands of `workspace/executeCommand`. docs/protocol.md gives their arguments.
 
-use super::{api, brief, command::Command, recall, requests, tutor, views};
+use super::{answers, api, brief, command::Command, recall, requests, tutor, views};
 
 pub(super) const ALL: &[Command] = &[
     Command::after_rescan("precedent.refresh", requests::refreshed),
@@ -27,5 +27,10 @@ pub(super) const ALL: &[Command] = &[
     Command::at_once(precedent_workspace::tutor::DISMISS_COMMAND, tutor::dismiss),
     Command::at_once(precedent_workspace::tutor::MUTE_COMMAND, tutor::mute),
     Command::at_once("precedent.tutor.progress", tutor::progress),
+    Command::at_once("precedent.answers.learn", answers::learn),
+    Command::at_once(precedent_workspace::answers::FILL_COMMAND, answers::fill),
+    Command::at_once(precedent_workspace::answers::APPROVE_COMMAND, answers::approve),
+    Command::at_once(precedent_workspace::answers::WRITE_COMMAND, answers::write),
+    Command::at_once("precedent.answers.note", answers::note),
     Command::at_once("precedent.doctor", recall::doctor),
 ];

@@ -1,5 +1,6 @@
 //! The language server. Handlers only queue work; one thread owns all state and does it in order.
 
+mod answers;
 mod api;
 mod brief;
 mod briefing;

@@ -116,6 +116,6 @@ fn summary(path: &RelPath, verdict: &Verdict) -> String {
 }
 
 /// Some editors turn `[text](target)` in a message into a link, and these messages quote code and output.
-fn unlinked(text: &str) -> String {
+pub(super) fn unlinked(text: &str) -> String {
     precedent_base::words::terminal_text(text).replace("](", "] (")
 }

@@ -5,6 +5,7 @@ use precedent_explain::Page;
 use precedent_tutor::Rule;
 
 use super::api_rules::{API_RULES, ApiRule};
+use crate::answers;
 
 /// A rule may be named without its prefix. A tutor's rule has a part for each language.
 pub fn rule_page(name: &str) -> Option<Page> {
@@ -13,6 +14,9 @@ pub fn rule_page(name: &str) -> Option<Page> {
             title,
             format!("# {title}\n\n{why}\n\n## What to do\n\n{}\n", rule.numbered_steps()),
         ));
+    }
+    if let Some(page) = answers::rules::page(name) {
+        return Some(page);
     }
     let rules: Vec<_> = Rule::named(name).collect();
     let part = |rule: &&Rule| {
@@ -25,8 +29,12 @@ pub fn nearest_rule(typed: &str) -> Option<String> {
     fn bare(name: &str) -> &str {
         name.rsplit('/').next().unwrap_or(name)
     }
-    let names: Vec<_> =
-        API_RULES.iter().map(|rule| rule.name.to_owned()).chain(Rule::all().iter().map(Rule::name)).collect();
+    let names: Vec<_> = API_RULES
+        .iter()
+        .map(|rule| rule.name.to_owned())
+        .chain(answers::rules::ALL.map(|rule| rule.name.to_owned()))
+        .chain(Rule::all().iter().map(Rule::name))
+        .collect();
     let nearest = *near_misses(bare(typed), names.iter().map(|name| bare(name))).first()?;
     names.iter().find(|name| bare(name) == nearest).cloned()
 }

@@ -1,0 +1,257 @@
+//! What a question asks for.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use crate::{
+    english::{
+        claims::standards,
+        pattern,
+        periods::{self, Period},
+        sentences,
+        terms::{Terms, Words, is_number, sequence, stems, telling, terms, words},
+    },
+    form::wording,
+};
+
+/// Labels that mean nothing until a heading says whose they are.
+pub(crate) static GENERIC: Words = Words::new(
+    "name address phone mobile email website date year amount type location city country postcode designation \
+     title status contact person number expiry count owner version description scope duration branch registration",
+);
+/// Headings under which a label is the company's own.
+pub(crate) static OWN: Words = Words::new(
+    "general profile overview identity identification contact about basic key fact business legal corporate vendor \
+     supplier contractor section part background summary office address glance statutory tax sheet questionnaire \
+     question form a b c d e f g",
+);
+/// Headings about someone else.
+pub(crate) static OTHERS: Words = Words::new(
+    "subcontractor subprocessor parent subsidiary client reference referee project partner auditor insurer guarantor",
+);
+/// What is asked for beside a document or a yes.
+pub(crate) static ASIDE: Words = Words::new(
+    "yes attach attachment enclose upload submit send share copy copies scan scanned evidence proof document \
+     documentation supporting latest recent most self attested certificate",
+);
+
+const MOST_FIELD_TERMS: usize = 7;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Field,
+    Document,
+    YesNo,
+    Figures,
+    Text,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Ask {
+    pub(crate) text: String,
+    pub(crate) context: String,
+    pub(crate) kind: Kind,
+    /// Of the question, its context and any follow-up.
+    pub(crate) terms: Terms,
+    /// Those that only a follow-up such as "If yes, until when?" adds.
+    pub(crate) follow_up: Terms,
+    /// As `terms`, without the words that name years.
+    pub(crate) subject: Terms,
+    /// Before synonyms, to choose between labels that are otherwise equal.
+    pub(crate) literal: Terms,
+    pub(crate) periods: Vec<Period>,
+    /// How many of the last years it asks about.
+    pub(crate) window: Option<usize>,
+    pub(crate) standards: BTreeSet<String>,
+    pub(crate) wants_attachment: bool,
+}
+
+impl Ask {
+    pub(crate) fn new(text: &str, context: &str) -> Self {
+        let plain = without_asides(text);
+        let mut parts = sentences(&plain).into_iter();
+        let lead = parts.next().unwrap_or_default();
+        let (follow_ups, rest): (Vec<_>, Vec<_>) =
+            parts.partition(|it| it.starts_with("If ") || wording::is_request(it));
+        let condition = pattern!(r#"(?i)^if ["'“]?(?:yes|so|no|not|any|applicable)\b\W*"#);
+        let main = format!("{} {}", condition.replace(lead, ""), rest.join(" "));
+        let about = Terms::from_iter(
+            telling(context).into_iter().filter(|it| wording::follows_up(text) || !is_own(it)),
+        );
+        let follow_up: Terms = follow_ups.iter().flat_map(|it| telling(&condition.replace(it, ""))).collect();
+        let mut all = if about.is_empty() { terms(&main) } else { &telling(&main) | &about };
+        let follow_up = &ASIDE.taken_from(&follow_up) - &all;
+        all.extend(follow_up.iter().cloned());
+
+        let (window, rest) = periods::window(&main);
+        let (periods, rest) = periods::split(&rest);
+        let wants_attachment = wants_attachment(text);
+        let kind = if is_yes_or_no(text, main.trim()) {
+            Kind::YesNo
+        } else if wants_attachment {
+            Kind::Document
+        } else if window.is_some() || !periods.is_empty() {
+            Kind::Figures
+        } else if all.len() > MOST_FIELD_TERMS || asks_for_prose(&main) {
+            Kind::Text
+        } else {
+            Kind::Field
+        };
+        Self {
+            text: text.to_owned(),
+            context: context.to_owned(),
+            kind,
+            subject: &(&telling(&rest) | &about) | &follow_up,
+            terms: all,
+            follow_up,
+            literal: stems(&main).into_iter().collect(),
+            periods,
+            window,
+            standards: standards(&format!("{context} {text}")),
+            wants_attachment,
+        }
+    }
+
+    /// Whether it asks if the company itself has something.
+    pub(crate) fn asks_if_held(&self) -> bool {
+        let holding = pattern!(
+            r"(?i)^(?:whether|(?:do|does|are|is|has|have) (?:you|(?:your|the) (?:company|firm|organi[sz]ation|business|bidder|vendor)))",
+            r"(?: currently| an?)? (?:hold|ha[sv]e|possess|carry|maintain|obtained|achieved|.*\b(?:certified|accredited|registered|licen[cs]ed|insured))",
+        );
+        self.kind == Kind::YesNo && holding.is_match(&self.text) && !self.terms.contains("not")
+    }
+
+    /// Whether its answer belongs to one form: a price, a date, a signature.
+    pub(crate) fn is_about_this_form(&self) -> bool {
+        let own = pattern!(
+            r"(?i)\b(?:this|our|the proposed) (?:\w+ )?(?:project|tender|contract|engagement|bid|rfp|rfq|work|job|order|site|agreement|terms)\b",
+            r"|\b(?:with|for|to|of|from) (?-i:us)\b|\b(?:quoted?|quotation|signature|proposed|price|pricing)\b|^(?:date|place)\W*$",
+        );
+        own.is_match(&self.text)
+    }
+
+    /// Whether its answer changes as time passes.
+    pub(crate) fn is_about_now(&self) -> bool {
+        static CHANGING: Words = Words::new(
+            "count turnover profit businessage ongoing largest last past recent latest expiry pending",
+        );
+        CHANGING.any_of(&self.terms)
+            || self.window.is_some()
+            || pattern!(r"(?i)\b(?:current|present)").is_match(&self.text)
+    }
+
+    /// A different number, year, standard or a negation makes a different question.
+    pub(crate) fn has_same_specifics(&self, other: &Self) -> bool {
+        static TURNING: Words = Words::new("not typeone typetwo");
+        let specifics = |ask: &Self| {
+            Terms::from_iter(ask.terms.iter().filter(|it| is_number(it) || TURNING.has(it)).cloned())
+        };
+        specifics(self) == specifics(other) && self.standards == other.standards
+    }
+
+    /// Whether it is the same question in other words.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        let core = |ask: &Self| match ask.kind {
+            Kind::Document => ASIDE.taken_from(&ask.terms),
+            _ => ask.terms.clone(),
+        };
+        let is_open = |ask: &Self| matches!(ask.kind, Kind::Field | Kind::Text | Kind::Figures);
+        let condition =
+            |ask: &Self| wording::follows_up(&ask.text).then(|| words(&ask.text).contains(&"not".to_owned()));
+        let wants_number = |ask: &Self| ask.kind == Kind::YesNo && ask.literal.contains("number");
+        (self.kind == other.kind || (is_open(self) && is_open(other)))
+            && !core(self).is_empty()
+            && core(self) == core(other)
+            && self.has_same_specifics(other)
+            && condition(self) == condition(other)
+            && wants_number(self) == wants_number(other)
+            && !self.is_turned_from(other)
+    }
+
+    /// "From the EU to the US" has the terms of "from the US to the EU", and "A or B" those of "A and B".
+    fn is_turned_from(&self, other: &Self) -> bool {
+        let (own, others) = (words(&self.text), words(&other.text));
+        let uses = |words: &[String], word: &str| words.iter().any(|it| it == word);
+        let joins = |words: &[String]| (uses(words, "and"), uses(words, "or"));
+        let is_rejoined = matches!(
+            (joins(&own), joins(&others)),
+            ((true, false), (false, true)) | ((false, true), (true, false))
+        );
+        let is_past =
+            |words: &[String]| ["ever", "did", "was", "were", "had"].iter().any(|word| uses(words, word));
+        let order =
+            |ask: &Self| Vec::from_iter(sequence(&ask.text).into_iter().filter(|it| ask.terms.contains(it)));
+        let (own_order, other_order) = (order(self), order(other));
+        let moved: Vec<_> = own_order
+            .iter()
+            .zip(&other_order)
+            .enumerate()
+            .filter(|(_, (a, b))| a != b)
+            .map(|(at, _)| at)
+            .collect();
+        let is_directed = uses(&own, "from") && uses(&own, "to");
+        let is_swapped = matches!(moved[..], [first, second] if second > first + 1 || is_directed);
+        self.kind == Kind::YesNo && (is_rejoined || is_swapped || is_past(&own) != is_past(&others))
+    }
+}
+
+fn is_own(term: &str) -> bool {
+    OWN.has(term) || is_number(term) || term.len() == 1
+}
+
+/// Whether a question is about what its section names: "Name" under "Bank", anything under "Parent company".
+pub(crate) fn needs_section(text: &str, section: &str) -> bool {
+    let section = Terms::from_iter(telling(section).into_iter().filter(|term| !is_own(term)));
+    !section.is_empty() && (GENERIC.all_of(&terms(text)) || (OTHERS.all_of(&section) && !text.contains('?')))
+}
+
+/// Without brackets that only give examples, options, a unit or an abbreviation.
+fn without_asides(text: &str) -> String {
+    let aside = pattern!(
+        r"(?i)^(?:e\.?g|i\.?e|for example|such as|if |where |as |in |please|attach|enclose|max|optional|y(?:es)? ?/)|/.*/|\betc\b"
+    );
+    let kept = pattern!(r"\s*\(([^()]*)\)").replace_all(text, |found: &regex::Captures<'_>| {
+        let before =
+            text[..found.get_match().start()].split([' ', '-']).filter_map(|word| word.chars().next());
+        let is_abbreviation = found[1].len() > 1
+            && String::from_iter(before).to_lowercase().ends_with(&found[1].to_lowercase());
+        let names_years = periods::window(&found[1]).0.is_some() || !periods::split(&found[1]).0.is_empty();
+        let is_aside =
+            (aside.is_match(&found[1]) && !names_years && standards(&found[1]).is_empty()) || is_abbreviation;
+        if is_aside { String::new() } else { found[0].to_owned() }
+    });
+    pattern!(r"(?i),? if (?:any|applicable|available)\b|\s+y(?:es)? ?/ ?no?\W*$")
+        .replace_all(&kept, "")
+        .into_owned()
+}
+
+fn is_yes_or_no(whole: &str, main: &str) -> bool {
+    let is_polite =
+        pattern!(r"(?i)^(?:can|could|will|would) you (?:please|describe|explain|list|tell|attach)\b")
+            .is_match(main);
+    let opening = pattern!(
+        r"(?i)^(?:(?:please )?(?:state |confirm |indicate )?whether|(?:please )?confirm (?:that|you)|any\b.*\?)"
+    );
+    let is_inverted = wording::opens_with_auxiliary(main)
+        || pattern!(r"(?i), (?:do|does|is|are|have|has) (?:you|your|there)\b").is_match(main);
+    (is_inverted && !is_polite)
+        || opening.is_match(main)
+        || pattern!(r"(?i)\by(?:es)? ?/ ?no?\b").is_match(whole)
+}
+
+fn wants_attachment(text: &str) -> bool {
+    let request = pattern!(
+        r"(?i)(?:^|[(,.?;:] ?|\b(?:please|kindly|and) )(?:attach|enclose|upload|submit)\b|\b(?:cop(?:y|ies) of|to be (?:attached|enclosed))\b",
+        r"|(?:^|[,.?] |please )(?:provide|share|send|furnish|supply) [^.?]*\b(?:certificates?|reports?|polic(?:y|ies)|licen[cs]es?|cop(?:y|ies)|letters?)\W*$",
+    );
+    request.is_match(text)
+}
+
+fn asks_for_prose(text: &str) -> bool {
+    let prose = pattern!(
+        r"(?i)^\W*(?:please |briefly |(?:can|could) you )*(?:describe|explain|outline|summari[sz]e|why|how (?:do|does|is|are|will|would|can))\b"
+    );
+    prose.is_match(text)
+}

@@ -1,0 +1,85 @@
+//! What a text claims that must be proved: standards and figures.
+
+use std::collections::BTreeSet;
+
+use super::{
+    pattern, sentences,
+    terms::{is_number, words},
+};
+
+/// The standards to which a company can be certified, each in one spelling. Laws and frameworks are not here.
+pub(crate) fn standards(text: &str) -> BTreeSet<String> {
+    let named = pattern!(
+        r"(?i)\b(?:(iso|ohsas|isae|ssae|soc|fips)(?:\s*/\s*iec)?[\s_-]*([0-9]+(?:(?:\s*[,/&]\s*|\s+(?:and|or)\s+)[0-9]{4,5})*)",
+        r"|(pci[\s-]*dss|fedramp|stateramp|hitrust|tisax|cmmc|cmmi|csa star|cyber essentials(?: plus)?))",
+    );
+    let mut found = BTreeSet::new();
+    for standard in named.captures_iter(text) {
+        match (standard.get(1), standard.get(3)) {
+            (Some(family), _) => {
+                let numbers = standard[2].split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty());
+                found.extend(numbers.map(|number| format!("{} {number}", family.as_str().to_uppercase())));
+            }
+            (_, name) => {
+                let name = name.map(|name| name.as_str().to_uppercase());
+                found.extend(
+                    name.map(|name| if name.starts_with("PCI") { "PCI DSS".to_owned() } else { name }),
+                );
+            }
+        }
+    }
+    found
+}
+
+/// Whether a sentence denies something, or only hopes for it.
+pub(crate) fn is_denial(sentence: &str) -> bool {
+    let hope = pattern!(
+        r"(?i)\b(?:pending|planned|planning|plans? to|in progress|applied|working towards?|pursuing|expired|lapsed|none|intend)\b"
+    );
+    hope.is_match(sentence) || words(sentence).iter().any(|word| word == "not")
+}
+
+/// The clauses that assert something.
+pub(crate) fn assertions(text: &str) -> impl Iterator<Item = &str> {
+    let clauses =
+        sentences(text).into_iter().flat_map(|it| pattern!(r";|,? (?:but|and we|although) ").split(it));
+    clauses.filter(|clause| !is_denial(clause))
+}
+
+pub(crate) fn claimed_standards(text: &str) -> BTreeSet<String> {
+    assertions(text).flat_map(standards).collect()
+}
+
+/// Each number, without separators or leading zeros.
+pub(crate) fn numbers(text: &str) -> BTreeSet<String> {
+    let numbers = words(text).into_iter().filter(|word| is_number(word));
+    numbers.map(|number| number.trim_start_matches('0').to_owned()).collect()
+}
+
+/// Each number that has a scale or a unit, with it: "4 hour" is not proved by "4 days".
+pub(crate) fn quantities(text: &str) -> BTreeSet<String> {
+    let unit = pattern!("^(thousand|lakh|million|crore|billion|percent|minute|hour|day|week|month|year)s?$");
+    let words = words(&text.replace('%', " percent"));
+    let pairs = words.windows(2).filter(|pair| is_number(&pair[0]));
+    pairs.filter_map(|pair| Some(format!("{} {}", pair[0], &unit.captures(&pair[1])?[1]))).collect()
+}
+
+/// The largest sum of money that the text names.
+pub(crate) fn largest_amount(text: &str) -> Option<f64> {
+    let money = pattern!(
+        r"(?i)([$€£₹]|\b(?:rs\.?|inr|usd|eur|gbp))?\s*([0-9][0-9,]*(?:\.[0-9]+)?)",
+        r"(?:\s*(k|thousand|lakh|lac|m|million|cr|crore|bn|billion)s?\b)?",
+    );
+    let amounts = money.captures_iter(text).filter_map(|found| {
+        let scale = match found.get(3).map(|scale| scale.as_str().to_lowercase()).as_deref() {
+            Some("k" | "thousand") => 1e3,
+            Some("lakh" | "lac") => 1e5,
+            Some("m" | "million") => 1e6,
+            Some("cr" | "crore") => 1e7,
+            Some(_) => 1e9,
+            None => found.get(1).map(|_| 1.0)?,
+        };
+        Some(found[2].replace(',', "").parse::<f64>().ok()? * scale)
+    });
+    amounts.max_by(f64::total_cmp)
+}

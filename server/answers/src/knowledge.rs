@@ -1,0 +1,211 @@
+//! All that is remembered for answering, indexed by term.
+
+use std::collections::{BTreeSet, HashMap};
+
+use precedent_base::Date;
+use precedent_memory::{Fact, Facts, Memory, Result};
+
+use crate::{
+    Evidence, Paper,
+    ask::Ask,
+    english::terms::{Terms, telling, terms},
+    facts::{Earlier, Statement},
+    lookup::papers::Name,
+    store::{self, ANSWER, DOCUMENT, NOTE, STATEMENT},
+};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Statement(Statement),
+    Paper(Paper, Name),
+    Earlier(Earlier, Box<Ask>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub(crate) fact: Fact,
+    pub(crate) content: Content,
+    /// The terms of its label, name or question; of its headings; and of the rest.
+    pub(crate) head: Terms,
+    pub(crate) around: Terms,
+    pub(crate) body: Terms,
+}
+
+#[derive(Clone, Debug)]
+pub struct Knowledge {
+    pub(crate) today: Date,
+    pub(crate) entries: Vec<Entry>,
+    /// The standing notes.
+    pub notes: Vec<String>,
+    /// The entries that hold each term.
+    pub(crate) postings: HashMap<String, Vec<usize>>,
+    by_id: HashMap<String, usize>,
+    by_key: HashMap<String, usize>,
+}
+
+/// A document that is remembered, with the id and the source of its fact.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Held {
+    pub paper: Paper,
+    pub id: String,
+    pub source: String,
+}
+
+impl Entry {
+    fn new(fact: Fact) -> Option<Self> {
+        let (content, head, around, body) = match &*fact.kind {
+            STATEMENT => {
+                let it: Statement = fact.data_as()?;
+                let around =
+                    it.headings.iter().chain([&it.title]).flat_map(|heading| telling(heading)).collect();
+                let (head, body) = (terms(&it.label), telling(&it.words()));
+                (Content::Statement(it), head, around, body)
+            }
+            DOCUMENT => {
+                let it: Paper = fact.data_as()?;
+                let (head, body, name) = (terms(&it.name), telling(&it.notes), Name::of(&it.name));
+                (Content::Paper(it, name), head, Terms::new(), body)
+            }
+            _ => {
+                let it: Earlier = fact.data_as()?;
+                let (ask, body) = (Ask::new(&it.question, &it.context), telling(&it.answer));
+                let head = ask.terms.clone();
+                (Content::Earlier(it, Box::new(ask)), head, Terms::new(), body)
+            }
+        };
+        Some(Self { fact, content, head, around, body })
+    }
+
+    pub(crate) fn holds(&self, term: &str) -> bool {
+        self.head.contains(term) || self.around.contains(term) || self.body.contains(term)
+    }
+
+    pub(crate) fn file(&self) -> &str {
+        store::file_of(&self.fact.key)
+    }
+
+    pub(crate) fn paper(&self) -> Option<&Paper> {
+        if let Content::Paper(paper, _) = &self.content { Some(paper) } else { None }
+    }
+
+    pub(crate) fn statement(&self) -> Option<&Statement> {
+        if let Content::Statement(statement) = &self.content { Some(statement) } else { None }
+    }
+
+    pub(crate) fn earlier(&self) -> Option<(&Earlier, &Ask)> {
+        if let Content::Earlier(earlier, ask) = &self.content { Some((earlier, ask)) } else { None }
+    }
+
+    /// The last day on which its source is known to have said so.
+    pub(crate) fn date(&self) -> Date {
+        self.statement()
+            .and_then(|it| it.stated)
+            .map_or(self.fact.valid_from, |it| it.max(self.fact.valid_from))
+    }
+}
+
+impl Knowledge {
+    pub fn load(memory: &Memory, today: Date) -> Result<Self> {
+        Self::of_kinds(memory, &[STATEMENT, DOCUMENT, ANSWER, NOTE], today)
+    }
+
+    /// The documents alone, without those that a later one has replaced.
+    pub fn documents(memory: &Memory, today: Date) -> Result<Vec<Held>> {
+        let known = Self::of_kinds(memory, &[DOCUMENT], today)?;
+        let held = known.papers().into_iter().filter_map(|at| {
+            let entry = &known.entries[at];
+            Some(Held {
+                paper: entry.paper()?.clone(),
+                id: entry.fact.id.clone(),
+                source: entry.fact.source.clone(),
+            })
+        });
+        Ok(held.collect())
+    }
+
+    fn of_kinds(memory: &Memory, kinds: &[&str], today: Date) -> Result<Self> {
+        let facts: Vec<Vec<Fact>> =
+            memory.read(|db| kinds.iter().map(|kind| db.current_facts(kind, "")).collect())?;
+        let (notes, mut facts): (Vec<_>, Vec<_>) =
+            facts.into_iter().flatten().partition(|fact| fact.kind == NOTE);
+        let line = |fact: &Fact| fact.source.rsplit(':').next().and_then(|line| line.parse::<u32>().ok());
+        facts.sort_by_cached_key(|fact| (store::file_of(&fact.key).to_owned(), line(fact)));
+        let entries: Vec<_> = facts.into_iter().filter_map(Entry::new).collect();
+        let mut postings = HashMap::<_, Vec<_>>::new();
+        for (at, entry) in entries.iter().enumerate() {
+            for term in &(&entry.head | &entry.around) | &entry.body {
+                postings.entry(term).or_default().push(at);
+            }
+        }
+        let index = |key: fn(&Fact) -> &String| {
+            entries.iter().enumerate().map(|(at, it)| (key(&it.fact).clone(), at)).collect()
+        };
+        let (by_id, by_key) = (index(|fact| &fact.id), index(|fact| &fact.key));
+        let notes = notes.into_iter().map(|fact| fact.text).collect();
+        Ok(Self { today, entries, notes, postings, by_id, by_key })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The files that it was learnt from.
+    pub fn files(&self) -> BTreeSet<&str> {
+        self.entries.iter().map(Entry::file).filter(|file| !file.is_empty()).collect()
+    }
+
+    /// What each entry says, in the order that [`Knowledge::drafting`] takes their similarities.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|entry| entry.fact.text.as_str())
+    }
+
+    pub(crate) fn find(&self, id: &str) -> Option<usize> {
+        self.by_id.get(id).copied()
+    }
+
+    /// What a reviewer last answered to exactly this question.
+    pub(crate) fn approved(&self, question: &str, context: &str) -> Option<(&Entry, &Earlier)> {
+        let entry = &self.entries[*self.by_key.get(&store::approval_key(question, context))?];
+        Some((entry, entry.earlier()?.0))
+    }
+
+    /// The entries that hold any of these terms, in order.
+    pub(crate) fn with_any(&self, terms: &Terms) -> impl Iterator<Item = (usize, &Entry)> {
+        let places: BTreeSet<_> =
+            terms.iter().filter_map(|term| self.postings.get(term)).flatten().copied().collect();
+        places.into_iter().map(|at| (at, &self.entries[at]))
+    }
+
+    pub(crate) fn evidence(&self, at: usize, cited: bool) -> Evidence {
+        let entry = &self.entries[at];
+        let Fact { id, text, source, .. } = entry.fact.clone();
+        let text = match entry.paper().filter(|paper| paper.is_held && !paper.is_valid(self.today)) {
+            Some(paper) => format!("Not held: {}", paper.standing(self.today)),
+            None => text,
+        };
+        Evidence { id, text, source, date: entry.date(), cited }
+    }
+
+    /// The evidence with this id, as it stands now.
+    pub fn evidence_with_id(&self, id: &str, cited: bool) -> Option<Evidence> {
+        self.find(id).map(|at| self.evidence(at, cited))
+    }
+
+    pub fn document_with_id(&self, id: &str) -> Option<&Paper> {
+        self.entries[self.find(id)?].paper()
+    }
+
+    /// The earlier values of a fact, newest first, each with the day that it became true.
+    pub fn history(&self, memory: &Memory, id: &str) -> Vec<(Date, String)> {
+        let Some(Fact { kind, key, .. }) = self.find(id).map(|at| &self.entries[at].fact) else {
+            return Vec::new();
+        };
+        let timeline = memory.read(|db| db.timeline(kind, key)).unwrap_or_default();
+        timeline
+            .into_iter()
+            .rev()
+            .filter(|fact| fact.superseded)
+            .map(|fact| (fact.valid_from, fact.text))
+            .collect()
+    }
+}

@@ -1,0 +1,205 @@
+//! Labelled values. One answers a question only if each says all that the other does.
+
+use std::collections::BTreeMap;
+
+use super::is_about_others;
+use crate::{
+    Kind, Knowledge, Status,
+    answer::Proposal,
+    ask::{Ask, GENERIC, OWN},
+    english::{
+        dates::{self, Reading},
+        pattern, polarity,
+        terms::{Terms, Words, has, is_number, sequence, stems, telling, terms},
+    },
+    facts::{Statement, Voice},
+    knowledge::Entry,
+    recall::LONGEST_OFFER,
+};
+
+/// Words that ask for a kind of value, which the value shows by its shape.
+static SHAPES: Words = Words::new("count amount when year who where");
+
+/// A label under its headings, as a question sees it.
+struct Candidate {
+    at: usize,
+    label: Terms,
+    /// The question's terms that it answers.
+    covers: Terms,
+}
+
+impl Knowledge {
+    pub(super) fn fields(&self, ask: &Ask) -> Option<Proposal> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for Candidate { at, label, covers } in
+            self.with_any(&ask.terms).filter_map(|(at, it)| candidate(at, it, ask))
+        {
+            groups.entry((covers, label)).or_default().push(at);
+        }
+        // "Name and designation of the proprietor" takes two fields, and "Bank address" is not "Bank" and "Address".
+        let is_compound = pattern!(r"(?i),|&|/|\b(?:and|with)\b").is_match(&ask.text);
+        let (mut open, mut chosen) = (ask.terms.clone(), Vec::new());
+        while !open.is_empty() && (chosen.is_empty() || is_compound) {
+            let gain = |(covers, label): &(Terms, Terms)| (covers.intersection(&open).count(), label.len());
+            let best = groups.keys().max_by_key(|key| gain(key)).filter(|key| gain(key).0 > 0)?.clone();
+            open = &open - &best.0;
+            chosen.push((self.closest(ask, groups.remove(&best)?), best.0));
+        }
+        if !open.is_empty() || chosen.is_empty() {
+            return None;
+        }
+        let (mut cited, mut recalled, mut doubt) = (Vec::new(), Vec::new(), None);
+        for (places, _) in &chosen {
+            let (newest, rivalry) = self.newest(places)?;
+            cited.push(newest);
+            recalled.extend(places.iter().filter(|at| **at != newest));
+            doubt = doubt.or(rivalry);
+        }
+        let order = sequence(&ask.text);
+        cited.sort_by_key(|at| order.iter().position(|term| self.entries[*at].head.contains(term)));
+        let statements: Vec<_> = cited.iter().filter_map(|at| self.entries[*at].statement()).collect();
+        let text = match statements[..] {
+            [only] => only.value.clone(),
+            _ => statements.iter().map(|it| it.words()).collect::<Vec<_>>().join("; "),
+        };
+        // In "Name and phone of the auditor", the company's own phone is not the auditor's.
+        let is_mixed = chosen.iter().any(|(_, covers)| GENERIC.all_of(covers))
+            && !GENERIC.all_of(&OWN.taken_from(&ask.terms));
+        let is_lapsed = dates::expiry(&text)
+            .is_some_and(|last| last.last_day(None).unwrap_or(last.earliest()) < self.today);
+        let is_evasive = ask.kind == Kind::YesNo && polarity(&text).is_none();
+        let proposal = Proposal::new(
+            Status::Filled,
+            text,
+            format!("Stated in {}.", self.entries[cited[0]].file()),
+            cited,
+        );
+        Some(
+            Proposal { recalled, ..proposal }
+                .doubting(doubt)
+                .doubting(is_mixed.then_some("Not every field is known to be about the same thing."))
+                .doubting(is_lapsed.then_some("It names a date of expiry that has passed."))
+                .doubting(
+                    is_evasive.then_some("The question wants a yes or a no, and the profile gives neither."),
+                ),
+        )
+    }
+
+    /// Of labels that synonyms make equal, those in the question's own words, if they are different labels.
+    fn closest(&self, ask: &Ask, mut places: Vec<usize>) -> Vec<usize> {
+        let literal = |at: &usize| {
+            Terms::from_iter(self.entries[*at].statement().into_iter().flat_map(|it| stems(&it.label)))
+        };
+        let distance = |at: &usize| literal(at).symmetric_difference(&ask.literal).count();
+        let all = places.clone();
+        let is_outdone = |at: &usize| {
+            all.iter().any(|other| {
+                self.entries[*other].file() == self.entries[*at].file() && distance(other) < distance(at)
+            })
+        };
+        places.retain(|at| !is_outdone(at));
+        places
+    }
+
+    /// All that stands under a heading that is the question.
+    pub(super) fn section(&self, ask: &Ask) -> Option<Proposal> {
+        let is_under =
+            |statement: &Statement| statement.headings.last().is_some_and(|it| terms(it) == ask.terms);
+        let members = self
+            .with_any(&ask.terms)
+            .filter_map(|(at, entry)| Some((at, entry.statement().filter(|it| is_under(it))?)));
+        let (places, statements): (Vec<_>, Vec<_>) = members.unzip();
+        let text = statements.iter().map(|it| it.words()).collect::<Vec<_>>().join("\n");
+        let first = &self.entries[*places.first().filter(|_| text.len() <= LONGEST_OFFER)?];
+        let is_plain = ask.kind == Kind::Field
+            && !ask.literal.contains("number")
+            && statements
+                .iter()
+                .all(|it| it.voice == Voice::Profile && it.headings == statements[0].headings)
+            && places.iter().all(|at| {
+                self.entries[*at].file() == first.file() && !is_about_others(&self.entries[*at], &ask.terms)
+            });
+        let reason = format!("Stated under that heading in {}.", first.file());
+        is_plain.then(|| Proposal::new(Status::Filled, text, reason, places))
+    }
+
+    /// Counted from the founding, since a stated number goes stale.
+    pub(super) fn years_in_business(&self, ask: &Ask) -> Option<Proposal> {
+        let is_asked = SHAPES.taken_from(&ask.terms) == terms("years in business") && ask.kind != Kind::YesNo;
+        let founding = self.fields(&Ask::new("Year founded", "")).filter(|_| is_asked)?;
+        let years = match dates::first(&founding.text) {
+            Some(Reading::Day(day) | Reading::Month(day)) => {
+                self.today.year()
+                    - day.year()
+                    - i16::from((self.today.month(), self.today.day()) < (day.month(), day.day()))
+            }
+            _ => self.today.year() - dates::year(&founding.text)?,
+        };
+        let years = precedent_base::words::count(usize::try_from(years).ok()?, "year");
+        let text = format!("{years} (since {})", dates::year(&founding.text)?);
+        Some(Proposal { text, ..founding })
+    }
+}
+
+fn candidate(at: usize, entry: &Entry, ask: &Ask) -> Option<Candidate> {
+    let statement = entry.statement().filter(|it| !it.label.is_empty() && it.period.is_none())?;
+    let mut label = entry.head.clone();
+    let nearest =
+        statement.headings.last().or((statement.voice != Voice::Profile).then_some(&statement.title));
+    let heading =
+        Terms::from_iter(nearest.into_iter().flat_map(|it| telling(it)).filter(|it| !is_number(it)));
+    let is_own = heading.is_empty()
+        || (OWN.any_of(&heading) && statement.voice == Voice::Profile && !has(&heading, "person"));
+    let is_bank = has(&entry.around, "bank") && OWN.taken_from(&heading).len() < 2;
+    if GENERIC.all_of(&label) {
+        if is_own && !is_bank && label == terms("name") && !has(&heading, "contact") {
+            label = terms("legal name");
+        } else if (!is_own || is_bank) && ask.terms.is_disjoint(&(&entry.around - &label)) {
+            return None;
+        }
+    }
+    let is_figure = statement.value.contains(|it: char| it.is_ascii_digit());
+    let is_shown = |term: &String| match &**term {
+        "count" | "amount" => {
+            pattern!(r"(?i)^(?:about |around |over |approx\S* |[$€£₹]|rs\.? ?|[A-Z]{3} )?[0-9]")
+                .is_match(&statement.value)
+        }
+        "when" | "year" => dates::year(&statement.value).is_some(),
+        "who" | "where" => !is_figure || term == "where",
+        _ => false,
+    };
+    // "Employees" asks for what "Number of employees" holds, and "List your employees" does not.
+    let is_bare = ask.kind == Kind::Field
+        && !pattern!(r"(?i)\b(?:list|details?|names?|which|who)\b").is_match(&ask.text);
+    let is_implied =
+        |term: &String| is_bare && label.len() > 1 && ["count", "amount"].contains(&term.as_str());
+    let is_count_for_list = label.len() == 1
+        && is_shown(&"count".to_owned())
+        && pattern!(r"(?i)\b(?:list|names|which)\b").is_match(&ask.text);
+    if is_count_for_list
+        || is_about_others(entry, &ask.terms)
+        || !label.iter().all(|term| ask.terms.contains(term) || is_implied(term))
+    {
+        return None;
+    }
+    // Whoever asks for the proprietor's name is answered by the field "Proprietor".
+    let is_name = |term: &String| {
+        term == "name"
+            && !is_figure
+            && statement.value.starts_with(char::is_uppercase)
+            && names_someone(&label)
+    };
+    let around = if statement.voice == Voice::Profile && !is_bank { &heading } else { &entry.around };
+    let covers = ask
+        .terms
+        .iter()
+        .filter(|it| label.contains(*it) || around.contains(*it) || is_shown(it) || is_name(it));
+    Some(Candidate { at, covers: covers.cloned().collect(), label })
+}
+
+fn names_someone(label: &Terms) -> bool {
+    static ROLES: Words = Words::new(
+        "proprietor owner director ceo cto cfo ciso dpo founder partner signatory person auditor insurer bank branch holder officer manager parent",
+    );
+    ROLES.any_of(label)
+}

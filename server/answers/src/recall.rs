@@ -1,0 +1,176 @@
+//! Finding the evidence that bears on a question, where nothing answers it outright.
+
+use std::collections::BTreeMap;
+
+use crate::{
+    Knowledge, Status,
+    answer::Proposal,
+    ask::{ASIDE, Ask},
+    english::{
+        claims::{largest_amount, standards},
+        terms::{Terms, has},
+    },
+    knowledge::{Content, Entry},
+};
+
+/// Of the evidence that is offered as an answer, together.
+pub(crate) const LONGEST_OFFER: usize = 750;
+const MOST_HITS: usize = 8;
+const MOST_OFFERED: usize = 4;
+/// The share of a question's terms, by rarity, below which an entry is not offered.
+const LEAST_COVERAGE: f32 = 0.34;
+/// What a term counts in a heading and in running text, against 1 in a label.
+const HEADING_WEIGHT: f32 = 0.9;
+const BODY_WEIGHT: f32 = 0.75;
+/// Of an earlier answer that may be out of date, and of a document's mere name.
+const DOUBTFUL_WEIGHT: f32 = 0.6;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hit {
+    pub(crate) at: usize,
+    pub(crate) coverage: f32,
+    score: f32,
+}
+
+impl Knowledge {
+    fn rarity(&self, term: &str) -> f32 {
+        let holders = self.postings.get(term).map_or(1, Vec::len) as f32;
+        (1.0 + (self.entries.len() as f32 - holders + 0.5).max(0.5) / (holders + 0.5)).ln()
+    }
+
+    /// The share of these terms, by rarity, that pass the test.
+    pub(crate) fn share(&self, terms: &Terms, weight: impl Fn(&str) -> f32) -> f32 {
+        let total: f32 = terms.iter().map(|term| self.rarity(term)).sum();
+        terms.iter().map(|term| self.rarity(term) * weight(term)).sum::<f32>() / total.max(f32::EPSILON)
+    }
+
+    /// Best first. `similarity` is empty, or holds each entry's cosine with the question.
+    pub(crate) fn recall(&self, ask: &Ask, similarity: &[f32]) -> Vec<Hit> {
+        let terms = Some(ASIDE.taken_from(&ask.subject))
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| ask.terms.clone());
+        let mut hits: BTreeMap<_, _> =
+            self.with_any(&terms).map(|(at, entry)| (at, self.hit(at, entry, ask, &terms))).collect();
+        if !similarity.is_empty() {
+            // Scores are added after scaling each to 0..1. Fusing by rank would forget how sure each is.
+            let best = hits.values().map(|hit| hit.score).fold(f32::EPSILON, f32::max);
+            let (low, high) =
+                similarity.iter().fold((f32::MAX, f32::MIN), |(low, high), it| (it.min(low), it.max(high)));
+            for (at, cosine) in similarity.iter().enumerate().take(self.entries.len()) {
+                let hit = hits.entry(at).or_insert(Hit { at, coverage: 0.0, score: 0.0 });
+                hit.score = hit.score / best + (cosine - low) / (high - low).max(f32::EPSILON);
+            }
+        }
+        let mut hits: Vec<_> = hits
+            .into_values()
+            .filter(|hit| hit.score > 0.0 && bears_on(&self.entries[hit.at], ask))
+            .collect();
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        hits.truncate(MOST_HITS);
+        hits
+    }
+
+    fn hit(&self, at: usize, entry: &Entry, ask: &Ask, terms: &Terms) -> Hit {
+        let weight = |term: &str| match () {
+            () if entry.head.contains(term) => 1.0,
+            () if entry.around.contains(term) => HEADING_WEIGHT,
+            () => BODY_WEIGHT * f32::from(entry.body.contains(term)),
+        };
+        let is_doubtful = match &entry.content {
+            Content::Earlier(earlier, _) => self.misfit(ask, earlier, false).is_some(),
+            Content::Paper(..) => !ask.wants_attachment && ask.kind != crate::Kind::YesNo,
+            Content::Statement(_) => false,
+        };
+        // A label that says little besides is the likelier to be meant.
+        let focus = self.share(if entry.head.is_empty() { &entry.body } else { &entry.head }, |it| {
+            terms.contains(it).into()
+        });
+        let score =
+            (self.share(terms, weight) + focus / 4.0) * if is_doubtful { DOUBTFUL_WEIGHT } else { 1.0 };
+        Hit { at, coverage: self.share(terms, |term| entry.holds(term).into()), score }
+    }
+
+    /// Without a model: the best evidence, word for word, for a person to judge.
+    pub(crate) fn offer(&self, ask: &Ask) -> Proposal {
+        let mut hits = self.recall(ask, &[]);
+        hits.retain(|hit| hit.coverage >= LEAST_COVERAGE);
+        let recalled = hits.iter().map(|hit| hit.at).collect();
+        let Some(best) = hits.first() else {
+            return Proposal::new(Status::Gap, "", "Nothing that is remembered bears on this.", Vec::new());
+        };
+        if let Some((earlier, _)) = self.entries[best.at].earlier() {
+            let reason = self
+                .misfit(ask, earlier, false)
+                .unwrap_or_else(|| "It is the answer to a similar question.".to_owned());
+            let proposal = Proposal::new(Status::Review, &earlier.answer, reason, vec![best.at]);
+            return self.with_claims_checked(Proposal {
+                recalled,
+                reused_from: Some(earlier.question.clone()),
+                ..proposal
+            });
+        }
+        let mut cited =
+            self.largest(ask, best.at).map_or_else(|| self.complementary(ask, &hits), |at| vec![at]);
+        cited.sort_unstable();
+        let text = cited.iter().map(|at| self.quote(*at)).collect::<Vec<_>>().join("\n");
+        Proposal {
+            recalled,
+            ..Proposal::new(Status::Review, text, "This is the nearest evidence, word for word.", cited)
+        }
+    }
+
+    /// The best hit, with those that are nearly as good or that answer another part of the question.
+    fn complementary(&self, ask: &Ask, hits: &[Hit]) -> Vec<usize> {
+        let (mut chosen, mut length) = (Vec::<usize>::new(), 0);
+        for hit in hits.iter().filter(|hit| self.entries[hit.at].earlier().is_none()) {
+            let is_new = |term: &String| {
+                self.entries[hit.at].holds(term) && !chosen.iter().any(|at| self.entries[*at].holds(term))
+            };
+            let is_wanted = hit.score >= 0.8 * hits[0].score || ask.subject.iter().any(is_new);
+            let longer = length + self.quote(hit.at).len() + 1;
+            if chosen.is_empty() || (is_wanted && longer <= LONGEST_OFFER && chosen.len() < MOST_OFFERED) {
+                chosen.push(hit.at);
+                length = longer;
+            }
+        }
+        chosen
+    }
+
+    /// For "your largest project": the entry with the greatest sum in the list where the best hit stands.
+    fn largest(&self, ask: &Ask, best: usize) -> Option<usize> {
+        let found = &self.entries[best];
+        let headings =
+            &found.statement().filter(|_| has(&ask.terms, "largest") && !found.holds("largest"))?.headings;
+        let amounts = self.entries.iter().enumerate().filter(|(_, it)| it.file() == found.file()).filter_map(
+            |(at, entry)| {
+                Some((at, largest_amount(&entry.statement().filter(|it| it.headings == *headings)?.value)?))
+            },
+        );
+        amounts.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
+    }
+
+    fn quote(&self, at: usize) -> String {
+        match &self.entries[at].content {
+            Content::Statement(statement) => statement.words(),
+            Content::Paper(paper, _) if paper.is_valid(self.today) => {
+                format!("On file: {}.", paper.citation())
+            }
+            Content::Paper(paper, _) => paper.standing(self.today) + ".",
+            Content::Earlier(earlier, _) => earlier.answer.clone(),
+        }
+    }
+}
+
+/// What is said of another standard, or in answer to a question with other numbers, is no evidence here.
+fn bears_on(entry: &Entry, ask: &Ask) -> bool {
+    match &entry.content {
+        Content::Earlier(_, asked) => {
+            ask.has_same_specifics(asked) && (ask.is_about_this_form() || !asked.is_about_this_form())
+        }
+        _ if ask.standards.is_empty() => true,
+        _ => {
+            let named = standards(&entry.fact.text);
+            named.is_empty() || !named.is_disjoint(&ask.standards)
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The review file: each question with its answer as plain text, for a person to check and edit.
+//!
+//! The file says what was proposed and holds the edits. Only the memory says what is approved.
+
+mod approve;
+mod text;
+
+use std::ops::Range;
+
+use precedent_base::short_id;
+use serde::{Deserialize, Serialize};
+
+pub use self::approve::Selection;
+use crate::{Knowledge, Layout, Status, ask::Ask, excerpt};
+
+pub const REVIEW_SUFFIX: &str = ".review.md";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Review {
+    /// The form's file, which lies beside this one.
+    pub form: String,
+    pub layout: Layout,
+    /// The standing notes that the file lists, each with its place.
+    pub notes: Vec<(Range<usize>, String)>,
+    pub items: Vec<Item>,
+    pub title: Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    pub id: String,
+    pub question: String,
+    /// As the file has it now.
+    pub answer: String,
+    /// What the reviewer wrote after "Reason:".
+    pub edit_reason: String,
+    pub status: Status,
+    /// Why it was given that status.
+    pub reason: String,
+    /// The ids of its evidence, each with whether it is cited.
+    pub evidence: Vec<(String, bool)>,
+    pub heading: Range<usize>,
+    /// All between the heading and the status.
+    pub body: Range<usize>,
+    pub span: Range<usize>,
+    form: String,
+    stamp: Stamp,
+}
+
+/// The comment on an item's status line.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Stamp {
+    id: String,
+    /// Digests of the answer as it was proposed, and of the facts behind it.
+    draft: String,
+    basis: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    about: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    model: bool,
+}
+
+/// Where an item stands now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Approved,
+    /// The reviewer has typed an answer that is not yet remembered.
+    Edited,
+    Filled,
+    Review,
+    Gap,
+    /// The facts have changed since it was proposed.
+    Outdated,
+}
+
+fn digest(answer: &str) -> String {
+    short_id(&[&excerpt(answer, usize::MAX)], 8)
+}
+
+impl Item {
+    pub fn is_edited(&self) -> bool {
+        digest(&self.answer) != self.stamp.draft
+    }
+
+    pub fn is_by_model(&self) -> bool {
+        self.stamp.model && !self.is_edited()
+    }
+
+    pub fn cited(&self) -> Vec<String> {
+        self.evidence.iter().filter(|(_, is_cited)| *is_cited).map(|(id, _)| id.clone()).collect()
+    }
+
+    pub(crate) fn ask(&self) -> Ask {
+        Ask::new(&self.question, &self.stamp.about)
+    }
+
+    /// All that its [`State`] depends on besides the memory, so that a state can be kept while it is the same.
+    pub fn fingerprint(&self) -> String {
+        let Stamp { draft, basis, about, .. } = &self.stamp;
+        let parts =
+            [&self.question, &self.answer, &self.edit_reason, draft, basis, about, &self.cited().concat()];
+        format!("{:?} {}", self.status, short_id(&parts.map(String::as_str), 16))
+    }
+
+    pub fn state(&self, knowledge: &Knowledge) -> State {
+        let ask = self.ask();
+        let is_approved =
+            knowledge.approved(&self.question, &self.stamp.about).is_some_and(|(_, earlier)| {
+                let is_current = |it: &crate::facts::Approval| {
+                    it.basis == knowledge.basis(&ask, &it.evidence)
+                        && (self.edit_reason.is_empty() || self.edit_reason == it.reason)
+                        && knowledge.misfit(&ask, earlier, it.form == self.form).is_none()
+                };
+                digest(&earlier.answer) == digest(&precedent_memory::scrub(&self.answer))
+                    && earlier.approval.as_ref().is_some_and(is_current)
+            });
+        match self.status {
+            _ if self.answer.is_empty() => State::Gap,
+            _ if is_approved => State::Approved,
+            _ if self.is_edited() => State::Edited,
+            _ if self.stamp.basis != knowledge.basis(&ask, &self.cited()) => State::Outdated,
+            Status::Filled => State::Filled,
+            Status::Review => State::Review,
+            Status::Gap => State::Gap,
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Writing a review file, and reading it again after a person has edited it.
+
+use std::{fmt::Write, ops::Range};
+
+use precedent_base::Edit;
+use precedent_documents::{markdown_escaped, markdown_unescaped};
+use serde::{Deserialize, Serialize};
+
+use super::{Item, Review, Stamp, digest};
+use crate::{Answer, Knowledge, Layout, Question, Status, Summary, ask::Ask, english::pattern, excerpt};
+
+const OPENING: &str = "<!-- precedent review ";
+const NOTES: &str = "## Standing notes";
+const REASON: &str = "Reason:";
+const LONGEST_QUOTE: usize = 160;
+const GUIDE: &str = "Each answer is the text between its question and the quoted lines. Edit it, or type into a gap; \
+    a last line that starts with \"Reason:\" says why. Approve with your editor's code actions, or with `precedent answers review`.";
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    form: String,
+    #[serde(flatten)]
+    layout: Layout,
+}
+
+/// JSON that cannot end the comment that holds it.
+fn commented(value: &impl Serialize) -> String {
+    serde_json::json!(value).to_string().replace('>', "\\u003e").replace('<', "\\u003c")
+}
+
+fn line(text: &str) -> String {
+    markdown_escaped(&excerpt(text, usize::MAX))
+}
+
+fn body(answer: &str, reason: &str) -> String {
+    let answer = markdown_escaped(answer).replace(REASON, "Reason\\:");
+    let reason = if reason.is_empty() { String::new() } else { format!("{REASON} {}\n\n", line(reason)) };
+    format!("\n\n{answer}\n\n{reason}")
+}
+
+impl Review {
+    /// The text of a review file. What was typed into `earlier`, the file that it replaces, is kept.
+    pub fn write(
+        (form, layout): (&str, &Layout),
+        summary: &Summary,
+        answers: &[(&Question, &Answer)],
+        knowledge: &Knowledge,
+        earlier: Option<&Self>,
+    ) -> String {
+        let header = commented(&Header { form: form.to_owned(), layout: layout.clone() });
+        let mut text = format!("# Answers to {}\n\n{OPENING}{header} -->\n\n", line(form));
+        summary.to_string().lines().for_each(|it| text.extend(["- ", &line(it).replace("\\`", "`"), "\n"]));
+        text.extend(["\n", GUIDE, "\n\n", NOTES, "\n\nA note listed here enters every later draft.\n\n"]);
+        let typed = earlier
+            .into_iter()
+            .flat_map(|it| &it.notes)
+            .map(|(_, note)| note)
+            .filter(|it| !knowledge.notes.contains(it));
+        knowledge.notes.iter().chain(typed).for_each(|note| text.extend(["- ", &line(note), "\n"]));
+        let mut section = None;
+        for (question, answer) in answers {
+            if section != Some(&question.section) {
+                let title = if question.section.is_empty() { "Questions" } else { &question.section };
+                text = format!("{}\n\n## {}\n", text.trim_end(), line(title));
+                section = Some(&question.section);
+            }
+            let is_same =
+                |it: &&Item| (&it.id, &it.question) == (&answer.id, &answer.question) && it.is_edited();
+            let edited = earlier
+                .and_then(|it| it.items.iter().find(is_same))
+                .filter(|it| it.state(knowledge) != super::State::Approved);
+            write_item(&mut text, question, answer, edited, knowledge).expect("a string takes any text");
+        }
+        text
+    }
+
+    /// `None` if it is no review file.
+    pub fn parse(text: &str) -> Option<Self> {
+        let header = text.split_once(OPENING)?.1.split_once(" -->")?.0;
+        let Header { form, layout } = serde_json::from_str(header).ok()?;
+        let mut review = Self { form, layout, title: 0..text.find(['\r', '\n'])?, ..Self::default() };
+        let (mut heading, mut is_in_notes, mut is_in_quote, mut start) = (None, false, false, 0);
+        for whole in text.split_inclusive('\n') {
+            let (line, place) = (whole.trim_end(), start..start + whole.trim_end().len());
+            start += whole.len();
+            if let Some(item) = heading.as_ref().and_then(|heading| item(text, heading, &place, &review.form))
+            {
+                review.items.push(item);
+                (heading, is_in_quote) = (None, true);
+            } else if let Some(item) =
+                review.items.last_mut().filter(|_| is_in_quote && line.starts_with('>'))
+            {
+                let evidence = pattern!(r"^> *[-*] (Cited|Recalled) `([0-9a-f]+)`").captures(line);
+                item.evidence.extend(evidence.map(|found| (found[2].to_owned(), &found[1] == "Cited")));
+                item.span.end = place.end;
+            } else if line.starts_with("## ") || line.starts_with("### ") {
+                is_in_notes = line == NOTES && review.items.is_empty();
+                // A heading that was typed into an answer is part of it.
+                if line.starts_with("### ")
+                    && (heading.is_none() || pattern!(r"^### \S+(?: \([0-9]+\))?\. ").is_match(line))
+                {
+                    heading = Some(place);
+                }
+                is_in_quote = false;
+            } else if let Some(note) =
+                line.strip_prefix(['-', '*']).filter(|note| is_in_notes && !note.trim().is_empty())
+            {
+                review.notes.push((place, excerpt(&markdown_unescaped(note), usize::MAX)));
+            }
+        }
+        Some(review)
+    }
+}
+
+fn write_item(
+    text: &mut String,
+    question: &Question,
+    answer: &Answer,
+    edited: Option<&Item>,
+    knowledge: &Knowledge,
+) -> std::fmt::Result {
+    let cited: Vec<_> = answer.evidence.iter().filter(|it| it.cited).map(|it| it.id.clone()).collect();
+    let stamp = Stamp {
+        id: answer.id.clone(),
+        draft: digest(&markdown_unescaped(&markdown_escaped(&answer.answer))),
+        basis: knowledge.basis(&Ask::new(&question.text, &question.context), &cited),
+        about: question.context.clone(),
+        model: answer.model.is_some(),
+    };
+    let body = edited.map_or_else(|| body(&answer.answer, ""), |it| body(&it.answer, &it.edit_reason));
+    write!(text, "\n### {}. {}{body}", line(&answer.id), line(&answer.question))?;
+    writeln!(text, "> **{:?}.** {} <!-- {} -->", answer.status, line(&answer.reason), commented(&stamp))?;
+    if !question.choices.is_empty() {
+        writeln!(text, "> - Choices: {}", line(&excerpt(&question.choices.join(", "), 300)))?;
+    }
+    answer.expiring.iter().try_for_each(|sentence| writeln!(text, "> - **Expiring:** {}", line(sentence)))?;
+    answer.evidence.iter().try_for_each(|it| {
+        let (role, quote) =
+            (if it.cited { "Cited" } else { "Recalled" }, line(&excerpt(&it.text, LONGEST_QUOTE)));
+        writeln!(text, "> - {role} `{}`: {quote} ({})", it.id, line(&it.source))
+    })
+}
+
+/// The item that ends at `status`, if that is a status line.
+fn item(text: &str, heading: &Range<usize>, status: &Range<usize>, form: &str) -> Option<Item> {
+    let found = pattern!(r"^> \*\*(Filled|Review|Gap)\.\*\* (.*) <!-- (\{.*\}) -->$")
+        .captures(&text[status.clone()])?;
+    let stamp: Stamp = serde_json::from_str(&found[3]).ok()?;
+    let title = markdown_unescaped(text[heading.clone()].trim_start_matches("### "));
+    let written = text[heading.end..status.start].replace('\r', "");
+    let (answer, reason) = written.rsplit_once(&format!("\n{REASON}")).unwrap_or((&written, ""));
+    Some(Item {
+        id: stamp.id.clone(),
+        question: title.strip_prefix(&format!("{}. ", stamp.id)).unwrap_or(&title).to_owned(),
+        answer: markdown_unescaped(answer.trim()),
+        edit_reason: excerpt(&markdown_unescaped(reason), usize::MAX),
+        status: serde_json::from_value(found[1].to_lowercase().into()).unwrap_or(Status::Review),
+        reason: markdown_unescaped(&found[2]),
+        evidence: Vec::new(),
+        heading: heading.clone(),
+        body: heading.end..status.start,
+        span: heading.start..status.end,
+        form: form.to_owned(),
+        stamp,
+    })
+}
+
+impl Item {
+    /// The change to the file that gives this item another answer or reason.
+    pub fn rewritten(&self, answer: &str, reason: &str) -> Edit {
+        Edit { span: self.body.clone().into(), text: body(answer, reason) }
+    }
+
+    /// The change that adds an empty line for the reason.
+    pub fn with_reason_line(&self) -> Edit {
+        Edit { span: (self.body.end..self.body.end).into(), text: format!("{REASON} \n\n") }
+    }
+}

@@ -1,0 +1,243 @@
+//! Which documents the company holds: from a table, from a list, or from the files themselves.
+
+use precedent_documents::{Format, Row, Table};
+use regex::Regex;
+
+use crate::{
+    DateOrder, Paper,
+    english::{
+        claims::{is_denial, standards},
+        dates::{self, Reading},
+        pattern, polarity,
+    },
+    facts::Statement,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "line {line}: \"{text}\" could have the day or the month first. Say which with --dates dmy or --dates mdy"
+)]
+pub struct AmbiguousDate {
+    line: u32,
+    text: String,
+}
+
+fn names_paper(text: &str) -> bool {
+    let kind = pattern!(
+        r"(?i)\b(?:polic(?:y|ies)|plan|procedure|standard|certificat\w+|cert|licen[cs]e|permit|report|insurance|registration",
+        r"|agreement|attestation|statements?|returns?|letter|deed|handbook|code of conduct|cheque|accounts)\b",
+    );
+    kind.is_match(text) || !standards(text).is_empty()
+}
+
+/// "iso-9001_certificate.pdf" gives "iso 9001 certificate".
+fn spelt_out(file: &str) -> String {
+    let name = file.rsplit(['/', '\\']).next().unwrap_or(file);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem).replace('_', " ");
+    pattern!(r"-([^0-9])|([^0-9])-")
+        .replace_all(&stem, "$2 $1")
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// Whether a file is one that a client could ask for, rather than the company's notes about itself.
+pub(super) fn is_paper(file: &str, title: &str, format: Format) -> bool {
+    let names = format!("{} {title}", spelt_out(file));
+    let is_profile = pattern!(
+        r"(?i)\b(?:profile|facts|fact ?sheet|overview|about|company (?:details|information)|notes)\b"
+    );
+    !is_profile.is_match(&names) && format != Format::Csv && (format == Format::Pdf || names_paper(&names))
+}
+
+pub(super) fn proposed(file: &str, title: &str, text: &str, order: Option<DateOrder>) -> Paper {
+    let from_file = spelt_out(file);
+    let is_better =
+        names_paper(title) && title.len() < 100 && standards(title).is_superset(&standards(&from_file));
+    let name =
+        if is_better && !title.to_lowercase().starts_with("certificate of reg") { title } else { &from_file };
+    // A policy that says when passwords expire does not itself expire.
+    let reading = dates::expiry(text).or_else(|| dates::expiry(&from_file));
+    let expires = reading.and_then(|it| it.last_day(order.or_else(|| dates::order_of(text.split(' ')))));
+    let is_unfinished = pattern!(
+        r"(?i)\b(?:draft|template|sample|specimen|application|quote|quotation|expired|old|superseded)\b"
+    );
+    let doubt = match is_unfinished.find(&format!("{} {title}", file.replace('_', " "))) {
+        Some(word) => format!("its name says \"{}\"", word.as_str()),
+        None if reading.is_some() && expires.is_none() => {
+            "its expiry could have the day or the month first".to_owned()
+        }
+        None => String::new(),
+    };
+    let mut letters = name.chars();
+    let name = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    Paper {
+        name,
+        is_held: true,
+        expires,
+        file: file.to_owned(),
+        doubt,
+        is_proposed: true,
+        ..Paper::default()
+    }
+}
+
+struct Columns {
+    name: usize,
+    held: Option<usize>,
+    expiry: Option<usize>,
+    file: Option<usize>,
+    number: Option<usize>,
+}
+
+impl Columns {
+    fn of(header: &Row) -> Option<Self> {
+        let find = |pattern: &Regex| {
+            let matches = |text: &str| {
+                text.len() < 40 && pattern.is_match(text.replace('_', " ").trim_end_matches(['?', ':', '.']))
+            };
+            header.texts().find(|(_, text)| matches(text)).map(|(column, _)| column)
+        };
+        let held = find(pattern!(
+            r"(?i)^(?:status|held|hold|have|on file|available|availability|in hand|obtained|do we (?:have|hold))\b"
+        ));
+        let expiry = find(pattern!(
+            r"(?i)\b(?:expir\w*|valid (?:until|till|to|up ?to|through)|validity|renew\w*|end date)\b"
+        ));
+        let file = find(pattern!(r"(?i)^(?:file|file ?name|path|link|location|attachment|scan|where)\b"));
+        let number = find(pattern!(
+            r"(?i)^(?:(?:certificate|licen[cs]e|policy|registration|reference|document) (?:number|no|id)|number|reference)$"
+        ));
+        let named = find(pattern!(
+            r"(?i)^(?:doc|document|certificate|certification|licen[cs]e|policy|paper|evidence)s?(?: (?:name|title|type))?$"
+        ));
+        let plain = find(pattern!(r"(?i)^(?:name|title|item|description)$"))
+            .filter(|_| expiry.is_some() || (held.is_some() && file.is_some()));
+        let is_asked = find(pattern!(r"(?i)\b(?:question|answer|response)")).is_some();
+        let name = named.or(plain).filter(|_| !is_asked && held.or(expiry).or(file).is_some())?;
+        Some(Self { name, held, expiry, file, number })
+    }
+}
+
+/// `None` if the table is no inventory.
+pub(super) fn of_table(
+    table: &Table,
+    order: Option<DateOrder>,
+) -> Result<Option<Vec<(u32, Paper)>>, AmbiguousDate> {
+    let mut headers = table.rows.iter().enumerate().take(20);
+    let Some((start, columns)) = headers.find_map(|(index, row)| Some((index, Columns::of(row)?))) else {
+        return Ok(None);
+    };
+    let (header, rows) = (&table.rows[start], &table.rows[start + 1..]);
+    let order =
+        order.or_else(|| dates::order_of(rows.iter().flat_map(|row| row.texts().map(|(_, text)| text))));
+    let is_entry = |row: &&Row| !["", header.text(columns.name)].contains(&row.text(columns.name));
+    let papers = rows.iter().filter(is_entry).map(|row| {
+        let cell = |column: Option<usize>| column.map_or("", |column| row.text(column));
+        let used = [Some(columns.name), columns.held, columns.expiry, columns.file, columns.number];
+        let notes = row.texts().filter(|(at, _)| {
+            !used.contains(&Some(*at))
+                && !pattern!(r"(?i)^(?:#|id|s?\w?\.? ?no\.?)$").is_match(header.text(*at))
+        });
+        let note =
+            |(at, text): (usize, &str)| match pattern!(r"(?i)^(?:notes?|remarks?|comments?|details?|)$")
+                .is_match(header.text(at))
+            {
+                true => text.to_owned(),
+                false => format!("{}: {text}", header.text(at)),
+            };
+        let mut paper = Paper {
+            name: row.text(columns.name).to_owned(),
+            file: cell(columns.file).to_owned(),
+            number: cell(columns.number).to_owned(),
+            notes: notes.map(note).collect::<Vec<_>>().join("; "),
+            ..Paper::default()
+        };
+        read_status(&mut paper, columns.held.map(|at| row.text(at)), cell(columns.expiry));
+        read_expiry(&mut paper, cell(columns.expiry), order, row.line)?;
+        Ok((row.line, paper))
+    });
+    papers.collect::<Result<_, _>>().map(Some)
+}
+
+fn says_missing(text: &str) -> bool {
+    let missing = pattern!(
+        r"(?i)\b(?:not (?:yet |currently )?(?:held|obtained|available|registered|certified|on file|applied|issued|taken)",
+        r"|missing|lapsed|expired|revoked|suspended|cancelled|withdrawn|in progress|applied for|planned|to be obtained|do(?: not|n't) (?:have|hold))\b",
+    );
+    missing.is_match(text)
+}
+
+fn read_status(paper: &mut Paper, status: Option<&str>, expiry: &str) {
+    let held = pattern!(
+        r"(?i)^(?:held|have|on file|available|valid|current|active|obtained|issued|approved|in hand|in place|ok|expiring|x$|1$|[✓✔✅])"
+    );
+    let missing = pattern!(r"(?i)^(?:pending|applied|requested|draft|n/?a$|0$|[-–✗✘❌]$)");
+    let is_said_missing = [&*paper.name, &paper.file, expiry].into_iter().any(says_missing);
+    paper.is_held = match status.map(|status| (status, polarity(status))) {
+        _ if is_said_missing => false,
+        Some((_, Some((is_held, _)))) => is_held,
+        Some((status, _)) if held.is_match(status) && !says_missing(status) => true,
+        Some((status, _)) if missing.is_match(status) || says_missing(status) || is_denial(status) => false,
+        Some(("", _)) if !paper.file.is_empty() || dates::first(expiry).is_some() => true,
+        Some((status, _)) => {
+            paper.doubt = format!("its status, \"{status}\", does not say whether it is held");
+            true
+        }
+        None => !says_missing(&paper.notes),
+    };
+}
+
+fn read_expiry(
+    paper: &mut Paper,
+    text: &str,
+    order: Option<DateOrder>,
+    line: u32,
+) -> Result<(), AmbiguousDate> {
+    let is_endless = pattern!(
+        r"(?i)^(?:[-–—]*|n/?a|none|nil|never|no(?:t| expiry)\b.*|does not expire|permanent|perpetual|lifetime|indefinite\w*)$"
+    );
+    match dates::all(text).last().copied().or_else(|| dates::expiry(&paper.notes)) {
+        Some(reading) => {
+            let ambiguous =
+                || AmbiguousDate { line, text: if text.is_empty() { &paper.notes } else { text }.to_owned() };
+            paper.expires = Some(Reading::last_day(reading, order).ok_or_else(ambiguous)?);
+        }
+        None if paper.is_held && !is_endless.is_match(text) => {
+            paper.doubt = format!("its expiry, \"{text}\", is no date")
+        }
+        None => {}
+    }
+    Ok(())
+}
+
+/// Entries such as "ISO 9001 certificate, valid until 3 May 2027" in a profile.
+pub(super) fn of_list(
+    statements: &[(u32, Statement)],
+    order: Option<DateOrder>,
+) -> Result<Vec<(u32, Paper)>, AmbiguousDate> {
+    let mut papers = Vec::new();
+    for (line, statement) in statements {
+        let (text, heading) = (statement.words(), statement.headings.last().unwrap_or(&statement.title));
+        let name = pattern!(r"(?i)[:,;]\s|\s[-–—(]|\s(?:is |are |which )?(?:valid|expir|not held)")
+            .split(&text)
+            .next()
+            .unwrap_or_default();
+        let is_listed = pattern!(r"(?i)^(?:documents?|(?:document )?inventory)(?: on file| held| we hold)?$")
+            .is_match(heading);
+        let is_entry = is_listed || (names_paper(name) && dates::expiry(&text).is_some());
+        if is_entry && name.split(' ').count() <= 8 && !pattern!(r"^(?:We|All|Each)\b").is_match(name) {
+            let notes = text[name.len()..].trim_start_matches([':', ',', ';', ' ', '-', '–', '—']).to_owned();
+            let is_held = !says_missing(&text) && polarity(&notes).is_none_or(|(is_held, _)| is_held);
+            let mut paper = Paper {
+                name: name.trim_start_matches("Our ").to_owned(),
+                is_held,
+                notes,
+                ..Paper::default()
+            };
+            read_expiry(&mut paper, "", order, *line)?;
+            papers.push((*line, paper));
+        }
+    }
+    Ok(papers)
+}

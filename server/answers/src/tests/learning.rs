@@ -1,0 +1,100 @@
+use super::{Company, document};
+use crate::{Changes, DateOrder, Source};
+
+#[test]
+fn a_changed_source_replaces_what_it_said() {
+    let company = Company::unknown();
+    company.learn("about.md", "Employees: 12\nWebsite: old.example\nPhone: 555 0100\n");
+    let changes = company.learn("about.md", "\nPhone: 555 0100\nEmployees: 15\n");
+    assert_eq!(changes, Changes { added: 0, changed: 1, removed: 1 });
+    company.expect("Headcount | filled | 15 \n Website | gap | ");
+    let evidence = &company.answer("Headcount").evidence[0];
+    assert_eq!(evidence.source, "about.md:3");
+    assert_eq!(company.knowledge().history(&company.memory, &evidence.id)[0].1, "Employees: 12");
+}
+
+#[test]
+fn the_newer_of_two_sources_wins_and_a_tie_is_doubted() {
+    let company = Company::new();
+    company.learn(
+        "update.md",
+        "As of 1 February 2026\n\nEmployees: 51\n\nTurnover for 2026 was £5m (provisional).",
+    );
+    company.expect("Headcount | filled | 51 \n Turnover in the last 2 years | filled | 2026: £5m (provisional); 2025: £4.2m");
+    company.learn("other.md", "Company number: 555");
+    company.expect("Company number | review");
+}
+
+#[test]
+fn figures_are_read_in_every_layout() {
+    for text in [
+        "Turnover:\n- 2023-24: Rs 5 lakh\n- 2024-25: Rs 6 lakh",
+        "Turnover: Rs 5 lakh (FY 2023-24), Rs 6 lakh (FY 2024-25)",
+        "Turnover 2023/24: Rs 5 lakh\nTurnover 2024/25: Rs 6 lakh",
+        "| | 2023-24 | 2024-25 |\n|-|-|-|\n| Turnover | Rs 5 lakh | Rs 6 lakh |\n| Profit | 1 | 2 |",
+        "| Year | Turnover | Profit |\n|-|-|-|\n| 2023-2024 | Rs 5 lakh | 1 |\n| 2024-2025 | Rs 6 lakh | 2 |",
+    ] {
+        let company = Company::unknown();
+        company.learn("facts.md", text);
+        company.expect("Turnover (last two years) | filled | 2024-25: Rs 6 lakh; 2023-24: Rs 5 lakh");
+    }
+}
+
+#[test]
+fn a_policy_is_on_file_and_its_fields_are_not_the_companys() {
+    let company = Company::unknown();
+    company
+        .learn("irp.md", "# Incident Response Plan\n\nPhone: 555 0199\n\nWe tell customers within 48 hours.");
+    company.learn("backup-policy-draft.md", "Backups are daily.");
+    company.expect("Do you have an incident response plan? | filled | ~Yes \n Phone | open \n Do you have a backup policy? | review");
+}
+
+#[test]
+fn a_message_is_evidence_but_fills_nothing() {
+    let company = Company::unknown();
+    let head = "From: a@example.com\nSubject: Numbers\nDate: Mon, 2 Feb 2026 10:00:00 +0000\nContent-Type: text/html\n\n";
+    company.learn(
+        "a.eml",
+        &format!("{head}<p>Employees: 30 &amp; rising</p><blockquote>Website: x.example</blockquote>"),
+    );
+    company.expect("Employees | review | 30 & rising \n Website | gap");
+    assert_eq!(company.answer("Employees").evidence[0].date.to_string(), "2026-02-02");
+}
+
+#[test]
+fn an_ambiguous_expiry_is_never_guessed() {
+    let expiry = |rows: &str, order| {
+        let source = Source::read("d.csv", &document("d.csv", &format!("Document,Expiry\n{rows}")), order);
+        source.map(|it| it.papers[0].1.expires.unwrap().to_string()).map_err(|cause| cause.to_string())
+    };
+    assert!(expiry("Permit,03/04/2026", None).unwrap_err().starts_with("line 2: \"03/04/2026\" could have"));
+    assert_eq!(expiry("Permit,03/04/2026", Some(DateOrder::MonthFirst)).unwrap(), "2026-03-04");
+    assert_eq!(expiry("Permit,03/04/2026\nLicence,31/12/2026", None).unwrap(), "2026-04-03");
+    for date in
+        ["3 April 2026", "\"Apr 3, 2026\"", "03-Apr-26", "3.4.2026", "2026/04/03", "2026-04-03 00:00:00"]
+    {
+        assert_eq!(expiry(&format!("Permit,{date}"), None).unwrap(), "2026-04-03", "{date}");
+    }
+}
+
+#[test]
+fn an_expiry_that_cannot_be_read_proves_nothing() {
+    let company = Company::unknown();
+    company.learn("d.csv", "Document,Expiry\nTrade licence,ask Sam");
+    company.expect("Do you hold a trade licence? | review");
+}
+
+#[test]
+fn a_renewal_replaces_the_expired_document() {
+    let company = Company::new();
+    company.learn("iso-14001-certificate.txt", "This certificate is valid until 30 November 2028.");
+    company.expect("Do you hold ISO 14001? | filled | ~2028-11-30");
+}
+
+#[test]
+fn earlier_forms_are_learnt_in_prose_too_and_blank_ones_are_not() {
+    let company = Company::unknown();
+    company.learn("sent.md", "- Do you train staff?\n  - Yes, each spring.\n- Describe your logging\n  - It is central.\n- Is SSO offered?\n  - No");
+    company.learn("blank.md", "- Do you vet staff?\n- Do you scan code?\n- Do you patch servers?");
+    company.expect("Do you train employees? | filled | Yes, each spring. \n Explain your logging | filled | It is central. \n Do you scan code? | gap");
+}

@@ -1,0 +1,223 @@
+//! Filling a form: every question through the pipeline, a model for what is left open, and the review file.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use anyhow::{Context as _, bail, ensure};
+use precedent_answers::{Answer, Form, Knowledge, Layout, REVIEW_SUFFIX, Review, Status, Summary, excerpt};
+use precedent_base::words::count;
+use precedent_llm::{Client, Failure};
+use precedent_project::{MAX_FILE_BYTES, read_text};
+use serde::Serialize;
+
+use super::{Desk, Written, files, real, vectors::Vectors};
+use crate::{
+    Workspace,
+    explain::pages_folder,
+    llm::{self, NoLlm},
+};
+
+/// A form that is about to be filled.
+pub struct Filling {
+    desk: Desk,
+    form: PathBuf,
+    layout: Layout,
+    knowledge: Knowledge,
+    client: Option<Client>,
+    vectors_file: PathBuf,
+    notes: Vec<String>,
+}
+
+pub enum Step<'a> {
+    /// Comes first.
+    Summary(&'a Summary),
+    Drafting {
+        done: usize,
+        total: usize,
+        message: &'a str,
+    },
+}
+
+#[derive(Serialize)]
+pub struct Filled {
+    pub review_file: String,
+    pub summary: Summary,
+    answers: Vec<Answer>,
+    notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out: Option<Written>,
+    #[serde(skip)]
+    pub review_path: PathBuf,
+}
+
+impl Workspace {
+    pub fn start_filling(&self, form: &Path, layout: Layout, may_use_llm: bool) -> anyhow::Result<Filling> {
+        let (desk, context, form) = (self.desk(), &self.context, real(form));
+        let knowledge = desk.knowledge()?;
+        let quoted =
+            knowledge.files().into_iter().map(|file| desk.root.path().join(file)).chain([form.clone()]);
+        let paths: Vec<_> = quoted.filter_map(|file| desk.root.relative(&file)).collect();
+        let (client, notes) = match may_use_llm.then(|| llm::client(context, &paths)) {
+            Some(Ok(client)) => (Some(client), Vec::new()),
+            None | Some(Err(NoLlm::NotSetUp)) => (None, Vec::new()),
+            Some(Err(cause)) => (None, vec![format!("nothing was drafted: {}", cause.cause())]),
+        };
+        // Forgetting empties the folder of the pages, and a vector tells of its text.
+        let vectors_file = pages_folder(context).join("vectors.json");
+        Ok(Filling { desk, form, layout, knowledge, client, vectors_file, notes })
+    }
+}
+
+impl Filling {
+    /// The review file, and how that names the form. A form from elsewhere is reviewed in the workspace,
+    /// whose memory the approvals belong in.
+    pub fn review_file(&self) -> anyhow::Result<(PathBuf, String)> {
+        let name = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
+        let (folder, form) =
+            match self.form.parent().filter(|_| self.desk.root.relative(&self.form).is_some()) {
+                Some(folder) => (folder, name(self.form.file_name())),
+                None => (self.desk.root.path(), self.form.display().to_string()),
+            };
+        for stem in [self.form.file_stem(), self.form.file_name()] {
+            let file = folder.join(name(stem) + REVIEW_SUFFIX);
+            if !file.exists() || saved_review(&file).is_some_and(|review| review.form == form) {
+                return Ok((file, form));
+            }
+        }
+        bail!(
+            "{}{REVIEW_SUFFIX} is in the way, and is no review of this form. Move it first",
+            name(self.form.file_name())
+        )
+    }
+
+    pub fn run(mut self, cancelled: &AtomicBool, progress: &dyn Fn(Step<'_>)) -> anyhow::Result<Filled> {
+        let name = self.desk.name_of(&self.form);
+        let read = || {
+            ensure!(!name.ends_with(REVIEW_SUFFIX), "it is a review file. Name the form itself");
+            let (document, _) = files::read(&self.form)?;
+            ensure!(
+                document.format != precedent_documents::Format::Mail,
+                "save the form that is attached to it, and name that"
+            );
+            Ok(Form::of(&document, &self.layout)?)
+        };
+        let form = read().with_context(|| format!("cannot fill {name}"))?;
+        let (review_path, form_name) = self.review_file()?;
+        let mut answers: Vec<_> =
+            form.questions.iter().map(|it| self.knowledge.answer(it, &form_name)).collect();
+        progress(Step::Summary(&Summary::of(&form, &answers, &self.knowledge)));
+        self.draft(&form, &mut answers, cancelled, progress);
+        ensure!(!cancelled.load(Ordering::Relaxed), "it was cancelled, and nothing was written");
+
+        let summary = Summary::of(&form, &answers, &self.knowledge);
+        let (pairs, earlier) =
+            (Vec::from_iter(form.questions.iter().zip(&answers)), saved_review(&review_path));
+        let text =
+            Review::write((&form_name, &self.layout), &summary, &pairs, &self.knowledge, earlier.as_ref());
+        ensure!(
+            text.len() <= MAX_FILE_BYTES,
+            "the review file would pass {} MiB. Choose sheets with --sheet",
+            MAX_FILE_BYTES >> 20
+        );
+        files::save(&review_path, text.as_bytes())?;
+        let cited = answers.iter().flat_map(|answer| &answer.evidence).filter(|it| it.cited).map(|it| &it.id);
+        let cited = Vec::from_iter(std::collections::BTreeSet::from_iter(cited));
+        if !cited.is_empty() {
+            self.desk
+                .memory
+                .write(|db| precedent_memory::log::recalled(db, &format!("answers to {name}"), &cited))?;
+        }
+        let review_file = self.desk.name_of(&review_path);
+        Ok(Filled { review_file, summary, answers, notes: self.notes, out: None, review_path })
+    }
+
+    /// A failed call leaves the evidence that was offered for review.
+    fn draft(
+        &mut self,
+        form: &Form,
+        answers: &mut [Answer],
+        cancelled: &AtomicBool,
+        progress: &dyn Fn(Step<'_>),
+    ) {
+        let open: Vec<_> = form.questions.iter().zip(answers).filter(|(_, answer)| answer.is_open).collect();
+        let Some(client) = self.client.as_ref().filter(|_| !open.is_empty() && !self.knowledge.is_empty())
+        else {
+            return;
+        };
+        let (total, questions) =
+            (open.len(), Vec::from_iter(open.iter().map(|(question, _)| question.text.as_str())));
+        let vectors = Vectors::of(client, &self.vectors_file, &self.knowledge, &questions, cancelled)
+            .unwrap_or_else(|failure| {
+                self.notes.push(format!(
+                    "evidence was found by its words alone, since embeddings failed: {failure}"
+                ));
+                Vectors::default()
+            });
+        let mut rejected = Vec::new();
+        for (done, (question, answer)) in open.into_iter().enumerate() {
+            let Some(mut drafting) = self.knowledge.drafting(question, &vectors.similarity(done)) else {
+                continue;
+            };
+            match client.complete(&mut drafting, cancelled, &|message| {
+                progress(Step::Drafting { done, total, message })
+            }) {
+                Ok(completion) => {
+                    *answer = self.knowledge.drafted(&drafting, completion.answer, &completion.model)
+                }
+                Err(Failure::Rejected(_)) => rejected.push(question.id.clone()),
+                // The next question would fare no better.
+                Err(failure) => {
+                    self.notes.push(format!(
+                        "drafting stopped at question {}: {failure}. {}",
+                        question.id,
+                        failure.advice()
+                    ));
+                    break;
+                }
+            }
+        }
+        let ids = precedent_base::words::short_list(&rejected, 10);
+        self.notes.extend(
+            (!rejected.is_empty()).then(|| format!("the model gave no usable reply to question {ids}")),
+        );
+    }
+}
+
+fn saved_review(file: &Path) -> Option<Review> {
+    Review::parse(&read_text(file).ok()?.text)
+}
+
+impl Filled {
+    pub fn headline(&self) -> String {
+        let having = |status| self.answers.iter().filter(|answer| answer.status == status).count();
+        let (filled, review, gaps) = (having(Status::Filled), having(Status::Review), having(Status::Gap));
+        let notes: String = self.notes.iter().map(|note| format!("\nnote: {note}")).collect();
+        format!("{filled} filled, {review} to review, {}.{notes}", count(gaps, "gap"))
+    }
+}
+
+/// Without the summary, which is shown before the work.
+impl fmt::Display for Filled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = self.answers.iter().map(|answer| answer.id.len()).max().unwrap_or(0);
+        for answer in self.answers.iter().filter(|_| !self.summary.is_memory_empty) {
+            let (status, question) =
+                (format!("{:?}", answer.status).to_lowercase(), excerpt(&answer.question, 90));
+            let said = if answer.status == Status::Gap {
+                format!("{} ({})", answer.answer, answer.reason)
+            } else {
+                answer.answer.clone()
+            };
+            writeln!(f, "{status:6}  {:width$}  {question}", answer.id)?;
+            let lines = [excerpt(&said, 110)]
+                .into_iter()
+                .chain(answer.expiring.iter().map(|it| format!("warning: {it}")));
+            lines.into_iter().try_for_each(|line| writeln!(f, "{:6}  {:width$}    {line}", "", ""))?;
+        }
+        writeln!(f, "\n{}\nReview them in {}.", self.headline(), self.review_file)?;
+        self.out.iter().try_for_each(|written| write!(f, "\n{written}"))
+    }
+}

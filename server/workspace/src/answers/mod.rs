@@ -1,0 +1,72 @@
+//! Questionnaires in a workspace: learning from files, filling a form, reviewing it and writing it back.
+
+mod editor;
+mod files;
+mod fill;
+mod hover;
+mod learn;
+mod review;
+pub(crate) mod rules;
+mod vectors;
+
+use std::path::{Path, PathBuf};
+
+use precedent_answers::Knowledge;
+pub use precedent_answers::{DateOrder, Item, Layout, Selection, State, Summary};
+use precedent_base::Date;
+use precedent_memory::Memory;
+use precedent_project::Root;
+
+pub(crate) use self::editor::Answers;
+pub use self::{
+    editor::{APPROVE_COMMAND, FILL_COMMAND, WRITE_COMMAND},
+    files::{PDF_COMMAND, pdf_pages},
+    fill::{Filled, Step},
+    learn::Learnt,
+    review::{Reviewing, Standing, Written},
+};
+use crate::Workspace;
+
+/// All that the work needs of a workspace, as a value that can move to another thread.
+pub struct Desk {
+    root: Root,
+    memory: Memory,
+    today: Date,
+}
+
+impl Workspace {
+    pub fn desk(&self) -> Desk {
+        Desk::of(&self.context)
+    }
+}
+
+impl Desk {
+    fn of(context: &crate::Context) -> Self {
+        let memory = Memory::at(context.memory.path()).belonging_to(context.root.path());
+        Self { root: context.root.clone(), memory, today: context.today() }
+    }
+
+    fn knowledge(&self) -> anyhow::Result<Knowledge> {
+        Ok(Knowledge::load(&self.memory, self.today)?)
+    }
+
+    /// Remembers a note that enters every later draft, and gives its id.
+    pub fn add_note(&self, text: &str) -> anyhow::Result<String> {
+        const LONGEST_NOTE: usize = 500;
+        anyhow::ensure!(!text.trim().is_empty(), "the note is empty");
+        anyhow::ensure!(text.len() <= LONGEST_NOTE, "a note may have at most {LONGEST_NOTE} characters");
+        Ok(precedent_answers::add_note(&self.memory, text, "answers note", self.today)?)
+    }
+
+    /// A file as the memory and the user are told of it: from the root if it is inside, else in full.
+    fn name_of(&self, file: &Path) -> String {
+        let file = real(file);
+        self.root.relative(&file).map_or_else(|| file.display().to_string(), |path| path.to_string())
+    }
+}
+
+/// Without links and `..`, also for a file that is not there.
+fn real(file: &Path) -> PathBuf {
+    let beside = || Some(dunce::canonicalize(file.parent()?).ok()?.join(file.file_name()?));
+    dunce::canonicalize(file).ok().or_else(beside).unwrap_or_else(|| file.to_owned())
+}
