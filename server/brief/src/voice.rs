@@ -95,14 +95,12 @@ impl Voice {
         let figures: BTreeSet<usize> =
             numbers(&given).chain(1..=self.lines.len()).chain(self.is_cascade.then_some(7)).collect();
         let (time_words, months) = (stems(TIME_WORDS), stems(MONTHS));
-        let mut words = message
-            .split_inclusive(['.', '!', '?', ':'])
-            .flat_map(|sentence| sentence.split_whitespace().enumerate());
-        let is_invented = |&(index, word): &(usize, &str)| {
+        let mut words = ["."].into_iter().chain(message.split_whitespace()).zip(message.split_whitespace());
+        let is_invented = |&(before, word): &(&str, &str)| {
             let bare = word.trim_start_matches(|c: char| !c.is_alphanumeric());
             let Some(stem) = stems(bare).into_iter().next() else { return false };
             let is_known = known.contains(&stem) || (months.contains(&stem) && known.contains(&stem[..3]));
-            let is_name = index > 0
+            let is_name = !before.ends_with(['.', '!', '?', ':'])
                 && bare.starts_with(char::is_uppercase)
                 && !["AM", "PM"].contains(&bare.trim_end_matches(['.', ',']));
             // 17:00 may be said as 5 pm.

@@ -18,7 +18,7 @@ use crate::support::{Editor, Sandbox};
 
 const KEY: &str = "unusual-key-0123456789";
 
-fn with_llm(sandbox: &mut Sandbox, script: impl IntoIterator<Item = Reply>) -> Server {
+pub(crate) fn with_llm(sandbox: &mut Sandbox, script: impl IntoIterator<Item = Reply>) -> Server {
     let server = Server::start(script);
     for (name, value) in [("URL", server.url()), ("MODEL", "first"), ("FALLBACK", "second"), ("API_KEY", KEY)]
     {
@@ -53,7 +53,7 @@ fn texts(list: &Value) -> Vec<&str> {
     list.as_array().unwrap().iter().map(|item| item["text"].as_str().unwrap()).collect()
 }
 
-fn any_file_holds(folder: &Path, text: &str) -> bool {
+pub(crate) fn any_file_holds(folder: &Path, text: &str) -> bool {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).any(|path| match path.is_dir() {
         true => any_file_holds(&path, text),
         false => String::from_utf8_lossy(&fs::read(path).unwrap()).contains(text),
@@ -61,7 +61,7 @@ fn any_file_holds(folder: &Path, text: &str) -> bool {
 }
 
 #[track_caller]
-fn assert_holds(text: &str, parts: &[&str]) {
+pub(crate) fn assert_holds(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
     }
