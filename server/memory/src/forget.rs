@@ -8,6 +8,7 @@ use std::{
 };
 
 use rusqlite::{Connection, OpenFlags};
+use rustc_hash::FxHashSet;
 
 use crate::{
     Error, Memory, Result, log,
@@ -62,20 +63,19 @@ fn erase_in_backup(path: &Path, ids: &[&str]) -> Result<()> {
 fn erase(db: &Connection, named: &[&str]) -> rusqlite::Result<Vec<String>> {
     let mut ids: Vec<String> = db
         .prepare(
-            "WITH RECURSIVE gone (id) AS (
-                 SELECT value FROM json_each(?1) UNION
-                 SELECT facts.id FROM gone JOIN facts ON instr(data, gone.id)
-                 WHERE gone.id IN (SELECT value FROM json_each(data, '$.derived_from'))
+            "WITH RECURSIVE links (source, derived) AS MATERIALIZED (
+                 SELECT CAST(value AS TEXT), facts.id FROM facts, json_each(data, '$.derived_from')
+                 WHERE instr(data, 'derived_from')
+             ), gone (id) AS (
+                 SELECT value FROM json_each(?1) UNION SELECT derived FROM gone JOIN links ON source = gone.id
              ) SELECT id FROM gone",
         )?
         .query_map([serde_json::json!(named).to_string()], |row| row.get(0))?
         .collect::<rusqlite::Result<_>>()?;
     db.pragma_update(None, "defer_foreign_keys", true)?;
-    let tables = schema::tables(db)?;
-    for id in &ids {
-        for table in &tables {
-            db.execute(&format!("DELETE FROM {} WHERE {}", quoted(&table.name), belongs(table)), [id])?;
-        }
+    for table in schema::tables(db)? {
+        let mut delete = db.prepare(&format!("DELETE FROM {} WHERE rowid = ?1", quoted(&table.name)))?;
+        rows_about(db, &table, &ids)?.into_iter().try_for_each(|row| delete.execute([row]).map(drop))?;
     }
     delete_orphans(db)?;
     if db.table_exists(None::<&str>, "search")? {
@@ -86,16 +86,24 @@ fn erase(db: &Connection, named: &[&str]) -> rusqlite::Result<Vec<String>> {
     Ok(ids)
 }
 
-fn belongs(table: &Table) -> String {
-    if table.name == "facts" {
-        return "id = ?1".to_owned();
+/// One pass over the table, however many ids there are: a calendar takes thousands of events with it.
+fn rows_about(db: &Connection, table: &Table, ids: &[String]) -> rusqlite::Result<Vec<i64>> {
+    let lengths: FxHashSet<_> = ids.iter().map(String::len).filter(|&length| length > 0).collect();
+    let ids: FxHashSet<_> = ids.iter().map(String::as_bytes).collect();
+    let holds_one =
+        |cell: &[u8]| lengths.iter().any(|&length| cell.windows(length).any(|it| ids.contains(it)));
+    let columns = table.columns.iter().filter(|&column| table.name != "facts" || column == "id");
+    let columns: Vec<_> = columns.map(|column| quoted(column)).collect();
+    let mut all =
+        db.prepare(&format!("SELECT rowid, {} FROM {}", columns.join(", "), quoted(&table.name)))?;
+    let (mut rows, mut found) = (all.query([])?, Vec::new());
+    while let Some(row) = rows.next()? {
+        let mut cells = (1..=columns.len()).filter_map(|index| row.get_ref(index).ok()?.as_bytes().ok());
+        if cells.any(holds_one) {
+            found.push(row.get(0)?);
+        }
     }
-    table
-        .columns
-        .iter()
-        .map(|column| format!("instr({}, ?1)", quoted(column)))
-        .collect::<Vec<_>>()
-        .join(" OR ")
+    Ok(found)
 }
 
 fn delete_orphans(db: &Connection) -> rusqlite::Result<()> {
