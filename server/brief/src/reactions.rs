@@ -16,7 +16,8 @@ use crate::{
 };
 
 pub(crate) const REACTION: &str = "reaction";
-/// An id is looked for this many days either side of today.
+/// An id is looked for this many days either side of today, and then further.
+const NEAR_DAYS: i64 = 15;
 const REACH_DAYS: i64 = 400;
 const SHORTEST_ID: usize = 4;
 
@@ -151,9 +152,14 @@ impl Person<'_> {
             return Err(Error::Input(format!("give at least {SHORTEST_ID} characters of the line's id")));
         }
         let (reactions, stated) = (self.reactions()?, self.stated()?);
-        let events = self
-            .schedule(self.moment.in_days(-REACH_DAYS), self.moment.in_days(REACH_DAYS), &reactions)?
-            .events;
+        let within = |days: i64| {
+            let events =
+                self.schedule(self.moment.in_days(-days), self.moment.in_days(days), &reactions)?.events;
+            Ok::<_, Error>(Vec::from_iter(events.into_iter().filter(|event| event.key.starts_with(&id))))
+        };
+        let events = Some(within(NEAR_DAYS)?)
+            .filter(|near| !near.is_empty())
+            .map_or_else(|| within(REACH_DAYS), Ok)?;
         let of_event = |event: &Event| Target {
             key: reactions.key_for(event),
             id: shown_id(&event.key),
@@ -168,7 +174,7 @@ impl Person<'_> {
             offer: event.is_optional.then(|| Offer::of(event, &Reading::of(event, &stated))),
             ends: None,
         };
-        let events = events.iter().filter(|event| event.key.starts_with(&id)).map(of_event);
+        let events = events.iter().map(of_event);
         let items =
             agenda.items.iter().map(|item| self.target_in(agenda, item)).filter(|it| it.id.starts_with(&id));
         let mut found: Vec<_> = events.chain(items).collect();
