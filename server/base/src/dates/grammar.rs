@@ -125,7 +125,8 @@ impl<'t> Cursor<'t> {
         }
         let clock = self.take(|token| {
             let digits = token.text.trim_end_matches(['a', 'p', 'm']);
-            let fits = !digits.is_empty() && digits.chars().all(|c| c.is_ascii_digit() || c == ':');
+            let fits = digits.starts_with(|c: char| c.is_ascii_digit())
+                && digits.chars().all(|c| c.is_ascii_digit() || c == ':');
             fits.then_some(&token.text)
         })?;
         (self.has("am|pm|o ' clock")

@@ -44,7 +44,7 @@ fn phrases_count_from_the_day_they_were_said() {
 
 #[test]
 fn other_words_are_no_dates() {
-    let texts = "monitor the queue|we may 2x it|2 may fail|3/4 of users|on the 3rd floor|he sat down|ask April|\
+    let texts = "monitor the queue|note: this|we may 2x it|2 may fail|3/4 of users|on the 3rd floor|he sat down|ask April|\
         version 1.2.3|by next meeting|took 3 days|2026-02-30|at 10:30|the second time|in the coming weeks";
     for text in texts.split('|') {
         assert_eq!(find(text, SAID), [], "{text}");
