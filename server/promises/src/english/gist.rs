@@ -1,0 +1,188 @@
+//! A task reduced to what tells it from others, and how well two of them agree.
+
+use super::{LEXICON, Word, is_verb, sense, sentence, stem};
+
+/// How a word bears on the verb. "Move A to B" and "move B to A" share every word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Part {
+    Object,
+    About,
+    To,
+    From,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Gist {
+    verb: String,
+    /// Of the verb, and of any that "and" joins to it.
+    senses: Vec<String>,
+    /// "Back" in "send it back".
+    particle: Option<String>,
+    words: Vec<(Part, String)>,
+    /// The thing itself: "deck" in "the pricing deck for Acme".
+    head: Option<String>,
+    is_plural: bool,
+    article: Option<String>,
+    /// It names several things, so that one of them is not the whole.
+    is_compound: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fit {
+    None,
+    /// It may be about the same thing.
+    Loose,
+    /// It says less, and nothing else: "the deck" for "the pricing deck".
+    Shortened,
+    Exact,
+}
+
+impl Gist {
+    /// `task` begins with its verb. The recipient's name is left out, since it is compared apart.
+    pub(crate) fn of(task: &str, recipient: Option<&str>) -> Self {
+        let (words, _) = sentence::words(task);
+        let Some((verb, rest)) = words.split_first() else { return Self::default() };
+        let names = recipient.map(|name| sentence::words(name).0).unwrap_or_default();
+        let is_named = |word: &Word| names.iter().any(|name| name.text == word.text.trim_start_matches('@'));
+        let has = |choices| rest.iter().any(|word| word.is_one_of(choices));
+        let verb = match verb.text.as_str() {
+            "get" | "have" if has("you over out") || rest.iter().any(is_named) => "send",
+            "get" | "have" if has("ready done finished") => "finish",
+            verb => verb,
+        };
+        let mut gist = Self { verb: verb.to_owned(), senses: vec![sense(verb)], ..Self::default() };
+        let ends = [rest.first(), rest.last()].into_iter().flatten();
+        let is_particle =
+            |word: &&Word| word.is_one_of("on off back down") && (*word != "off" || verb != "send");
+        gist.particle = ends.clone().find(is_particle).map(|word| word.text.clone());
+        let (mut part, mut is_head_settled) = (Part::Object, false);
+        for (at, word) in rest.iter().enumerate() {
+            let (text, next) = (word.text.as_str(), rest.get(at + 1));
+            let is_owned = next.is_some_and(|next| next == "'s");
+            let is_second_verb = at > 0
+                && rest[at - 1].is_one_of("and then")
+                && is_verb(text)
+                && (at == 1
+                    || next
+                        .is_none_or(|next| LEXICON.pronouns.has(&next.text) || next.is_one_of("the a an")));
+            if is_second_verb {
+                gist.senses.push(sense(text));
+            } else if word.is_one_of("and or , & plus") {
+                gist.is_compound = true;
+            } else if LEXICON.prepositions.has(text) && !word.is_code {
+                is_head_settled |= gist.head.is_some();
+                part = match text {
+                    _ if gist.head.is_none() && at == 0 => Part::Object,
+                    "to" | "into" | "onto" | "with" => Part::To,
+                    "off" | "from" => Part::From,
+                    _ => Part::About,
+                };
+            } else if word.is_one_of("the a an my our this that these those") {
+                gist.article.get_or_insert_with(|| word.text.clone());
+            } else if word.is_code || !is_empty_word(word) && (is_owned || !is_named(word)) {
+                gist.words.push((if is_head_settled { part } else { Part::Object }, stem(text)));
+                if !is_head_settled {
+                    (gist.head, gist.is_plural) = (Some(stem(text)), text.ends_with('s'));
+                }
+            }
+        }
+        gist
+    }
+
+    /// As in "send it", which says nothing of what.
+    pub(crate) fn is_vague(&self) -> bool {
+        self.head.is_none()
+    }
+
+    pub(crate) fn head(&self) -> Option<&str> {
+        self.head.as_deref()
+    }
+
+    pub(crate) fn stems(&self) -> impl Iterator<Item = &String> {
+        self.words.iter().map(|(_, word)| word)
+    }
+
+    pub(crate) fn shares_verb(&self, other: &Self) -> bool {
+        self.senses.iter().any(|sense| other.senses.contains(sense)) && self.particle == other.particle
+    }
+
+    /// Whether having done `self` is having done all that `promised` asks, supposing that the things agree.
+    pub(crate) fn achieves(&self, promised: &Self) -> bool {
+        let is_finished =
+            self.is_finishing() && promised.senses.len() == 1 && LEXICON.making.has(&promised.verb);
+        is_finished || self.shares_verb(promised) && promised.senses.iter().all(|it| self.senses.contains(it))
+    }
+
+    pub(crate) fn has_known_verb(&self) -> bool {
+        is_verb(&self.verb)
+    }
+
+    /// "Finish" and "do" could stand for any verb.
+    pub(crate) fn is_finishing(&self) -> bool {
+        self.senses == [sense("finish")] || self.verb == "do"
+    }
+
+    /// How well this names the thing that `earlier` does, whatever is to be done with it.
+    pub(crate) fn fit(&self, earlier: &Self) -> Fit {
+        let (Some(head), Some(earlier_head)) = (&self.head, &earlier.head) else {
+            return if self.head == earlier.head { Fit::Exact } else { Fit::None };
+        };
+        let is_in =
+            |gist: &Self, head: &String| gist.words.iter().any(|it| it.0 == Part::Object && it.1 == *head);
+        if !is_in(self, earlier_head) && !is_in(earlier, head) {
+            return Fit::None;
+        }
+        let (extra, missing) = (self.lacking_in(earlier), earlier.lacking_in(self));
+        let is_swapped = extra.iter().any(|(_, word)| earlier.stems().any(|it| it == word));
+        if is_swapped || extra.iter().any(|(part, _)| missing.iter().any(|(other, _)| other == part)) {
+            return Fit::None;
+        }
+        let is_indefinite = |gist: &Self| gist.article.as_deref().is_some_and(|it| it.starts_with('a'));
+        let is_another =
+            self.is_plural != earlier.is_plural || is_indefinite(self) && !is_indefinite(earlier);
+        let is_essential = |(_, word): &&(Part, String)| ["sign", "final", "full"].contains(&word.as_str());
+        if !extra.is_empty() || is_another || head != earlier_head && !missing.is_empty() {
+            Fit::Loose
+        } else if missing.is_empty() {
+            Fit::Exact
+        } else if self.article.as_deref() == Some("the")
+            && !earlier.is_compound
+            && !missing.iter().any(is_essential)
+        {
+            Fit::Shortened
+        } else {
+            Fit::Loose
+        }
+    }
+
+    /// Whether one says all that the other does, as a task that is promised again does.
+    pub(crate) fn restates(&self, earlier: &Self) -> Fit {
+        let is_same_work =
+            self.shares_verb(earlier) || self.is_finishing() && LEXICON.making.has(&earlier.verb);
+        let (extra, missing) = (self.lacking_in(earlier).len(), earlier.lacking_in(self).len());
+        match (extra, missing) {
+            _ if !is_same_work => Fit::None,
+            (0, 0) => Fit::Exact,
+            (0, _) | (_, 0) if self.head == earlier.head => Fit::Shortened,
+            _ => Fit::None,
+        }
+    }
+
+    fn lacking_in(&self, other: &Self) -> Vec<&(Part, String)> {
+        let is_direction = |part: Part| matches!(part, Part::To | Part::From);
+        let agrees = |a: Part, b: Part| {
+            a == b || !is_direction(a) && !is_direction(b) || [a, b].contains(&Part::About)
+        };
+        let is_there = |(part, word): &&(Part, String)| {
+            other.words.iter().any(|it| it.1 == *word && agrees(it.0, *part))
+        };
+        self.words.iter().filter(|word| !is_there(word)).collect()
+    }
+}
+
+fn is_empty_word(word: &Word) -> bool {
+    let lists = [&LEXICON.pronouns, &LEXICON.harmless, &LEXICON.finished];
+    word.is_mark()
+        || word.is_one_of("'s you ready instead asap today soon")
+        || word != "update" && word != "one" && lists.iter().any(|list| list.has(&word.text))
+}

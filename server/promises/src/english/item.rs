@@ -1,0 +1,187 @@
+//! A line that is known to be a task, such as a TODO or an action item: taking its owner and its date out of it.
+
+use std::{ops::Range, sync::LazyLock};
+
+use precedent_base::{
+    Date,
+    dates::{self, Phrase, Role},
+};
+use regex::Regex;
+
+use super::{
+    LEXICON, Sentence, is_verb,
+    sentence::tidy,
+    subject::{self, Actor, Naming},
+};
+use crate::people::{self, People};
+
+pub(crate) struct Item {
+    /// `Implied` if it names none.
+    pub(crate) actor: Actor,
+    pub(crate) task: String,
+    pub(crate) due: Option<Phrase>,
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+/// The fields of Obsidian Tasks, Dataview and todo.txt that are no deadline.
+static OTHER_FIELDS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?:[⏳🛫✅➕❌]\x{FE0F}?|(?-u:\b)(?:[aA]dded|[cC]reated|[wW]ritten|scheduled|start|completion|t):{0,2}) ?[0-9]{4}-[0-9]{2}-[0-9]{2}|🔁[a-z0-9 ]*|[⏫🔼🔽🔺⏬]",
+    )
+});
+static DUE_SIGN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[📅📆🗓]\x{FE0F}?|@due\(|due::|DEADLINE: ?<|[eE]xpires:?"));
+static LABELLED_OWNER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?-u:\b)(?:[oO]wner|[aA]ssignee|[aA]ssigned to|[wW]ho)(?::{1,2} *|=)([^,;|)\]]+)")
+});
+
+impl Item {
+    /// With `is_code`, the line is a comment, where "today" and "2023-05-15" are often no deadline.
+    pub(crate) fn read(line: &str, said_on: Date, people: &People, is_code: bool) -> Self {
+        // What is taken out becomes spaces, so that positions stay true.
+        let mut text = line.to_owned();
+        OTHER_FIELDS.find_iter(line).for_each(|field| blank(&mut text, field.range()));
+        for sign in DUE_SIGN.find_iter(line) {
+            text.replace_range(sign.range(), &format!("{:1$}", "due", sign.len()));
+        }
+        let due = due_date(&text, said_on, is_code);
+        if let Some(due) = &due {
+            let is_closed =
+                line[due.span.clone()].contains(['(', '<']) && text[due.span.end..].starts_with([')', '>']);
+            blank(&mut text, due.span.start..due.span.end + usize::from(is_closed));
+        }
+        let labelled =
+            LABELLED_OWNER.captures(&text).map(|found| (found.get_match().range(), tidy(&found[1])));
+        let sentence = Sentence::new(&text, said_on);
+        let owner = labelled
+            .map(|(range, name)| (range, actor(vec![name])))
+            .or_else(|| leading_owner(&sentence, people, is_code))
+            .or_else(|| trailing_owner(&sentence, people, is_code));
+        let (range, actor) = owner.unwrap_or((0..0, Actor::Implied));
+        blank(&mut text, range);
+        Self { actor, task: lower_first(tidy(&text)), due }
+    }
+
+    pub(crate) fn starts_with_verb(&self) -> bool {
+        is_verb(&self.task.split(' ').next().unwrap_or_default().to_lowercase())
+    }
+}
+
+fn blank(text: &mut String, range: Range<usize>) {
+    text.replace_range(range.clone(), &" ".repeat(range.len()));
+}
+
+fn lower_first(task: String) -> String {
+    let first = task.split(' ').next().unwrap_or_default();
+    if is_verb(&first.to_lowercase()) { first.to_lowercase() + &task[first.len()..] } else { task }
+}
+
+fn actor(names: Vec<String>) -> Actor {
+    match &names[..] {
+        [name] if people::is_oneself(name) => Actor::Speaker,
+        _ => Actor::Named(names, Naming::Known),
+    }
+}
+
+fn due_date(text: &str, said_on: Date, is_code: bool) -> Option<Phrase> {
+    let is_due = |date: &Phrase| {
+        let (before, after) = (text[..date.span.start].trim_end(), text[date.span.end..].trim_start());
+        let is_set_apart = !before.contains(char::is_alphanumeric)
+            || before.ends_with([',', '(', '[', '-', ':', '–', '—', ')', ']', '|'])
+            || before.rsplit(' ').next().is_some_and(|word| word.starts_with('@'));
+        let lead = text[date.span.clone()].split(' ').next().unwrap_or_default();
+        match date.role {
+            Role::Deadline => {
+                !is_code || date.is_absolute || !after.starts_with(char::is_alphabetic) || is_set_apart
+            }
+            Role::Plain if is_code => date.is_absolute && (is_set_apart || lead == "on"),
+            Role::Plain => {
+                is_set_apart
+                    || !after.starts_with(char::is_alphabetic) && lead != "for"
+                    || lead == "on"
+                    || after.starts_with("to ")
+            }
+            Role::Mention => date.is_absolute && lead == "after",
+        }
+    };
+    dates::find(text, said_on).into_iter().filter(is_due).min_by_key(|date| date.role)
+}
+
+/// Names from word `at` on, and the word after them. Where a name is expected, any word that could be one will do.
+fn names_at(
+    sentence: &Sentence<'_>,
+    mut at: usize,
+    people: &People,
+    least: Naming,
+) -> Option<(Vec<String>, usize)> {
+    let mut names = Vec::new();
+    let name_at = |at: usize| {
+        let word = sentence.words.get(at)?;
+        let is_reference = word.text.contains(['-', '#'])
+            && word.text.ends_with(|c: char| c.is_ascii_digit())
+            || word.text.trim_start_matches(['v', 'p']).starts_with(|c: char| c.is_ascii_digit());
+        let found = subject::name_at(sentence, at, people).filter(|name| name.2 >= least && !is_reference);
+        let is_pronoun =
+            word.is_one_of("me i") || least == Naming::Unusual && LEXICON.given_names.has(&word.text);
+        found
+            .map(|(name, length, _)| (name, length))
+            .or(is_pronoun.then(|| (sentence.text[word.span.clone()].to_owned(), 1)))
+    };
+    while let Some((name, length)) = name_at(at) {
+        names.push(name);
+        at += length;
+        if !sentence.words.get(at).is_some_and(|word| word.is_one_of("and & , +"))
+            || name_at(at + 1).is_none()
+        {
+            break;
+        }
+        at += 1;
+    }
+    (!names.is_empty()).then_some((names, at))
+}
+
+/// "(dana)", "[Dana]", "@dana", "Dana:", "Dana to".
+fn leading_owner(sentence: &Sentence<'_>, people: &People, is_code: bool) -> Option<(Range<usize>, Actor)> {
+    let words = &sentence.words;
+    let first = words.iter().position(|word| !word.is_mark())?;
+    let is_bracketed = first > 0 && words[first - 1].is_one_of("( [ ,");
+    let (names, after) = names_at(sentence, first, people, Naming::Unusual)?;
+    let next = words.get(after);
+    let is_followed_by = |choices| next.is_some_and(|next| next.is_one_of(choices));
+    let has_verb = words.get(after + 1).is_some_and(|verb| is_verb(&verb.text));
+    let end = if is_bracketed && is_followed_by(") ] , :") {
+        (after..words.len()).find(|&at| words[at].is_one_of(") ]")).map_or(after, |close| close + 1)
+    } else if is_code && subject::naming(&words[first], people) < Some(Naming::Known) {
+        return None;
+    } else if is_followed_by("to will") && has_verb {
+        after + 1
+    } else {
+        let is_name = subject::naming(&words[first], people) >= Some(Naming::Capitalised) || has_verb;
+        (words[first].text.starts_with('@') || is_followed_by(": -") && is_name).then_some(after)?
+    };
+    Some((0..words[end - 1].span.end, actor(names)))
+}
+
+/// "... (Dana)", "... - Dana", "... @dana".
+fn trailing_owner(sentence: &Sentence<'_>, people: &People, is_code: bool) -> Option<(Range<usize>, Actor)> {
+    let words = &sentence.words;
+    let end = words.iter().rposition(|word| !word.is_mark())? + 1;
+    (end.saturating_sub(7).max(1)..end).find_map(|at| {
+        let (before, is_handle) = (&words[at - 1], words[at].text.starts_with('@'));
+        let is_set_apart = before.is_one_of("( [ - | → >");
+        let least = if is_code || !is_set_apart { Naming::Known } else { Naming::Capitalised };
+        let (names, _) = names_at(sentence, at, people, least).filter(|(_, after)| *after == end)?;
+        // In "add @property" and "send it to @dana", the handle is part of the task.
+        let is_needed = at < 3
+            || is_verb(&before.text)
+            || LEXICON.prepositions.has(&before.text)
+            || LEXICON.determiners.has(&before.text)
+            || before == "use";
+        let is_annotation = is_code && sentence.text[words[at].span.clone()].contains(char::is_uppercase);
+        (is_set_apart || is_handle && !is_needed && !is_annotation)
+            .then(|| (sentence.bytes(at..end), actor(names)))
+    })
+}

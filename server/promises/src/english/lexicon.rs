@@ -1,0 +1,123 @@
+//! The word lists of `tables/english.toml`, and the forms of verbs.
+
+use std::sync::LazyLock;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::Word;
+
+pub(crate) static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../tables/english.toml")).expect("the table of English words is valid")
+});
+
+macro_rules! lexicon {
+    ($($list:ident)*) => {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub(crate) struct Lexicon {
+            $(pub(crate) $list: Phrases,)*
+            irregular_past: String,
+            synonyms: Vec<String>,
+        }
+    };
+}
+
+lexicon!(firm intending offering tentative obliged asides hedges doubts conditions courtesies supposing reporting
+    clause_starts clause_ends personal tasks idle in_meeting immediate outlasting deliverables arranging requests
+    assent acceptance refusal stand_ins making finished harmless negations unreal hearsay partial retractions
+    receiving nearly dropping dropped postponing determiners prepositions pronouns people_pronouns addressing
+    nobody oneself given_names ordinary);
+
+/// By first word: the choices for each further word of each phrase.
+#[derive(Deserialize)]
+#[serde(from = "String")]
+pub(crate) struct Phrases(FxHashMap<String, Vec<Vec<String>>>);
+
+impl From<String> for Phrases {
+    fn from(list: String) -> Self {
+        let mut phrases = FxHashMap::<_, Vec<_>>::default();
+        for entry in list.split_whitespace() {
+            let mut words = entry.split('_');
+            let (first, rest) = (words.next().unwrap_or_default(), Vec::from_iter(words.map(str::to_owned)));
+            first
+                .split('/')
+                .for_each(|first| phrases.entry(first.to_owned()).or_default().push(rest.clone()));
+        }
+        Self(phrases)
+    }
+}
+
+impl Phrases {
+    /// Whether the word is an entry by itself.
+    pub(crate) fn has(&self, word: &str) -> bool {
+        self.0.get(word).is_some_and(|rests| rests.iter().any(Vec::is_empty))
+    }
+
+    /// Whether the word is an entry or begins one.
+    pub(crate) fn leads(&self, word: &str) -> bool {
+        self.0.contains_key(word)
+    }
+
+    /// The length of the longest entry with which `words` begin.
+    pub(crate) fn starts(&self, words: &[Word]) -> Option<usize> {
+        let (first, after) = words.split_first().filter(|(first, _)| !first.is_code)?;
+        let fits =
+            |(choices, word): (&String, &Word)| choices == "*" || choices.split('/').any(|it| word == it);
+        let rests = self.0.get(&first.text)?.iter();
+        rests
+            .filter(|rest| rest.len() <= after.len() && rest.iter().zip(after).all(fits))
+            .map(|it| it.len() + 1)
+            .max()
+    }
+
+    pub(crate) fn occurs(&self, words: &[Word]) -> bool {
+        (0..words.len()).any(|at| self.starts(&words[at..]).is_some())
+    }
+
+    /// How many of the first words are entries, or commas between them.
+    pub(crate) fn skip(&self, words: &[Word]) -> usize {
+        let mut at = 0;
+        while let Some(length) = self.starts(&words[at..]).or_else(|| (words.get(at)? == ",").then_some(1)) {
+            at += length;
+        }
+        at
+    }
+}
+
+static IRREGULAR: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    LEXICON.irregular_past.split_whitespace().filter_map(|pair| pair.split_once(':')).collect()
+});
+
+pub(crate) fn is_verb(word: &str) -> bool {
+    LEXICON.personal.leads(word) || LEXICON.tasks.has(word)
+}
+
+/// "send" for "sent", "file" for "filed".
+pub(crate) fn base_of_past(word: &str) -> Option<String> {
+    let regular =
+        || word.strip_suffix("ed").filter(|root| root.len() > 1 && word != "need").map(base_of_root);
+    IRREGULAR.get(word).map(|&base| base.to_owned()).or_else(regular)
+}
+
+/// "write" for "writing", if that is a known verb.
+pub(crate) fn base_of_gerund(word: &str) -> Option<String> {
+    word.strip_suffix("ing").map(base_of_root).filter(|base| is_verb(base))
+}
+
+fn base_of_root(root: &str) -> String {
+    let shorter = &root[..root.floor_char_boundary(root.len().saturating_sub(1))];
+    let forms = [root.to_owned(), format!("{root}e"), shorter.to_owned(), format!("{shorter}y")];
+    forms.into_iter().find(|form| is_verb(form)).unwrap_or_else(|| root.to_owned())
+}
+
+pub(crate) fn stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(word).into_owned()
+}
+
+/// The same text for verbs that mean the same.
+pub(crate) fn sense(verb: &str) -> String {
+    let group = LEXICON.synonyms.iter().find(|group| group.split(' ').any(|synonym| synonym == verb));
+    stem(group.and_then(|group| group.split(' ').next()).unwrap_or(verb))
+}

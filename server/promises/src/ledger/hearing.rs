@@ -1,0 +1,306 @@
+//! Putting what notes say onto the timelines of the promises that it is about.
+
+use precedent_base::dates::days_between;
+use rustc_hash::FxHashSet;
+
+use super::Ledger;
+use crate::{
+    Claim, Event, Kind, Origin, Promise, Reading, State,
+    english::gist::Fit,
+    promise::{Attribution, Terms},
+};
+
+/// For this long after the user closed a promise, the same words are that promise again and not a new one.
+const CORRECTION_HOLDS_DAYS: i64 = 30;
+
+impl Ledger {
+    /// Gives the ids of the promises that the notes speak of, in order. With `are_watched`, each reading is the
+    /// latest version of a file that is being edited, so a promise whose line was deleted is withdrawn.
+    pub fn hear(&mut self, readings: &[&Reading], are_watched: bool) -> Vec<String> {
+        let mut claims: Vec<_> = readings
+            .iter()
+            .flat_map(|reading| reading.claims.iter().map(move |claim| (claim, *reading)))
+            .collect();
+        claims.sort_by_key(|(claim, _)| claim.event.on);
+        let mut touched = Vec::new();
+        for (claim, reading) in claims {
+            if claim.event.is_statement() {
+                touched.push(self.hear_statement(claim, reading, are_watched));
+            } else {
+                touched.extend(self.hear_report(claim));
+            }
+        }
+        for (id, claim) in readings.iter().flat_map(|reading| &reading.fulfilled) {
+            let Some(index) = self.promises.iter().position(|promise| promise.id == *id) else { continue };
+            // Where the rules have judged the sentence, their judgement stands.
+            if !self.quoting(&claim.event.quote).iter().any(|(holder, _)| *holder == index) {
+                self.add(index, claim.event.clone());
+            }
+            touched.push(index);
+        }
+        let mut seen = FxHashSet::default();
+        touched.retain(|&index| seen.insert(index));
+        for reading in readings {
+            self.withdraw(reading, |index| are_watched || seen.contains(&index));
+        }
+        touched.into_iter().map(|index| self.promises[index].id.clone()).collect()
+    }
+
+    fn hear_statement(&mut self, claim: &Claim, reading: &Reading, is_watched: bool) -> usize {
+        let is_reread = |&(index, at): &(usize, usize)| {
+            let held = &self.promises[index].events[at];
+            let is_redated = held.source == claim.event.source
+                && (held.is_day_assumed || is_watched || claim.event.on < held.on)
+                && reading.sentences.iter().all(|said| said.on != held.on);
+            (held.on == claim.event.on || is_redated || held.origin == Origin::Marker)
+                && self.says_the_same(held, claim)
+        };
+        if let Some((index, at)) = self.quoting(&claim.event.quote).into_iter().find(is_reread) {
+            self.reread(index, at, claim);
+            return index;
+        }
+        // Minutes often carry a list of actions over from the last ones, finished or not.
+        let is_carried_over = |&(index, at): &(usize, usize)| {
+            let promise = &self.promises[index];
+            claim.relative_date.is_none()
+                && !claim.gist.is_vague()
+                && promise.state.is_closed()
+                && self.says_the_same(&promise.events[at], claim)
+                && !claim.event.quote.starts_with("I")
+        };
+        if let Some((index, _)) = self.quoting(&claim.event.quote).into_iter().find(is_carried_over) {
+            return index;
+        }
+        match self.restated(claim) {
+            Some(index) => {
+                self.add(index, claim.event.clone());
+                index
+            }
+            None => self.begin(vec![claim.event.clone()]),
+        }
+    }
+
+    /// Given the same quote. One sentence can hold several promises, and several people can say it.
+    pub(super) fn says_the_same(&self, held: &Event, claim: &Claim) -> bool {
+        held.terms.as_ref().filter(|_| held.is_statement()).is_some_and(|terms| {
+            let verb = |terms: &Terms| terms.task.split(' ').next().map(str::to_owned);
+            let gist = || crate::english::gist::Gist::of(&terms.task, terms.recipient.as_deref());
+            let is_reworded = held.origin == Origin::Model
+                && claim.event.origin == Origin::Model
+                && verb(terms) == verb(&claim.terms);
+            let are_writers = [terms, &claim.terms].iter().all(|it| it.attribution == Attribution::Writer);
+            (are_writers || self.is_same_person(&terms.owner, &claim.terms.owner))
+                && (terms.task == claim.terms.task
+                    || is_reworded
+                    || claim.gist.restates(&gist()) != Fit::None)
+        })
+    }
+
+    /// The same words again. What the user gave with them the first time is kept.
+    pub(super) fn reread(&mut self, index: usize, at: usize, claim: &Claim) {
+        let held = &self.promises[index].events[at];
+        let (mut event, mut terms) = (claim.event.clone(), claim.terms.clone());
+        if let Some(earlier) = held.terms.as_ref() {
+            if claim.is_owner_assumed && earlier.owner.is_some() {
+                terms.owner.clone_from(&earlier.owner);
+            }
+            if terms.recipient.is_none() || held.origin == Origin::Model {
+                (terms.recipient, terms.task) = (earlier.recipient.clone(), earlier.task.clone());
+            }
+        }
+        if event.is_day_assumed
+            || held.origin == Origin::Marker && !held.is_day_assumed && event.origin == Origin::Marker
+        {
+            (event.on, event.due, event.is_day_assumed) = (held.on, held.due.clone(), held.is_day_assumed);
+        }
+        if held.source.path().is_some() && event.source.path().is_none() {
+            (event.source, event.line) = (held.source.clone(), held.line);
+        }
+        event.kind =
+            if held.kind == Kind::Promised || !event.is_statement() { held.kind } else { event.kind };
+        event.origin = if held.origin == Origin::Marker { held.origin } else { event.origin };
+        event.terms = Some(terms);
+        if event != *held {
+            self.promises[index].events[at] = event;
+            self.changed(index);
+        }
+    }
+
+    /// The promise that a statement makes again.
+    pub(super) fn restated(&self, claim: &Claim) -> Option<usize> {
+        let fit = |promise: &Promise| {
+            let is_over = promise.closed_on().is_some_and(|closed| {
+                days_between(closed, claim.event.on)
+                    > if promise.is_corrected() { CORRECTION_HOLDS_DAYS } else { 0 }
+            });
+            let is_pronoun = claim.gist.is_vague() && claim.terms.task.split(' ').any(|word| word == "it");
+            let fit = match claim.gist.restates(&promise.gist) {
+                // "I'll send it on Monday", with one thing to send.
+                Fit::None
+                    if is_pronoun
+                        && claim.gist.shares_verb(&promise.gist)
+                        && promise.state == State::Open =>
+                {
+                    Fit::Loose
+                }
+                Fit::Exact
+                    if claim.gist.is_vague()
+                        && (claim.terms.recipient.is_none() || claim.gist.is_finishing()) =>
+                {
+                    Fit::None
+                }
+                fit => fit,
+            };
+            if fit == Fit::None || is_over || promise.made_on().is_none() {
+                return Fit::None;
+            }
+            let (held, new) = (&promise.terms, &claim.terms);
+            let is_unowned =
+                [held, new].iter().any(|it| it.attribution == Attribution::Nobody) && fit == Fit::Exact;
+            let is_rewritten = [held, new].iter().all(|it| it.attribution == Attribution::Writer)
+                && claim.is_owner_assumed
+                && promise.statements().any(|it| it.source == claim.event.source);
+            let is_same_owner = self.is_same_person(&held.owner, &new.owner)
+                && (held.attribution != Attribution::Anonymous || fit == Fit::Exact);
+            // A list may hold "send the invoice" for this week and again for the next.
+            let is_listed_apart = claim.is_marker
+                && promise
+                    .statements()
+                    .any(|it| it.origin == Origin::Marker && it.source == claim.event.source);
+            if (is_same_owner || is_unowned || is_rewritten)
+                && self.may_be_same_person(&held.recipient, &new.recipient)
+                && !is_listed_apart
+            {
+                fit
+            } else {
+                Fit::None
+            }
+        };
+        let (best, holders) = self.best(fit);
+        holders.last().copied().filter(|_| holders.len() == 1 || best == Fit::Exact)
+    }
+
+    fn hear_report(&mut self, claim: &Claim) -> Vec<usize> {
+        let fit = |promise: &Promise| {
+            let is_in_time = promise.statements().next().is_some_and(|first| {
+                let is_above = first.on == claim.event.on
+                    && first.source == claim.event.source
+                    && first.line > claim.event.line;
+                first.on <= claim.done_by && !is_above && first.quote != claim.event.quote
+            });
+            let is_over = claim.event.kind != Kind::NotDone
+                && promise.closed_on().is_some_and(|on| on < claim.event.on);
+            let fit = claim.gist.fit(&promise.gist);
+            if fit != Fit::None && is_in_time && !is_over {
+                fit.min(self.bearing(claim, promise))
+            } else {
+                Fit::None
+            }
+        };
+        let (best, mut holders) = self.best(fit);
+        let is_certain = best > Fit::Loose && holders.len() == 1;
+        let kind = match claim.event.kind {
+            Kind::Done | Kind::Hinted if !is_certain => Kind::Hinted,
+            Kind::NotDone if holders.iter().any(|&index| !self.promises[index].state.is_closed()) => {
+                holders.retain(|&index| !self.promises[index].state.is_closed());
+                Kind::NotDone
+            }
+            kind if is_certain => kind,
+            _ => return Vec::new(),
+        };
+        for &index in &holders {
+            let event = Event {
+                kind,
+                due: claim.event.due.clone().filter(|_| kind == Kind::Moved),
+                ..claim.event.clone()
+            };
+            let is_it = |held: &Event| {
+                held.quote == event.quote
+                    && !held.is_statement()
+                    && (held.on == event.on || held.is_day_assumed && held.source == event.source)
+            };
+            match self.promises[index].events.iter().position(is_it) {
+                Some(at) => {
+                    let held = &mut self.promises[index].events[at];
+                    (held.on, held.line, held.source) = (event.on, event.line, event.source);
+                    // Reading one sentence can give a hint about the whole and a "done" about a part.
+                    held.kind = if kind == Kind::Hinted && best == Fit::Loose { held.kind } else { kind };
+                    self.changed(index);
+                }
+                None => self.add(index, event),
+            }
+        }
+        holders
+    }
+
+    /// The most that a report can say of a promise, given who did what, and for whom.
+    fn bearing(&self, claim: &Claim, promise: &Promise) -> Fit {
+        let (said, held, kind) = (&claim.terms, &promise.terms, claim.event.kind);
+        let is_unnamed = claim.gist.is_vague() && (said.recipient.is_none() || held.recipient.is_none());
+        let is_same_work = claim.gist.shares_verb(&promise.gist) || claim.gist.is_finishing();
+        if !is_same_work || is_unnamed || !self.may_be_same_person(&said.recipient, &held.recipient) {
+            return Fit::None;
+        }
+        let is_anonymous = [said, held].iter().any(|terms| terms.attribution == Attribution::Anonymous);
+        let is_owner = !is_anonymous
+            && (self.is_same_person(&said.owner, &held.owner)
+                || [said, held].iter().any(|terms| terms.attribution == Attribution::Nobody));
+        let is_recipient = said.owner.is_some() && self.is_same_person(&said.owner, &held.recipient);
+        let names_doer = claim.event.quote.split(' ').any(|word| ["I", "I'm", "I’m"].contains(&word));
+        match kind {
+            Kind::Done if is_owner && claim.gist.achieves(&promise.gist) => Fit::Exact,
+            Kind::Done => Fit::Loose,
+            Kind::Hinted if is_owner || !names_doer || is_recipient => Fit::Exact,
+            Kind::Hinted => Fit::Loose,
+            _ if is_owner || is_recipient && !names_doer => Fit::Exact,
+            Kind::NotDone | Kind::Moved if !names_doer => Fit::Exact,
+            _ => Fit::None,
+        }
+    }
+
+    /// The best fit, and the promises that have it.
+    fn best(&self, fit: impl Fn(&Promise) -> Fit) -> (Fit, Vec<usize>) {
+        let fits: Vec<_> = self.promises.iter().map(fit).collect();
+        let best = fits.iter().copied().max().unwrap_or(Fit::None);
+        (best, (0..fits.len()).filter(|&index| fits[index] == best && best != Fit::None).collect())
+    }
+
+    /// Drops the events whose words are no longer in their meeting's notes.
+    fn withdraw(&mut self, reading: &Reading, may_lose_statement: impl Fn(usize) -> bool) {
+        let quotes: FxHashSet<_> = reading.sentences.iter().map(|said| &said.quote).collect();
+        let days: FxHashSet<_> = reading.sentences.iter().map(|said| said.on).collect();
+        let (source, today) = (&reading.occasion.source, reading.occasion.today);
+        let is_gone = |event: &Event| {
+            // An undated file may be a scratch pad, in which yesterday's meeting is rightly overwritten.
+            let is_same_meeting =
+                if event.is_day_assumed { event.on == today } else { days.contains(&event.on) };
+            matches!(event.origin, Origin::Notes | Origin::Model)
+                && event.source == *source
+                && is_same_meeting
+                && !quotes.contains(&event.quote)
+        };
+        for index in (0..self.promises.len()).filter(|_| source.path().is_some()) {
+            let promise = &mut self.promises[index];
+            let is_last = promise.statements().all(is_gone);
+            let is_kept = !may_lose_statement(index)
+                || is_last
+                    && (promise.events.iter().any(|it| it.source != *source)
+                        || !promise.events.iter().all(is_gone));
+            let before = promise.events.len();
+            promise.events.retain(|event| {
+                !is_gone(event) || is_kept && event.is_statement() || !may_lose_statement(index)
+            });
+            if promise.events.len() != before {
+                self.changed(index);
+            }
+        }
+    }
+
+    pub(crate) fn is_same_person(&self, a: &Option<String>, b: &Option<String>) -> bool {
+        a.as_ref().zip(b.as_ref()).map_or(a == b, |(a, b)| self.people.are_one(a, b))
+    }
+
+    fn may_be_same_person(&self, a: &Option<String>, b: &Option<String>) -> bool {
+        a.is_none() || b.is_none() || self.is_same_person(a, b)
+    }
+}

@@ -1,0 +1,83 @@
+//! Text without its markup, which remembers where in the file each part stood.
+
+use std::{ops::Range, sync::LazyLock};
+
+use precedent_base::Span;
+use regex::Regex;
+
+/// A group is what stays. What is struck through goes whole.
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+    let source = concat!(
+        r"(`[^`]*`)|~~[^~]+~~|\*+|\[\[([^\]]+)\]\]|!?\[([^\]]*)\]\([^)]*\)|\\([[:punct:]])|&#?[a-z0-9]+;",
+        r"|</?(?:v|c|b|i|u|br|em|strong|span|lang|mark)(?:[ ./][^>]*)?>|<[0-9:.]+>|[\u{feff}\u{200b}]",
+    );
+    Regex::new(source).expect("the pattern is valid")
+});
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Passage {
+    pub(crate) text: String,
+    /// Offsets in `text`, each with its offset in the file.
+    anchors: Vec<(usize, usize)>,
+}
+
+impl Passage {
+    pub(crate) fn of(line: &str, offset: usize) -> Self {
+        let (mut passage, mut end) = (Self::default(), 0);
+        for found in MARKUP.captures_iter(line) {
+            let whole = found.get_match();
+            passage.push(&line[end..whole.start()], offset + end);
+            match found.iter().skip(1).flatten().next() {
+                Some(kept) => passage.push(kept.as_str(), offset + kept.start()),
+                None => passage.push(entity(whole.as_str()), offset + whole.start()),
+            }
+            end = whole.end();
+        }
+        passage.push(&line[end..], offset + end);
+        passage
+    }
+
+    pub(crate) fn push(&mut self, piece: &str, offset: usize) {
+        if !piece.is_empty() {
+            self.anchors.push((self.text.len(), offset));
+            self.text += piece;
+        }
+    }
+
+    /// `glue` stands in no file.
+    pub(crate) fn append(&mut self, glue: &str, other: &Self) {
+        self.text += glue;
+        self.anchors.extend(other.anchors.iter().map(|&(at, offset)| (at + self.text.len(), offset)));
+        self.text += &other.text;
+    }
+
+    pub(crate) fn after(&self, start: usize) -> Self {
+        let later =
+            self.anchors.iter().filter(|(at, _)| *at > start).map(|&(at, offset)| (at - start, offset));
+        let anchors = [(0, self.offset(start))].into_iter().chain(later).collect();
+        Self { text: self.text[start..].to_owned(), anchors }
+    }
+
+    /// Where a range of the text stands in `file`.
+    pub(crate) fn span(&self, range: Range<usize>, file: &str) -> Span {
+        let (first, last) = (self.offset(range.start), self.offset(range.end.saturating_sub(1)));
+        (file.floor_char_boundary(first.min(last))..file.ceil_char_boundary(first.max(last) + 1)).into()
+    }
+
+    fn offset(&self, at: usize) -> usize {
+        let anchor = self.anchors[..self.anchors.partition_point(|(start, _)| *start <= at)].last();
+        anchor.or(self.anchors.first()).map_or(0, |(start, offset)| offset + at.saturating_sub(*start))
+    }
+}
+
+fn entity(markup: &str) -> &'static str {
+    match markup {
+        "&amp;" => "&",
+        "&lt;" => "<",
+        "&gt;" => ">",
+        "&quot;" => "\"",
+        "&#39;" | "&#x27;" | "&apos;" | "&rsquo;" | "&#8217;" => "'",
+        _ if markup.starts_with('&') || markup.starts_with("<br") => " ",
+        _ => "",
+    }
+}

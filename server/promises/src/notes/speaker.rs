@@ -1,0 +1,87 @@
+//! The label that says who is speaking, in the forms that people and recorders write.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Voice;
+use crate::{
+    english::{LEXICON, subject::is_ordinary},
+    people,
+};
+
+const TIME: &str = r"[\[(]?[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?:[.,][0-9]+)?(?: ?[AP]M)?[\])]?";
+const PARTICLES: [&str; 10] = ["van", "von", "de", "der", "den", "da", "di", "del", "la", "bin"];
+
+/// "Dana:", "[10:02] Dana (Acme):", "<dana>", "10:02 From Dana to Everyone:", and "Dana  10:02" alone on its line.
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    let source = format!(
+        r"^\s*({TIME}\s+)?(?:From\s+([^:]{{1,60}}?)\s+[tT]o [^:]{{1,60}}:|<([^>\s]{{1,40}})>|\[([^\]:]{{1,60}})\]\s+{TIME}|([^:：]{{1,80}}?)\s*({TIME})?\s*[:：](?:\s|$)|([^:]{{1,60}}?)\s+({TIME})\s*$)\s*"
+    );
+    Regex::new(&source).expect("the pattern is valid")
+});
+
+pub(super) struct Label {
+    pub(super) voice: Voice,
+    /// Where what was said starts.
+    pub(super) end: usize,
+    pub(super) has_time: bool,
+}
+
+/// With `is_expected`, as in captions, any label is a speaker's.
+pub(super) fn label(line: &str, is_expected: bool) -> Option<Label> {
+    let found = LABEL.captures(line)?;
+    let written = [2, 3, 4, 5, 7].into_iter().find_map(|group| found.get(group))?;
+    let has_time = [1, 4, 6, 8].into_iter().any(|group| found.get(group).is_some());
+    let name = plain_name(written.as_str());
+    let is_placeholder = people::is_oneself(&name)
+        || people::is_nobody(&name) && name.len() > 3 && !LEXICON.ordinary.has(&name.to_lowercase());
+    let is_trusted = is_expected && !name.contains('\'') && name.split(' ').count() <= 4;
+    (is_placeholder || is_trusted || is_name(&name)).then(|| Label {
+        voice: voice(&name),
+        end: found.get_match().end(),
+        has_time,
+    })
+}
+
+pub(super) fn voice(written: &str) -> Voice {
+    let name = plain_name(written);
+    match people::real(&name) {
+        Some(name) => Voice::Named(name),
+        None if people::is_oneself(&name) => Voice::Oneself,
+        None => Voice::Anonymous(name),
+    }
+}
+
+/// "Dana Lee" for "Lee, Dana (she/her) | Acme".
+pub(super) fn plain_name(written: &str) -> String {
+    let name = written.split(['(', '|', '[', '<']).next().unwrap_or_default();
+    let name = name.split(" - ").next().unwrap_or_default().trim().trim_matches(['_', '"', '\'']);
+    let is_given = |name: &str| LEXICON.given_names.has(&name.to_lowercase());
+    let name = match name.split_once(", ") {
+        Some((last, first)) if !last.contains(' ') && (!is_given(last) || is_given(first)) => {
+            format!("{first} {last}")
+        }
+        _ => name.to_owned(),
+    };
+    name.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Whether a label names a person rather than a topic.
+pub(super) fn is_name(name: &str) -> bool {
+    let words: Vec<_> = name.split(' ').collect();
+    let is_spelled_as_one = name.starts_with(|c: char| c.is_alphabetic() || c == '@')
+        && name.chars().all(|c| c.is_alphanumeric() || " .-_@'’".contains(c));
+    let is_word =
+        |word: &str| is_ordinary(&word.to_lowercase()) && !LEXICON.given_names.has(&word.to_lowercase());
+    let is_capitalised = |word: &&str| !word.starts_with(char::is_lowercase) || PARTICLES.contains(word);
+    is_spelled_as_one
+        && match words[..] {
+            [only] => !is_word(only),
+            _ => {
+                words.len() <= 4
+                    && words.iter().all(is_capitalised)
+                    && !words.iter().all(|word| is_word(word))
+            }
+        }
+}

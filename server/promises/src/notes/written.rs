@@ -1,0 +1,326 @@
+//! Markdown and plain text. They are read line by line, since in minutes a new line is often a new speaker.
+
+use std::sync::LazyLock;
+
+use precedent_base::Date;
+use regex::Regex;
+
+use super::{Form, Notes, Passage, Remark, Unreadable, Voice, lines, meeting_date, speaker};
+
+/// The title, the date and the attendees stand this near the top.
+const HEAD_LINES: usize = 12;
+/// With this many turns the notes are a transcript, and a paragraph with no label is not the writer's own.
+const TURNS_OF_A_TRANSCRIPT: usize = 12;
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+static BULLET: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^\s*(?:(?:[-*+•◦▪‣–]|[0-9]{1,3}[.)])\s+(?:\[([ xX/-]?)\]\s+)?|\[([ xX-])\]\s+)")
+});
+static ACTION_HEADING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^[^a-zA-Z]*(?i-u:(?:new |open |agreed |my |our )?",
+        r"(?:action ?(?:items?|points?)|actions|next steps?|to-? ?dos?|follow[- ]?ups?|tasks|ais)",
+        r"(?: (?:and|&) [a-z ]*| (?:from|for) (?:last|this|next|previous) [a-z]+)?)[^a-zA-Z]*$",
+    ))
+});
+static ACTION_LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"^\s*(?:[\[(]?(?:(?i-u:action[ -]?(?:item|point)?|to-?do|next steps?|follow[- ]?up)|AI|AP)",
+        r"(?: ?#?[0-9]+)?(?:[\])]:?|:| -) *|(?:AI|TODO|ACTION|Action) ?([(\[@])|(?:TODO|ACTION) )",
+    ))
+});
+static FIELD: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^\s*(?i-u:(date|meeting[ _-]date|when|created)|(title)|(attendees|attendance|attending|present|participants|people))\s*(?::\s*(.*))?$",
+    )
+});
+
+#[derive(Default)]
+struct Reader {
+    notes: Notes,
+    /// The level of the heading that began a list of actions.
+    actions: Option<usize>,
+    is_listing_attendees: bool,
+    /// Whose turn a heading or a label on a line of its own began.
+    floor: Option<Voice>,
+    /// The bullets around this one that name someone, by indentation.
+    parents: Vec<(usize, Voice)>,
+    /// Of a table of actions: the columns of the task, the owner, the date and the status.
+    columns: Option<[Option<usize>; 4]>,
+    /// Dated headings, each with the number of remarks before it.
+    meetings: Vec<(usize, Date)>,
+    /// The next line may continue the last remark.
+    is_open: bool,
+    turns: usize,
+    timed_turns: usize,
+    /// The remarks that are paragraphs with no label after one that has one.
+    unlabelled: Vec<usize>,
+}
+
+pub(super) fn read(text: &str, today: Date) -> Result<Notes, Unreadable> {
+    let (lines, mut reader) = (lines(text), Reader::default());
+    let body = reader.front_matter(&lines, today)?;
+    let (mut closer, mut seen) = (None, 0);
+    for (index, &(offset, line)) in lines.iter().enumerate().skip(body) {
+        let trimmed = line.trim().trim_start_matches('\u{feff}');
+        let opener = [("```", "```"), ("~~~", "~~~"), ("<!--", "-->")]
+            .into_iter()
+            .find(|it| trimmed.starts_with(it.0));
+        let is_rule = |line: &str| line.len() > 2 && line.chars().all(|c| "=-_*|: ".contains(c));
+        match (closer, opener) {
+            (Some(end), _) => closer = closer.filter(|_| !trimmed.contains(end)),
+            (None, Some((start, end))) => {
+                closer = Some(end).filter(|_| !trimmed[start.len()..].contains(end))
+            }
+            _ if trimmed.is_empty() || trimmed.starts_with('>') || is_rule(trimmed) => reader.is_open = false,
+            _ => {
+                let next = lines.get(index + 1).map_or("", |(_, next)| next.trim());
+                let is_underlined = is_rule(next)
+                    && !next.contains('|')
+                    && !BULLET.is_match(line)
+                    && !reader.is_open
+                    && trimmed.len() < 60
+                    && !trimmed.ends_with('.');
+                reader.line(line, offset, is_underlined, seen, today);
+                seen += 1;
+            }
+        }
+    }
+    Ok(reader.finish())
+}
+
+impl Reader {
+    /// Gives the number of its lines.
+    fn front_matter(&mut self, lines: &[(usize, &str)], today: Date) -> Result<usize, Unreadable> {
+        let start = lines.iter().position(|(_, line)| !line.trim().is_empty()).unwrap_or(0);
+        let fence = lines[start].1.trim().trim_start_matches('\u{feff}');
+        let length = lines[start + 1..].iter().position(|(_, line)| line.trim() == fence);
+        let Some(length) = length.filter(|_| ["---", "+++"].contains(&fence)) else { return Ok(0) };
+        let (mut title, mut created) = (None, None);
+        for (_, line) in &lines[start + 1..=start + length] {
+            let line = line.replacen(" = ", ": ", 1).replace(['"', '\'', '[', ']'], "");
+            let Some(field) = FIELD.captures(&line) else {
+                let item = line.trim().strip_prefix("- ").filter(|_| self.is_listing_attendees);
+                self.is_listing_attendees = item.inspect(|names| self.attend(names)).is_some();
+                continue;
+            };
+            let value = field.get(4).map_or("", |value| value.as_str().trim());
+            let date = meeting_date::in_title(value, today);
+            self.is_listing_attendees = field.get(3).inspect(|_| self.attend(value)).is_some();
+            match field.get(1).map(|key| key.as_str()) {
+                Some("created") => created = date,
+                Some(_) if date.is_none() && value.starts_with(|c: char| c.is_ascii_digit()) => {
+                    return Err(Unreadable::WrongDate(value.chars().take(40).collect()));
+                }
+                Some(_) => self.notes.date = date,
+                None => title = title.or(date),
+            }
+        }
+        (self.notes.date, self.is_listing_attendees) = (self.notes.date.or(title).or(created), false);
+        Ok(start + length + 2)
+    }
+
+    fn attend(&mut self, names: &str) {
+        let names = names.rsplit(':').next().unwrap_or_default().replace(" and ", ",");
+        let names = names.split([',', ';', '&']).map(speaker::plain_name);
+        self.notes.attendees.extend(names.filter(|name| speaker::is_name(name)));
+    }
+
+    /// `seen` counts the lines of text before this one.
+    fn line(&mut self, line: &str, offset: usize, is_underlined: bool, seen: usize, today: Date) {
+        let (trimmed, bullet) = (line.trim().trim_start_matches('\u{feff}'), BULLET.captures(line));
+        let start = bullet.as_ref().map_or(0, |found| found.get_match().end());
+        let passage = Passage::of(&line[start..], offset + start);
+        let hashes = trimmed.len() - trimmed.trim_start_matches('#').len();
+        let level = if trimmed[hashes..].starts_with(' ') { hashes } else { usize::from(is_underlined) };
+        let title = passage.text.trim().trim_matches('#').trim();
+        let field = FIELD.captures(title);
+        let value = field.as_ref().and_then(|field| field.get(4)).map_or("", |value| value.as_str());
+        let is_date_field = field.as_ref().is_some_and(|field| field.get(1).is_some());
+        let is_title = bullet.is_none()
+            && title.len() < 100
+            && (seen == 0
+                && !title.ends_with('.')
+                && !title.contains(['\'', '’'])
+                && !title.contains(" will ")
+                && !title.contains(" to ")
+                || level == 1);
+        if self.notes.date.is_none() && seen < HEAD_LINES {
+            let stands_alone = || precedent_base::dates::parse(title, today).is_some();
+            let text = if is_date_field {
+                Some(value)
+            } else {
+                (is_title || level > 0 && seen < 2 || stands_alone()).then_some(title)
+            };
+            self.notes.date = text.and_then(|text| meeting_date::in_title(text, today));
+        }
+        if field.as_ref().is_some_and(|field| field.get(3).is_some()) {
+            (self.is_listing_attendees, self.is_open) = (value.is_empty(), false);
+            return self.attend(value);
+        }
+        let is_list_of_names = title
+            .split([',', ';'])
+            .all(|name| speaker::is_name(&speaker::plain_name(name.rsplit(':').next().unwrap_or_default())));
+        self.is_listing_attendees &= level == 0 && is_list_of_names;
+        if self.is_listing_attendees {
+            self.attend(title);
+        } else if level > 0 || ACTION_HEADING.is_match(title) {
+            self.heading(title, if level > 0 { level } else { usize::MAX }, today);
+        } else if trimmed.starts_with('|') {
+            self.row(line, offset);
+        } else if !is_date_field {
+            let tick =
+                bullet.as_ref().and_then(|found| found.get(1).or(found.get(2))).map(|tick| tick.as_str());
+            let indent = line.len() - line.trim_start().len();
+            self.text(passage, bullet.is_some().then_some(tick), indent);
+        }
+    }
+
+    fn heading(&mut self, title: &str, level: usize, today: Date) {
+        self.actions =
+            self.actions.filter(|&outer| level > outer).or(ACTION_HEADING.is_match(title).then_some(level));
+        let name = speaker::plain_name(title);
+        let first = name.split(' ').next().unwrap_or_default().to_lowercase();
+        let is_person = speaker::is_name(&name)
+            && (crate::english::LEXICON.given_names.has(&first)
+                || self.notes.attendees.iter().any(|it| it.starts_with(&name)));
+        (self.floor, self.is_open, self.columns) = (is_person.then(|| speaker::voice(&name)), false, None);
+        self.parents.clear();
+        let is_ahead = title.to_lowercase().contains("next");
+        let date = meeting_date::in_title(title, today).filter(|stated| stated.date <= today && !is_ahead);
+        self.meetings.extend(date.map(|stated| (self.notes.remarks.len(), stated.date)));
+    }
+
+    /// A row of a table of actions becomes one line: "task | owner: Dana | due Friday".
+    fn row(&mut self, line: &str, offset: usize) {
+        let starts = line.match_indices('|').map(|(at, _)| at + 1);
+        let cells: Vec<_> = starts
+            .map(|at| Passage::of(line[at..].split('|').next().unwrap_or_default(), offset + at))
+            .collect();
+        let column = |names: &str| {
+            let has_name = |cell: &Passage| {
+                cell.text.len() < 30
+                    && cell
+                        .text
+                        .to_lowercase()
+                        .split([' ', '('])
+                        .any(|word| names.split(' ').any(|it| it == word))
+            };
+            cells.iter().position(has_name)
+        };
+        self.is_open = false;
+        let Some([task, owner, due, status]) = self.columns else {
+            let task = column("action actions task what")
+                .or(column("item description").filter(|_| self.actions.is_some()));
+            let (owner, due) =
+                (column("owner who assignee responsible assigned"), column("due when deadline by date"));
+            self.columns = task.and(owner.or(due)).map(|_| [task, owner, due, column("status state")]);
+            return;
+        };
+        let cell =
+            |index: Option<usize>| cells.get(index?).filter(|cell| cell.text.contains(char::is_alphanumeric));
+        let Some(mut passage) = cell(task).cloned() else { return };
+        for (glue, cell) in [
+            (" | owner: ", cell(owner)),
+            (" | due ", cell(due).filter(|it| precedent_base::dates::parse(&it.text, Date::ZERO).is_some())),
+        ] {
+            cell.into_iter().for_each(|cell| passage.append(glue, cell));
+        }
+        let form = match cell(status).map(|status| status.text.trim().to_lowercase()).as_deref() {
+            Some("done" | "complete" | "completed") => Form::Ticked,
+            Some("cancelled" | "canceled" | "dropped") => Form::Struck,
+            _ => Form::Action,
+        };
+        self.notes.remarks.push(Remark { voice: Voice::Anonymous(String::new()), passage, form, date: None });
+    }
+
+    /// `bullet` holds what stands between its brackets, if it is a checkbox.
+    fn text(&mut self, mut passage: Passage, bullet: Option<Option<&str>>, indent: usize) {
+        let mut is_action = strip_action_label(&mut passage);
+        let label = speaker::label(&passage.text, false).filter(|_| !is_action && bullet.flatten().is_none());
+        self.columns = None;
+        if let Some(label) = &label {
+            (self.turns, self.timed_turns) = (self.turns + 1, self.timed_turns + usize::from(label.has_time));
+            passage = passage.after(label.end);
+            is_action = strip_action_label(&mut passage);
+        }
+        if let Some(last) = self
+            .notes
+            .remarks
+            .last_mut()
+            .filter(|_| self.is_open && bullet.is_none() && label.is_none() && !is_action)
+        {
+            let is_wrapped =
+                passage.text.trim_start().starts_with(char::is_lowercase) || last.passage.text.len() > 60;
+            if !last.passage.text.trim_end().ends_with(['.', '?', '!', ':'])
+                && is_wrapped
+                && self.actions.is_none()
+                || indent > 0 && !self.parents.is_empty()
+            {
+                return last.passage.append(" ", &passage);
+            }
+        }
+        self.parents.retain(|(outer, _)| *outer < indent);
+        let name = speaker::plain_name(&passage.text);
+        let is_only_name = self.actions.is_some()
+            && name == passage.text.trim()
+            && speaker::is_name(&name)
+            && !name.split(' ').any(|it| crate::english::is_verb(&it.to_lowercase()));
+        let own = label.map(|label| label.voice).or(is_only_name.then(|| speaker::voice(&name)));
+        let is_empty = is_only_name || passage.text.trim().is_empty();
+        if bullet.is_none() {
+            self.floor = if is_empty { own.clone() } else { self.floor.take().filter(|_| own.is_none()) };
+            // A list with a plain line for its heading ends at the next paragraph.
+            self.actions = self.actions.filter(|&level| {
+                level < usize::MAX
+                    || self.is_open
+                    || is_empty
+                    || own.is_some()
+                    || self.notes.remarks.last().is_none_or(|it| it.form == Form::Prose)
+                        && !passage.text.trim_end().ends_with(':')
+            });
+        }
+        let inherited = || self.parents.last().map(|(_, voice)| voice.clone()).or(self.floor.clone());
+        let voice = own.clone().or_else(inherited).unwrap_or(Voice::Writer);
+        self.parents.extend(own.map(|voice| (indent, voice)));
+        self.is_open = !is_empty;
+        if is_empty {
+            return;
+        }
+        if voice == Voice::Writer && bullet.is_none() && self.turns > 0 {
+            self.unlabelled.push(self.notes.remarks.len());
+        }
+        let form = match bullet.flatten() {
+            Some("x" | "X") => Form::Ticked,
+            Some("-") => Form::Struck,
+            Some(_) => Form::Unticked,
+            None if is_action => Form::Action,
+            None if self.actions.is_some() => Form::Listed,
+            None => Form::Prose,
+        };
+        self.notes.remarks.push(Remark { voice, passage, form, date: None });
+    }
+
+    fn finish(mut self) -> Notes {
+        self.notes.is_speech = self.timed_turns > 1;
+        for &index in self.unlabelled.iter().filter(|_| self.turns >= TURNS_OF_A_TRANSCRIPT) {
+            self.notes.remarks[index].voice = Voice::Anonymous(String::new());
+        }
+        if self.meetings.len() > 1 || self.notes.date.is_none() {
+            for (index, remark) in self.notes.remarks.iter_mut().enumerate() {
+                let before = self.meetings.partition_point(|(first, _)| *first <= index);
+                remark.date = self.meetings[..before].last().map(|(_, date)| *date);
+            }
+        }
+        self.notes
+    }
+}
+
+fn strip_action_label(passage: &mut Passage) -> bool {
+    let found = ACTION_LABEL.captures(&passage.text);
+    let end = found.map(|found| found.get(1).map_or(found.get_match().end(), |bracket| bracket.start()));
+    end.inspect(|&end| *passage = passage.after(end)).is_some()
+}

@@ -1,0 +1,129 @@
+//! Telling when two names are one person.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::english::LEXICON;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct People {
+    /// By key.
+    spellings: FxHashMap<String, String>,
+    /// The keys of the full names that one word could stand for: "dana" and "danalee" for "dana lee".
+    short_forms: FxHashMap<String, BTreeSet<String>>,
+    surnames: FxHashSet<String>,
+}
+
+/// "Dana Lee", "@dana.lee" and "dana_lee@example.com" have one key.
+fn key(name: &str) -> String {
+    let local = name.trim_start_matches('@').split('@').next().unwrap_or_default().to_lowercase();
+    local.split([' ', '.', '_']).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// "Speaker 2" and "Unknown" name nobody.
+pub(crate) fn is_nobody(name: &str) -> bool {
+    let key = key(name);
+    let mut parts =
+        key.split([' ', '-', '#']).map(|part| part.trim_end_matches(|c: char| c.is_ascii_digit()));
+    let is_numbered_user = key.starts_with("user") && key != "user";
+    let is_label = |part: &str| {
+        part.chars().count() < 2 || LEXICON.nobody.has(part) || is_numbered_user && part == "user"
+    };
+    parts.all(is_label) && !is_oneself(name)
+}
+
+pub(crate) fn is_oneself(name: &str) -> bool {
+    LEXICON.oneself.has(&key(name))
+}
+
+/// A name that may be stored as an owner.
+pub(crate) fn real(name: &str) -> Option<String> {
+    (!is_nobody(name) && !is_oneself(name)).then(|| name.trim().trim_start_matches('@').to_owned())
+}
+
+impl People {
+    pub(crate) fn add(&mut self, name: &str) {
+        let (key, Some(name)) = (key(name), real(name)) else { return };
+        if let Some((first, rest)) = key.split_once(' ') {
+            for short in [first.to_owned(), key.replace(' ', "")] {
+                self.short_forms.entry(short).or_default().insert(key.clone());
+            }
+            self.surnames.extend(rest.split(' ').map(str::to_owned));
+        }
+        let spelling = self.spellings.entry(key).or_insert_with(|| name.clone());
+        if !spelling.starts_with(char::is_uppercase) && name.starts_with(char::is_uppercase) {
+            *spelling = name;
+        }
+    }
+
+    /// `word` is in lower case.
+    pub(crate) fn knows(&self, word: &str) -> bool {
+        self.spellings.contains_key(word) || self.short_forms.contains_key(word)
+    }
+
+    pub(crate) fn knows_surname(&self, word: &str) -> bool {
+        self.surnames.contains(word)
+    }
+
+    /// The full names that `name` could be short for.
+    pub(crate) fn candidates(&self, name: &str) -> Vec<&str> {
+        let keys = self.short_forms.get(&key(name)).into_iter().flatten();
+        keys.map(|key| self.spellings[key].as_str()).collect()
+    }
+
+    /// The full name where only one fits, else the name as it is.
+    pub(crate) fn resolve(&self, name: &str) -> String {
+        match self.candidates(name)[..] {
+            [only] => only,
+            _ => self.spellings.get(&key(name)).map_or(name, String::as_str),
+        }
+        .to_owned()
+    }
+
+    pub(crate) fn are_one(&self, a: &str, b: &str) -> bool {
+        a == b || key(&self.resolve(a)) == key(&self.resolve(b))
+    }
+
+    pub(crate) fn names(&self) -> BTreeSet<String> {
+        self.spellings.values().map(|name| self.resolve(name)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{People, real};
+
+    #[test]
+    fn a_first_name_is_the_full_name_only_while_one_fits() {
+        let mut people = People::default();
+        people.add("Dana Lee");
+        assert!(
+            ["dana", "@dana.lee", "danalee", "dana_lee@example.com"]
+                .iter()
+                .all(|it| people.are_one(it, "Dana Lee"))
+        );
+        people.add("Dana Roy");
+        assert_eq!(people.resolve("Dana"), "Dana");
+        assert!(!people.are_one("Dana", "Dana Lee"));
+    }
+
+    #[test]
+    fn a_placeholder_is_no_name() {
+        for label in [
+            "I",
+            "me",
+            "User",
+            "user 2",
+            "Speaker",
+            "Speaker 1",
+            "SPEAKER_00",
+            "Speaker B",
+            "Unknown Speaker",
+            "",
+        ] {
+            assert_eq!(real(label), None, "{label}");
+        }
+        assert_eq!(real("User Research").as_deref(), Some("User Research"));
+    }
+}

@@ -1,0 +1,226 @@
+//! Reading notes into claims: who promised what, and what was said to be done.
+
+mod conversation;
+
+use precedent_base::{Date, LineIndex, Span};
+use precedent_memory::scrub;
+
+use self::conversation::Conversation;
+pub(crate) use self::conversation::due_of;
+use crate::{
+    Event, Kind, Ledger, Origin, Source, Unreadable,
+    english::{gist::Gist, sentence},
+    notes::{Form, Notes, Remark, Stated, Voice},
+    people::People,
+    promise::Terms,
+};
+
+const MOST_PROMISES: usize = 2000;
+
+/// What is known of some notes apart from their text.
+#[derive(Clone, Debug)]
+pub struct Occasion {
+    pub source: Source,
+    /// It wins over any date in the notes.
+    pub date: Option<Date>,
+    /// Who "I" is, if the user said so for these notes.
+    pub me: Option<String>,
+    /// The other side of the meeting.
+    pub with: Option<String>,
+    pub today: Date,
+}
+
+impl Occasion {
+    pub fn new(source: Source, today: Date) -> Self {
+        Self { source, date: None, me: None, with: None, today }
+    }
+}
+
+/// One thing that a text says of a promise.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub event: Event,
+    pub span: Span,
+    /// Where its date stands, if that is one that had to be worked out.
+    pub relative_date: Option<Span>,
+    pub(crate) terms: Terms,
+    pub(crate) gist: Gist,
+    /// The owner is the user only for want of anyone else.
+    pub(crate) is_owner_assumed: bool,
+    /// For a report, the last day on which the work can have been done.
+    pub(crate) done_by: Date,
+    /// It is a comment or a checkbox, which is followed as it moves.
+    pub(crate) is_marker: bool,
+}
+
+impl Claim {
+    pub(crate) fn new(mut event: Event, span: Span, terms: Terms) -> Self {
+        let terms = Terms { task: scrub(&terms.task).into_owned(), ..terms };
+        event.terms = event.is_statement().then(|| terms.clone());
+        let gist = Gist::of(&terms.task, terms.recipient.as_deref());
+        Self {
+            done_by: event.on,
+            event,
+            span,
+            relative_date: None,
+            terms,
+            gist,
+            is_owner_assumed: false,
+            is_marker: false,
+        }
+    }
+}
+
+/// A sentence, with who said it and when.
+#[derive(Clone, Debug)]
+pub(crate) struct Said {
+    /// Without markup.
+    pub(crate) text: String,
+    pub(crate) quote: String,
+    pub(crate) span: Span,
+    pub(crate) line: u32,
+    pub(crate) voice: Voice,
+    pub(crate) form: Form,
+    pub(crate) on: Date,
+    pub(crate) is_day_assumed: bool,
+    /// The number of its remark, and where in that it starts.
+    pub(crate) remark: usize,
+    pub(crate) start: usize,
+}
+
+#[derive(Clone)]
+pub struct Reading {
+    pub claims: Vec<Claim>,
+    pub(crate) occasion: Occasion,
+    pub(crate) sentences: Vec<Said>,
+    pub(crate) cast: Cast,
+    /// What a model found done, each with the id of its promise.
+    pub(crate) fulfilled: Vec<(String, Claim)>,
+    date: Option<Stated>,
+}
+
+/// The people of one meeting.
+#[derive(Clone, Default)]
+pub(crate) struct Cast {
+    /// Those that these notes name. A first name is looked up here first.
+    pub(crate) present: People,
+    /// With all that the memory knows.
+    pub(crate) known: People,
+    pub(crate) speakers: Vec<String>,
+    pub(crate) me: Option<String>,
+    pub(crate) is_speech: bool,
+}
+
+impl Ledger {
+    /// Stores nothing.
+    pub fn read(&self, text: &str, occasion: Occasion) -> Result<Reading, Unreadable> {
+        let notes = Notes::read(occasion.source.name(), text, occasion.today)?;
+        let date = occasion.date.map(|date| Stated { date, alternative: None }).or(notes.date);
+        let mut reading = Reading {
+            claims: Vec::new(),
+            fulfilled: Vec::new(),
+            sentences: Vec::new(),
+            cast: self.cast(&notes, &occasion),
+            occasion,
+            date,
+        };
+        let lines = LineIndex::new(text);
+        for (number, remark) in notes.remarks.iter().enumerate() {
+            let stated = reading.occasion.date.or(remark.date).or(date.map(|stated| stated.date));
+            for range in pieces(remark) {
+                let (plain, span) =
+                    (&remark.passage.text[range.clone()], remark.passage.span(range.clone(), text));
+                let quote = one_line(if notes.is_captions {
+                    plain
+                } else {
+                    &text[with_emphasis(text, span).bytes()]
+                });
+                let first_read = || self.day_of(&quote, &reading.occasion.source);
+                reading.sentences.push(Said {
+                    text: plain.to_owned(),
+                    span,
+                    line: lines.position(span.start).line + 1,
+                    voice: remark.voice.clone(),
+                    form: remark.form,
+                    on: stated.or_else(first_read).unwrap_or(reading.occasion.today),
+                    is_day_assumed: stated.is_none(),
+                    remark: number,
+                    start: range.start,
+                    quote,
+                });
+            }
+        }
+        reading.claims = Conversation::claims(&reading, &notes.remarks, text);
+        if reading.claims.iter().filter(|claim| claim.event.is_statement()).count() > MOST_PROMISES {
+            return Err(Unreadable::TooMany(MOST_PROMISES));
+        }
+        Ok(reading)
+    }
+
+    fn cast(&self, notes: &Notes, occasion: &Occasion) -> Cast {
+        let mut cast = Cast { known: self.people.clone(), is_speech: notes.is_speech, ..Cast::default() };
+        let speakers = notes.remarks.iter().filter_map(|remark| match &remark.voice {
+            Voice::Named(name) => Some(name),
+            _ => None,
+        });
+        for name in speakers.clone().chain(&notes.attendees).chain(&occasion.me).chain(&occasion.with) {
+            cast.present.add(name);
+            cast.known.add(name);
+        }
+        let names: std::collections::BTreeSet<_> = speakers.map(|name| cast.present.resolve(name)).collect();
+        cast.speakers = names.into_iter().collect();
+        cast.me = occasion.me.as_deref().or(self.me.as_deref()).and_then(crate::people::real);
+        cast
+    }
+}
+
+impl Reading {
+    pub fn source(&self) -> &Source {
+        &self.occasion.source
+    }
+
+    /// What the user should know of how its dates were worked out.
+    pub fn caveat(&self) -> Option<String> {
+        let name = self.occasion.source.name();
+        if let Some(Stated { date, alternative: Some(other) }) = self.date {
+            return Some(format!(
+                "the date of {name} was read as {date}, but could be {other}. --date settles it"
+            ));
+        }
+        let guessed =
+            self.claims.iter().find(|claim| claim.event.is_day_assumed && claim.relative_date.is_some())?;
+        Some(format!(
+            "{name} has no date, so its dates count from {}. --date gives the meeting's",
+            guessed.event.on
+        ))
+    }
+
+    pub(crate) fn event(&self, said: &Said, kind: Kind) -> Event {
+        let event =
+            Event::new(said.on, kind, Origin::Notes, said.quote.clone(), self.occasion.source.clone());
+        Event { line: Some(said.line), is_day_assumed: said.is_day_assumed, ..event }
+    }
+}
+
+/// A task is one piece, however many sentences it has.
+fn pieces(remark: &Remark) -> Vec<std::ops::Range<usize>> {
+    let sentences = sentence::split(&remark.passage.text);
+    let whole = sentences.first().zip(sentences.last()).map(|(first, last)| first.start..last.end);
+    let is_one =
+        !matches!(remark.form, Form::Prose | Form::Listed) && whole.as_ref().is_some_and(|it| it.len() < 400);
+    if is_one { whole.into_iter().collect() } else { sentences }
+}
+
+/// Takes in the marks that close around its ends, so that a quote is not left with half of a pair.
+fn with_emphasis(text: &str, span: Span) -> Span {
+    let range = span.bytes();
+    let (before, after) = (&text[..range.start], &text[range.end..]);
+    let marks = |rest: &str, is_mark: fn(char) -> bool| rest.len() - rest.trim_start_matches(is_mark).len();
+    let start = before.trim_end_matches(['*', '[']).len();
+    (start..range.end + marks(after, |c| c == '*' || c == ']')).into()
+}
+
+/// As it is stored.
+pub(crate) fn one_line(text: &str) -> String {
+    scrub(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
+}

@@ -1,0 +1,340 @@
+//! Going through the sentences in order, since "I", "you" and "it" take their meaning from what came before.
+
+use precedent_base::dates::{self, Phrase};
+
+use super::{Claim, Reading, Said};
+use crate::{
+    Due, Kind,
+    english::{
+        LEXICON, Sentence,
+        item::Item,
+        report::{self, Report},
+        sentence,
+        subject::{self, Actor},
+        undertaking::{self, Undertaking},
+    },
+    notes::{Form, Remark, Voice},
+    people,
+    promise::{Attribution, Terms},
+};
+
+pub(super) struct Conversation<'c> {
+    reading: &'c Reading,
+    remarks: &'c [Remark],
+    file: &'c str,
+    claims: Vec<Claim>,
+    /// The task that was named last, and in which sentence.
+    topic: Option<(usize, String)>,
+    /// What someone was asked to do, and in which sentence.
+    request: Option<(usize, Undertaking)>,
+    /// What someone was asked whether they had done.
+    question: Option<(usize, String)>,
+}
+
+impl<'c> Conversation<'c> {
+    pub(super) fn claims(reading: &'c Reading, remarks: &'c [Remark], file: &'c str) -> Vec<Claim> {
+        let mut this =
+            Self { reading, remarks, file, claims: Vec::new(), topic: None, request: None, question: None };
+        for (at, said) in reading.sentences.iter().enumerate() {
+            let sentence = Sentence::new(&said.text, said.on);
+            if !this.task_line(at, &sentence) {
+                this.reports(at, &sentence);
+                this.promises(at, &sentence);
+            }
+        }
+        this.claims
+    }
+
+    fn said(&self, at: usize) -> &'c Said {
+        &self.reading.sentences[at]
+    }
+
+    /// A checkbox, an action item, or a line that ends in "(done)". False if the sentence is none of them.
+    fn task_line(&mut self, at: usize, sentence: &Sentence<'_>) -> bool {
+        let (said, words) = (self.said(at), &sentence.words);
+        let last = words
+            .iter()
+            .rposition(|word| !word.is_mark())
+            .filter(|&last| last > 2 && !sentence.is_question());
+        let stamp = last
+            .filter(|&last| LEXICON.finished.has(&words[last].text) && words[last - 1].is_one_of("( [ - :"));
+        let line = stamp.map_or(&*said.text, |last| &said.text[..words[last - 1].span.start]);
+        let is_checkbox = matches!(said.form, Form::Unticked | Form::Ticked | Form::Struck);
+        if said.form == Form::Prose && stamp.is_none() || said.form == Form::Listed && said.start > 0 {
+            return false;
+        }
+        let item = Item::read(line, said.on, &self.reading.cast.known, false);
+        let is_hedged = LEXICON.hedges.occurs(words) || sentence.is_question();
+        let is_spoken = words.first().is_some_and(|word| word.is_one_of("i we")) && !item.starts_with_verb();
+        let is_task =
+            item.starts_with_verb() || !matches!(said.form, Form::Listed | Form::Prose) && !is_spoken;
+        if item.task.is_empty() || !is_checkbox && (!is_task || is_hedged && said.form == Form::Listed) {
+            return false;
+        }
+        let has_speaker = matches!(said.voice, Voice::Named(_) | Voice::Oneself);
+        let actor = match item.actor {
+            Actor::Implied if has_speaker || is_spoken => Some(Actor::Speaker),
+            Actor::Implied => None,
+            actor => Some(actor),
+        };
+        let kind = match said.form {
+            _ if stamp.is_some() => Kind::Done,
+            Form::Ticked => Kind::Done,
+            Form::Struck => Kind::Cancelled,
+            Form::Listed | Form::Unticked if actor.is_none() && item.due.is_none() => Kind::Doubted,
+            _ if is_hedged && !is_checkbox => Kind::Doubted,
+            _ => Kind::Promised,
+        };
+        let first = self.claims.len();
+        self.claim(at, kind, actor.as_ref(), &item.task, item.due.as_ref().map(|due| (at, due)));
+        self.claims[first..].iter_mut().for_each(|claim| claim.is_marker = is_checkbox && item.due.is_some());
+        true
+    }
+
+    fn promises(&mut self, at: usize, sentence: &Sentence<'_>) {
+        let cast = &self.reading.cast;
+        let found = undertaking::find(sentence, &cast.known, cast.is_speech);
+        if self.accepts(at, sentence, &found) {
+            return;
+        }
+        for Undertaking { actor, task, due, is_sure } in found {
+            let task = self.with_topic(at, task);
+            let next = self.reading.sentences.get(at + 1).filter(|next| next.remark == self.said(at).remark);
+            let afterthought = next.and_then(|next| dates::parse(&next.text, next.on));
+            let due = due.as_ref().map(|due| (at, due)).or(afterthought.as_ref().map(|due| (at + 1, due)));
+            self.claim(at, if is_sure { Kind::Promised } else { Kind::Doubted }, Some(&actor), &task, due);
+        }
+        if let Some(request) = undertaking::request(sentence) {
+            self.request = Some((at, request));
+        }
+    }
+
+    /// "Sure, will do", in answer to a request.
+    fn accepts(&mut self, at: usize, sentence: &Sentence<'_>, found: &[Undertaking]) -> bool {
+        let (said, words) = (self.said(at), &sentence.words);
+        let is_answered = |(asked, _): &(usize, Undertaking)| {
+            let asked = self.said(*asked);
+            asked.remark + 1 == said.remark && asked.voice != said.voice
+        };
+        let Some((asked, request)) = self.request.as_ref().filter(|request| is_answered(request)) else {
+            return false;
+        };
+        let assent = LEXICON.assent.skip(words);
+        let is_over = |from: usize| {
+            (from..words.len()).all(|at| {
+                words[at].is_mark() || sentence.date_at(at).is_some() || LEXICON.assent.has(&words[at].text)
+            })
+        };
+        let acceptance =
+            LEXICON.acceptance.starts(&words[assent..]).filter(|length| is_over(assent + length));
+        let takes_it_on =
+            found.first().filter(|first| first.actor == Actor::Speaker && is_stand_in(&first.task));
+        let is_last = self.reading.sentences.get(at + 1).is_none_or(|next| next.remark != said.remark);
+        let is_bare = assent > 0 && is_over(assent) && is_last;
+        if sentence.is_question()
+            || LEXICON.refusal.occurs(&words[assent..])
+            || acceptance.is_none() && takes_it_on.is_none() && !is_bare
+        {
+            return false;
+        }
+        let is_sure = takes_it_on
+            .map_or(acceptance.is_some() || request.due.is_some(), |it| it.is_sure || request.is_sure);
+        let (asked, task, due) = (*asked, request.task.clone(), request.due.clone());
+        let due = sentence.dates.first().map(|own| (at, own)).or(due.as_ref().map(|due| (asked, due)));
+        let asker = self.reading.person(&self.said(asked).voice).0;
+        let task = asker.as_ref().map_or(task.clone(), |name| with_name(&task, &["me", "us"], name));
+        self.claim(
+            at,
+            if is_sure { Kind::Promised } else { Kind::Doubted },
+            Some(&Actor::Speaker),
+            &task,
+            due,
+        );
+        if let Some(claim) = self.claims.last_mut().filter(|claim| claim.terms.recipient.is_none()) {
+            claim.terms.recipient = asker;
+            claim.event.terms = Some(claim.terms.clone());
+        }
+        self.request = None;
+        true
+    }
+
+    fn reports(&mut self, at: usize, sentence: &Sentence<'_>) {
+        let said = self.said(at);
+        let mut found = report::find(sentence, &self.reading.cast.known);
+        let asked = self
+            .question
+            .take()
+            .filter(|(asked, _)| asked + 1 == at && self.said(*asked).voice != said.voice);
+        if let Some(((_, task), kind)) = asked.zip(report::answer(sentence)) {
+            found = vec![Report { kind, actor: Some(Actor::Speaker), task, due: None, done_by: said.on }];
+        }
+        for Report { kind, actor, task, due, done_by } in found {
+            let (task, first) = (self.with_topic(at, task), self.claims.len());
+            self.claim(at, kind, actor.as_ref(), &task, due.as_ref().map(|due| (at, due)));
+            for claim in &mut self.claims[first..] {
+                claim.done_by = done_by;
+                if kind == Kind::Done && self.reading.is_retracted(at, claim.gist.head().unwrap_or_default())
+                {
+                    claim.event.kind = Kind::Hinted;
+                }
+            }
+        }
+        if let Some(task) = report::asked_about(sentence) {
+            (self.topic, self.question) = (Some((at, task.clone())), Some((at, task)));
+        }
+    }
+
+    /// "Send it" as "send the deck", if that was named in this sentence or the last.
+    fn with_topic(&self, at: usize, task: String) -> String {
+        let Some((_, topic)) = self.topic.as_ref().filter(|(named, _)| at <= named + 1) else { return task };
+        let mut words = task.splitn(3, ' ');
+        let (verb, object, rest) =
+            (words.next().unwrap_or_default(), words.next(), words.next().unwrap_or_default());
+        let (earlier_verb, thing) = topic.split_once(' ').unwrap_or_default();
+        match object {
+            _ if is_stand_in(&task) && earlier_verb != "do" => topic.clone(),
+            Some("it" | "them") if !thing.is_empty() => {
+                let thing =
+                    if rest.starts_with("to ") { thing.split(" to ").next().unwrap_or(thing) } else { thing };
+                sentence::tidy(&format!("{verb} {thing} {rest}"))
+            }
+            _ => task,
+        }
+    }
+
+    /// One claim for each owner. `due` comes with the number of the sentence that it stands in.
+    fn claim(
+        &mut self,
+        at: usize,
+        kind: Kind,
+        actor: Option<&Actor>,
+        task: &str,
+        due: Option<(usize, &Phrase)>,
+    ) {
+        let (said, reading) = (self.said(at), self.reading);
+        let mut event = reading.event(said, kind);
+        event.due = due.map(|(at, phrase)| due_of(&self.said(at).text, phrase));
+        let relative_date = due
+            .filter(|(_, phrase)| !phrase.is_absolute || phrase.alternative.is_some())
+            .map(|(at, phrase)| {
+                let holder = self.said(at);
+                self.remarks[holder.remark]
+                    .passage
+                    .span(holder.start + phrase.span.start..holder.start + phrase.span.end, self.file)
+            });
+        for terms in reading.terms(said, actor, task, event.is_statement()) {
+            let is_owner_assumed = terms.attribution == Attribution::Writer && reading.occasion.me.is_none();
+            self.claims.push(Claim {
+                relative_date,
+                is_owner_assumed,
+                ..Claim::new(event.clone(), said.span, terms)
+            });
+        }
+        if self.claims.last().is_some_and(|claim| !claim.gist.is_vague()) {
+            self.topic = Some((at, task.to_owned()));
+        }
+    }
+}
+
+impl Reading {
+    pub(crate) fn person(&self, voice: &Voice) -> (Option<String>, Attribution) {
+        match voice {
+            Voice::Named(name) => (Some(self.cast.present.resolve(name)), Attribution::Named),
+            Voice::Writer | Voice::Oneself => (self.cast.me.clone(), Attribution::Writer),
+            Voice::Anonymous(_) => (None, Attribution::Anonymous),
+        }
+    }
+
+    /// A report has only the recipient that it names, so that it cannot contradict a promise by default.
+    pub(crate) fn terms(
+        &self,
+        said: &Said,
+        actor: Option<&Actor>,
+        task: &str,
+        is_promise: bool,
+    ) -> Vec<Terms> {
+        let (cast, speaker) = (&self.cast, self.person(&said.voice));
+        let named = |name: &String| match people::real(name) {
+            Some(name) => (Some(cast.present.resolve(&name)), Attribution::Named),
+            None => (None, Attribution::Nobody),
+        };
+        let owners = match actor {
+            Some(Actor::Named(names, _)) => names.iter().map(named).collect(),
+            Some(Actor::Other) => vec![(None, Attribution::Anonymous)],
+            Some(Actor::We) | None if said.voice == Voice::Writer => vec![(None, Attribution::Nobody)],
+            None if is_promise || said.form != Form::Prose => vec![(None, Attribution::Nobody)],
+            _ => vec![speaker],
+        };
+        let stated = subject::recipient(&Sentence::new(task, said.on), &cast.known)
+            .map(|name| cast.present.resolve(&name));
+        let terms = |(owner, attribution): (Option<String>, Attribution)| {
+            let is_addressed = task.split(' ').any(|word| word == "you");
+            let listener = (is_promise || is_addressed)
+                .then(|| self.listener(said, owner.as_deref(), is_addressed))
+                .flatten();
+            let task = listener.as_ref().map_or(task.to_owned(), |name| with_name(task, &["you"], name));
+            Terms { recipient: stated.clone().or(listener), owner, attribution, task }
+        };
+        owners.into_iter().map(terms).collect()
+    }
+
+    /// To whom a promise is made when its task names nobody.
+    fn listener(&self, said: &Said, owner: Option<&str>, is_addressed: bool) -> Option<String> {
+        let (cast, sentence) = (&self.cast, Sentence::new(&said.text, said.on));
+        let is_other = |name: &String| owner.is_none_or(|owner| !cast.known.are_one(owner, name));
+        let is_called = |(_, length, how): &(String, usize, subject::Naming)| {
+            *how == subject::Naming::Known
+                && sentence.words.get(*length).is_some_and(|next| next == ",")
+                && sentence.words.iter().any(|word| word == "i")
+        };
+        let called = subject::name_at(&sentence, 0, &cast.known).filter(is_called).map(|(name, ..)| name);
+        let sides = match (&self.occasion.with, &cast.speakers[..]) {
+            (Some(with), _) => [with].into_iter().chain(&cast.me).cloned().collect(),
+            (None, [_, _])
+                if owner.is_some_and(|owner| cast.speakers.iter().any(|it| it == owner))
+                    && (is_addressed || cast.present.names().len() == 2) =>
+            {
+                cast.speakers.clone()
+            }
+            _ => Vec::new(),
+        };
+        called.into_iter().chain(sides).find(is_other).map(|name| cast.present.resolve(&name))
+    }
+
+    /// Whether what follows the sentence at `at` could take back its "done".
+    pub(crate) fn is_retracted(&self, at: usize, thing: &str) -> bool {
+        let said = &self.sentences[at];
+        self.sentences[at + 1..].iter().take(2).filter(|next| next.remark <= said.remark + 1).any(|next| {
+            let (words, _) = sentence::words(&next.text);
+            let is_new_matter = next.remark != said.remark
+                && words.iter().any(|word| word.is_one_of("the a an"))
+                && !report::mentions(&words, thing)
+                && !words.iter().any(|it| it.is_one_of("wrong attachment file link"));
+            !is_new_matter && report::retracts(&words, thing)
+        })
+    }
+}
+
+pub(crate) fn due_of(text: &str, phrase: &Phrase) -> Due {
+    Due {
+        date: phrase.date,
+        alternative: phrase.alternative,
+        words: super::one_line(text.get(phrase.span.clone()).unwrap_or_default()),
+    }
+}
+
+/// "Do that", "take care of it".
+fn is_stand_in(task: &str) -> bool {
+    let (words, _) = sentence::words(task);
+    let rest = LEXICON.stand_ins.starts(&words).map(|length| &words[length..]);
+    rest.is_some_and(|rest| {
+        rest.iter().all(|word| LEXICON.pronouns.has(&word.text) || word.is_one_of("on up so"))
+    })
+}
+
+fn with_name(task: &str, pronouns: &[&str], name: &str) -> String {
+    task.split(' ')
+        .map(|word| if pronouns.contains(&word) { name } else { word })
+        .collect::<Vec<_>>()
+        .join(" ")
+}
