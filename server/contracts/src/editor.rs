@@ -99,6 +99,11 @@ impl Contracts {
         Some((subjects.first()?.0, pages.join("\n\n---\n\n")))
     }
 
+    /// The fields that the hover is about, each as its API's name and its own.
+    pub fn fields_at(&mut self, path: &RelPath, position: Position) -> Vec<(String, String)> {
+        self.subjects_at(path, position).into_iter().map(|(_, subject)| (subject.api, subject.name)).collect()
+    }
+
     /// One for each field or endpoint that has a known consumer.
     pub fn lenses(&mut self, path: &RelPath) -> Vec<Lens> {
         let mut subjects = self.subjects_in(path);

@@ -15,6 +15,7 @@ mod dependency;
 mod editor;
 mod engine;
 mod environment;
+mod field_uses;
 mod fixes;
 mod flow;
 mod impact;
@@ -45,6 +46,7 @@ pub use self::{
     dependency::Evidence,
     editor::Lens,
     engine::{Contracts, Scan},
+    field_uses::FieldUse,
     report::{Note, Report, Status},
     revisions::RevisionKind,
     settings::Settings,

@@ -16,7 +16,7 @@ use crate::{
     world::World,
 };
 
-const KIND: &str = "dependency";
+pub(crate) const KIND: &str = "dependency";
 
 #[derive(Default)]
 pub(crate) struct Remembered {

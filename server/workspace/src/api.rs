@@ -12,7 +12,7 @@ use precedent_contracts::{self as contracts, Contracts};
 pub use precedent_contracts::{Analysis, ApiList, Consumers, Error, History, Remembered, Status};
 use precedent_syntax::Document;
 
-use crate::{Action, Context, Feature, File, Lens, Note, Report, Workspace};
+use crate::{Action, Context, Feature, File, Lens, Note, Report, Workspace, promises::Promised};
 
 #[derive(Default)]
 pub(crate) struct Api {
@@ -22,11 +22,12 @@ pub(crate) struct Api {
     changed: BTreeSet<RelPath>,
     /// Stands in while a scan has `contracts`.
     report: Report,
+    pub(crate) promised: Vec<Promised>,
 }
 
 /// The analyser on its way through a scan.
 pub(crate) struct Lent {
-    contracts: Contracts,
+    pub(crate) contracts: Contracts,
     buffers: Vec<(RelPath, Option<Document>)>,
 }
 
@@ -91,10 +92,15 @@ impl Feature for Api {
     }
 
     fn report(&mut self, context: &Context) -> Option<&Report> {
+        let promised = self.promised.clone();
         self.ask(context, |contracts, kept| {
             let contracts::Report { findings, marks, notes, coverage } = contracts.report();
-            if (findings, marks) != (&kept.findings, &kept.marks) {
+            if (findings, marks) != (&kept.findings, &kept.marks) || !promised.is_empty() {
                 (kept.findings, kept.marks) = (findings.clone(), marks.clone());
+                kept.findings
+                    .iter_mut()
+                    .chain(&mut kept.marks)
+                    .for_each(|it| Promised::annotate(&promised, it));
             }
             let note = |note: &contracts::Note| Note {
                 location: note.location.clone(),
@@ -111,7 +117,9 @@ impl Feature for Api {
     }
 
     fn hover(&mut self, context: &Context, file: &File, position: Position) -> Option<(Range, String)> {
-        self.ask(context, |contracts, _| contracts.hover(&file.path, position))?
+        let (range, page) = self.ask(context, |contracts, _| contracts.hover(&file.path, position))??;
+        let fields = self.ask(context, |contracts, _| contracts.fields_at(&file.path, position))?;
+        Some((range, page + &Promised::hover(&self.promised, &fields)))
     }
 
     fn lenses(&mut self, context: &Context, file: &File) -> Vec<Lens> {

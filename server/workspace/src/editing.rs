@@ -2,7 +2,9 @@
 
 use precedent_base::{Finding, Location, Position, Range, RelPath, Severity, TextChange};
 
-use crate::{Action, Context, Feature, File, Lens, Note, Workspace, workspace::findings_of};
+use crate::{
+    Action, Context, Feature, File, InlayHint, Lens, Note, Offer, Workspace, workspace::findings_of,
+};
 
 impl Workspace {
     pub fn open_buffer(&mut self, file: File) {
@@ -62,6 +64,14 @@ impl Workspace {
 
     pub fn lenses(&mut self, path: &RelPath) -> Vec<Lens> {
         self.ask(path, |feature, context, file| feature.lenses(context, file))
+    }
+
+    pub fn inlay_hints(&mut self, path: &RelPath) -> Vec<InlayHint> {
+        self.ask(path, |feature, context, file| feature.inlay_hints(context, file))
+    }
+
+    pub fn offers(&mut self, path: &RelPath, range: Range) -> Vec<Offer> {
+        self.ask(path, |feature, context, file| feature.offers(context, file, range))
     }
 
     pub fn references(&mut self, path: &RelPath, position: Position) -> Vec<Location> {

@@ -41,12 +41,21 @@ pub trait Feature {
         Vec::new()
     }
 
+    fn inlay_hints(&mut self, context: &Context, file: &File) -> Vec<InlayHint> {
+        Vec::new()
+    }
+
     fn references(&mut self, context: &Context, file: &File, position: Position) -> Vec<Location> {
         Vec::new()
     }
 
     /// Asked for every finding at the cursor, whichever feature made it.
     fn actions(&mut self, context: &Context, file: &File, finding: &Finding) -> Vec<Action> {
+        Vec::new()
+    }
+
+    /// What can be done at `range` that belongs to no finding.
+    fn offers(&mut self, context: &Context, file: &File, range: Range) -> Vec<Offer> {
         Vec::new()
     }
 
@@ -120,6 +129,20 @@ pub enum Lens {
         range: Range,
         command: Command,
     },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct InlayHint {
+    pub position: Position,
+    pub label: String,
+    pub tooltip: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Offer {
+    pub command: Command,
+    /// Otherwise it is about the whole file, and editors list it without lighting a bulb.
+    pub is_about_line: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -13,6 +13,7 @@ mod features;
 mod file;
 pub mod inspect;
 mod llm;
+pub mod promises;
 mod scan;
 mod settings;
 mod settings_files;
@@ -21,7 +22,7 @@ pub mod views;
 mod workspace;
 
 pub use context::Context;
-pub use feature::{Action, Command, Feature, Lens, Note, Report};
+pub use feature::{Action, Command, Feature, InlayHint, Lens, Note, Offer, Report};
 pub use file::File;
 pub use scan::{Scan, Scanned};
 pub use settings::{ProjectSettings, UserSettings};

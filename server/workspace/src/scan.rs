@@ -6,18 +6,24 @@ use precedent_base::Date;
 use precedent_memory::Memory;
 use precedent_project::{Listing, Repository, Root};
 
-use crate::{Context, Note, Workspace, api::Lent, settings_files::ProjectFiles};
+use crate::{
+    Context, Note, Workspace,
+    api::Lent,
+    promises::{Errand, Promised, Sweep, Swept},
+    settings_files::ProjectFiles,
+};
 
 /// The state that a scan takes with it.
 pub(crate) struct Index {
     /// A connection of its own, to which every other one's writes are news.
     memory: Memory,
     memory_version: Option<i64>,
+    promises: Sweep,
 }
 
 impl Index {
     pub(crate) fn new(context: &Context) -> Self {
-        Self { memory: Memory::at(context.memory.path()), memory_version: None }
+        Self { memory: Memory::at(context.memory.path()), memory_version: None, promises: Sweep::default() }
     }
 }
 
@@ -28,12 +34,14 @@ pub struct Scan {
     index: Index,
     /// `None` for a lone file, whose empty listing would read as the removal of everything.
     api: Option<Lent>,
+    promises: Errand,
     project_files: ProjectFiles,
 }
 
 pub struct Scanned {
     scan: Scan,
     listing: Listing,
+    promises: Swept,
     outcome: anyhow::Result<()>,
 }
 
@@ -55,7 +63,12 @@ impl Scan {
             progress,
         };
         let outcome = self.api.as_mut().map_or(Ok(()), |api| Ok(api.scan(scan)?));
-        Scanned { scan: self, listing, outcome }
+        let promises = self.api.as_ref().map(|api| {
+            let uses = outcome.as_ref().map(|()| Promised::uses(&api.contracts, memory)).unwrap_or_default();
+            let (files, settings) = ((&self.root, &listing), &mut self.project_files);
+            self.index.promises.run(&self.promises, files, settings, (memory, today), uses)
+        });
+        Scanned { scan: self, listing, promises: promises.unwrap_or_default(), outcome }
     }
 }
 
@@ -88,12 +101,14 @@ impl Workspace {
             today: self.context.today(),
             api: (!self.options.lone).then(|| self.features.api.lend(&self.context)),
             index: self.index.take().unwrap_or_else(|| Index::new(&self.context)),
+            promises: self.features.promises.errand(&self.context),
             project_files: self.context.project_files.borrow().clone(),
         }
     }
 
     pub fn finish_scan(&mut self, scanned: Scanned) -> anyhow::Result<()> {
-        let Scanned { scan, listing, outcome } = scanned;
+        let Scanned { scan, listing, promises, outcome } = scanned;
+        self.features.promises.swept = promises;
         self.index = Some(scan.index);
         if let Some(lent) = scan.api {
             self.features.api.take_back(lent);

@@ -9,6 +9,7 @@ pub struct ProjectSettings {
     pub root: bool,
     pub api: precedent_contracts::Settings,
     pub llm: crate::llm::ProjectLlm,
+    pub promises: precedent_promises::ProjectSettings,
     pub tutor: precedent_tutor::ProjectSettings,
 }
 
@@ -18,6 +19,7 @@ pub struct ProjectSettings {
 pub struct UserSettings {
     pub learner: bool,
     pub brief: precedent_brief::Settings,
+    pub promises: precedent_promises::UserSettings,
     pub tutor: precedent_tutor::UserSettings,
     pub run: crate::tutor::RunSettings,
     /// Never from the editor, whose settings a repository can supply.

@@ -88,6 +88,7 @@ impl Workspace {
         for feature in self.features.all() {
             feature.refresh(&self.context);
         }
+        self.features.api.promised = self.features.promises.about_fields(&self.context);
     }
 
     /// What is wrong in the settings files that have been read so far.

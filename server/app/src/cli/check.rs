@@ -77,7 +77,10 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
     } else {
         output::styled(&report_text(&workspace.context, &report))?;
     }
-    let fails = report.findings.iter().any(|finding| arguments.fail_on.is_met_by(finding.severity));
+    let fails = report
+        .findings
+        .iter()
+        .any(|finding| !finding.is_advisory && arguments.fail_on.is_met_by(finding.severity));
     Ok(ExitCode::from(u8::from(fails)))
 }
 

@@ -13,6 +13,7 @@ mod invocation;
 mod memory;
 mod output;
 mod profile;
+mod promises;
 mod run;
 mod start;
 mod tutor;
@@ -35,6 +36,9 @@ enum Command {
     /// Record a failure, see progress, or mute a rule
     #[command(subcommand)]
     Tutor(tutor::Command),
+    /// Keep track of who owes what by when, from notes and TODO comments
+    #[command(subcommand)]
+    Promises(promises::Command),
     /// Fill in questionnaires from memory, with proof for each answer
     #[command(subcommand)]
     Answers(answers::Command),
@@ -68,6 +72,7 @@ impl Command {
             Self::Api(arguments) => api::run(cli, arguments),
             Self::Run(arguments) => run::run(cli, arguments),
             Self::Tutor(command) => tutor::run(cli, command),
+            Self::Promises(command) => promises::run(cli, command),
             Self::Answers(command) => answers::run(cli, command),
             Self::Explain(arguments) => explain::run(cli, arguments),
             Self::Ask(question) => explain::ask(cli, question),

@@ -5,7 +5,7 @@ use std::{env, process::ExitCode};
 use anyhow::anyhow;
 use clap::{CommandFactory, Parser};
 use precedent_base::words::terminal_text;
-use precedent_workspace::api;
+use precedent_workspace::{api, promises};
 use serde_json::json;
 
 use super::{Command, Invocation, output, run};
@@ -41,6 +41,9 @@ fn fail(error: &anyhow::Error, as_json: bool) -> ExitCode {
     if as_json {
         let mut object = json!({ "error": message });
         if let Some(api::Error::NotFound { candidates, .. }) = error.downcast_ref() {
+            object["candidates"] = json!(candidates);
+        }
+        if let Some(promises::Error::WhichPerson { candidates, .. }) = error.downcast_ref() {
             object["candidates"] = json!(candidates);
         }
         output::json(&object).ok();

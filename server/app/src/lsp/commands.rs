@@ -1,6 +1,6 @@
 //! The commands of `workspace/executeCommand`. docs/protocol.md gives their arguments.
 
-use super::{answers, api, brief, command::Command, recall, requests, tutor, views};
+use super::{answers, api, brief, command::Command, promises, recall, requests, tutor, views};
 
 pub(super) const ALL: &[Command] = &[
     Command::after_rescan("precedent.refresh", requests::refreshed),
@@ -27,6 +27,11 @@ pub(super) const ALL: &[Command] = &[
     Command::at_once(precedent_workspace::tutor::DISMISS_COMMAND, tutor::dismiss),
     Command::at_once(precedent_workspace::tutor::MUTE_COMMAND, tutor::mute),
     Command::at_once("precedent.tutor.progress", tutor::progress),
+    Command::with_index(precedent_workspace::promises::ADD_COMMAND, promises::add),
+    Command::at_once(precedent_workspace::promises::MARK_COMMAND, promises::mark),
+    Command::at_once(precedent_workspace::promises::PAGE_COMMAND, promises::page),
+    Command::with_index("precedent.promises.list", promises::list),
+    Command::with_index("precedent.promises.brief", promises::brief),
     Command::at_once("precedent.answers.learn", answers::learn),
     Command::at_once(precedent_workspace::answers::FILL_COMMAND, answers::fill),
     Command::at_once(precedent_workspace::answers::APPROVE_COMMAND, answers::approve),

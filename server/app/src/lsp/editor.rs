@@ -30,6 +30,7 @@ pub(super) struct Abilities {
     pub(super) takes_versioned_edits: bool,
     shows_progress: bool,
     refreshes_lenses: bool,
+    refreshes_hints: bool,
 }
 
 impl Abilities {
@@ -45,6 +46,7 @@ impl Abilities {
             takes_versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
             shows_progress: has("/window/workDoneProgress"),
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
+            refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
         }
     }
 }
@@ -83,6 +85,13 @@ impl Editor {
         if self.abilities.refreshes_lenses {
             let client = self.client.clone();
             self.runtime.spawn(async move { client.code_lens_refresh().await });
+        }
+    }
+
+    pub(super) fn refresh_inlay_hints(&self) {
+        if self.abilities.refreshes_hints {
+            let client = self.client.clone();
+            self.runtime.spawn(async move { client.inlay_hint_refresh().await });
         }
     }
 

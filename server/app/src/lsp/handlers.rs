@@ -77,6 +77,10 @@ impl LanguageServer for Handlers {
         self.inbox.ask(|server, responder| server.lenses(params.text_document.uri, responder)).await
     }
 
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.inbox.ask(|server, responder| server.inlay_hints(params, responder)).await
+    }
+
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         self.inbox.ask(|server, responder| server.references(params.text_document_position, responder)).await
     }

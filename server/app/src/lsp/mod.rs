@@ -11,6 +11,7 @@ mod editor;
 mod folder;
 mod handlers;
 mod inbox;
+mod promises;
 mod publish;
 mod recall;
 mod requests;

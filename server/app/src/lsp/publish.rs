@@ -68,6 +68,7 @@ impl Server {
 
     pub(super) fn announce_change(&self) {
         self.editor.refresh_lenses();
+        self.editor.refresh_inlay_hints();
         self.editor.notify::<Changed>(json!({}));
     }
 

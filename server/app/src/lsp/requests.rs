@@ -66,13 +66,47 @@ impl Server {
         });
     }
 
+    pub(super) fn inlay_hints(
+        &mut self,
+        params: InlayHintParams,
+        responder: Responder<Option<Vec<InlayHint>>>,
+    ) {
+        self.answer(params.text_document.uri, Needs::Nothing, responder, move |_, folder, path| {
+            let mut hints = folder.workspace.inlay_hints(path);
+            hints.retain(|hint| {
+                (params.range.start.line..=params.range.end.line).contains(&hint.position.line)
+            });
+            let convert = |workspace::InlayHint { position, label, tooltip }| InlayHint {
+                position: folder
+                    .places
+                    .range(
+                        &folder.workspace.context,
+                        path,
+                        precedent_base::Range { start: position, end: position },
+                    )
+                    .start,
+                label: label.into(),
+                tooltip: Some(tooltip.into()),
+                padding_left: Some(true),
+                kind: None,
+                text_edits: None,
+                padding_right: None,
+                data: None,
+            };
+            Some(hints.into_iter().map(convert).collect())
+        });
+    }
+
     pub(super) fn actions(
         &mut self,
         params: CodeActionParams,
         responder: Responder<Option<CodeActionResponse>>,
     ) {
         let (uri, only) = (params.text_document.uri, params.context.only);
-        if only.is_some_and(|kinds| !kinds.iter().any(|kind| ["", "quickfix"].contains(&kind.as_str()))) {
+        let is_wanted = move |kind: &CodeActionKind| {
+            only.as_ref().is_none_or(|kinds| kinds.iter().any(|it| it == kind || it.as_str().is_empty()))
+        };
+        if ![CodeActionKind::QUICKFIX, CodeActionKind::SOURCE].iter().any(&is_wanted) {
             return responder.send(Ok(None));
         }
         self.answer(uri.clone(), Needs::IndexIfBuilt, responder, move |editor, folder, path| {
@@ -100,6 +134,18 @@ impl Server {
                     },
                 }));
             }
+            let offers = workspace.offers(path, precedent_base::Range { start, end }).into_iter();
+            offered.extend(offers.map(|offer| CodeAction {
+                title: offer.command.title.clone(),
+                kind: Some(if offer.is_about_line && is_wanted(&CodeActionKind::QUICKFIX) {
+                    CodeActionKind::QUICKFIX
+                } else {
+                    CodeActionKind::SOURCE
+                }),
+                command: Some(command(offer.command, &uri)),
+                ..CodeAction::default()
+            }));
+            offered.retain(|action| action.kind.as_ref().is_some_and(&is_wanted));
             Some(offered.into_iter().map(CodeActionOrCommand::CodeAction).collect())
         });
     }

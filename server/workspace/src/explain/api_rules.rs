@@ -1,5 +1,6 @@
 //! What each API rule means, for its own page and for the page on a finding.
 
+#[derive(Clone, Copy)]
 pub(super) struct ApiRule {
     pub(super) name: &'static str,
     pub(super) title: &'static str,
@@ -103,11 +104,23 @@ pub(super) const API_RULES: &[ApiRule] = &[
 ];
 
 impl ApiRule {
-    pub(super) fn named(name: &str) -> Option<&'static Self> {
-        API_RULES.iter().find(|rule| rule.name == name || rule.name.strip_prefix("api/") == Some(name))
+    /// With the rules on promises, whose pages have the same parts.
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        let of_promises = precedent_promises::RULES.iter();
+        let of_promises = of_promises.map(|&precedent_promises::Rule { name, title, why, steps }| Self {
+            name,
+            title,
+            why,
+            steps,
+        });
+        API_RULES.iter().copied().chain(of_promises)
     }
 
-    pub(super) fn numbered_steps(&self) -> String {
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Self::all().find(|rule| rule.name == name || rule.name.rsplit('/').next() == Some(name))
+    }
+
+    pub(super) fn numbered_steps(self) -> String {
         (1..).zip(self.steps).map(|(number, step)| format!("{number}. {step}")).collect::<Vec<_>>().join("\n")
     }
 }

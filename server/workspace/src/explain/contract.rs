@@ -50,7 +50,7 @@ struct Use {
 
 struct Change<'a> {
     assessment: Assessment,
-    rule: Option<&'static ApiRule>,
+    rule: Option<ApiRule>,
     title: &'a str,
     /// What the analyser said beyond the title: the next step, or what it looked at.
     remark: &'a str,

@@ -4,7 +4,7 @@ use precedent_base::words::near_misses;
 use precedent_explain::Page;
 use precedent_tutor::Rule;
 
-use super::api_rules::{API_RULES, ApiRule};
+use super::api_rules::ApiRule;
 use crate::answers;
 
 /// A rule may be named without its prefix. A tutor's rule has a part for each language.
@@ -29,8 +29,7 @@ pub fn nearest_rule(typed: &str) -> Option<String> {
     fn bare(name: &str) -> &str {
         name.rsplit('/').next().unwrap_or(name)
     }
-    let names: Vec<_> = API_RULES
-        .iter()
+    let names: Vec<_> = ApiRule::all()
         .map(|rule| rule.name.to_owned())
         .chain(answers::rules::ALL.map(|rule| rule.name.to_owned()))
         .chain(Rule::all().iter().map(Rule::name))

@@ -4,6 +4,7 @@ mod apis;
 mod brief;
 mod memory;
 mod mistakes;
+mod promises;
 
 use std::path::{Path, PathBuf};
 
@@ -20,6 +21,7 @@ pub enum View {
     Brief,
     Apis,
     Mistakes,
+    Promises,
     Memory,
 }
 
@@ -58,6 +60,7 @@ impl Workspace {
             View::Brief => brief::rows(self),
             View::Apis => apis::rows(self),
             View::Mistakes => mistakes::rows(self),
+            View::Promises => promises::rows(self),
             View::Memory => memory::rows(&self.context, query),
         }
     }

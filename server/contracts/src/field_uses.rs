@@ -1,0 +1,45 @@
+//! Who reads which field, and who once did, as plain values for other features.
+
+use precedent_base::{Date, Location, RelPath};
+use precedent_memory::{Fact, Filter, Memory, browse};
+
+use crate::{Contracts, dependency::Dependency};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FieldUse {
+    pub consumer: String,
+    /// `None` for a consumer whose code is elsewhere.
+    pub consumer_folder: Option<RelPath>,
+    /// Whether an application is still in that folder.
+    pub is_consumer_here: bool,
+    pub api: String,
+    pub field: String,
+    /// Where it was read last.
+    pub location: Option<Location>,
+    /// The day on which a scan saw that the read was gone.
+    pub ended: Option<Date>,
+}
+
+impl Contracts {
+    /// As the saved files have them. Call it after a scan.
+    pub fn field_uses(&self, memory: &Memory) -> precedent_memory::Result<Vec<FieldUse>> {
+        let filter =
+            Filter { kinds: vec![crate::remembered::KIND.to_owned()], past: true, ..Filter::default() };
+        let facts = memory.read(|db| browse::list(db, &filter, usize::MAX, 0))?.facts;
+        let field_use = |fact: &Fact| {
+            let dependency: Dependency = fact.data_as().filter(|_| !fact.superseded)?;
+            let app = |folder| self.now.app_at(folder).map(|app| self.now.apps[app].name.clone());
+            let name_now = dependency.consumer_folder.as_ref().and_then(app);
+            Some(FieldUse {
+                is_consumer_here: name_now.is_some(),
+                consumer: name_now.unwrap_or_else(|| dependency.consumer.clone()),
+                consumer_folder: dependency.consumer_folder.clone(),
+                api: app(&dependency.provider)?,
+                field: dependency.path.last()?.to_string(),
+                location: dependency.locations().next().cloned(),
+                ended: fact.valid_to,
+            })
+        };
+        Ok(facts.iter().filter_map(field_use).collect())
+    }
+}

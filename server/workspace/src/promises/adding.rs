@@ -1,0 +1,120 @@
+//! Adding notes on request: the rules read them, a model may add to that, and the result is stored at once.
+
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Context as _, bail};
+use precedent_base::{Date, RelPath, words::count};
+use precedent_llm::{Client, Failure, Request, Task};
+use precedent_memory::log;
+use precedent_promises::{Ledger, Listed, Occasion, Promise, Questions, Reading, Source, Viewer};
+use serde::Deserialize;
+
+use crate::{Workspace, llm};
+
+/// What the user says of the meeting.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Meeting {
+    pub me: Option<String>,
+    pub with: Option<String>,
+    pub date: Option<Date>,
+    /// With `false`, the rules work alone even if an LLM is set up.
+    pub llm: Option<bool>,
+}
+
+/// Notes that have been read and not yet stored. It can move to another thread.
+pub struct Adding {
+    before: Ledger,
+    readings: Vec<Reading>,
+    /// Notes that a model is still to read.
+    waiting: Vec<(Questions, Client)>,
+    recalled: Vec<String>,
+    notes: Vec<String>,
+}
+
+impl Workspace {
+    /// If any text cannot be read, nothing is added.
+    pub fn start_adding_notes(
+        &self,
+        texts: &[(Source, String)],
+        meeting: &Meeting,
+    ) -> anyhow::Result<Adding> {
+        let context = &self.context;
+        let before = Ledger::load(&context.memory, self.features.promises.me(context))?;
+        let (mut readings, mut waiting, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+        let is_forbidden = |paths: &[RelPath]| llm::client(context, paths).is_err_and(|no| no.is_forbidden());
+        let may_send = |promise: &Promise| {
+            !is_forbidden(&Vec::from_iter(promise.statements().filter_map(|it| it.source.path().cloned())))
+        };
+        for (source, text) in texts {
+            let Meeting { me, with, date, .. } = meeting.clone();
+            let occasion = Occasion { me, with, date, ..Occasion::new(source.clone(), context.today()) };
+            let reading =
+                before.read(text, occasion).with_context(|| format!("cannot use {}", source.name()))?;
+            notes.extend(reading.caveat());
+            match llm::client(context, source.path().map_or(&[], std::slice::from_ref)) {
+                Ok(client) if meeting.llm != Some(false) => {
+                    waiting.push((Questions::new(reading, &before, may_send), client))
+                }
+                Err(no @ llm::NoLlm::Wrong(_)) if meeting.llm != Some(false) => {
+                    notes.push(format!("only the rules read {}, because {}", source.name(), no.cause()));
+                    readings.push(reading);
+                }
+                _ => readings.push(reading),
+            }
+        }
+        Ok(Adding { before, readings, waiting, recalled: Vec::new(), notes })
+    }
+
+    /// Call it after a scan, so that the code's evidence counts too.
+    pub fn finish_adding_notes(&self, adding: Adding) -> anyhow::Result<Listed> {
+        let (context, promises) = (&self.context, &self.features.promises);
+        let (readings, today) = (Vec::from_iter(&adding.readings), context.today());
+        let (ledger, ids) = Ledger::update(&context.memory, promises.me(context), today, |ledger| {
+            let ids = ledger.hear(&readings, false);
+            ledger.join(&promises.swept.uses);
+            ids
+        })?;
+        if !adding.recalled.is_empty() {
+            context.memory.write(|db| log::recalled(db, "promises add", &adding.recalled))?;
+        }
+        Ok(Listed { notes: adding.notes, ..Viewer { ledger: &ledger, today }.changes(&ids, &adding.before) })
+    }
+}
+
+impl Adding {
+    /// The first request for each text that a model would read.
+    pub fn preview(&self) -> Vec<Request> {
+        self.waiting.iter().map(|(questions, client)| client.preview(&questions.prompt())).collect()
+    }
+
+    /// Blocks while a model reads. If it fails, what the rules found still stands.
+    pub fn consult(mut self, cancelled: &AtomicBool, progress: &dyn Fn(&str)) -> anyhow::Result<Self> {
+        for (mut questions, client) in std::mem::take(&mut self.waiting) {
+            let mut failure = None;
+            while !questions.is_finished() && failure.is_none() {
+                match client.complete(&mut questions, cancelled, progress) {
+                    Ok(completion) => questions.accept(completion.answer),
+                    Err(Failure::Cancelled) => bail!("it was cancelled, and nothing was stored"),
+                    Err(cause) => failure = Some(cause),
+                }
+            }
+            self.recalled.append(&mut questions.recalled);
+            let (rejected, reading) = (questions.rejected, questions.finish());
+            let name = reading.source().name();
+            self.notes.extend(failure.map(|cause| {
+                let note = format!(
+                    "the LLM did not finish reading {name}, because {cause}. The rules did. {}",
+                    cause.advice()
+                );
+                precedent_memory::scrub(note.trim_end_matches('.')).into_owned()
+            }));
+            let note = || {
+                format!("{} that the LLM gave for {name} did not pass the checks", count(rejected, "item"))
+            };
+            self.notes.extend((rejected > 0).then(note));
+            self.readings.push(reading);
+        }
+        Ok(self)
+    }
+}

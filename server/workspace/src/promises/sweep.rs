@@ -1,0 +1,216 @@
+//! The part of a scan that reads TODO comments, Markdown tasks and the folders of notes.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::PathBuf,
+    time::SystemTime,
+};
+
+use precedent_base::{Date, Location, RelPath, short_id};
+use precedent_memory::Memory;
+use precedent_project::{Listing, Root, Stamp, read_text};
+use precedent_promises::{Claim, Ledger, Occasion, Reading, Source, UserSettings, Uses, markers};
+use precedent_syntax::{Document, Language};
+use rayon::prelude::*;
+
+use super::{Identity, Promises, is_notes_file, notes_folders, settings_among};
+use crate::{Context, Note, settings_files::ProjectFiles};
+
+const MOST_NOTES_ENTRIES: usize = 20_000;
+/// With fewer files than this, reading them all costs less than a cache.
+const FEWEST_FILES_TO_CACHE: usize = 500;
+
+/// What earlier scans read, so that only changed files are read again.
+#[derive(Default)]
+pub(crate) struct Sweep {
+    markers: BTreeMap<RelPath, (Stamp, Option<Vec<Claim>>)>,
+    notes: BTreeMap<RelPath, (Written, Result<Reading, String>)>,
+    /// Some notes have been read and not yet stored.
+    has_unheard_notes: bool,
+}
+
+type Written = (u64, Option<SystemTime>);
+
+/// What a scan takes from the workspace for this.
+pub(crate) struct Errand {
+    identity: Identity,
+    user: UserSettings,
+    /// Lists the files that held no markers, for the next process.
+    cache_file: PathBuf,
+}
+
+#[derive(Default)]
+pub(crate) struct Swept {
+    pub(super) uses: Uses,
+    pub(super) notes: Vec<Note>,
+    /// The folders of notes, which may be ignored and so unlisted.
+    pub(super) folders: Vec<PathBuf>,
+}
+
+impl Promises {
+    pub(crate) fn errand(&self, context: &Context) -> Errand {
+        let cache_file = context.home.cache_folder(context.root.path()).join("without-todos");
+        Errand { identity: self.identity.clone(), user: context.user.promises.clone(), cache_file }
+    }
+}
+
+impl Sweep {
+    /// Trouble becomes a note, since the other features must keep working.
+    pub(crate) fn run(
+        &mut self,
+        errand: &Errand,
+        (root, listing): (&Root, &Listing),
+        settings: &mut ProjectFiles,
+        (memory, today): (&Memory, Date),
+        uses: Uses,
+    ) -> Swept {
+        let (me, mut swept) = (errand.identity.name(root, &errand.user), Swept { uses, ..Swept::default() });
+        let outcome = Ledger::load(memory, me).and_then(|ledger| {
+            self.read_notes(root, &notes_folders(&errand.user, settings.all()), &ledger, today, &mut swept);
+            let has_opt_out = settings.all().any(|(_, file)| file.promises.todos == Some(false));
+            let mut is_wanted = |path: &RelPath| {
+                !has_opt_out || settings_among(&settings.along(root, path)).todos != Some(false)
+            };
+            let files: Vec<_> =
+                listing.files.iter().filter(|(path, _)| markers::reads(path) && is_wanted(path)).collect();
+            self.read_markers(root, &files, &ledger, today, errand);
+            let readings =
+                self.notes.values().filter(|_| self.has_unheard_notes).filter_map(|(_, it)| it.as_ref().ok());
+            let readings: Vec<_> = readings.collect();
+            let claims: Vec<_> =
+                self.markers.values().flat_map(|(_, claims)| claims.iter().flatten()).collect();
+            let was_read = |path: &RelPath| {
+                self.markers
+                    .get(path)
+                    .map_or_else(|| !root.absolute(path).exists(), |(_, claims)| claims.is_some())
+            };
+            Ledger::update(memory, me, today, |ledger| {
+                ledger.track(&claims, was_read, today);
+                ledger.hear(&readings, true);
+                ledger.join(&swept.uses);
+            })
+        });
+        match outcome {
+            Ok(_) => self.has_unheard_notes = false,
+            Err(_)
+                if self.notes.is_empty()
+                    && self.markers.values().all(|(_, it)| it.as_ref().is_none_or(Vec::is_empty)) => {}
+            Err(cause) => {
+                swept.notes.push(Note::general(format!("promises are not being remembered: {cause}")))
+            }
+        }
+        swept
+    }
+
+    fn read_markers(
+        &mut self,
+        root: &Root,
+        files: &[(&RelPath, &Stamp)],
+        ledger: &Ledger,
+        today: Date,
+        errand: &Errand,
+    ) {
+        let digest = |path: &RelPath, stamp: &Stamp| {
+            short_id(&[env!("CARGO_PKG_VERSION"), path.as_str(), &format!("{stamp:?}")], 16)
+        };
+        let uses_cache = self.markers.is_empty() && files.len() >= FEWEST_FILES_TO_CACHE;
+        let cached = if uses_cache {
+            fs::read_to_string(&errand.cache_file).unwrap_or_default()
+        } else {
+            String::new()
+        };
+        let without: BTreeSet<_> = cached.lines().collect();
+        let read = |&(path, stamp): &(&RelPath, &Stamp)| {
+            let claims = match self.markers.get(path) {
+                Some((known, claims)) if known == stamp => claims.clone(),
+                _ if uses_cache && without.contains(&*digest(path, stamp)) => Some(Vec::new()),
+                _ => read_text(&root.absolute(path)).ok().map(|file| {
+                    match markers::may_be_in(path, &file.text) {
+                        true => ledger.markers(path, &Document::new(Language::of(path), &file.text), today),
+                        false => Vec::new(),
+                    }
+                }),
+            };
+            (path.clone(), (*stamp, claims))
+        };
+        self.markers = files.par_iter().map(read).collect();
+        let empty = self
+            .markers
+            .iter()
+            .filter(|(_, (_, claims))| uses_cache && claims.as_ref().is_some_and(Vec::is_empty));
+        let text: String = empty.map(|(path, (stamp, _))| digest(path, stamp) + "\n").collect();
+        if text != cached {
+            errand
+                .cache_file
+                .parent()
+                .map_or(Ok(()), fs::create_dir_all)
+                .and_then(|()| fs::write(&errand.cache_file, text))
+                .ok();
+        }
+    }
+
+    /// Notes are often kept out of git, so these folders are walked whatever the ignore files say.
+    fn read_notes(
+        &mut self,
+        root: &Root,
+        named: &[RelPath],
+        ledger: &Ledger,
+        today: Date,
+        swept: &mut Swept,
+    ) {
+        let is_inside = |folder: &&RelPath| root.relative(&root.absolute(folder)).is_some();
+        let (mut folders, mut files, mut entries) =
+            (Vec::from_iter(named.iter().filter(is_inside).cloned()), BTreeMap::new(), 0);
+        while let Some(folder) = folders.pop().filter(|_| entries < MOST_NOTES_ENTRIES) {
+            swept.folders.push(root.absolute(&folder));
+            for entry in fs::read_dir(root.absolute(&folder)).into_iter().flatten().flatten() {
+                let (Some(path), Ok(metadata)) =
+                    (entry.file_name().to_str().map(|name| folder.join(name)), entry.metadata())
+                else {
+                    continue;
+                };
+                entries += 1;
+                if metadata.is_dir() && !Listing::skips(&RelPath::new(path.name()).join("file")) {
+                    folders.push(path);
+                } else if metadata.is_file()
+                    && metadata.len() > 0
+                    && is_notes_file(&path)
+                    && !path.name().starts_with('.')
+                {
+                    files.insert(path, (metadata.len(), metadata.modified().ok()));
+                }
+            }
+        }
+        swept.folders.retain(|folder| folder.is_dir());
+        let note = || {
+            Note::general(format!(
+                "only the first {MOST_NOTES_ENTRIES} files of the notes' folders were looked at"
+            ))
+        };
+        swept.notes.extend((entries >= MOST_NOTES_ENTRIES).then(note));
+        self.notes.retain(|path, (written, _)| files.get(path) == Some(written));
+        let read = |(path, written): (&RelPath, &Written)| {
+            let text = read_text(&root.absolute(path)).map_err(|cause| cause.to_string());
+            let occasion = Occasion::new(Source::File(path.clone()), today);
+            (
+                path.clone(),
+                (
+                    *written,
+                    text.and_then(|it| ledger.read(&it.text, occasion).map_err(|cause| cause.to_string())),
+                ),
+            )
+        };
+        let fresh: Vec<_> =
+            files.par_iter().filter(|(path, _)| !self.notes.contains_key(*path)).map(read).collect();
+        self.has_unheard_notes |= !fresh.is_empty();
+        self.notes.extend(fresh);
+        swept.notes.extend(self.notes.iter().filter_map(|(path, (_, reading))| {
+            let location = Some(Location { path: path.clone(), ..Location::default() });
+            Some(Note {
+                location,
+                message: format!("these notes were not read: {}", reading.as_ref().err()?),
+            })
+        }));
+    }
+}
