@@ -1,5 +1,8 @@
 //! What a question asks for.
 
+pub(crate) mod coverage;
+pub(crate) mod names;
+
 use std::collections::BTreeSet;
 
 use serde::Serialize;
@@ -66,6 +69,8 @@ pub(crate) struct Ask {
     pub(crate) window: Option<usize>,
     pub(crate) standards: BTreeSet<String>,
     pub(crate) wants_attachment: bool,
+    /// In months, for a document that must be "not older than one year".
+    pub(crate) greatest_age: Option<i64>,
 }
 
 impl Ask {
@@ -85,7 +90,8 @@ impl Ask {
         let follow_up = &ASIDE.taken_from(&follow_up) - &all;
         all.extend(follow_up.iter().cloned());
 
-        let (window, rest) = periods::window(&main);
+        let (greatest_age, rest) = periods::greatest_age(&main);
+        let (window, rest) = periods::window(&rest);
         let (periods, rest) = periods::split(&rest);
         let wants_attachment = wants_attachment(text);
         let kind = if is_yes_or_no(text, main.trim()) {
@@ -111,6 +117,7 @@ impl Ask {
             window,
             standards: standards(&format!("{context} {text}")),
             wants_attachment,
+            greatest_age,
         }
     }
 
@@ -210,7 +217,7 @@ pub(crate) fn needs_section(text: &str, section: &str) -> bool {
 /// Without brackets that only give examples, options, a unit or an abbreviation.
 fn without_asides(text: &str) -> String {
     let aside = pattern!(
-        r"(?i)^(?:e\.?g|i\.?e|for example|such as|if |where |as |in |please|attach|enclose|max|optional|y(?:es)? ?/)|/.*/|\betc\b"
+        r"(?i)^(?:e\.?g|i\.?e|for example|such as|if |where |as |in |please|attach|enclose|max|optional|y(?:es)? ?/)|/.*/|^(?:[^,]{1,24}, ){3}|\betc\b"
     );
     let kept = pattern!(r"\s*\(([^()]*)\)").replace_all(text, |found: &regex::Captures<'_>| {
         let before =
@@ -236,7 +243,13 @@ fn is_yes_or_no(whole: &str, main: &str) -> bool {
     );
     let is_inverted = wording::opens_with_auxiliary(main)
         || pattern!(r"(?i), (?:do|does|is|are|have|has) (?:you|your|there)\b").is_match(main);
+    let is_clipped = pattern!(
+        r"(?i)^[^,]{3,40} (?:certified|registered|licen[cs]ed|insured|compliant|available|in place)\?"
+    )
+    .is_match(main)
+        && !pattern!(r"(?i)\b(?:wh\w+|how)\b").is_match(main);
     (is_inverted && !is_polite)
+        || is_clipped
         || opening.is_match(main)
         || pattern!(r"(?i)\by(?:es)? ?/ ?no?\b").is_match(whole)
 }

@@ -5,7 +5,7 @@ use precedent_memory::{estimate_tokens, scrub};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Answer, Knowledge, Question, Status, answer::Proposal, ask::Ask, excerpt};
+use crate::{Answer, Knowledge, Question, Status, answer::Proposal, excerpt};
 
 const EVIDENCE_TOKENS: usize = 1500;
 const NOTE_TOKENS: usize = 1000;
@@ -45,7 +45,7 @@ impl Knowledge {
     /// `None` if there is no evidence to draft from. `similarity` is empty, or has a cosine for each of
     /// [`Knowledge::texts`].
     pub fn drafting(&self, question: &Question, similarity: &[f32]) -> Option<Drafting> {
-        let hits = self.recall(&Ask::new(&question.text, &question.context), similarity);
+        let hits = self.recall(&self.names.ask(&question.text, &question.context), similarity);
         let (mut evidence, mut tokens) = (Vec::new(), 0);
         for hit in hits {
             let shown = self.evidence(hit.at, false);
@@ -70,7 +70,7 @@ impl Knowledge {
     pub fn drafted(&self, drafting: &Drafting, reply: Reply, model: &str) -> Answer {
         let (question, recalled) =
             (&drafting.question, drafting.evidence.iter().map(|(at, _)| *at).collect());
-        let ask = Ask::new(&question.text, &question.context);
+        let ask = self.names.ask(&question.text, &question.context);
         let proposal = if reply.is_gap {
             let reason = format!("The model found no answer in the evidence. {}", excerpt(&reply.text, 200));
             Proposal { recalled, ..Proposal::new(Status::Gap, "", reason.trim_end(), Vec::new()) }

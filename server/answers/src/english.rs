@@ -43,6 +43,9 @@ pub(crate) fn sentences(text: &str) -> Vec<&str> {
 pub(crate) fn polarity(answer: &str) -> Option<(bool, &str)> {
     let opening =
         pattern!(r"(?i)^(?:(yes|y|true)|no|n|false|none|nil|never)(?:\s*$|\s*[.,;:!]\s*|\s+[-–—]\s+|\s+\()");
+    if pattern!(r"^(?:Never \w|None \w|Not (?:held|registered|certified)\b)").is_match(answer) {
+        return Some((false, answer));
+    }
     let found = opening.captures(answer)?;
     let rest = &answer[found.get_match().end() - usize::from(found[0].ends_with('('))..];
     // "No. 12, High Street" is an address.

@@ -60,6 +60,7 @@ impl Statement {
 pub struct Paper {
     pub name: String,
     pub is_held: bool,
+    pub issued: Option<Date>,
     pub expires: Option<Date>,
     pub file: String,
     pub number: String,
@@ -80,6 +81,10 @@ impl Paper {
     pub fn expires_soon(&self, today: Date) -> bool {
         self.is_valid(today)
             && self.expires.is_some_and(|last| days_between(today, last) <= EXPIRY_WARNING_DAYS)
+    }
+
+    pub(crate) fn is_newer_than(&self, months: i64, today: Date) -> bool {
+        self.issued.is_some_and(|day| today <= day.saturating_add(jiff::Span::new().months(months)))
     }
 
     /// Such as "Trade licence expires on 2026-03-31, in 12 days".

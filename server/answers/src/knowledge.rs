@@ -7,7 +7,7 @@ use precedent_memory::{Fact, Facts, Memory, Result};
 
 use crate::{
     Evidence, Paper,
-    ask::Ask,
+    ask::{Ask, names::OwnNames},
     english::terms::{Terms, telling, terms},
     facts::{Earlier, Statement},
     lookup::papers::Name,
@@ -39,6 +39,7 @@ pub struct Knowledge {
     pub notes: Vec<String>,
     /// The entries that hold each term.
     pub(crate) postings: HashMap<String, Vec<usize>>,
+    pub(crate) names: OwnNames,
     by_id: HashMap<String, usize>,
     by_key: HashMap<String, usize>,
 }
@@ -52,7 +53,7 @@ pub struct Held {
 }
 
 impl Entry {
-    fn new(fact: Fact) -> Option<Self> {
+    fn new(fact: Fact, names: &OwnNames) -> Option<Self> {
         let (content, head, around, body) = match &*fact.kind {
             STATEMENT => {
                 let it: Statement = fact.data_as()?;
@@ -68,7 +69,7 @@ impl Entry {
             }
             _ => {
                 let it: Earlier = fact.data_as()?;
-                let (ask, body) = (Ask::new(&it.question, &it.context), telling(&it.answer));
+                let (ask, body) = (names.ask(&it.question, &it.context), telling(&it.answer));
                 let head = ask.terms.clone();
                 (Content::Earlier(it, Box::new(ask)), head, Terms::new(), body)
             }
@@ -130,7 +131,8 @@ impl Knowledge {
             facts.into_iter().flatten().partition(|fact| fact.kind == NOTE);
         let line = |fact: &Fact| fact.source.rsplit(':').next().and_then(|line| line.parse::<u32>().ok());
         facts.sort_by_cached_key(|fact| (store::file_of(&fact.key).to_owned(), line(fact)));
-        let entries: Vec<_> = facts.into_iter().filter_map(Entry::new).collect();
+        let names = OwnNames::among(&facts);
+        let entries: Vec<_> = facts.into_iter().filter_map(|fact| Entry::new(fact, &names)).collect();
         let mut postings = HashMap::<_, Vec<_>>::new();
         for (at, entry) in entries.iter().enumerate() {
             for term in &(&entry.head | &entry.around) | &entry.body {
@@ -142,7 +144,7 @@ impl Knowledge {
         };
         let (by_id, by_key) = (index(|fact| &fact.id), index(|fact| &fact.key));
         let notes = notes.into_iter().map(|fact| fact.text).collect();
-        Ok(Self { today, entries, notes, postings, by_id, by_key })
+        Ok(Self { today, entries, notes, postings, names, by_id, by_key })
     }
 
     pub fn is_empty(&self) -> bool {

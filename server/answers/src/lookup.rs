@@ -4,11 +4,56 @@ mod fields;
 mod figures;
 pub(crate) mod papers;
 
-use crate::{Kind, Knowledge, Status, answer::Proposal, ask::Ask, english::terms::Terms, knowledge::Entry};
+use crate::{
+    Kind, Knowledge, Status,
+    answer::Proposal,
+    ask::{Ask, OTHERS},
+    english::{
+        claims::is_denial,
+        pattern,
+        terms::{Terms, telling, words},
+    },
+    facts::Voice,
+    knowledge::Entry,
+};
 
 impl Knowledge {
     /// `None` unless something that is remembered is about just what is asked.
     pub(crate) fn look_up(&self, ask: &Ask) -> Option<Proposal> {
+        match self.as_one(ask) {
+            Some(found) if found.status == Status::Filled => Some(found),
+            found => self.with_attachment(ask).or(found).or_else(|| self.phone_for_mobile(ask)),
+        }
+    }
+
+    /// "Turnover for three years, with audited accounts" asks for figures and for a document.
+    fn with_attachment(&self, ask: &Ask) -> Option<Proposal> {
+        let joint =
+            pattern!(r"(?i)[,.]? \(?(?:(?:along )?with|supported by|(?:and |please )?(?:attach|enclose)) ");
+        let joint = joint.find(&ask.text).filter(|_| ask.kind != Kind::YesNo)?;
+        let value = Ask::new(&ask.text[..joint.start()], &ask.context);
+        let paper = Ask::new(&format!("Attach {}", &ask.text[joint.end()..]), "");
+        let filed = self.on_file(&Ask { window: value.window, periods: value.periods.clone(), ..paper })?;
+        let stated =
+            self.as_one(&value).filter(|it| it.status != Status::Gap && value.kind != Kind::Document)?;
+        let both = Proposal {
+            text: format!("{}\n{}", stated.text, filed.text).trim_end().to_owned(),
+            cited: [stated.cited, filed.cited].concat(),
+            missing: filed.missing,
+            ..stated
+        };
+        Some(both.doubting((filed.status != Status::Filled).then_some(filed.reason)))
+    }
+
+    fn phone_for_mobile(&self, ask: &Ask) -> Option<Proposal> {
+        let mobile = pattern!(r"(?i)\b(?:mobile|cell)(?: ?phone)?\b");
+        let phone = mobile
+            .is_match(&ask.text)
+            .then(|| Ask::new(&mobile.replace(&ask.text, "phone"), &ask.context))?;
+        Some(self.fields(&phone)?.doubting(Some("It is not known to be a mobile number.")))
+    }
+
+    fn as_one(&self, ask: &Ask) -> Option<Proposal> {
         let stated = || {
             let stated =
                 self.years_in_business(ask).or_else(|| self.figures(ask)).or_else(|| self.fields(ask));
@@ -35,15 +80,14 @@ impl Knowledge {
     /// A document's answer, with what the profile says of the same thing.
     fn beside(&self, mut filed: Proposal, stated: Option<Proposal>) -> Proposal {
         let Some(stated) = stated else { return filed };
-        let denies = crate::english::claims::is_denial(&stated.text);
+        let denies = is_denial(&stated.text);
         filed.recalled.extend(&stated.cited);
         filed.doubting(denies.then_some("The document is on file, but the profile says otherwise."))
     }
 
     /// Of several entries about one thing, the newest, and a doubt if another of its day says otherwise.
     fn newest(&self, places: &[usize]) -> Option<(usize, Option<String>)> {
-        let value =
-            |at: usize| self.entries[at].statement().map(|it| crate::english::terms::words(&it.value));
+        let value = |at: usize| self.entries[at].statement().map(|it| words(&it.value));
         let newest = *places.iter().rev().max_by_key(|at| self.entries[**at].date())?;
         let first = &self.entries[newest];
         // The day that a file was learnt says nothing of whether it is newer than one learnt with it.
@@ -56,7 +100,7 @@ impl Knowledge {
         let rival = places.iter().find(|at| value(**at) != value(newest) && !is_older(&self.entries[**at]));
         let doubt =
             rival.map(|at| format!("{} and {} disagree.", first.fact.source, self.entries[*at].fact.source));
-        let is_mail = first.statement().is_some_and(|it| it.voice == crate::facts::Voice::Mail);
+        let is_mail = first.statement().is_some_and(|it| it.voice == Voice::Mail);
         Some((
             newest,
             doubt.or(is_mail.then(|| "It comes from a message, which may be about someone else.".to_owned())),
@@ -71,8 +115,6 @@ fn is_about_others(entry: &Entry, asked: &Terms) -> bool {
         .headings
         .iter()
         .chain([&statement.title])
-        .map(|heading| crate::english::terms::telling(heading))
-        .any(|heading| {
-            !heading.is_empty() && crate::ask::OTHERS.all_of(&heading) && heading.is_disjoint(asked)
-        })
+        .map(|heading| telling(heading))
+        .any(|heading| !heading.is_empty() && OTHERS.all_of(&heading) && heading.is_disjoint(asked))
 }

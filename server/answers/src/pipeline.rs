@@ -15,7 +15,7 @@ const CONTRADICTING_COVERAGE: f32 = 0.8;
 impl Knowledge {
     /// With no model. `form` names the form's file.
     pub fn answer(&self, question: &Question, form: &str) -> Answer {
-        let ask = Ask::new(&question.text, &question.context);
+        let ask = self.names.ask(&question.text, &question.context);
         let found = self.look_up(&ask);
         let settled =
             self.reviewed(&ask, form, found.as_ref()).or_else(|| match (found, self.submitted(&ask)) {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{
     Knowledge, Status,
     answer::Proposal,
-    ask::{ASIDE, Ask},
+    ask::{ASIDE, Ask, coverage::SELECTING},
     english::{
         claims::{largest_amount, standards},
         terms::{Terms, has},
@@ -22,6 +22,8 @@ const LEAST_COVERAGE: f32 = 0.34;
 /// What a term counts in a heading and in running text, against 1 in a label.
 const HEADING_WEIGHT: f32 = 0.9;
 const BODY_WEIGHT: f32 = 0.75;
+/// An earlier answer is about its question, whatever else it mentions.
+const ASIDE_WEIGHT: f32 = 0.45;
 /// Of an earlier answer that may be out of date, and of a document's mere name.
 const DOUBTFUL_WEIGHT: f32 = 0.6;
 
@@ -46,7 +48,7 @@ impl Knowledge {
 
     /// Best first. `similarity` is empty, or holds each entry's cosine with the question.
     pub(crate) fn recall(&self, ask: &Ask, similarity: &[f32]) -> Vec<Hit> {
-        let terms = Some(ASIDE.taken_from(&ask.subject))
+        let terms = Some(SELECTING.taken_from(&ASIDE.taken_from(&ask.subject)))
             .filter(|it| !it.is_empty())
             .unwrap_or_else(|| ask.terms.clone());
         let mut hits: BTreeMap<_, _> =
@@ -74,7 +76,9 @@ impl Knowledge {
         let weight = |term: &str| match () {
             () if entry.head.contains(term) => 1.0,
             () if entry.around.contains(term) => HEADING_WEIGHT,
-            () => BODY_WEIGHT * f32::from(entry.body.contains(term)),
+            () if !entry.body.contains(term) => 0.0,
+            () if entry.earlier().is_some() => ASIDE_WEIGHT,
+            () => BODY_WEIGHT,
         };
         let is_doubtful = match &entry.content {
             Content::Earlier(earlier, _) => self.misfit(ask, earlier, false).is_some(),
@@ -87,7 +91,10 @@ impl Knowledge {
         });
         let score =
             (self.share(terms, weight) + focus / 4.0) * if is_doubtful { DOUBTFUL_WEIGHT } else { 1.0 };
-        Hit { at, coverage: self.share(terms, |term| entry.holds(term).into()), score }
+        // A label that the question says in full bears on it, however much more the question says.
+        let is_named = !entry.head.is_empty() && entry.head.is_subset(terms) && entry.statement().is_some();
+        let coverage = self.share(terms, |term| entry.holds(term).into());
+        Hit { at, coverage: if is_named { coverage.max(LEAST_COVERAGE) } else { coverage }, score }
     }
 
     /// Without a model: the best evidence, word for word, for a person to judge.

@@ -21,7 +21,9 @@ impl Knowledge {
             .with_any(&ask.terms)
             .filter_map(|(at, entry)| entry.earlier().map(|(it, asked)| (at, it, asked)));
         let mut same: Vec<_> = earlier
-            .filter(|(_, it, asked)| it.approval.is_some() == is_reviewed && ask.is_same_as(asked))
+            .filter(|(_, it, asked)| {
+                it.approval.is_some() == is_reviewed && ask.is_answered_by(asked, &it.answer)
+            })
             .collect();
         same.sort_by_key(|(_, it, _)| {
             std::cmp::Reverse((it.date, it.approval.as_ref().map(|approval| approval.order)))
@@ -44,6 +46,7 @@ impl Knowledge {
 
     /// A reviewer's answer, which outranks all else until the facts under it change.
     pub(crate) fn reviewed(&self, ask: &Ask, form: &str, found: Option<&Proposal>) -> Option<Proposal> {
+        // A question that has no terms is still the same as itself.
         let exact = self.approved(&ask.text, &ask.context).and_then(|(entry, _)| {
             let (earlier, asked) = entry.earlier()?;
             Some((self.find(&entry.fact.id)?, earlier, asked))

@@ -92,8 +92,8 @@ impl Item {
         self.evidence.iter().filter(|(_, is_cited)| *is_cited).map(|(id, _)| id.clone()).collect()
     }
 
-    pub(crate) fn ask(&self) -> Ask {
-        Ask::new(&self.question, &self.stamp.about)
+    pub(crate) fn ask(&self, knowledge: &Knowledge) -> Ask {
+        knowledge.names.ask(&self.question, &self.stamp.about)
     }
 
     /// All that its [`State`] depends on besides the memory, so that a state can be kept while it is the same.
@@ -105,7 +105,7 @@ impl Item {
     }
 
     pub fn state(&self, knowledge: &Knowledge) -> State {
-        let ask = self.ask();
+        let ask = self.ask(knowledge);
         let is_approved =
             knowledge.approved(&self.question, &self.stamp.about).is_some_and(|(_, earlier)| {
                 let is_current = |it: &crate::facts::Approval| {

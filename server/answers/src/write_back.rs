@@ -87,7 +87,9 @@ impl WriteBack {
             .filter_map(|id| knowledge.document_with_id(id))
             .filter(|paper| paper.is_valid(today));
         let is_declined = polarity(&item.answer).is_some_and(|(is_so, _)| !is_so);
-        for paper in papers.filter(|_| item.ask().wants_attachment && !is_declined) {
+        for paper in papers.filter(|_| {
+            (item.ask(knowledge).wants_attachment || item.answer.contains("Attached")) && !is_declined
+        }) {
             let file = if paper.file.is_empty() { &paper.name } else { &paper.file };
             let line = if paper.expires_soon(today) {
                 format!("{file} ({})", paper.standing(today))

@@ -111,7 +111,10 @@ pub(crate) fn expiry(text: &str) -> Option<Reading> {
         r"|(valid from|validity|policy period|period of (?:insurance|cover)))\b(.{0,60})",
     );
     cue.captures_iter(text).find_map(|found| {
-        let dates = all(&found[2]);
+        let mut dates = all(&found[2]);
+        // Elsewhere 2027-06 could be a financial year.
+        let month = pattern!(r"^\W*([0-9]{4})-([0-9]{2})\b").captures(&found[2]).filter(|_| dates.is_empty());
+        dates.extend(month.and_then(|it| date(&it[1], &it[2], "1")).map(Reading::Month));
         let is_range =
             found.get(1).is_some_and(|cue| dates.len() > 1 || !cue.as_str().eq_ignore_ascii_case("validity"));
         dates.get(usize::from(is_range)).copied()

@@ -67,3 +67,16 @@ pub(crate) fn window(text: &str) -> (Option<usize>, String) {
     });
     (count, if count.is_some() { phrase.replace(text, " ").into_owned() } else { text.to_owned() })
 }
+
+/// The months of "not older than one year", and the text without that.
+pub(crate) fn greatest_age(text: &str) -> (Option<i64>, String) {
+    let phrase = pattern!(
+        r"(?i)\b(?:not? (?:older|more) than|less than|(?:issued|dated) (?:with)?in the (?:last|past))",
+        r" (\w+) (year|month)s?(?: old)?\b",
+    );
+    let months = phrase.captures(text).and_then(|found| {
+        let number = if &found[1] == "a" { 1 } else { words(&found[1]).first()?.parse::<u8>().ok()? };
+        Some(i64::from(number) * if found[2].eq_ignore_ascii_case("year") { 12 } else { 1 })
+    });
+    (months, if months.is_some() { phrase.replace(text, " ").into_owned() } else { text.to_owned() })
+}

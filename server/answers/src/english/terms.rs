@@ -25,7 +25,7 @@ static FILLER: Words = Words::new(
 
 /// Words that the stemmer would run together with another: "accountant" is not "account".
 const UNSTEMMED: &str = "accountant applicant applicable respondent tenderer provider information register \
-    executive insurer officer international production custom utility validity validate validated validation";
+    executive designation insurer officer international production custom utility validity validate validated validation";
 
 const NUMBER_WORDS: &str = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen \
     fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred";

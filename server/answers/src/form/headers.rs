@@ -79,7 +79,7 @@ fn purpose(header: &str) -> Option<Purpose> {
                 r"^(?:date|when|submitted|answered|sent|approved|last (?:updated|reviewed))(?: (?:on|at|date|answered|submitted|sent))?$"
             ),
         ),
-        (Purpose::Client, pattern!(r"^(?:client|customer|buyer|asked by|sent to|submitted to)$")),
+        (Purpose::Client, pattern!(r"^(?:client|customer|buyer|form|asked by|sent to|submitted to)$")),
     ];
     let found = purposes.iter().find(|(_, pattern)| pattern.is_match(&header)).map(|(purpose, _)| *purpose);
     found.or_else(|| periods::whole(&header).map(|_| Purpose::Year))

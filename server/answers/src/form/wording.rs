@@ -30,13 +30,21 @@ pub(crate) fn opens_with_auxiliary(text: &str) -> bool {
     pattern!("(?i)^", AUXILIARY).is_match(text)
 }
 
+/// One in an address, as in `watch?v=1`, is none.
+fn has_question_mark(text: &str) -> bool {
+    pattern!(r"\?(?:\W|$)").is_match(text)
+}
+
 /// Whether it asks, by its question mark or by its word order. A rhetorical question in a paragraph does not.
 pub(crate) fn asks(text: &str) -> bool {
     let sentences = sentences(text);
-    match sentences.iter().rposition(|sentence| sentence.contains('?')) {
+    match sentences.iter().rposition(|sentence| has_question_mark(sentence)) {
         Some(last) => sentences[last + 1..].iter().all(|rest| {
             is_request(rest)
-                || pattern!(r"(?i)^(?:\(|if |for example|e\.g|include|note|yes\b|[☐□_])").is_match(rest)
+                || pattern!(
+                    r"(?i)^(?:\(|if |for example|e\.g|(?:please )?(?:include|note|link|share)|yes\b|[☐□_])"
+                )
+                .is_match(rest)
         }),
         None => pattern!("(?i)^", AUXILIARY, r" (?:you|your|the|there|all|any)\b[^.!]*$").is_match(text),
     }

@@ -6,11 +6,11 @@ use super::is_about_others;
 use crate::{
     Kind, Knowledge, Status,
     answer::Proposal,
-    ask::{Ask, GENERIC, OWN},
+    ask::{Ask, GENERIC, OWN, coverage::SELECTING},
     english::{
         dates::{self, Reading},
         pattern, polarity,
-        terms::{Terms, Words, has, is_number, sequence, stems, telling, terms},
+        terms::{Terms, Words, has, is_number, sequence, stems, telling, terms, words},
     },
     facts::{Statement, Voice},
     knowledge::Entry,
@@ -32,18 +32,22 @@ impl Knowledge {
     pub(super) fn fields(&self, ask: &Ask) -> Option<Proposal> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for Candidate { at, label, covers } in
-            self.with_any(&ask.terms).filter_map(|(at, it)| candidate(at, it, ask))
+            self.with_any(&ask.terms).filter_map(|(at, it)| candidate(at, it, ask, self.is_contacts(at)))
         {
             groups.entry((covers, label)).or_default().push(at);
         }
         // "Name and designation of the proprietor" takes two fields, and "Bank address" is not "Bank" and "Address".
         let is_compound = pattern!(r"(?i),|&|/|\b(?:and|with)\b").is_match(&ask.text);
-        let (mut open, mut chosen) = (ask.terms.clone(), Vec::new());
+        let (mut open, mut chosen) = (ask.terms.clone(), Vec::<(Vec<usize>, Terms)>::new());
         while !open.is_empty() && (chosen.is_empty() || is_compound) {
             let gain = |(covers, label): &(Terms, Terms)| (covers.intersection(&open).count(), label.len());
             let best = groups.keys().max_by_key(|key| gain(key)).filter(|key| gain(key).0 > 0)?.clone();
             open = &open - &best.0;
-            chosen.push((self.closest(ask, groups.remove(&best)?), best.0));
+            let places = self.closest(ask, groups.remove(&best)?);
+            if chosen.is_empty() {
+                open = ask.left_open(&best.0, &self.entries[self.newest(&places)?.0].statement()?.value);
+            }
+            chosen.push((places, best.0));
         }
         if !open.is_empty() || chosen.is_empty() {
             return None;
@@ -64,7 +68,7 @@ impl Knowledge {
         };
         // In "Name and phone of the auditor", the company's own phone is not the auditor's.
         let is_mixed = chosen.iter().any(|(_, covers)| GENERIC.all_of(covers))
-            && !GENERIC.all_of(&OWN.taken_from(&ask.terms));
+            && !GENERIC.all_of(&SELECTING.taken_from(&OWN.taken_from(&ask.terms)));
         let is_lapsed = dates::expiry(&text)
             .is_some_and(|last| last.last_day(None).unwrap_or(last.earliest()) < self.today);
         let is_evasive = ask.kind == Kind::YesNo && polarity(&text).is_none();
@@ -83,6 +87,15 @@ impl Knowledge {
                     is_evasive.then_some("The question wants a yes or a no, and the profile gives neither."),
                 ),
         )
+    }
+
+    /// Whether a field is a phone or an address of mail that is listed just under "Contact person".
+    fn is_contacts(&self, at: usize) -> bool {
+        static WAYS: Words = Words::new("phone mobile email designation");
+        let own = &self.entries[at];
+        let is_way = |entry: &Entry| !entry.head.is_empty() && WAYS.all_of(&entry.head);
+        let above = self.entries[..at].iter().rev().find(|entry| !is_way(entry));
+        is_way(own) && above.is_some_and(|it| it.head == terms("contact person") && it.around == own.around)
     }
 
     /// Of labels that synonyms make equal, those in the question's own words, if they are different labels.
@@ -125,7 +138,11 @@ impl Knowledge {
 
     /// Counted from the founding, since a stated number goes stale.
     pub(super) fn years_in_business(&self, ask: &Ask) -> Option<Proposal> {
-        let is_asked = SHAPES.taken_from(&ask.terms) == terms("years in business") && ask.kind != Kind::YesNo;
+        let is_exact = SHAPES.taken_from(&ask.terms) == terms("years in business");
+        let names_trade = pattern!(
+            r"(?i)^(?:(?:number|no\.) of |how many )?years (?:of experience )?in (?:the )?(?:[\w-]+ ){1,3}(?:business|industry|trade)\W*$"
+        );
+        let is_asked = (is_exact || names_trade.is_match(&ask.text)) && ask.kind != Kind::YesNo;
         let founding = self.fields(&Ask::new("Year founded", "")).filter(|_| is_asked)?;
         let years = match dates::first(&founding.text) {
             Some(Reading::Day(day) | Reading::Month(day)) => {
@@ -137,11 +154,14 @@ impl Knowledge {
         };
         let years = precedent_base::words::count(usize::try_from(years).ok()?, "year");
         let text = format!("{years} (since {})", dates::year(&founding.text)?);
-        Some(Proposal { text, ..founding })
+        Some(
+            Proposal { text, ..founding }
+                .doubting((!is_exact).then_some("This is the company's age, in whatever trade.")),
+        )
     }
 }
 
-fn candidate(at: usize, entry: &Entry, ask: &Ask) -> Option<Candidate> {
+fn candidate(at: usize, entry: &Entry, ask: &Ask, is_contacts: bool) -> Option<Candidate> {
     let statement = entry.statement().filter(|it| !it.label.is_empty() && it.period.is_none())?;
     let mut label = entry.head.clone();
     let nearest =
@@ -160,9 +180,9 @@ fn candidate(at: usize, entry: &Entry, ask: &Ask) -> Option<Candidate> {
     }
     let is_figure = statement.value.contains(|it: char| it.is_ascii_digit());
     let is_shown = |term: &String| match &**term {
-        "count" | "amount" => {
-            pattern!(r"(?i)^(?:about |around |over |approx\S* |[$€£₹]|rs\.? ?|[A-Z]{3} )?[0-9]")
-                .is_match(&statement.value)
+        "count" | "amount" => is_quantity(&statement.value),
+        _ if terms("designation").contains(term) => {
+            statement.value.split_once([',', '(']).is_some_and(|(_, role)| names_someone(&telling(role)))
         }
         "when" | "year" => dates::year(&statement.value).is_some(),
         "who" | "where" => !is_figure || term == "where",
@@ -190,10 +210,13 @@ fn candidate(at: usize, entry: &Entry, ask: &Ask) -> Option<Candidate> {
             && names_someone(&label)
     };
     let around = if statement.voice == Voice::Profile && !is_bank { &heading } else { &entry.around };
-    let covers = ask
-        .terms
-        .iter()
-        .filter(|it| label.contains(*it) || around.contains(*it) || is_shown(it) || is_name(it));
+    let covers = ask.terms.iter().filter(|it| {
+        label.contains(*it)
+            || around.contains(*it)
+            || is_shown(it)
+            || is_name(it)
+            || (is_contacts && terms("contact person").contains(*it))
+    });
     Some(Candidate { at, covers: covers.cloned().collect(), label })
 }
 
@@ -202,4 +225,14 @@ fn names_someone(label: &Terms) -> bool {
         "proprietor owner director ceo cto cfo ciso dpo founder partner signatory person auditor insurer bank branch holder officer manager parent",
     );
     ROLES.any_of(label)
+}
+
+/// One number, and not a list of several.
+fn is_quantity(value: &str) -> bool {
+    let bare = value.split('(').next().unwrap_or(value);
+    let opening =
+        pattern!(r"(?i)^(?:about|around|over|approx\S*|rs\.?|inr|usd|eur|gbp)\s*").replace(bare, "");
+    let words = words(&opening);
+    words.first().is_some_and(|word| is_number(word))
+        && words.iter().filter(|word| is_number(word)).count() == 1
 }

@@ -32,19 +32,20 @@ fn subject(entry: &Entry) -> Option<(Period, Terms)> {
 impl Knowledge {
     pub(super) fn figures(&self, ask: &Ask) -> Option<Proposal> {
         let (wanted, mut years) = (FRAME.taken_from(&ask.subject), BTreeMap::<Period, Vec<usize>>::new());
+        let mut near = years.clone();
         for (at, entry) in self.with_any(&wanted).filter(|_| matches!(ask.kind, Kind::Figures | Kind::Field))
         {
             let Some((period, subject)) = subject(entry) else { continue };
-            let is_covered =
-                wanted.iter().all(|it| subject.contains(it) || entry.around.contains(it) || it == "count");
-            if !subject.is_empty()
-                && subject.is_subset(&wanted)
-                && is_covered
-                && !is_about_others(entry, &wanted)
-            {
+            if !subject.is_empty() && subject.is_subset(&wanted) && !is_about_others(entry, &wanted) {
+                let is_covered = wanted
+                    .iter()
+                    .all(|it| subject.contains(it) || entry.around.contains(it) || it == "count");
+                let years = if is_covered { &mut years } else { &mut near };
                 years.entry(period).or_default().push(at);
             }
         }
+        let is_near = years.is_empty();
+        let years = if is_near && ask.kind == Kind::Figures { near } else { years };
         let latest = *years.keys().next_back()?;
         let absent: Vec<_> =
             ask.periods.iter().filter(|it| !years.contains_key(it)).map(Period::to_string).collect();
@@ -100,6 +101,7 @@ impl Knowledge {
         Some(
             Proposal { recalled, ..Proposal::new(Status::Filled, text, reason, cited) }
                 .doubting(doubt)
+                .doubting(is_near.then_some("The question asks more than these figures show."))
                 .doubting(is_short.then_some("Not every year that it asks for is known."))
                 .doubting(is_stale.then(|| format!("The latest figure is for {latest}.")))
                 .doubting(is_forecast.then_some("One of the figures is a forecast."))

@@ -42,7 +42,7 @@ pub(crate) struct Name {
 impl Name {
     pub(crate) fn of(name: &str) -> Self {
         let all = telling(name);
-        let head = pattern!(r"\s[-–—]\s|[(,]|:\s|\s(?:from|by|issued|dated)\s|\s(?:v|version )[0-9]")
+        let head = pattern!(r"\s[-–—]\s|[(,]|:\s|\s(?:from|by|issued|dated|of the)\s|\s(?:v|version )[0-9]")
             .split(name)
             .next()
             .unwrap_or(name);
@@ -184,6 +184,11 @@ impl Knowledge {
             || (ask.kind == Kind::YesNo && has(&(&ask.terms - &ask.follow_up), "expiry"))
         {
             Some("The question asks more than the document's name shows.".to_owned())
+        } else if ask
+            .greatest_age
+            .is_some_and(|months| held.iter().any(|it| !it.is_newer_than(months, self.today)))
+        {
+            Some("The document is not known to be as recent as is asked.".to_owned())
         } else if ask.literal.contains("number") && held.iter().any(|paper| paper.number.is_empty()) {
             Some("The document is on file, but its number is not known.".to_owned())
         } else if wants_expiry

@@ -80,7 +80,7 @@ impl Review {
                 && it
                     .approval
                     .as_ref()
-                    .is_some_and(|it| it.basis == knowledge.basis(&item.ask(), &it.evidence))
+                    .is_some_and(|it| it.basis == knowledge.basis(&item.ask(knowledge), &it.evidence))
         });
         own.map(|(_, (entry, _))| entry.fact.key.clone()).collect()
     }
@@ -114,7 +114,7 @@ impl Item {
                 form: self.form.clone(),
                 is_edited,
                 reason,
-                basis: knowledge.basis(&self.ask(), &evidence),
+                basis: knowledge.basis(&self.ask(knowledge), &evidence),
                 evidence,
                 order,
             }),

@@ -7,7 +7,7 @@ use precedent_documents::{markdown_escaped, markdown_unescaped};
 use serde::{Deserialize, Serialize};
 
 use super::{Item, Review, Stamp, digest};
-use crate::{Answer, Knowledge, Layout, Question, Status, Summary, ask::Ask, english::pattern, excerpt};
+use crate::{Answer, Knowledge, Layout, Question, Status, Summary, english::pattern, excerpt};
 
 const OPENING: &str = "<!-- precedent review ";
 const NOTES: &str = "## Standing notes";
@@ -123,7 +123,7 @@ fn write_item(
     let stamp = Stamp {
         id: answer.id.clone(),
         draft: digest(&markdown_unescaped(&markdown_escaped(&answer.answer))),
-        basis: knowledge.basis(&Ask::new(&question.text, &question.context), &cited),
+        basis: knowledge.basis(&knowledge.names.ask(&question.text, &question.context), &cited),
         about: question.context.clone(),
         model: answer.model.is_some(),
     };

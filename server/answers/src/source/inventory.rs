@@ -85,6 +85,7 @@ pub(super) fn proposed(file: &str, title: &str, text: &str, order: Option<DateOr
 struct Columns {
     name: usize,
     held: Option<usize>,
+    issued: Option<usize>,
     expiry: Option<usize>,
     file: Option<usize>,
     number: Option<usize>,
@@ -115,7 +116,8 @@ impl Columns {
             .filter(|_| expiry.is_some() || (held.is_some() && file.is_some()));
         let is_asked = find(pattern!(r"(?i)\b(?:question|answer|response)")).is_some();
         let name = named.or(plain).filter(|_| !is_asked && held.or(expiry).or(file).is_some())?;
-        Some(Self { name, held, expiry, file, number })
+        let issued = find(pattern!(r"(?i)^(?:issued(?: on)?|issue date|date(?:d| issued| of issue)?)$"));
+        Some(Self { name, held, issued, expiry, file, number })
     }
 }
 
@@ -149,6 +151,7 @@ pub(super) fn of_table(
         let mut paper = Paper {
             name: row.text(columns.name).to_owned(),
             file: cell(columns.file).to_owned(),
+            issued: dates::first(cell(columns.issued)).map(Reading::earliest),
             number: cell(columns.number).to_owned(),
             notes: notes.map(note).collect::<Vec<_>>().join("; "),
             ..Paper::default()

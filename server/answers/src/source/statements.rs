@@ -1,6 +1,8 @@
 //! Fields, figures and passages, from lists, tables and prose as people write them.
 
-use precedent_documents::{Block, Document, Role, Table, Text};
+use std::collections::BTreeSet;
+
+use precedent_documents::{Block, Document, Role, Row, Table, Text};
 
 use crate::{
     english::{pattern, periods, sentences, terms::telling},
@@ -164,8 +166,12 @@ impl Reader<'_> {
         let Some((header, rows)) = table.rows[start.unwrap_or(0)..].split_first() else { return };
         let first =
             rows.iter().chain([header]).filter_map(|row| Some(row.texts().next()?.0)).min().unwrap_or(0);
-        let is_by_year = !rows.is_empty()
-            && rows.iter().filter(|row| periods::whole(row.text(first)).is_some()).count() * 2 > rows.len();
+        // A list of projects has years too, but the same one twice, or words beside them.
+        let years: BTreeSet<_> = rows.iter().filter_map(|row| periods::whole(row.text(first))).collect();
+        let is_wordy = |row: &Row| {
+            row.texts().filter(|(_, it)| !it.contains(|it: char| it.is_ascii_digit())).count() > 1
+        };
+        let is_by_year = !years.is_empty() && years.len() + 1 >= rows.len() && !rows.iter().any(is_wordy);
         let has_years = header.texts().skip(1).any(|(_, text)| periods::whole(text).is_some()) && width > 2;
         let is_pairs = pattern!(
             r"(?i)^(?:field|item|particulars?|label|key|attribute|property|fact|details?|description)$"

@@ -27,7 +27,7 @@ fn tables_are_found_however_they_are_saved() {
 
 #[test]
 fn questions_are_told_from_prose() {
-    let text = "# Form\n\nWhy do we ask? Because we must. Please return this form soon.\n\n\
+    let text = "# Form\n\nWhy do we ask? Because we must: see https://example.com/a?b=1\n\nWhy? Because. Please return this form soon.\n\n\
         1. Do you encrypt\n   laptops?\n2. Describe your backups\n   - daily ones\n\nCompany name: ______\n\n## Is MFA used?\n";
     let expected =
         ["1 Do you encrypt laptops?", "2 Describe your backups", "3 Company name:", "4 Is MFA used?"];

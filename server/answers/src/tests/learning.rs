@@ -98,3 +98,32 @@ fn earlier_forms_are_learnt_in_prose_too_and_blank_ones_are_not() {
     company.learn("blank.md", "- Do you vet staff?\n- Do you scan code?\n- Do you patch servers?");
     company.expect("Do you train employees? | filled | Yes, each spring. \n Explain your logging | filled | It is central. \n Do you scan code? | gap");
 }
+
+#[test]
+fn a_further_phrase_is_met_only_by_what_the_value_says() {
+    let company = Company::unknown();
+    let profile = "Bank: Aire Mutual, Leeds (current account)\nEquipment: hand tools and two vans\nContact person: Ann Oyelaran, Director\n\
+        Email: ann@example.com\nAccidents: None reportable in the last five years";
+    company.learn("about.md", profile);
+    company.expect(
+        "Name of your main bank | filled | ~Aire Mutual
+        Tools and equipment owned | filled | hand tools and two vans
+        Accidents over the last five years | filled | ~None reportable
+        Name and designation of the contact person | filled | Ann Oyelaran, Director
+        Email of the contact person | filled | ann@example.com
+        Accidents over the last ten years | open
+        Cranes and equipment | open
+        Bank account number | open
+        Bank account | open",
+    );
+}
+
+#[test]
+fn a_documents_age_is_checked_where_the_question_limits_it() {
+    let company = Company::unknown();
+    company.learn("d.csv", "Document,Held,Issued\nSolvency certificate,yes,2025-06-01");
+    company.expect(
+        "Attach a solvency certificate not older than one year | filled
+        Attach a solvency certificate issued within the last 6 months | review",
+    );
+}

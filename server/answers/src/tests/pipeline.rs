@@ -38,6 +38,10 @@ fn fields_are_looked_up_in_other_words() {
         Year of establishment | filled | 2014
         When was the company founded? | filled | 2014
         How long have you been in business? | filled | 12 years (since 2014)
+        Type of entity (Sole trader, Partnership, LLP, Limited company) | filled | Private limited company
+        Total number of employees on payroll | filled | 46
+        Name of the owner or CEO | filled | Imogen Achterberg
+        How many employees does Harrow Lane Software have? | filled | 46
         Is there any pending litigation? | filled | None
         List of projects | filled | ~Aire Dental",
     );
@@ -59,6 +63,10 @@ fn a_field_that_is_only_near_is_not_filled() {
         List your employees | open
         Do you have employees? | open
         Phone number of your auditor | open
+        Mobile number | review | 0113 496 0100
+        Number of employees or contractors | open
+        Is there any pending litigation or arbitration? | open
+        Years in the healthcare business | review | 12 years (since 2014)
         Favourite colour | gap | ",
     );
 }
@@ -70,6 +78,8 @@ fn figures_are_a_timeline_with_the_newest_first() {
         Turnover in 2023 | filled | £2.9m
         What was your revenue last year? | filled | 2025: £4.2m
         Average turnover over the past 2 years | filled | ~£3.8m, the average of 2025
+        Turnover in 2025, with your SOC 2 report | filled | ~Attached: SOC 2 Type I report
+        Turnover in 2025, with your cyber insurance | review | £4.2m
         Turnover in 2019 | gap | 
         Turnover in the last five years | review | ~2022
         Export turnover in 2023 | open
@@ -92,6 +102,8 @@ fn documents_are_held_or_they_are_a_gap() {
         Are you ISO 22301 certified? | gap | No
         Are you PCI DSS certified? | gap | No
         Do you have cyber insurance? | gap | No
+        ISO 14001 certified? | gap | No
+        Attach your security policy, not older than one year | review
         Attach your trade licence | gap | 
         Do you have a SOC 2 Type II report? | open
         Do you hold ISO 27001 and ISO 9001? | open
@@ -113,6 +125,9 @@ fn an_earlier_answer_serves_only_the_same_question() {
         "Is MFA mandatory for all staff? | filled | Yes, with hardware keys.
         How frequently are pen tests carried out? | filled | Twice a year, by an outside firm.
         Have you had any data breaches in the last three years? | filled | No.
+        Have you had a data breach in the last 3 years? If yes, give the dates. | filled | No.
+        Does Harrow Lane Software Ltd require MFA for all staff? | filled | Yes, with hardware keys.
+        Is MFA mandatory for all staff? If yes, since when? | open
         Have you had a data breach in the last 5 years? | open
         Do you require multi-factor authentication for all customers? | open
         Do you not require multi-factor authentication for all employees? | open
