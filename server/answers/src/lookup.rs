@@ -10,7 +10,7 @@ use crate::{
     ask::{Ask, OTHERS},
     english::{
         claims::is_denial,
-        pattern,
+        pattern, periods,
         terms::{Terms, telling, words},
     },
     facts::Voice,
@@ -33,7 +33,13 @@ impl Knowledge {
         let joint = joint.find(&ask.text).filter(|_| ask.kind != Kind::YesNo)?;
         let value = Ask::new(&ask.text[..joint.start()], &ask.context);
         let paper = Ask::new(&format!("Attach {}", &ask.text[joint.end()..]), "");
-        let filed = self.on_file(&Ask { window: value.window, periods: value.periods.clone(), ..paper })?;
+        // Documents that go by year must be those of the figures' years.
+        let is_yearly =
+            |at: &usize| self.entries[*at].paper().is_some_and(|it| !periods::split(&it.name).0.is_empty());
+        let mut filed = self.on_file(&paper)?;
+        if filed.cited.iter().any(is_yearly) {
+            filed = self.on_file(&Ask { window: value.window, periods: value.periods.clone(), ..paper })?;
+        }
         let stated =
             self.as_one(&value).filter(|it| it.status != Status::Gap && value.kind != Kind::Document)?;
         let both = Proposal {

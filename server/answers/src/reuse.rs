@@ -94,7 +94,10 @@ impl Knowledge {
             .doubting(
                 rival.map(|(other, ..)| format!("{} answers otherwise.", self.entries[*other].fact.source)),
             )
-            .doubting(self.misfit(ask, earlier, false));
+            .doubting(self.misfit(ask, earlier, false))
+            .doubting(
+                ask.wants_attachment.then_some("It asks for an attachment, which an earlier answer is not."),
+            );
         Some(self.with_claims_checked(proposal))
     }
 

@@ -7,6 +7,7 @@ use precedent_base::Date;
 use precedent_documents::{Block, Document, Format, Role};
 
 pub use self::inventory::AmbiguousDate;
+pub(crate) use self::inventory::names_paper;
 use crate::{
     DateOrder, Layout, Paper,
     english::{dates, pattern, polarity},

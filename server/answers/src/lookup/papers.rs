@@ -14,6 +14,7 @@ use crate::{
         terms::{Terms, Words, has, is_number, telling},
     },
     knowledge::Content,
+    source::names_paper,
 };
 
 /// What a document is, as against what it is about. A name may have these where the question does not.
@@ -42,10 +43,12 @@ pub(crate) struct Name {
 impl Name {
     pub(crate) fn of(name: &str) -> Self {
         let all = telling(name);
-        let head = pattern!(r"\s[-–—]\s|[(,]|:\s|\s(?:from|by|issued|dated|of the)\s|\s(?:v|version )[0-9]")
-            .split(name)
-            .next()
-            .unwrap_or(name);
+        // The comma in "Health, safety and environment policy" ends nothing.
+        let mut ends =
+            pattern!(r"\s[-–—]\s|[(,]|:\s|\s(?:from|by|issued|dated|of the)\s|\s(?:v|version )[0-9]")
+                .find_iter(name);
+        let end = ends.find(|end| end.as_str() != "," || names_paper(&name[..end.start()]));
+        let head = end.map_or(name, |end| &name[..end.start()]);
         let head = periods::split(&periods::window(&pattern!(r":[12][0-9]{3}\b").replace(head, "")).1).1;
         let head = ASIDE.taken_from(&telling(&head));
         let mut core = Some(FORM.taken_from(&head)).filter(|core| !core.is_empty()).unwrap_or(head);

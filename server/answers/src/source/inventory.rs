@@ -22,10 +22,10 @@ pub struct AmbiguousDate {
     text: String,
 }
 
-fn names_paper(text: &str) -> bool {
+pub(crate) fn names_paper(text: &str) -> bool {
     let kind = pattern!(
         r"(?i)\b(?:polic(?:y|ies)|plan|procedure|standard|certificat\w+|cert|licen[cs]e|permit|report|insurance|registration",
-        r"|agreement|attestation|statements?|returns?|letter|deed|handbook|code of conduct|cheque|accounts)\b",
+        r"|agreement|attestation|statements?|returns?|letter|deed|handbook|manual|card|code of conduct|cheque|accounts)\b",
     );
     kind.is_match(text) || !standards(text).is_empty()
 }

@@ -104,6 +104,7 @@ fn documents_are_held_or_they_are_a_gap() {
         Do you have cyber insurance? | gap | No
         ISO 14001 certified? | gap | No
         Attach your security policy, not older than one year | review
+        Do you have a health, safety and travel policy? | gap | No
         Attach your trade licence | gap | 
         Do you have a SOC 2 Type II report? | open
         Do you hold ISO 27001 and ISO 9001? | open
