@@ -9,7 +9,7 @@ local CODE = { 'java', 'python', 'javascript', 'javascriptreact', 'typescript', 
 -- stylua: ignore
 local BESIDE_CODE = {
   'html', 'htmlangular', 'htmldjango', 'jinja', 'jsp', 'yaml', 'yaml.docker-compose', 'yaml.openapi', 'json',
-  'jproperties', 'env', 'toml', 'xml', 'groovy', 'requirements', 'dockerfile',
+  'jproperties', 'env', 'toml', 'xml', 'groovy', 'requirements', 'dockerfile', 'markdown', 'csv',
 }
 
 ---Templates and configuration are everywhere, so outside a project they start no server.
@@ -18,6 +18,7 @@ local BESIDE_CODE = {
 local function is_wanted(buffer)
   local folder = server.folder_of(buffer)
   return vim.list_contains(CODE, vim.bo[buffer].filetype)
+    or vim.endswith(vim.api.nvim_buf_get_name(buffer), '.review.md')
     or vim.fs.root(buffer, { '.git', 'precedent.toml' }) ~= nil
     or vim.iter(vim.lsp.get_clients({ name = 'precedent' })):any(function(client)
       return folder ~= nil and client.root_dir == folder
@@ -59,6 +60,9 @@ return {
     end,
   },
   commands = {
+    ['precedent.answers.approve'] = function(command, context)
+      require('precedent.answers').approve(command, context)
+    end,
     ['precedent.showLocations'] = function(command, context)
       local argument = command.arguments[1] --[[@as { locations: lsp.Location[] }]]
       require('precedent.show').locations(command.title, argument.locations, context.client_id)

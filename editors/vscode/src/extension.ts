@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 
+import * as answers from "./answers";
 import * as brief from "./brief";
 import { Capture } from "./capture";
 import * as commands from "./commands";
@@ -34,6 +35,8 @@ export function activate(context: vscode.ExtensionContext): void {
     analyzeChange: (row?: Row) => commands.analyzeChange(server, row),
     rememberDependency: (row?: Row) => commands.rememberDependency(server, row),
     runFile: (uri: unknown) => runFile(context, server, uri instanceof vscode.Uri ? uri : undefined),
+    fillForm: (uri: unknown) => answers.fillForm(server, uri),
+    learnForForms: (uri: unknown) => answers.learn(server, uri),
     askQuestion: () => commands.askQuestion(server),
     searchMemory: () => commands.searchMemory(memory),
     clearSearch: () => commands.setSearch(memory),
@@ -45,6 +48,10 @@ export function activate(context: vscode.ExtensionContext): void {
     showLog: () => server.log.show(),
     showWalkthrough: () => commands.showWalkthrough(`${context.extension.id}#start`),
   };
+  server.takenOver.set(
+    "precedent.answers.approve",
+    reported((argument: { askReason?: boolean }) => answers.approve(server, argument)),
+  );
   server.takenOver.set("precedent.showLocations", commands.showLocations);
   server.takenOver.set(
     "precedent.run",

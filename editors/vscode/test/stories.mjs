@@ -248,6 +248,35 @@ const stories = {
     await code.screenshot("no-capture");
   },
 
+  async "right-click a form, review its answers, and write them back"(open, scratch) {
+    const folder = path.join(scratch, "bids");
+    write(path.join(folder, "profile.md"), "Legal name: Harrow Lane Ltd\nEmployees: 46\n");
+    write(path.join(folder, "form.csv"), "Question,Answer\nHeadcount,\nDo you offer escrow?,\n");
+    const code = await open({ folder, file: "profile.md", settings: { "precedent.learner": false } });
+    await code.see(`${STATUS} .codicon-bookmark`);
+    for (const [file, entry, notice] of [
+      ["profile.md", "Learn for Questionnaires", "Learnt from 1 file"],
+      ["form.csv", "Fill In This Questionnaire", "1 filled"],
+    ]) {
+      await (await code.row(file)).click({ button: "right" });
+      // A menu ignores a click that comes straight after it opens.
+      await (await code.see(".monaco-menu .action-item", entry)).click({ delay: 300 });
+      await code.see(NOTICE, notice);
+    }
+    await code.see(".codelens-decoration", "1 filled, 1 gap");
+    await code.select("46");
+    await code.page.keyboard.type("47");
+    await code.see(".codelens-decoration", "Record this edit");
+    await code.screenshot("review");
+    await code.act("Record this edit");
+    await code.answer("Why was the answer changed?", "one has joined");
+    await code.see(".codelens-decoration", "Approved");
+    await code.page.keyboard.press("Control+Home");
+    await code.click(".codelens-decoration a", "Write the answers");
+    await code.see(NOTICE, "Wrote 1 answer");
+    assert.match(fs.readFileSync(path.join(folder, "form.filled.csv"), "utf8"), /Headcount,47/);
+  },
+
   async "an untrusted workspace is analysed, and can neither run code nor choose the program"(open, scratch) {
     write(
       path.join(scratch, "campus/.vscode/settings.json"),

@@ -47,6 +47,7 @@ pub fn pages(bytes: &[u8]) -> Result<Vec<Page>, Error> {
         return Err(Error::Encrypted);
     }
     match pdf.get_pages().len() {
+        0 if pdf.trailer.has(b"Encrypt") => return Err(Error::Encrypted),
         0 => return Err(Error::damaged("it has no pages")),
         1..=MOST_PAGES => {}
         _ => return Err(Error::PastLimit(format!("{MOST_PAGES} pages"))),

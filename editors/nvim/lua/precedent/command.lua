@@ -53,6 +53,10 @@ function subcommands.analyze(client, words)
   end)
 end
 
+function subcommands.answers(client, words)
+  require('precedent.answers').run(client, words)
+end
+
 function subcommands.ask(client, words)
   with_text(words, 'Ask Precedent: ', function(question)
     server.execute(client, 'precedent.ask', { question = question })
@@ -185,7 +189,11 @@ end
 ---@param line string the command line up to the cursor
 ---@return string[]
 function M.complete(lead, line)
-  local is_first = #vim.api.nvim_parse_cmd(line:sub(1, #line - #lead), {}).args == 0
+  local words = vim.api.nvim_parse_cmd(line:sub(1, #line - #lead), {}).args or {}
+  if words[1] == 'answers' then
+    return require('precedent.answers').complete(lead, #words == 1)
+  end
+  local is_first = #words == 0
   return vim.tbl_filter(function(name)
     return is_first and vim.startswith(name, lead)
   end, names())

@@ -99,8 +99,9 @@ pub(super) fn fill(call: &mut Call<'_>) -> anyhow::Result<Reply> {
             let (mut result, uri) = (with_message(&filled), Uri::from_file_path(&filled.review_path));
             result["uri"] = json!(uri);
             if let Some(uri) = uri {
-                let params =
-                    ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
+                // With a selection, a plugin opens the text itself and no rendered page.
+                let selection = Some(Default::default());
+                let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
                 call.editor.show_document(params, format!("Review the answers in {}.", filled.review_file));
             }
             Ok(Reply::Changed(result))

@@ -87,7 +87,7 @@ fn finding(
 ) -> Finding {
     let location = Location { path: file.path.clone(), range: range(file, span) };
     let finding = Finding::new(rule.name, &format!("{} {subject}", file.path), severity, location, message);
-    Finding { help: Some(rule.help.to_owned()), is_advisory: true, ..finding }
+    Finding { help: Some(rule.steps[0].to_owned()), is_advisory: true, ..finding }
 }
 
 fn item_findings(

@@ -1,12 +1,11 @@
 //! The rules of a review file and an inventory, each with its page.
 
-use precedent_explain::Page;
-
 pub(crate) struct Rule {
     pub(crate) name: &'static str,
     pub(crate) title: &'static str,
     pub(crate) why: &'static str,
-    pub(crate) help: &'static str,
+    /// The first is also a finding's help.
+    pub(crate) steps: &'static [&'static str],
 }
 
 pub(super) const GAP: Rule = Rule {
@@ -14,49 +13,39 @@ pub(super) const GAP: Rule = Rule {
     title: "Nothing proves an answer",
     why: "The memory holds nothing on this question, or the document that it asks for is missing or has expired. \
           A gap is left blank in the client's file.",
-    help: "Type the answer and save, or learn the missing document and fill the form again.",
+    steps: &["Type the answer and save, or learn the missing document and fill the form again."],
 };
 pub(super) const REVIEW: Rule = Rule {
     name: "answer/needs-review",
     title: "An answer needs review",
     why: "There is evidence, but it does not settle the question: it is old, partial, in conflict or only similar. \
           The answer stays out of the client's file until it is approved.",
-    help: "Hover to see the evidence, then approve or edit the answer.",
+    steps: &["Hover to see the evidence, then approve or edit the answer."],
 };
 pub(super) const UNAPPROVED: Rule = Rule {
     name: "answer/unapproved",
     title: "A filled answer is not yet approved",
     why: "An approved answer is reused for the same question in other words. \
           A model's draft is written into the client's file only once it is approved.",
-    help: "Approve it, or all that is filled.",
+    steps: &["Approve it, or all that is filled."],
 };
 pub(super) const UNRECORDED: Rule = Rule {
     name: "answer/unrecorded",
     title: "An edit or a note is not yet remembered",
     why: "A recorded edit outranks every later draft, and a standing note enters each. Until then they are only in this file.",
-    help: "Record it.",
+    steps: &["Record it."],
 };
 pub(super) const OUTDATED: Rule = Rule {
     name: "answer/outdated",
     title: "The facts behind an answer have changed",
     why: "Since the form was filled, a source has changed, a fact was forgotten or a document has expired.",
-    help: "Fill the form again. Your edits are kept.",
+    steps: &["Fill the form again. Your edits are kept."],
 };
 pub(super) const EXPIRING: Rule = Rule {
     name: "answer/expiring",
     title: "A document is about to expire",
     why: "It expires within 30 days, or has expired. An expired document is not held, so questions about it become gaps.",
-    help: "Renew it, then run `precedent answers learn` on the inventory or the new file.",
+    steps: &["Renew it, then run `precedent answers learn` on the inventory or the new file."],
 };
 
 pub(crate) const ALL: [Rule; 6] = [GAP, REVIEW, UNAPPROVED, UNRECORDED, OUTDATED, EXPIRING];
-
-/// A rule may be named without its prefix.
-pub(crate) fn named(name: &str) -> Option<Rule> {
-    ALL.into_iter().find(|rule| rule.name == name || rule.name.strip_prefix("answer/") == Some(name))
-}
-
-pub(crate) fn page(name: &str) -> Option<Page> {
-    let Rule { title, why, help, .. } = named(name)?;
-    Some(Page::fixed(title, format!("# {title}\n\n{why}\n\n## What to do\n\n{help}\n")))
-}

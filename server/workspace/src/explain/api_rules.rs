@@ -1,5 +1,7 @@
 //! What each API rule means, for its own page and for the page on a finding.
 
+use crate::answers;
+
 #[derive(Clone, Copy)]
 pub(super) struct ApiRule {
     pub(super) name: &'static str,
@@ -104,7 +106,7 @@ pub(super) const API_RULES: &[ApiRule] = &[
 ];
 
 impl ApiRule {
-    /// With the rules on promises, whose pages have the same parts.
+    /// With the rules on promises and answers, whose pages have the same parts.
     pub(super) fn all() -> impl Iterator<Item = Self> {
         let of_promises = precedent_promises::RULES.iter();
         let of_promises = of_promises.map(|&precedent_promises::Rule { name, title, why, steps }| Self {
@@ -113,7 +115,13 @@ impl ApiRule {
             why,
             steps,
         });
-        API_RULES.iter().copied().chain(of_promises)
+        let of_answers = answers::rules::ALL.map(|answers::rules::Rule { name, title, why, steps }| Self {
+            name,
+            title,
+            why,
+            steps,
+        });
+        API_RULES.iter().copied().chain(of_promises).chain(of_answers)
     }
 
     pub(super) fn named(name: &str) -> Option<Self> {

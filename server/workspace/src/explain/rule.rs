@@ -5,7 +5,6 @@ use precedent_explain::Page;
 use precedent_tutor::Rule;
 
 use super::api_rules::ApiRule;
-use crate::answers;
 
 /// A rule may be named without its prefix. A tutor's rule has a part for each language.
 pub fn rule_page(name: &str) -> Option<Page> {
@@ -15,9 +14,7 @@ pub fn rule_page(name: &str) -> Option<Page> {
             format!("# {title}\n\n{why}\n\n## What to do\n\n{}\n", rule.numbered_steps()),
         ));
     }
-    if let Some(page) = answers::rules::page(name) {
-        return Some(page);
-    }
+
     let rules: Vec<_> = Rule::named(name).collect();
     let part = |rule: &&Rule| {
         rule.page().replacen(rule.title(), &format!("{} ({:?})", rule.title(), rule.language), 1)
@@ -29,11 +26,8 @@ pub fn nearest_rule(typed: &str) -> Option<String> {
     fn bare(name: &str) -> &str {
         name.rsplit('/').next().unwrap_or(name)
     }
-    let names: Vec<_> = ApiRule::all()
-        .map(|rule| rule.name.to_owned())
-        .chain(answers::rules::ALL.map(|rule| rule.name.to_owned()))
-        .chain(Rule::all().iter().map(Rule::name))
-        .collect();
+    let names: Vec<_> =
+        ApiRule::all().map(|rule| rule.name.to_owned()).chain(Rule::all().iter().map(Rule::name)).collect();
     let nearest = *near_misses(bare(typed), names.iter().map(|name| bare(name))).first()?;
     names.iter().find(|name| bare(name) == nearest).cloned()
 }
