@@ -10,6 +10,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/001_facts.sql"),
     include_str!("../migrations/002_api_revisions.sql"),
     include_str!("../migrations/003_recall.sql"),
+    include_str!("../migrations/004_events.sql"),
 ];
 
 pub(crate) const FORMAT: u32 = MIGRATIONS.len() as u32;
