@@ -4,6 +4,7 @@ mod deadline;
 mod expand;
 mod lines;
 mod read;
+mod reader;
 mod rule;
 mod series;
 mod values;

@@ -75,9 +75,10 @@ pub(crate) fn line(text: &str, most: usize) -> String {
             _ => plain.push(character),
         }
     }
-    let words = plain.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     // Moodle writes titles as HTML.
-    let joined = words.collect::<Vec<_>>().join(" ").replace("&amp;", "&");
+    let plain = html_escape::decode_html_entities(&plain);
+    let words = plain.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let joined = words.collect::<Vec<_>>().join(" ");
     match joined.char_indices().nth(most) {
         Some((end, _)) => format!("{}…", &joined[..end]),
         None => joined,

@@ -261,6 +261,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         text.replace("\r\n", "\r").into_bytes(),
         text.replace("\r\n", "\r\r\n").into_bytes(),
         text.replace("DTSTART", "dtstart").into_bytes(),
+        text.replace('é', "&eacute\\;").into_bytes(),
         format!("\u{feff}{text}").into_bytes(),
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         text.chars().map(|character| character as u8).collect(),
