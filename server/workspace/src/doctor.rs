@@ -85,6 +85,7 @@ impl Workspace {
             let message = format!("nothing is wrong; your own {verb} in {}", file.display());
             checks.push(Check::new("settings", Status::Ok, message));
         }
+        checks.extend(calendar_checks(context));
         if !self.options.editor_settings["llm"].is_null() {
             let message = "`llm` in the editor's settings is ignored, since a repository can supply those";
             let fix = "Move it to config.toml or the PRECEDENT_LLM_* variables.";
@@ -99,6 +100,24 @@ impl Workspace {
             may_run_code,
         }
     }
+}
+
+/// Nothing while there is no personal memory. No feed is fetched.
+fn calendar_checks(context: &Context) -> Vec<Check> {
+    let calendars = match context.person().calendars() {
+        Ok(calendars) => calendars,
+        Err(error) => return vec![Check::new("calendars", Status::Error, error)],
+    };
+    let check = |it: precedent_brief::Calendar| match it.failure {
+        Some(cause) => Check::new(
+            "calendars",
+            Status::Warning,
+            format!("{} was last read on {}: {cause}", it.name, it.updated),
+        )
+        .fix("`precedent calendar update` tries again."),
+        None => Check::new("calendars", Status::Ok, format!("{} was read on {}", it.name, it.updated)),
+    };
+    calendars.into_iter().map(check).collect()
 }
 
 impl Examination {

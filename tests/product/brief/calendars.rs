@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::json;
+
 use super::{add, assignment, column, due, ics, say};
 use crate::{
     recall::{any_file_holds, assert_holds},
-    support::Sandbox,
+    support::{Editor, Sandbox},
 };
 
 #[test]
@@ -130,7 +132,7 @@ fn the_personal_memory_follows_the_user_and_can_be_moved_and_forgotten() {
         &[assignment(1, "Zyxwv essay", "20260303"), assignment(2, "Lab", "20260304")],
         &[],
     );
-    say(&sandbox, &["ask", "when is the zyxwv essay due?"]);
+    Editor::start(&sandbox).execute("precedent.ask", json!({"question": "when is the zyxwv essay due?"}));
     say(&sandbox, &["brief", "done", sandbox.json(&["brief"])["items"][0]["id"].as_str().unwrap()]);
     sandbox.root = sandbox.scratch.join("another");
     std::fs::create_dir(&sandbox.root).unwrap();
@@ -147,7 +149,7 @@ fn the_personal_memory_follows_the_user_and_can_be_moved_and_forgotten() {
     let found = sandbox.json(&["memory", "search", "zyxwv", "--kind", "event"]);
     let id = column(&found["memories"], "id")[0];
     assert_holds(&say(&sandbox, &["memory", "show", id]), &["Zyxwv essay, due 2026-03-03"]);
-    assert_holds(&say(&sandbox, &["memory", "forget", id]), &["Also forgot 2 facts"]);
+    assert_holds(&say(&sandbox, &["memory", "forget", id]), &["Also forgot 2 facts", "calendar Canvas"]);
     assert!(!any_file_holds(&sandbox.home, "yxwv"));
 }
 

@@ -55,6 +55,8 @@ fn a_feed_that_fails_keeps_its_events_and_the_brief_says_so() {
         &["Essay", "Canvas is as it was on 2 Mar: 127.0.0.1 answered 403"],
     );
 
+    assert_holds(&sandbox.run(&["doctor"]).stdout, &["Canvas was last read on 2026-03-02"]);
+
     let again = || Reply::status(302, "").header("location", &address(&server));
     for (replies, cause) in [
         (vec![Reply::status(200, "<html>Sign in</html>")], "it is a web page"),

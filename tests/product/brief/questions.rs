@@ -1,6 +1,6 @@
 //! Questions about deadlines and plans, which need no LLM.
 
-use super::{add, assignment, column, say};
+use super::{add, assignment, column, due, say};
 use crate::{
     recall::{assert_holds, with_llm},
     support::Sandbox,
@@ -45,4 +45,20 @@ fn questions_about_dates_are_answered_by_look_up_and_remembered() {
         &exchanges,
         &["13 of 13", "Asked \"what is due this week?\". 2 things", "rent due?\". I do not know"],
     );
+}
+
+#[test]
+fn a_promise_is_closed_from_the_brief_or_hidden_in_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes.md", "- I will send Dana the audit report by 4 March.\n");
+    say(&sandbox, &["promises", "add", "notes.md", "--me", "Sam"]);
+    let id = sandbox.json(&["brief"])["items"][0]["id"].as_str().unwrap().to_owned();
+    say(&sandbox, &["brief", "dismiss", &id]);
+    assert!(due(&sandbox).is_empty());
+    assert_holds(&say(&sandbox, &["brief", "--why"]), &["Dismissed", &id]);
+    say(&sandbox, &["brief", "undo", &id]);
+    assert_eq!(due(&sandbox).len(), 1);
+    say(&sandbox, &["brief", "done", &id]);
+    assert!(due(&sandbox).is_empty());
+    assert_eq!(sandbox.json(&["promises", "list", "--all"])["promises"][0]["state"], "done");
 }

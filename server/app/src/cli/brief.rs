@@ -95,7 +95,7 @@ pub(super) fn show(
     let mut friendly = Friendly::default();
     if arguments.friendly {
         friendly = workspace.start_voicing(&brief).run(&AtomicBool::new(false), &progress);
-        friendly.apply(&mut brief);
+        workspace.finish_voicing(&friendly, &mut brief);
     }
     let text = if arguments.why { format!("{brief}\n{}", brief.why) } else { brief.to_string() };
     if !cli.is_json() {

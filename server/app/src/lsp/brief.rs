@@ -32,7 +32,7 @@ pub(super) fn page(call: &mut Call<'_>) -> anyhow::Result<Reply> {
         "Wording the brief",
         |task| Ok(voicing.run(&task.cancelled, &|step| task.progress.report(step.to_owned(), None))),
         move |call, friendly| {
-            friendly.apply(&mut brief);
+            call.workspace.finish_voicing(&friendly, &mut brief);
             show(call, &brief, options.why, friendly.model)
         },
     ))

@@ -4,7 +4,6 @@ mod calendars;
 mod feeds;
 mod pages;
 
-use anyhow::ensure;
 pub use calendars::{Calendars, Fetching, Updates};
 pub(crate) use feeds::Feeds;
 pub use pages::{Asked, Friendly, Voicing};
@@ -13,7 +12,7 @@ use precedent_brief::{Agenda, Moment, Person};
 pub use precedent_brief::{Brief, Reaction, Said, Stance};
 use precedent_memory::Memory;
 
-use crate::{Context, Workspace};
+use crate::{Context, Workspace, promises::Correction};
 
 pub const BRIEF_COMMAND: &str = "precedent.brief";
 pub const REACT_COMMAND: &str = "precedent.brief.react";
@@ -82,17 +81,24 @@ impl Workspace {
     /// With `None`, takes a reaction back.
     pub fn react(&mut self, id: &str, reaction: Option<Reaction>) -> anyhow::Result<Said> {
         let agenda = self.agenda();
+        let is_named =
+            |item: &&AgendaItem| item.kind == AgendaKind::Promise && item.id == id.trim().to_lowercase();
+        if let Some(promise) = agenda.items.iter().find(is_named).filter(|_| reaction == Some(Reaction::Done))
+        {
+            let AgendaItem { id, text, .. } = promise.clone();
+            self.correct_promises(std::slice::from_ref(&id), &Correction::Done)?;
+            let message =
+                format!("Marked as done: {text}. `precedent promises reopen {id}` takes that back.");
+            return Ok(Said { message, id: Some(id) });
+        }
         Ok(self.context.person().react(id, reaction, &agenda)?)
     }
 
     /// Erases what was observed or stated about these subjects.
     pub fn forget_subjects(&self, names: &[String]) -> anyhow::Result<Said> {
         let (ids, said) = self.context.person().facts_about(names)?;
-        let erased = self.context.personal.forget(&Vec::from_iter(ids.iter().map(String::as_str)))?;
-        let copies: Vec<_> =
-            erased.unwiped.iter().map(|(file, cause)| format!("{}: {cause}", file.display())).collect();
-        ensure!(copies.is_empty(), "{said} But a copy may remain in {}", copies.join("; "));
-        Ok(said)
+        let remains = self.start_forgetting(&ids)?.run()?.remains();
+        Ok(format!("{said}\n{remains}").trim_end().to_owned().into())
     }
 
     /// Makes the memory commands work on the personal memory.

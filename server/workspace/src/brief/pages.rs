@@ -74,14 +74,6 @@ impl Voicing {
     }
 }
 
-impl Friendly {
-    /// The lines themselves never come from the model.
-    pub fn apply(&self, brief: &mut Brief) {
-        brief.opening = self.voice.clone().unwrap_or(std::mem::take(&mut brief.opening));
-        brief.notes.extend(self.note.clone());
-    }
-}
-
 impl Workspace {
     pub fn start_voicing(&self, brief: &Brief) -> Voicing {
         let voice = Voice::of(brief);
@@ -98,6 +90,16 @@ impl Workspace {
             voice,
             client: if is_empty { Err("there is nothing to put into words.".to_owned()) } else { client },
         }
+    }
+
+    /// The lines themselves never come from the model. Its words are not kept, since they quote several memories.
+    pub fn finish_voicing(&self, friendly: &Friendly, brief: &mut Brief) {
+        if let Some((voice, model)) = friendly.voice.as_ref().zip(friendly.model.as_ref()) {
+            brief.opening.clone_from(voice);
+            let answer = format!("The model {model} worded it.");
+            self.context.person().note_exchange("for the brief in a friendly voice", &answer, &[]).ok();
+        }
+        brief.notes.extend(friendly.note.clone());
     }
 
     pub fn brief_page(brief: &Brief, with_why: bool) -> Page {
@@ -143,6 +145,7 @@ impl Workspace {
         let (question, agenda) = (&*scrub(question.trim()), self.agenda());
         let person = self.context.person();
         if question.is_empty() {
+            person.note_exchange("for the brief", "It was shown.", &[]).ok();
             return Ok(Asked::Brief);
         }
         // Filters are about remembered facts, and the memory's own search refuses what is too long.

@@ -13,7 +13,7 @@ use precedent_base::Finding;
 use serde_json::json;
 
 pub use draft::{Draft, Preview, Written};
-pub(crate) use pages::{pages_folder, write_private};
+pub(crate) use pages::{all_pages_folders, pages_folder, write_private};
 pub use precedent_explain::Page;
 pub use rule::{nearest_rule, rule_page};
 

@@ -10,8 +10,17 @@ use precedent_explain::Page;
 
 use crate::{Context, Workspace};
 
+const PAGES: &str = "pages";
+
 pub(crate) fn pages_folder(context: &Context) -> PathBuf {
-    context.home.cache_folder(context.root.path()).join("pages")
+    context.home.cache_folder(context.root.path()).join(PAGES)
+}
+
+/// Those of every workspace, any of which may quote the personal memory.
+pub(crate) fn all_pages_folders(context: &Context) -> Vec<PathBuf> {
+    let own = context.home.cache_folder(context.root.path());
+    let caches = own.parent().and_then(|all| fs::read_dir(all).ok()).into_iter().flatten().flatten();
+    caches.map(|cache| cache.path().join(PAGES)).collect()
 }
 
 impl Workspace {

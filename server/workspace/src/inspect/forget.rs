@@ -11,7 +11,11 @@ use precedent_memory::{Fact, Forgotten as Erased, Memory, browse};
 use serde::Serialize;
 
 use super::{Row, find, log::Named};
-use crate::{Workspace, brief::Feeds, explain::pages_folder};
+use crate::{
+    Workspace,
+    brief::Feeds,
+    explain::{all_pages_folders, pages_folder},
+};
 
 /// Anything shorter is a name, which unrelated memories share.
 const SHORTEST_QUOTE: usize = 16;
@@ -23,6 +27,8 @@ pub struct Forgotten {
     derived: Vec<String>,
     /// Files in the workspace from which it was learnt.
     still_stated_in: BTreeSet<RelPath>,
+    /// Calendars whose next update brings it back.
+    still_in_calendars: BTreeSet<String>,
     /// The ids of other memories that quote the same code, or name the same consumer and field.
     also_mentioned_in: BTreeSet<String>,
     /// Precedent's own files that could not be cleaned.
@@ -40,7 +46,7 @@ pub struct Forgetting {
     /// Both, since what was asked in a workspace is kept in the personal one.
     memories: Vec<Memory>,
     feeds: Feeds,
-    pages: PathBuf,
+    pages: Vec<PathBuf>,
     facts: Vec<Fact>,
     sources: BTreeSet<RelPath>,
 }
@@ -48,9 +54,10 @@ pub struct Forgetting {
 impl Workspace {
     /// If any id is wrong, nothing is forgotten.
     pub fn start_forgetting(&self, ids: &[String]) -> anyhow::Result<Forgetting> {
-        let (context, mut facts) = (&self.context, Vec::new());
+        let (context, mut facts, mut is_personal) = (&self.context, Vec::new(), false);
         for id in ids {
-            let (fact, _) = find(context, id)?;
+            let (fact, memory) = find(context, id)?;
+            is_personal |= memory.path() == context.personal.path();
             let is_whole = id.trim().len() == fact.id.len();
             ensure!(
                 is_whole,
@@ -72,7 +79,7 @@ impl Workspace {
                 .map(Memory::at)
                 .collect(),
             feeds: Feeds::of(&context.home),
-            pages: pages_folder(context),
+            pages: if is_personal { all_pages_folders(context) } else { vec![pages_folder(context)] },
             facts,
             sources,
         })
@@ -91,12 +98,16 @@ impl Forgetting {
             erased.unwiped.extend(unwiped);
         }
         // Saved pages quote memories, and are cheap to write again.
-        match fs::remove_dir_all(&self.pages) {
-            Err(cause) if cause.kind() != ErrorKind::NotFound => {
-                erased.unwiped.push((self.pages, cause.to_string()))
+        for pages in self.pages {
+            match fs::remove_dir_all(&pages) {
+                Err(cause) if cause.kind() != ErrorKind::NotFound => {
+                    erased.unwiped.push((pages, cause.to_string()))
+                }
+                _ => {}
             }
-            _ => {}
         }
+        let events = self.facts.iter().filter(|fact| fact.kind == "event" && fact.valid_to.is_none());
+        let still_in_calendars = events.map(|fact| fact.source.clone()).collect();
         let mut also_mentioned_in = BTreeSet::new();
         for parts in self.facts.iter().flat_map(telling_parts) {
             for memory in &self.memories {
@@ -107,6 +118,7 @@ impl Forgetting {
             forgotten: self.facts.into_iter().map(|Fact { id, text, .. }| Named { id, text }).collect(),
             derived: erased.derived,
             still_stated_in: self.sources,
+            still_in_calendars,
             also_mentioned_in,
             unwiped: erased.unwiped.into_iter().map(|(file, cause)| Unwiped { file, cause }).collect(),
         })
@@ -121,6 +133,15 @@ fn telling_parts(fact: &Fact) -> Vec<Vec<&str>> {
     code.map(|code| vec![code]).chain(dependency).collect()
 }
 
+impl Forgotten {
+    /// A line for each file that could not be cleaned.
+    pub(crate) fn remains(&self) -> String {
+        let line =
+            |Unwiped { file, cause }: &Unwiped| format!("A copy may remain in {}: {cause}\n", file.display());
+        self.unwiped.iter().map(line).collect()
+    }
+}
+
 impl fmt::Display for Forgotten {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Named { id, text } in &self.forgotten {
@@ -132,13 +153,16 @@ impl fmt::Display for Forgotten {
         for path in &self.still_stated_in {
             writeln!(f, "It came from {path}. While that file still says so, it can be learnt again.")?;
         }
+        for name in &self.still_in_calendars {
+            writeln!(
+                f,
+                "It came from the calendar {name}. While that still lists it, an update brings it back."
+            )?;
+        }
         if !self.also_mentioned_in.is_empty() {
             let ids = short_list(&Vec::from_iter(&self.also_mentioned_in), 10);
             writeln!(f, "Other memories say part of the same, and were kept: {ids}.")?;
         }
-        for Unwiped { file, cause } in &self.unwiped {
-            writeln!(f, "A copy may remain in {}: {cause}", file.display())?;
-        }
-        Ok(())
+        f.write_str(&self.remains())
     }
 }
