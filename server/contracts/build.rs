@@ -1,6 +1,7 @@
-//! Fingerprints the code and queries that make summaries, so that a build never reads another build's cache.
+//! Fingerprints the code and queries that make summaries and analyses, so that a build never reads another build's cache.
 
 use std::{
+    collections::BTreeSet,
     fs,
     hash::{DefaultHasher, Hash, Hasher},
     io,
@@ -8,8 +9,7 @@ use std::{
 };
 
 const INPUTS: &[&str] = &[
-    "src/lower",
-    "src/summary",
+    "src",
     "tables",
     "../formats/src",
     "../../queries/java/flow.scm",
@@ -21,15 +21,12 @@ const INPUTS: &[&str] = &[
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     env!("CARGO_PKG_VERSION").hash(&mut hasher);
-    for input in INPUTS.iter().map(PathBuf::from) {
-        println!("cargo::rerun-if-changed={}", input.display());
-        let mut files = match fs::read_dir(&input) {
-            Ok(entries) => entries.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?,
-            Err(_) => vec![input],
-        };
-        files.sort();
-        for file in files {
-            fs::read(file)?.hash(&mut hasher);
+    INPUTS.iter().for_each(|input| println!("cargo::rerun-if-changed={input}"));
+    let mut pending: BTreeSet<_> = INPUTS.iter().map(PathBuf::from).collect();
+    while let Some(path) = pending.pop_first() {
+        match fs::read_dir(&path) {
+            Ok(entries) => pending.extend(entries.flatten().map(|entry| entry.path())),
+            Err(_) => fs::read(path)?.hash(&mut hasher),
         }
     }
     println!("cargo::rustc-env=SUMMARY_FORMAT={}", hasher.finish() >> 33);

@@ -58,6 +58,13 @@ impl Finding {
             details: serde_json::Map::new(),
         }
     }
+
+    /// `object` holds the feature's own keys.
+    pub fn set_details(&mut self, object: serde_json::Value) {
+        if let serde_json::Value::Object(keys) = object {
+            self.details = keys;
+        }
+    }
 }
 
 /// Another place that bears on a finding.

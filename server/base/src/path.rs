@@ -22,6 +22,14 @@ impl RelPath {
         self.0.is_empty()
     }
 
+    /// Whether it leads out of the root, into a linked checkout. On another drive such a path is absolute.
+    pub fn is_outside(&self) -> bool {
+        self.0
+            .split('/')
+            .next()
+            .is_some_and(|first| first == ".." || (cfg!(windows) && first.len() == 2 && first.ends_with(':')))
+    }
+
     pub fn name(&self) -> &str {
         self.0.rsplit('/').next().unwrap_or_default()
     }
@@ -59,7 +67,7 @@ impl RelPath {
 
     /// The rest of this path, if it is `folder` or lies beneath it.
     pub fn inside(&self, folder: &str) -> Option<&str> {
-        let rest = self.0.strip_prefix(folder)?;
+        let rest = self.0.strip_prefix(folder).filter(|_| !folder.is_empty() || !self.is_outside())?;
         if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
     }
 }
@@ -92,6 +100,7 @@ mod tests {
         assert_eq!(path.inside("api"), None);
         assert_eq!(path.inside("api-v2"), Some("main.py"));
         assert_eq!(path.inside(""), Some("api-v2/main.py"));
+        assert_eq!(RelPath::new("../shop/main.py").inside(""), None);
     }
 
     #[test]

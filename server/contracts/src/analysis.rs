@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use precedent_base::{RelPath, Span};
+use precedent_base::{Range, RelPath, Span};
 use rustc_hash::FxBuildHasher;
 
 use crate::{
     apps::App,
     flow::{Closure, File, FunctionRef, Machine, Program, Site},
-    provide::{Handler, SurfaceBuilder, add_spec},
+    openapi::{Gap, Loader},
+    provide::{Handler, SurfaceBuilder},
     snapshot::Snapshot,
-    summary::{Content, Dialect, FunctionKind, Mark},
+    summary::{Dialect, FunctionKind, Mark},
     surface::{PlaceId, Surface},
     usage::Usage,
 };
@@ -24,6 +25,7 @@ pub(crate) struct Analysis {
     /// Equal for equal surfaces, wherever their code stands.
     pub(crate) digest: String,
     pub(crate) surface_places: Places,
+    pub(crate) gaps: Vec<Gap>,
     pub(crate) usage: Usage,
     pub(crate) usage_places: Places,
     /// The solver ran out of steps, so calls may be missing.
@@ -43,6 +45,8 @@ pub(crate) enum Spot {
     /// Follows its code through edits that change no meaning.
     Mark(Mark),
     Span(Span),
+    /// In a linked checkout, with its id there, since two places can share a range.
+    Fixed(PlaceId, Range),
 }
 
 #[derive(Debug, Default)]
@@ -81,13 +85,11 @@ pub(crate) fn analyse(app: &App, snapshot: &Snapshot) -> Analysis {
     let mut builder = SurfaceBuilder::new(&mut machine);
     handlers.iter().for_each(|handler| builder.add_handler(handler, &app.context_path));
     let (mut surface, mut surface_places) = (builder.surface, builder.places);
-    let document = |path| {
-        if let Content::Spec(node) = &snapshot.summary(path)?.content { Some((path, node)) } else { None }
-    };
-    let documents: Vec<_> = app.spec_parts.iter().filter_map(document).collect();
-    app.specs
-        .iter()
-        .for_each(|spec| add_spec(spec, &documents, &app.context_path, &mut surface, &mut surface_places));
+    let documents =
+        Vec::from_iter(app.spec_parts.iter().filter_map(|path| Some((path, snapshot.spec(path)?))));
+    let mut loader = Loader::new(&documents, &mut surface, &mut surface_places);
+    app.specs.iter().for_each(|spec| loader.add_document(spec, Some(&app.context_path)));
+    let gaps = loader.gaps;
 
     let digest =
         format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&postcard::to_stdvec(&surface).unwrap_or_default()));
@@ -96,6 +98,7 @@ pub(crate) fn analyse(app: &App, snapshot: &Snapshot) -> Analysis {
         surface: Arc::new(surface),
         digest,
         surface_places,
+        gaps,
         usage,
         usage_places,
         is_cut_short,

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use precedent_base::{RelPath, TextChange};
-use precedent_project::{MAX_FILE_BYTES, Root, Unreadable, read_text};
+use precedent_project::{Root, Unreadable, read_text, size_limit};
 use precedent_syntax::{Document, Language};
 
 use crate::{
@@ -100,9 +100,10 @@ impl Buffers {
 impl Buffer {
     fn summarize(&mut self, path: &RelPath, on_disk: Option<&FileState>, root: &Root) -> FileState {
         let text = self.document.text();
-        let is_huge = text.len() > MAX_FILE_BYTES;
+        let limit = size_limit(path.extension());
+        let is_huge = text.len() > limit;
         let summary = if is_huge {
-            Summary::unreadable(Unreadable::TooLarge.to_string())
+            Summary::unreadable(Unreadable::TooLarge(limit).to_string())
         } else {
             summarize_document(path, &self.document)
         };
@@ -172,6 +173,8 @@ mod tests {
                 base: None,
                 memory: &memory,
                 today,
+                linked: &[],
+                unlinked: &[],
                 progress: &|_, _| {},
             })
             .unwrap();

@@ -7,6 +7,8 @@ use precedent_memory::rusqlite::{Connection, ErrorCode, OptionalExtension, Resul
 use precedent_project::{BlobId, Stamp};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+use crate::{lower::FileKind, manifest::is_manifest};
+
 /// What was last seen at a path.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Seen {
@@ -22,6 +24,8 @@ pub(crate) enum Shelf {
     Summaries,
     /// Earlier texts of files that declare fields, where git does not have them.
     Texts,
+    /// What other workspaces need to know of this one.
+    Digests,
 }
 
 pub(crate) struct Cache {
@@ -117,6 +121,6 @@ impl Cache {
 
 /// A summary depends on the content and on how the file's name says to read it.
 pub(crate) fn summary_key(path: &RelPath, blob: &BlobId) -> String {
-    let is_build_file = crate::lower::FileKind::of(path) == Some(crate::lower::FileKind::Build);
-    format!("{blob}.{}", if is_build_file { path.name() } else { path.extension() })
+    let is_named = FileKind::of(path) == Some(FileKind::Build) || is_manifest(path);
+    format!("{blob}.{}", if is_named { path.name() } else { path.extension() })
 }

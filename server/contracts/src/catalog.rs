@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 
 use crate::{
+    compare::member_label,
     dependency::{Dependency, Evidence},
     summary::Name,
-    surface::{Field, Level, PlaceId, Surface},
+    surface::{Field, Level, Part, PlaceId, Surface},
 };
 
 /// One declaration. Inheritance and nesting can put it on many endpoints.
@@ -27,7 +28,7 @@ impl Declared<'_> {
 
     /// `Course.description`.
     pub(crate) fn qualified_name(&self) -> String {
-        format!("{}.{}", self.field.owner, self.field.name)
+        member_label(&self.field.owner, &self.field.name)
     }
 }
 
@@ -53,8 +54,8 @@ pub(crate) fn declared_fields<'s>(
             declared.endpoints.insert(endpoint.label());
         });
     }
-    for &dependency in dependencies {
-        for field in surface.fields_at(dependency.endpoint, &dependency.path) {
+    for &dependency in dependencies.iter().filter(|dependency| dependency.part == Part::Response) {
+        for field in surface.fields_at(dependency.endpoint, Part::Response, &dependency.path) {
             all.entry((field.place, field.name))
                 .and_modify(|declared| declared.dependencies.push(dependency));
         }
@@ -63,9 +64,6 @@ pub(crate) fn declared_fields<'s>(
 }
 
 pub(crate) fn callers<'d>(dependencies: &[&'d Dependency], endpoint: Name) -> Vec<&'d Dependency> {
-    let is_call = |dependency: &&Dependency| {
-        dependency.endpoint == endpoint
-            && (dependency.path.is_empty() || dependency.consumer_folder.is_none())
-    };
+    let is_call = |dependency: &&Dependency| dependency.endpoint == endpoint && dependency.shows_the_call();
     dependencies.iter().copied().filter(is_call).collect()
 }

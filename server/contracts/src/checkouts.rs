@@ -44,6 +44,8 @@ pub(crate) struct Checkouts {
     pub(crate) all: Vec<Checkout>,
     /// The folder of every repository, also of those with no commit yet.
     folders: Vec<RelPath>,
+    /// The clone is shallow and no base was named or found, so what is committed is compared with nothing.
+    pub(crate) lacks_base: bool,
 }
 
 impl Checkouts {
@@ -58,6 +60,7 @@ impl Checkouts {
         self.folders = repositories.iter().map(|repository| repository.folder.clone()).collect();
         let mut earlier = std::mem::take(&mut self.all);
         let (mut troubles, mut has_base) = (Vec::new(), false);
+        self.lacks_base = false;
         for repository in repositories {
             let mut open = || {
                 let Some(head) = repository.head()? else { return Ok(None) };
@@ -69,6 +72,9 @@ impl Checkouts {
                     }
                     found => found.inspect(|_| has_base = true)?,
                 };
+                let is_root = repository.folder.is_root();
+                self.lacks_base |= is_root && base.is_none() && repository.is_shallow()?;
+                let base = base.unwrap_or_else(|| head.clone());
                 let is_same = |held: &Checkout| {
                     (&held.repository.folder, &held.head, &held.base) == (&repository.folder, &head, &base)
                 };

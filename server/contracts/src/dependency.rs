@@ -1,10 +1,11 @@
 //! A dependency: one application uses a field of another's endpoint, or only the endpoint.
 
-use precedent_base::{Date, Location, RelPath};
+use precedent_base::{Date, Location, RelPath, words};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     summary::{Name, Scalar},
+    surface::Part,
     usage::{Confidence, How},
 };
 
@@ -13,6 +14,8 @@ use crate::{
 pub(crate) struct Dependency {
     pub(crate) provider: RelPath,
     pub(crate) endpoint: Name,
+    #[serde(default)]
+    pub(crate) part: Part,
     /// Empty for the endpoint itself.
     pub(crate) path: Vec<Name>,
     pub(crate) consumer: String,
@@ -37,6 +40,27 @@ pub(crate) struct Sighting {
     pub(crate) location: Option<Location>,
     /// The kind of value that the consumer's own type declares.
     pub(crate) expects: Option<Scalar>,
+    /// Such a dependency is worked out from its manifest each time, and is no fact of its own.
+    #[serde(skip)]
+    pub(crate) attested: Option<Attested>,
+}
+
+/// What a manifest adds to a sighting.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Attested {
+    /// Such as "the pact shop.json".
+    pub source: String,
+    /// At least so many were recorded.
+    pub requests: Option<u64>,
+    pub age_days: i32,
+}
+
+pub(crate) fn days_between(earlier: Date, later: Date) -> i32 {
+    later.since(earlier).map_or(0, |span| span.get_days().max(0))
+}
+
+pub(crate) fn ago(days: i32) -> String {
+    if days == 0 { "today".to_owned() } else { format!("{} ago", words::count(days as usize, "day")) }
 }
 
 impl Dependency {
@@ -51,6 +75,7 @@ impl Dependency {
         Self {
             provider: provider.clone(),
             endpoint,
+            part: Part::Response,
             path: path.to_vec(),
             consumer: consumer.to_owned(),
             consumer_folder: folder.cloned(),
@@ -68,7 +93,17 @@ impl Dependency {
             || format!("declared {}", crate::apps::squashed(&self.consumer)),
             RelPath::to_string,
         );
-        format!("{}|{}|{}|{consumer}", self.provider, self.endpoint, self.dotted_path())
+        let part = if self.part == Part::Response { String::new() } else { format!("{} ", self.part.noun()) };
+        format!("{}|{}|{part}{}|{consumer}", self.provider, self.endpoint, self.dotted_path())
+    }
+
+    pub(crate) fn is_attested(&self) -> bool {
+        self.sightings.iter().any(|sighting| sighting.attested.is_some())
+    }
+
+    /// Whether it is evidence of a call. Where the call was seen too, the reads of its answer add nothing.
+    pub(crate) fn shows_the_call(&self) -> bool {
+        self.path.is_empty() || (self.consumer_folder.is_none() && !self.is_attested())
     }
 
     pub(crate) fn dotted_path(&self) -> String {
@@ -90,6 +125,8 @@ pub struct Evidence {
     pub confidence: Confidence,
     pub seen: Date,
     pub how: How,
+    #[serde(flatten)]
+    pub attested: Option<Attested>,
     #[serde(skip)]
     pub location: Option<Location>,
 }
@@ -105,15 +142,25 @@ impl Evidence {
                 confidence: sighting.confidence,
                 seen: dependency.seen,
                 how: sighting.how,
+                attested: sighting.attested.clone(),
                 location: sighting.location.clone(),
             })
         });
         let mut all: Vec<Self> = entries.collect();
         all.sort_by(|a, b| {
-            (a.confidence, &a.app, a.how, &a.location).cmp(&(b.confidence, &b.app, b.how, &b.location))
+            let by_place =
+                (a.confidence, &a.app, a.how, &a.location).cmp(&(b.confidence, &b.app, b.how, &b.location));
+            by_place.then_with(|| (b.seen, &b.attested).cmp(&(a.seen, &a.attested)))
         });
         let mut seen = std::collections::BTreeSet::new();
-        all.retain(|entry| seen.insert((entry.app.clone(), entry.path.clone(), entry.line)));
+        all.retain(|entry| {
+            seen.insert((
+                entry.app.clone(),
+                entry.path.clone(),
+                entry.line,
+                entry.attested.as_ref().map(|it| it.source.clone()),
+            ))
+        });
         all
     }
 
@@ -127,7 +174,10 @@ impl Evidence {
         let verb = match (self.how, self.confidence) {
             (How::Declares, _) => "is declared to use",
             (How::Calls, Confidence::Possible) => "may call",
+            (How::Sends, Confidence::Possible) => "may send",
             (_, Confidence::Possible) => "may read",
+            (How::Sends, _) => "sends",
+            (How::Selects, _) => "selects",
             (How::Reads, _) => "reads",
             (How::Requires, _) => "requires",
             (How::Forwards, _) => "passes on",
@@ -136,8 +186,14 @@ impl Evidence {
         format!("{} {verb} {subject}", self.app)
     }
 
-    /// "at catalog.py:42", or when it was declared.
+    /// "at catalog.py:42", or who said so and when.
     pub(crate) fn whereabouts(&self) -> String {
+        if let Some(Attested { source, requests, age_days }) = &self.attested {
+            let requests = requests
+                .map(|count| format!("{}, last ", words::count(count as usize, "request")))
+                .unwrap_or_default();
+            return format!("according to {source} ({requests}seen {}, {})", self.seen, ago(*age_days));
+        }
         self.location
             .as_ref()
             .map_or_else(|| format!("since {}", self.seen), |at| format!("at {}:{}", at.path, at.line()))
@@ -147,7 +203,7 @@ impl Evidence {
 impl std::fmt::Display for Evidence {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} {}", self.sentence("it"), self.whereabouts())?;
-        if self.location.is_some() {
+        if self.location.is_some() && self.attested.is_none() {
             f.write_str(" (")?;
             self.confidence.serialize(&mut *f)?;
             write!(f, ", seen {})", self.seen)?;

@@ -3,18 +3,19 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use precedent_base::Date;
 
 use crate::{
-    compare::{Change, ChangeKind, accepts, change_on_path, changes, current_key, new_demands},
+    compare::{Change, ChangeKind, accepts, changes, changes_on_path, current_key, new_demands},
     dependency::{Dependency, Sighting},
     links::Links,
+    manifest::Always,
     past::Past,
     remembered::Remembered,
     revisions::Served,
     summary::Name,
     surface::{Form, Surface},
-    url::Url,
-    usage::HttpCall,
+    waivers::Waivable,
     world::World,
 };
 
@@ -45,9 +46,21 @@ pub(crate) struct Comparison<'c> {
     pub(crate) remembered: &'c Remembered,
     /// What the consumers used at the base.
     pub(crate) base_dependencies: &'c [Dependency],
+    pub(crate) today: Date,
 }
 
 type Impacts = IndexMap<(&'static str, Name, Name), Impact>;
+
+impl Impact {
+    pub(crate) fn waivable(&self) -> Waivable {
+        let bare_field = if self.change.name.is_empty() { self.change.owner } else { self.change.name };
+        Waivable {
+            rule: self.change.kind.rule(),
+            field: self.change.subject(),
+            bare_field: bare_field.to_string(),
+        }
+    }
+}
 
 impl Comparison<'_> {
     pub(crate) fn impacts(&self) -> Vec<Impact> {
@@ -96,7 +109,7 @@ impl Comparison<'_> {
         for dependency in
             self.links.dependencies.iter().chain(unseen).filter(|dependency| dependency.provider == *folder)
         {
-            if let Some((change, before, broken)) = self.break_of(dependency, versions, now) {
+            for (change, before, broken) in self.breaks_of(dependency, versions, now) {
                 add(Verdict::Breaks, change, before, label(before, dependency.endpoint), Some(broken));
             }
         }
@@ -106,10 +119,14 @@ impl Comparison<'_> {
         for (change, dependency) in self.unmet_demands(provider, versions, now) {
             add(Verdict::Breaks, change, base, label(base, dependency.endpoint), Some(dependency));
         }
+        // The changes of a linked checkout that no application here meets are its own business.
+        if !self.world.apps[provider].is_own() {
+            return impacts;
+        }
         let is_deployed_apart =
             |used: &&Dependency| used.provider == *folder && used.consumer_folder.as_ref() != Some(folder);
         for dependency in self.base_dependencies.iter().filter(is_deployed_apart) {
-            if let Some((change, before, broken)) = self.break_of(dependency, &[(base, true)], now) {
+            for (change, before, broken) in self.breaks_of(dependency, &[(base, true)], now) {
                 add(
                     Verdict::DeployConsumerFirst,
                     change,
@@ -120,50 +137,63 @@ impl Comparison<'_> {
             }
         }
         for (change, labels) in
-            changes(&base.surface, now).into_iter().filter(|(change, _)| change.kind.can_break())
+            changes(&base.surface, now, self.today).into_iter().filter(|(change, _)| change.is_breaking)
         {
-            add(Verdict::NoKnownImpact, change, base, labels, None);
+            add(Verdict::NoKnownImpact, change, base, labels.iter().map(Name::to_string).collect(), None);
         }
         impacts
     }
 
-    /// The change that breaks a dependency, the revision before it, and the uses that it affects.
-    fn break_of<'v>(
+    /// The changes that break a dependency, the revision before them, and the uses that each affects.
+    fn breaks_of<'v>(
         &self,
         dependency: &Dependency,
         versions: &[(&'v Served, bool)],
         now: &Surface,
-    ) -> Option<(Change, &'v Served, Dependency)> {
-        versions.iter().find_map(|&(before, is_recent)| {
-            let change = change_on_path(&before.surface, now, dependency.endpoint, &dependency.path)?;
-            let mut broken = dependency.clone();
-            match &change.kind {
-                // The call is the evidence for an endpoint, not each read of its answer.
-                ChangeKind::EndpointRemoved | ChangeKind::EndpointMoved { .. }
-                    if !dependency.path.is_empty() && dependency.consumer_folder.is_some() =>
-                {
-                    return None;
-                }
-                ChangeKind::Retyped { from, .. } if dependency.path.last() == Some(&change.name) => {
-                    let was_written_for_it = self
-                        .remembered
-                        .all
-                        .get(&dependency.key())
-                        .is_some_and(|held| held.written_for == *from);
-                    let forms =
-                        now.response(current_key(now, dependency.endpoint)?)?.follow(&dependency.path)?.forms;
-                    let copes = |sighting: &Sighting| {
-                        sighting.expects.is_some_and(|scalar| {
-                            forms.iter().all(|&form| accepts(Form { lists: 0, scalar: Some(scalar) }, form))
-                        })
-                    };
-                    broken.sightings.retain(|sighting| (is_recent || was_written_for_it) && !copes(sighting));
-                }
-                ChangeKind::Retyped { .. } if !is_recent => return None,
-                _ => {}
+    ) -> Vec<(Change, &'v Served, Dependency)> {
+        let since = |&(before, is_recent): &(&'v Served, bool)| {
+            let changes = changes_on_path(&before.surface, now, dependency, self.today).into_iter();
+            Vec::from_iter(changes.filter_map(|change| {
+                let broken = self.uses_hurt(dependency, &change, is_recent, now)?;
+                Some((change, before, broken))
+            }))
+        };
+        versions.iter().map(since).find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    /// A field that is still there may have been met in its new form, so only a recent change to it counts.
+    fn uses_hurt(
+        &self,
+        dependency: &Dependency,
+        change: &Change,
+        is_recent: bool,
+        now: &Surface,
+    ) -> Option<Dependency> {
+        let mut broken = dependency.clone();
+        match &change.kind {
+            ChangeKind::EndpointRemoved | ChangeKind::EndpointMoved { .. }
+                if !dependency.shows_the_call() =>
+            {
+                return None;
             }
-            (!broken.sightings.is_empty()).then_some((change, before, broken))
-        })
+            ChangeKind::Retyped { from, .. } if dependency.path.last() == Some(&change.name) => {
+                let was_written_for_it =
+                    self.remembered.all.get(&dependency.key()).is_some_and(|held| held.written_for == *from);
+                let forms = now
+                    .top(current_key(now, dependency.endpoint)?, dependency.part)?
+                    .follow(&dependency.path)?
+                    .forms;
+                let copes = |sighting: &Sighting| {
+                    sighting.expects.is_some_and(|scalar| {
+                        forms.iter().all(|&form| accepts(Form { lists: 0, scalar: Some(scalar) }, form))
+                    })
+                };
+                broken.sightings.retain(|sighting| (is_recent || was_written_for_it) && !copes(sighting));
+            }
+            ChangeKind::Retyped { .. } | ChangeKind::Altered { .. } if !is_recent => return None,
+            _ => {}
+        }
+        (!broken.sightings.is_empty()).then_some(broken)
     }
 
     /// Newly required inputs, each with a call that is seen not to send it.
@@ -173,22 +203,26 @@ impl Comparison<'_> {
         versions: &[(&Served, bool)],
         now: &Surface,
     ) -> Vec<(Change, Dependency)> {
-        let mut unmet = Vec::new();
+        let (folder, mut unmet) = (&self.world.apps[provider].folder, Vec::new());
+        let demands = |endpoint| {
+            versions
+                .iter()
+                .flat_map(move |(before, _)| new_demands(&before.surface, now, endpoint, self.today))
+        };
         for linked in &self.links.calls {
             let (call, consumer) = (
                 &self.world.analyses[linked.consumer].usage.calls[linked.call],
                 &self.world.apps[linked.consumer],
             );
             for target in linked.targets().iter().filter(|target| target.app == provider) {
-                let demands = versions
-                    .iter()
-                    .flat_map(|(before, _)| new_demands(&before.surface, now, target.endpoint));
-                for change in demands.filter(|change| omits(call, change)) {
+                for change in demands(target.endpoint)
+                    .filter(|change| Always::of(call).omits(change.part, &change.name))
+                {
                     let is_this_call = |held: &&Dependency| {
                         held.path.is_empty()
                             && held.endpoint == target.endpoint
                             && held.consumer_folder.as_ref() == Some(&consumer.folder)
-                            && held.provider == self.world.apps[provider].folder
+                            && held.provider == *folder
                     };
                     let Some(mut dependency) = self.links.dependencies.iter().find(is_this_call).cloned()
                     else {
@@ -199,6 +233,10 @@ impl Comparison<'_> {
                     unmet.push((change, dependency));
                 }
             }
+        }
+        for (call, always) in self.links.stated_inputs.iter().filter(|(call, _)| call.provider == *folder) {
+            let omitted = demands(call.endpoint).filter(|change| always.omits(change.part, &change.name));
+            unmet.extend(omitted.map(|change| (change, call.clone())));
         }
         unmet
     }
@@ -217,17 +255,5 @@ impl Comparison<'_> {
             .into_iter()
             .chain(new)
             .all(|path| self.world.snapshot.files.get(path).is_none_or(|file| file.is_sound()))
-    }
-}
-
-fn omits(call: &HttpCall, demand: &Change) -> bool {
-    let lacks = |names: &Option<Vec<Name>>| names.as_ref().is_some_and(|names| !names.contains(&demand.name));
-    match demand.kind {
-        ChangeKind::NowRequired { is_parameter: true } => {
-            // A form body carries parameters too, and jQuery puts its `data` in the query.
-            let is_in_body = call.sends.as_ref().is_none_or(|names| names.contains(&demand.name));
-            lacks(&call.query) && !is_in_body && call.urls.iter().all(|url| lacks(&Url::parse(url).query))
-        }
-        _ => lacks(&call.sends) && call.sends.as_ref().is_some_and(|names| !names.is_empty()),
     }
 }

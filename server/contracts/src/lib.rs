@@ -19,14 +19,19 @@ mod field_uses;
 mod fixes;
 mod flow;
 mod impact;
+mod import;
 mod index;
 mod links;
 mod lower;
+mod manifest;
 mod matching;
+mod neighbours;
+mod openapi;
 mod past;
 mod provide;
 mod remembered;
 mod report;
+mod resemblance;
 mod revisions;
 mod settings;
 mod snapshot;
@@ -36,21 +41,27 @@ mod tables;
 mod texts;
 mod url;
 mod usage;
+mod waivers;
 mod world;
 
 pub use self::{
     commands::{
-        Analysis, Api, ApiEndpoint, ApiField, ApiList, Consumers, Earlier, Event, History, Remembered,
-        Unresolved, Used,
+        Analysis, Api, ApiEndpoint, ApiField, ApiList, Consumers, Diff, Difference, DocumentServer, Earlier,
+        Event, History, Line, Remembered, Sync, Synced, Unresolved, Used,
     },
-    dependency::Evidence,
+    dependency::{Attested, Evidence},
     editor::Lens,
     engine::{Contracts, Scan},
     field_uses::FieldUse,
+    import::{Import, Imported},
+    manifest::Manifest,
+    neighbours::Linked,
     report::{Note, Report, Status},
     revisions::RevisionKind,
     settings::Settings,
+    surface::Part,
     usage::{Confidence, How},
+    waivers::Waiver,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -58,6 +69,8 @@ pub enum Error {
     /// A name that fits nothing, or more than one thing.
     #[error("{message}")]
     NotFound { message: String, candidates: Vec<String> },
+    #[error("{0}")]
+    BadInput(String),
     #[error(transparent)]
     Git(#[from] precedent_project::GitError),
     #[error(transparent)]

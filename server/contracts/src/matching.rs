@@ -21,6 +21,8 @@ const FILLER: &[&str] = &[
 const GATEWAY_WORDS: &[&str] = &["gateway", "proxy", "bff", "nginx", "edge", "ingress"];
 const MAX_GATEWAY_HOPS: usize = 2;
 const MAX_EXTRA_SEGMENTS: usize = 3;
+/// The caller, where that is no application here.
+const OUTSIDER: usize = usize::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Target {
@@ -36,6 +38,16 @@ pub(crate) enum Miss {
     OutsideHost(String),
     NotServedBy(usize),
     NotServed,
+}
+
+/// What may be wrong with a URL that comes from outside the workspace's code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    None,
+    /// It may be the API's public address, which nothing here names.
+    HostIsUnknown,
+    /// It comes with calls to many other services, which may have like paths.
+    MayBeElsewhere,
 }
 
 struct Route {
@@ -60,6 +72,8 @@ struct Fit {
     is_current: bool,
     is_exact_method: bool,
     is_expected_app: bool,
+    /// An application calls those of its own checkout before a namesake in another.
+    is_near: bool,
     is_from_code: bool,
     is_sure: bool,
 }
@@ -70,6 +84,8 @@ pub(crate) struct Directory<'w> {
     words: Vec<Vec<BTreeSet<String>>>,
     /// A base URL or a setting, and the application that the settings say is behind it.
     mapped: Vec<(&'w str, usize)>,
+    /// The public hosts that OpenAPI documents here name as their servers.
+    hosts: BTreeSet<String>,
     /// By their last segment.
     routes: FxHashMap<Segment, Vec<Route>>,
 }
@@ -122,7 +138,15 @@ impl<'w> Directory<'w> {
                 }
             }
         }
-        Self { apps, words, mapped, routes }
+        let servers =
+            surfaces.iter().flatten().flat_map(|surface| &surface.servers).map(|url| Url::parse(url));
+        Self {
+            apps,
+            words,
+            mapped,
+            hosts: servers.filter(is_outside).filter_map(|url| url.host).collect(),
+            routes,
+        }
     }
 
     pub(crate) fn resolve(&self, caller: usize, call: &HttpCall) -> Result<Vec<Target>, Miss> {
@@ -131,34 +155,65 @@ impl<'w> Directory<'w> {
         let mut best: FxHashMap<&[Segment], Vec<(Fit, &Route)>> = FxHashMap::default();
         let mut miss = Miss::UnknownUrl;
         for url in &urls {
-            match self.candidates(caller, url, &call.methods) {
+            match self.candidates(caller, url, &call.methods, None) {
                 Ok(found) => best.entry(&url.segments).or_default().extend(found),
                 Err(reason) if miss == Miss::UnknownUrl => miss = reason,
                 Err(_) => {}
             }
         }
-        let mut targets = Vec::new();
-        for mut found in best.into_values() {
-            let top = found.iter().map(|(fit, _)| *fit).max().unwrap_or_default();
-            found.retain(|(fit, _)| *fit == top);
-            let is_sure = top.is_sure && found.iter().all(|(_, route)| route.app == found[0].1.app);
-            targets.extend(found.iter().map(|(_, route)| Target {
-                app: route.app,
-                endpoint: route.key,
-                is_sure,
-            }));
-        }
+        let mut targets = Vec::from_iter(best.into_values().flat_map(best_targets));
         targets.sort_by_key(|target| (target.app, target.endpoint.as_str(), !target.is_sure));
         targets.dedup_by_key(|target| (target.app, target.endpoint));
         if targets.is_empty() { Err(miss) } else { Ok(targets) }
     }
 
-    fn candidates(&self, caller: usize, url: &Url, methods: &[Name]) -> Result<Vec<(Fit, &Route)>, Miss> {
+    /// For a call that a manifest or recorded traffic states. `api` is the application that it is known to reach.
+    pub(crate) fn resolve_stated(
+        &self,
+        url: Url,
+        method: &str,
+        api: Option<usize>,
+        doubt: Doubt,
+    ) -> Vec<Target> {
+        let methods = Vec::from_iter((method != ANY_METHOD).then(|| Name::from(method)));
+        let mut found = self.candidates(OUTSIDER, &url, &methods, api).unwrap_or_default();
+        if doubt == Doubt::HostIsUnknown && is_outside(&url) && !found.iter().any(|(fit, _)| fit.is_sure) {
+            found = self
+                .candidates(OUTSIDER, &Url { host: None, ..url.clone() }, &methods, api)
+                .unwrap_or_default();
+            found.retain(|(_, route)| {
+                (route.segments.len() - route.context..=route.segments.len()).contains(&url.segments.len())
+            });
+        }
+        if doubt == Doubt::MayBeElsewhere && !url_words(&url).is_empty() {
+            found.iter_mut().for_each(|(fit, _)| {
+                fit.is_sure &= fit.is_named_host || fit.affinity > 0 || fit.literals > 1
+            });
+        }
+        best_targets(found)
+    }
+
+    fn candidates(
+        &self,
+        caller: usize,
+        url: &Url,
+        methods: &[Name],
+        api: Option<usize>,
+    ) -> Result<Vec<(Fit, &Route)>, Miss> {
+        if let Some(host) = url
+            .host
+            .as_ref()
+            .filter(|host| self.hosts.contains(*host) && self.named_app(url.clone()).0.is_none())
+        {
+            let hints = [url.hints.as_slice(), std::slice::from_ref(host)].concat();
+            return self.candidates(caller, &Url { host: None, hints, ..url.clone() }, methods, api);
+        }
         let mut found = Vec::new();
         let mut forms = vec![url.clone()];
         for hop in 0..=MAX_GATEWAY_HOPS {
             for form in std::mem::take(&mut forms) {
                 let (named, form) = self.named_app(form);
+                let named = api.filter(|_| hop == 0).or(named);
                 let is_restricted = named.is_some_and(|app| !self.is_gateway(app));
                 if hop == 0 || named.is_some() {
                     let routes = [form.segments.last().copied().flatten(), None]
@@ -270,6 +325,8 @@ impl<'w> Directory<'w> {
         let mut fit = Fit {
             is_exact_method,
             is_current: route.is_current,
+            is_near: self.apps[route.app].checkout.as_ref()
+                == self.apps.get(caller).and_then(|app| app.checkout.as_ref()),
             is_from_code: route.is_from_code,
             // A relative URL goes to the page's own server first.
             is_expected_app: (route.app == caller) == (url.host.is_none() && url.hints.is_empty()),
@@ -309,12 +366,7 @@ impl<'w> Directory<'w> {
         if (0..self.apps.len()).any(points_elsewhere) {
             return None;
         }
-        let hints = telling_words(&format!(
-            "{} {}",
-            url.hints.join(" "),
-            url.host.as_deref().filter(|host| !is_local(host)).unwrap_or_default()
-        ));
-        fit.affinity = by_prefix + self.affinity(route.app, &hints);
+        fit.affinity = by_prefix + self.affinity(route.app, &url_words(url));
         let is_pointed_at = fit.is_named_host || fit.affinity > 1;
         let is_explained = prefix.is_empty() || by_prefix > 0 || fit.literals > 1;
         let is_plausible = match () {
@@ -329,6 +381,25 @@ impl<'w> Directory<'w> {
         fit.is_sure = is_explained && (is_pointed_at || !is_outside(url));
         is_plausible.then_some(fit)
     }
+}
+
+fn best_targets(mut found: Vec<(Fit, &Route)>) -> Vec<Target> {
+    let top = found.iter().map(|(fit, _)| *fit).max().unwrap_or_default();
+    found.retain(|(fit, _)| *fit == top);
+    let is_sure = top.is_sure && found.iter().all(|(_, route)| route.app == found[0].1.app);
+    let mut targets = Vec::from_iter(found.iter().map(|(_, route)| Target {
+        app: route.app,
+        endpoint: route.key,
+        is_sure,
+    }));
+    targets.dedup();
+    targets
+}
+
+/// What a URL's host and settings say of its destination.
+fn url_words(url: &Url) -> BTreeSet<String> {
+    let host = url.host.as_deref().filter(|host| !is_local(host)).unwrap_or_default();
+    telling_words(&format!("{} {host}", url.hints.join(" ")))
 }
 
 fn is_local(host: &str) -> bool {
@@ -349,11 +420,13 @@ fn is_outside(url: &Url) -> bool {
 /// The one application with this folder, name or alias.
 pub(crate) fn find_app(apps: &[App], name: &str) -> Option<usize> {
     let wanted = squashed(name);
+    let has_alias = |app: &App| app.aliases.iter().any(|alias| squashed(alias) == wanted);
     let only = |test: &dyn Fn(&App) -> bool| {
         let mut found = apps.iter().enumerate().filter(|(_, app)| test(app));
         found.next().filter(|_| found.next().is_none()).map(|(index, _)| index)
     };
     only(&|app| app.folder.to_string() == name.trim_end_matches('/'))
         .or_else(|| only(&|app| squashed(&app.name) == wanted))
-        .or_else(|| only(&|app| app.aliases.iter().any(|alias| squashed(alias) == wanted)))
+        .or_else(|| only(&|app| has_alias(app)))
+        .or_else(|| only(&|app| app.is_own() && has_alias(app)))
 }

@@ -1,6 +1,9 @@
 //! Each application's line of history: joins git's revisions with the remembered ones, and adds to those.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use precedent_base::{Date, RelPath};
 use precedent_memory::Memory;
@@ -8,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     checkouts::{Checkout, Checkouts, Point},
+    neighbours::Neighbour,
     revisions::{Revision, RevisionKind, Served, drop_uncommitted, load_revisions, load_served, record},
     world::World,
 };
@@ -45,6 +49,7 @@ pub(crate) struct Worlds<'w> {
     pub(crate) head: &'w World,
     pub(crate) base: &'w World,
     pub(crate) checkouts: &'w Checkouts,
+    pub(crate) neighbours: &'w [Neighbour],
 }
 
 impl Past {
@@ -52,10 +57,11 @@ impl Past {
         self.apps.get(folder).map(AppPast::versions).unwrap_or_default()
     }
 
-    /// Without a working memory, this still holds what git knows.
+    /// Without a working memory, this still holds what git knows. Of linked APIs, only the `used` are remembered.
     pub(crate) fn refresh(
         &mut self,
         worlds: &Worlds<'_>,
+        used: &BTreeSet<RelPath>,
         memory: &Memory,
         today: Date,
     ) -> precedent_memory::Result<()> {
@@ -87,17 +93,22 @@ impl Past {
                     served?,
                 ))
             };
-            if !worlds.saved.analyses[index].is_cut_short {
+            if !worlds.saved.analyses[index].is_cut_short && (app.is_own() || used.contains(&app.folder)) {
                 seen_now.push((
                     &app.folder,
                     checkout,
                     points.into_iter().filter_map(revision).collect::<Vec<_>>(),
                 ));
             }
+            let linked = worlds
+                .neighbours
+                .iter()
+                .filter(|it| it.app.folder == app.folder)
+                .flat_map(|it| it.committed.clone());
             self.apps.insert(
                 app.folder.clone(),
                 AppPast {
-                    recent: [Some(saved), head, base].into_iter().flatten().collect(),
+                    recent: [Some(saved), head, base].into_iter().flatten().chain(linked).collect(),
                     line: Vec::new(),
                 },
             );

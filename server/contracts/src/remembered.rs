@@ -1,6 +1,6 @@
 //! Keeps dependencies in the memory, and decides which of those that are no longer seen still hold.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use precedent_base::{Date, LineIndex, RelPath, short_id};
 use precedent_memory::{Facts, Memory, NewFact, rusqlite::Connection};
@@ -44,6 +44,9 @@ pub(crate) fn store(
         provider.map(|app| world.analyses[app].surface.label_of(dependency.endpoint)).unwrap_or_default();
     let text = match dependency.path.as_slice() {
         [] => format!("{consumer} calls {endpoint} of {api}"),
+        _ if dependency.part.is_input() => {
+            format!("{consumer} sends {} to {endpoint} of {api}", dependency.dotted_path())
+        }
         _ => format!("{consumer} uses {} from {endpoint} of {api}", dependency.dotted_path()),
     };
     let source = dependency
@@ -65,6 +68,7 @@ pub(crate) struct Observation<'o> {
     pub(crate) worlds: &'o Worlds<'o>,
     pub(crate) links: &'o Links,
     pub(crate) past: &'o Past,
+    pub(crate) unlinked: &'o [PathBuf],
     pub(crate) today: Date,
 }
 
@@ -84,7 +88,7 @@ impl Remembered {
             (Vec::new(), Vec::new(), LineReader { root: seen.root, files: BTreeMap::new() });
         let lost = LostReads::of(world, seen.links);
         *self = Self::default();
-        for live in &seen.links.dependencies {
+        for live in seen.links.dependencies.iter().filter(|live| !live.is_attested()) {
             let (key, folder) = (live.key(), live.consumer_folder.clone().unwrap_or_default());
             let earlier = held.remove(&key);
             let mut now = Dependency {
@@ -104,7 +108,14 @@ impl Remembered {
             self.all.insert(key, now);
         }
         for (key, mut unseen) in held {
-            if !still_holds(&unseen, seen.worlds, &lost) {
+            let was_unlinked = |folder: &RelPath| {
+                world.app_at(folder).is_none()
+                    && folder.is_outside()
+                    && seen.unlinked.iter().any(|gone| seen.root.absolute(folder).starts_with(gone))
+            };
+            if unseen.consumer_folder.iter().chain([&unseen.provider]).any(was_unlinked)
+                || !still_holds(&unseen, seen.worlds, &lost)
+            {
                 ended.push(key);
                 continue;
             }
@@ -134,9 +145,9 @@ pub(crate) fn served_type(dependency: &Dependency, past: &Past, is_first_met: bo
     if is_first_met {
         recent.reverse();
     }
-    let level = recent
-        .into_iter()
-        .find_map(|served| served.surface.response(dependency.endpoint)?.follow(&dependency.path));
+    let level = recent.into_iter().find_map(|served| {
+        served.surface.top(dependency.endpoint, dependency.part)?.follow(&dependency.path)
+    });
     level.map(|level| level.describe()).unwrap_or_default()
 }
 

@@ -3,13 +3,14 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use precedent_base::{Location, RelPath};
+use precedent_formats::Node;
 use precedent_project::BlobId;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     analysis::{Place, Spot},
     lower,
-    summary::{Damage, Summary},
+    summary::{Content, Damage, Summary},
 };
 
 /// A summary with the facts about it that are asked for most.
@@ -65,11 +66,16 @@ impl Snapshot {
         self.files.get(path).map(|file| &file.used.summary)
     }
 
+    pub(crate) fn spec(&self, path: &RelPath) -> Option<&Node> {
+        if let Content::Spec(node) = &self.summary(path)?.content { Some(node) } else { None }
+    }
+
     pub(crate) fn locate(&self, place: &Place) -> Location {
-        let range = self.summary(&place.path).map(|summary| match place.spot {
-            Spot::Mark(mark) => summary.range(mark),
-            Spot::Span(span) => summary.lines.range(span),
-        });
+        let range = match place.spot {
+            Spot::Mark(mark) => self.summary(&place.path).map(|summary| summary.range(mark)),
+            Spot::Span(span) => self.summary(&place.path).map(|summary| summary.lines.range(span)),
+            Spot::Fixed(_, range) => Some(range),
+        };
         Location { path: place.path.clone(), range: range.unwrap_or_default() }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use precedent_base::RelPath;
-use precedent_project::{BlobId, decode, read_bytes, read_text};
+use precedent_project::{BlobId, MAX_DOCUMENT_BYTES, decode_up_to, read_text, read_up_to};
 use rustc_hash::FxHashMap;
 
 use crate::{buffers::Buffers, cache::Shelf, checkouts::Checkouts, index::Index, revisions::Served};
@@ -25,7 +25,9 @@ impl Texts<'_> {
         let blob = served.blobs.get(path)?;
         if !self.known.contains_key(blob) {
             let committed = || self.checkouts.holding(path)?.repository.read(&[blob]).ok()?.pop()?.ok();
-            let text = self.on_disk(path, blob).or_else(|| Some(decode(&committed()?).ok()?.text));
+            let text = self
+                .on_disk(path, blob)
+                .or_else(|| Some(decode_up_to(&committed()?, MAX_DOCUMENT_BYTES).ok()?.text));
             let text = text.or_else(|| self.index.cache.get(Shelf::Texts, &blob.to_string()));
             self.known.insert(blob.clone(), text.map(Arc::from));
         }
@@ -33,9 +35,10 @@ impl Texts<'_> {
     }
 
     fn on_disk(&self, path: &RelPath, blob: &BlobId) -> Option<String> {
-        let bytes =
-            read_bytes(&self.index.root.absolute(path)).ok().filter(|bytes| BlobId::of(bytes) == *blob)?;
-        Some(decode(&bytes).ok()?.text)
+        let bytes = read_up_to(&self.index.root.absolute(path), MAX_DOCUMENT_BYTES)
+            .ok()
+            .filter(|bytes| BlobId::of(bytes) == *blob)?;
+        Some(decode_up_to(&bytes, MAX_DOCUMENT_BYTES).ok()?.text)
     }
 
     /// Keeps the files that declare a surface's fields, for an application whose saves are its only history.

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
 use crate::summary::Name;
 
@@ -19,10 +20,17 @@ pub(crate) fn http_method(word: &str) -> Option<Name> {
         .map(Name::from)
 }
 
+/// A long run of letters and digits, as keys, tokens and ids have and names do not.
+pub(crate) fn looks_like_secret(text: &str) -> bool {
+    let digits = text.chars().filter(char::is_ascii_digit).count();
+    let longest = text.split(|c: char| !c.is_ascii_alphanumeric()).map(str::len).max().unwrap_or(0);
+    digits >= 6 || (longest >= 16 && digits >= 2) || precedent_memory::scrub(text) != text
+}
+
 /// `None` is a variable.
 pub(crate) type Segment = Option<Name>;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Url {
     /// In lower case. `None` where the URL is relative or its start is not known.
     pub(crate) host: Option<String>,
@@ -127,7 +135,13 @@ pub(crate) fn route_path(written: &str) -> String {
 }
 
 pub(crate) fn endpoint_key(method: &str, path: &str) -> Name {
-    format!("{method} {}", Url { segments: segments(path), ..Url::default() }.path()).into()
+    // Text beside a variable tells endpoints apart: `{id}.json`, or `{name}:cancel`.
+    let erased = |part: &str| match part.split_once('{').zip(part.rsplit_once('}')) {
+        Some(((before, _), (_, after))) => format!("{before}{{}}{after}"),
+        None => segment(part).map_or("{}", |literal| literal.as_str()).to_owned(),
+    };
+    let parts = Vec::from_iter(path.split('/').filter(|part| !part.is_empty()).map(erased));
+    format!("{method} /{}", parts.join("/")).into()
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     summary::{Name, Scalar},
     surface::PlaceId,
+    url::Url,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -29,6 +30,15 @@ pub(crate) struct HttpCall {
     pub(crate) is_passed_whole: bool,
 }
 
+impl HttpCall {
+    /// The query parameters that it is seen to send.
+    pub(crate) fn query_names(&self) -> impl Iterator<Item = Name> + '_ {
+        let in_urls =
+            self.urls.iter().filter(|url| url.contains('?')).flat_map(|url| Url::parse(url).query).flatten();
+        self.query.iter().flatten().copied().chain(in_urls)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Read {
     pub(crate) path: Vec<Name>,
@@ -40,6 +50,12 @@ pub(crate) struct Read {
     pub(crate) is_own_key: bool,
 }
 
+impl Read {
+    pub(crate) fn new(path: Vec<Name>, place: PlaceId, how: How, confidence: Confidence) -> Self {
+        Self { path, place, how, confidence, expects: None, is_own_key: false }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum How {
@@ -47,6 +63,9 @@ pub enum How {
     /// Binds it to a model that fails without it.
     Requires,
     Forwards,
+    /// Names it in a parameter such as `fields`.
+    Selects,
+    Sends,
     Calls,
     Declares,
 }
@@ -57,7 +76,7 @@ pub enum How {
 pub enum Confidence {
     /// Followed from the call to the use.
     Traced,
-    /// Registered by a person.
+    /// Registered by a person, or stated by a manifest, a contract file or recorded traffic.
     Declared,
     /// The application calls the endpoint and reads that name, but the trail was lost.
     Possible,

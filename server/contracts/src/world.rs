@@ -14,7 +14,9 @@ use crate::{
     analysis::{Analysis, analyse},
     apps::{App, Surroundings, find_apps},
     lower::FileKind,
+    manifest::{Manifest, Origin, Stated},
     snapshot::{FileState, Snapshot},
+    summary::Content,
     surface::PlaceId,
 };
 
@@ -24,6 +26,8 @@ pub(crate) struct World {
     pub(crate) apps: Arc<[App]>,
     /// One for each application.
     pub(crate) analyses: Vec<Arc<Analysis>>,
+    /// Those among the files.
+    pub(crate) manifests: Arc<[Stated]>,
 }
 
 /// Analyses by the meaning of their inputs, so that an unchanged summary causes no cross-file work.
@@ -36,9 +40,31 @@ pub(crate) struct Analyser {
 
 impl Analyser {
     pub(crate) fn world(&mut self, snapshot: Snapshot, surroundings: &Surroundings) -> World {
-        let apps: Arc<[App]> = find_apps(&snapshot, surroundings).into();
-        let mut world = World { snapshot, analyses: vec![Arc::default(); apps.len()], apps };
-        self.refresh(&mut world, |_| true);
+        let mut apps = find_apps(&snapshot, surroundings);
+        let mut analyses = vec![Arc::default(); apps.len()];
+        let linked = || surroundings.neighbours.iter();
+        let names = Vec::from_iter(apps.iter().chain(linked().map(|it| &it.app)).map(|app| app.name.clone()));
+        for neighbour in linked() {
+            let mut app = neighbour.app.clone();
+            if let Some(checkout) =
+                app.checkout.as_ref().filter(|_| names.iter().filter(|name| **name == app.name).count() > 1)
+            {
+                app.name = format!("{} ({})", app.name, checkout.name());
+                app.aliases.push(app.name.clone());
+            }
+            apps.push(app);
+            analyses.push(neighbour.analysis.clone());
+        }
+        let stated = |(path, file): (&RelPath, &FileState)| {
+            let Content::Manifest(text, tree) = &file.used.summary.content else { return None };
+            Some(Stated {
+                manifest: Manifest::parse(text).ok()?,
+                origin: Origin::File(path.clone(), tree.clone()),
+            })
+        };
+        let manifests = snapshot.files.iter().filter_map(stated).collect();
+        let mut world = World { snapshot, analyses, apps: apps.into(), manifests };
+        self.refresh(&mut world, App::is_own);
         world
     }
 
@@ -120,13 +146,25 @@ impl App {
 }
 
 impl World {
+    /// Whether the workspace itself has an API.
+    pub(crate) fn serves(&self) -> bool {
+        self.apps
+            .iter()
+            .zip(&self.analyses)
+            .any(|(app, analysis)| app.is_own() && !analysis.surface.endpoints.is_empty())
+    }
+
     pub(crate) fn app_at(&self, folder: &RelPath) -> Option<usize> {
         self.apps.iter().position(|app| app.folder == *folder)
     }
 
     /// The same application in another world, even if its folder was renamed.
     pub(crate) fn counterpart(&self, app: &App, its_world: &World) -> Option<usize> {
-        let was_renamed = |other: &App| other.name == app.name && its_world.app_at(&other.folder).is_none();
+        let was_renamed = |other: &App| {
+            other.name == app.name
+                && other.checkout == app.checkout
+                && its_world.app_at(&other.folder).is_none()
+        };
         self.app_at(&app.folder).or_else(|| self.apps.iter().position(was_renamed))
     }
 

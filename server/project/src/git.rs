@@ -11,7 +11,7 @@ use precedent_base::{Date, RelPath};
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
-use crate::{Listing, MAX_FILE_BYTES, Root, Unreadable};
+use crate::{Listing, MAX_DOCUMENT_BYTES, Root, Unreadable};
 
 /// Git's name for some content. Files on disk get the same name, so what was learnt of one serves both.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -38,11 +38,31 @@ pub enum GitError {
     NotRun(#[from] io::Error),
     #[error("git could not read the repository in {folder}: {message}")]
     Failed { folder: RelPath, message: String },
-    #[error(
-        "the base `{base}` is not a commit of the repository in `{folder}`. Check its spelling, or fetch it{}.",
-        if *shallow { ": this clone is shallow, so run `git fetch --unshallow`" } else { "" }
-    )]
+    #[error("`{base}` is not a commit of the repository in `{folder}`. {}", how_to_fetch(base, *shallow))]
     MissingBase { base: String, folder: RelPath, shallow: bool },
+    #[error(
+        "this clone is shallow and lacks the default branch, so there is nothing to compare its APIs with. \
+         Run `git fetch --unshallow origin main:refs/remotes/origin/main`, with your default branch for `main`, \
+         or set `fetch-depth: 0` for actions/checkout. `--base HEAD` checks only what is not committed"
+    )]
+    ShallowHistory,
+}
+
+fn how_to_fetch(base: &str, is_shallow: bool) -> String {
+    let is_branch = !base.contains(['~', '^', '@']) && !base.chars().all(|c| c.is_ascii_hexdigit());
+    // A shallow clone follows one branch, so a plain fetch would not bring the base.
+    let wanted = match base.strip_prefix("origin/") {
+        _ if !is_branch => String::new(),
+        Some(branch) => format!(" origin {branch}:refs/remotes/{base}"),
+        None => format!(" origin {base}:{base}"),
+    };
+    if is_shallow {
+        format!(
+            "This clone is shallow: run `git fetch --unshallow{wanted}`, or set `fetch-depth: 0` for actions/checkout."
+        )
+    } else {
+        format!("Check its spelling, or run `git fetch{wanted}`.")
+    }
 }
 
 /// The part of a git checkout that lies in the workspace.
@@ -72,25 +92,51 @@ impl Repository {
         anywhere.answer(&["config", "user.name"]).ok()?.filter(|name| !name.is_empty())
     }
 
+    /// The top of the checkout that holds a path.
+    pub fn top_above(path: &Path) -> Option<&Path> {
+        path.ancestors().find(|folder| folder.join(".git").exists())
+    }
+
+    /// The whole checkout with this top.
+    pub fn at(top: &Path) -> Self {
+        Self { folder: RelPath::default(), directory: top.to_owned() }
+    }
+
+    /// The commit that a person's name for a revision means.
+    pub fn resolve(&self, revision: &str) -> Result<String, GitError> {
+        match self.commit(revision)? {
+            Some(commit) => Ok(commit),
+            None => Err(GitError::MissingBase {
+                base: revision.to_owned(),
+                folder: self.folder.clone(),
+                shallow: self.is_shallow()?,
+            }),
+        }
+    }
+
+    pub fn is_shallow(&self) -> Result<bool, GitError> {
+        Ok(self.answer(&["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true"))
+    }
+
+    /// One file of a commit, by its path from the top.
+    pub fn file(&self, commit: &str, path: &RelPath) -> Result<Result<Vec<u8>, Unreadable>, GitError> {
+        let blob = self.answer(&["rev-parse", "--verify", "--quiet", &format!("{commit}:{path}")])?;
+        let contents =
+            blob.map(|blob| self.read(&[&BlobId(blob.into())])).transpose()?.and_then(|mut all| all.pop());
+        Ok(contents.unwrap_or_else(|| Err(Unreadable::Io("that revision has no such file".to_owned()))))
+    }
+
     /// `None` before the first commit.
     pub fn head(&self) -> Result<Option<String>, GitError> {
         self.commit("HEAD")
     }
 
-    /// `explicit`, else the merge base with the default branch, else `head`.
-    pub fn base(&self, explicit: Option<&str>, head: &str) -> Result<String, GitError> {
+    /// The merge base with `explicit`, else with the default branch. `None` if there is no such branch.
+    pub fn base(&self, explicit: Option<&str>, head: &str) -> Result<Option<String>, GitError> {
         if let Some(base) = explicit {
-            let Some(commit) = self.commit(base)? else {
-                let shallow =
-                    self.answer(&["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true");
-                return Err(GitError::MissingBase {
-                    base: base.to_owned(),
-                    folder: self.folder.clone(),
-                    shallow,
-                });
-            };
+            let commit = self.resolve(base)?;
             // What the base branch gained after this one left it is not something this one removed.
-            return Ok(self.answer(&["merge-base", head, &commit])?.unwrap_or(commit));
+            return Ok(self.answer(&["merge-base", head, &commit])?.or(Some(commit)));
         }
         let names = [
             "remotes/origin/HEAD",
@@ -104,8 +150,7 @@ impl Repository {
         arguments.extend(names.iter().map(String::as_str));
         let existing = self.answer(&arguments)?.unwrap_or_default();
         let default = names.iter().find(|name| existing.lines().any(|line| line == *name));
-        let merge_base = default.map(|name| self.answer(&["merge-base", head, name])).transpose()?.flatten();
-        Ok(merge_base.unwrap_or_else(|| head.to_owned()))
+        Ok(default.map(|name| self.answer(&["merge-base", head, name])).transpose()?.flatten())
     }
 
     /// `commit` and its ancestors, each before its parents, with the day on which it was committed.
@@ -189,9 +234,9 @@ fn read_blob(output: &mut impl BufRead) -> io::Result<Result<Vec<u8>, Unreadable
     let Some(size) = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok()) else {
         return Ok(Err(Unreadable::Io("this clone does not hold it".to_owned())));
     };
-    if size > MAX_FILE_BYTES {
+    if size > MAX_DOCUMENT_BYTES {
         io::copy(&mut output.take(size as u64 + 1), &mut io::sink())?;
-        return Ok(Err(Unreadable::TooLarge));
+        return Ok(Err(Unreadable::TooLarge(MAX_DOCUMENT_BYTES)));
     }
     let mut bytes = vec![0; size + 1];
     output.read_exact(&mut bytes)?;

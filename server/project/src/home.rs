@@ -47,6 +47,10 @@ impl Home {
         self.data.join("personal").join("memory.db")
     }
 
+    pub fn unlinked_file(&self) -> PathBuf {
+        self.data.join("unlinked.json")
+    }
+
     /// The folder that holds every workspace's memory.
     pub fn memories(&self) -> PathBuf {
         self.data.join("workspaces")

@@ -1,5 +1,7 @@
 //! The user's folder: its root, settings files, contents, changes and git history.
 
+mod checkouts;
+pub mod edit;
 mod git;
 mod home;
 mod root;
@@ -8,9 +10,13 @@ mod text;
 mod walk;
 mod watch;
 
+pub use checkouts::{checkouts_in, origin_of};
 pub use git::{BlobId, GitError, Repository};
 pub use home::Home;
-pub use root::Root;
-pub use text::{Decoded, MAX_FILE_BYTES, Unreadable, decode, read_bytes, read_text};
+pub use root::{Root, relative_path};
+pub use text::{
+    Decoded, MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, Unreadable, decode, decode_up_to, read_bytes, read_text,
+    read_up_to, size_limit,
+};
 pub use walk::{Listing, Stamp};
 pub use watch::Watcher;

@@ -30,13 +30,23 @@ impl Root {
         Ok(Self(root.unwrap_or(&folder).to_owned()))
     }
 
+    /// For a folder that is known to be a root, such as a linked checkout.
+    pub fn at(folder: &Path) -> io::Result<Self> {
+        dunce::canonicalize(folder).map(Self)
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }
 
     pub fn absolute(&self, path: &RelPath) -> PathBuf {
         let mut absolute = self.0.clone();
-        absolute.extend(path.as_str().split('/').filter(|part| !part.is_empty()));
+        if cfg!(windows) && Path::new(path.as_str()).is_absolute() {
+            return path.as_str().into();
+        }
+        for part in path.as_str().split('/').filter(|part| !part.is_empty()) {
+            if part == ".." { _ = absolute.pop() } else { absolute.push(part) }
+        }
         absolute
     }
 
@@ -54,6 +64,12 @@ impl Root {
         });
         Some(RelPath::new(&parts.collect::<Option<Vec<_>>>()?.join("/")))
     }
+}
+
+/// The way from a folder to a path, both absolute. On another drive there is none, so the path stays whole.
+pub fn relative_path(from: &Path, to: &Path) -> RelPath {
+    let way = pathdiff::diff_paths(to, from).filter(|_| from.components().next() == to.components().next());
+    RelPath::new(&way.as_deref().unwrap_or(to).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 #[cfg(test)]

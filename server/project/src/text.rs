@@ -6,6 +6,8 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 /// The largest source or settings file that is read.
 pub const MAX_FILE_BYTES: usize = 4 << 20;
+/// The largest YAML or JSON file, since the OpenAPI documents of big services pass 10 MiB.
+pub const MAX_DOCUMENT_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Decoded {
@@ -17,8 +19,8 @@ pub struct Decoded {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unreadable {
-    #[error("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)]
-    TooLarge,
+    #[error("it is larger than the limit of {} MiB", .0 >> 20)]
+    TooLarge(usize),
     #[error("it is not text: it holds zero bytes. Save it as UTF-8")]
     Binary,
     #[error("it cannot be read: {0}")]
@@ -26,28 +28,40 @@ pub enum Unreadable {
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Unreadable> {
+    read_up_to(path, MAX_FILE_BYTES)
+}
+
+pub fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>, Unreadable> {
     let failure = |error: std::io::Error| Unreadable::Io(error.to_string());
     let metadata = path.metadata().map_err(failure)?;
     if !metadata.is_file() {
         return Err(Unreadable::Io("it is not a regular file".to_owned()));
     }
-    if metadata.len() > MAX_FILE_BYTES as u64 {
-        return Err(Unreadable::TooLarge);
+    if metadata.len() > limit as u64 {
+        return Err(Unreadable::TooLarge(limit));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(failure)?;
+    File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes)).map_err(failure)?;
     Ok(bytes)
 }
 
 pub fn read_text(path: &Path) -> Result<Decoded, Unreadable> {
-    decode(&read_bytes(path)?)
+    let limit = size_limit(&path.extension().unwrap_or_default().to_string_lossy());
+    decode_up_to(&read_up_to(path, limit)?, limit)
+}
+
+/// For a file with this extension.
+pub fn size_limit(extension: &str) -> usize {
+    if matches!(extension, "yaml" | "yml" | "json") { MAX_DOCUMENT_BYTES } else { MAX_FILE_BYTES }
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Decoded, Unreadable> {
-    if bytes.len() > MAX_FILE_BYTES {
-        return Err(Unreadable::TooLarge);
+    decode_up_to(bytes, MAX_FILE_BYTES)
+}
+
+pub fn decode_up_to(bytes: &[u8], limit: usize) -> Result<Decoded, Unreadable> {
+    if bytes.len() > limit {
+        return Err(Unreadable::TooLarge(limit));
     }
     let guessed = Encoding::for_bom(bytes).is_none() && std::str::from_utf8(bytes).is_err();
     let (text, ..) = if guessed { WINDOWS_1252 } else { UTF_8 }.decode(bytes);

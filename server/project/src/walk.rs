@@ -90,7 +90,7 @@ impl Listing {
     }
 }
 
-fn is_foreign(folder: &Path) -> bool {
+pub(crate) fn is_foreign(folder: &Path) -> bool {
     is_foreign_name(&folder.file_name().unwrap_or_default().to_string_lossy())
         || folder.join("pyvenv.cfg").exists()
 }

@@ -1,7 +1,7 @@
 //! A file as features see it: an editor's buffer, or the text on disk.
 
 use precedent_base::{RelPath, Span};
-use precedent_project::{MAX_FILE_BYTES, Unreadable};
+use precedent_project::{Unreadable, size_limit};
 use precedent_syntax::Document;
 
 #[derive(Clone, Debug)]
@@ -22,6 +22,7 @@ impl File {
 
     /// Buffers have the same limit as files on disk.
     pub(crate) fn unreadable(&self) -> Option<Unreadable> {
-        (self.document.text().len() > MAX_FILE_BYTES).then_some(Unreadable::TooLarge)
+        let limit = size_limit(self.path.extension());
+        (self.document.text().len() > limit).then_some(Unreadable::TooLarge(limit))
     }
 }

@@ -4,11 +4,11 @@ use std::{path::PathBuf, sync::Arc};
 
 use precedent_base::Date;
 use precedent_memory::Memory;
-use precedent_project::{Listing, Repository, Root};
+use precedent_project::{Home, Listing, Repository, Root};
 
 use crate::{
     Context, Note, Workspace,
-    api::Lent,
+    api::{Lent, LinkPlan, unlinked},
     promises::{Errand, Promised, Sweep, Swept},
     settings_files::ProjectFiles,
 };
@@ -29,6 +29,8 @@ impl Index {
 
 pub struct Scan {
     root: Root,
+    home: Home,
+    links: LinkPlan,
     base: Option<String>,
     today: Date,
     index: Index,
@@ -42,6 +44,7 @@ pub struct Scanned {
     scan: Scan,
     listing: Listing,
     promises: Swept,
+    notes: Vec<Note>,
     outcome: anyhow::Result<()>,
 }
 
@@ -51,8 +54,8 @@ impl Scan {
         self.index.memory_version = self.index.memory.outside_version().ok().flatten();
         let listing = if self.api.is_some() { Listing::of(&self.root) } else { Listing::default() };
         self.project_files.reload(&self.root, &listing);
-        let settings: Vec<_> =
-            self.project_files.all().map(|(folder, file)| (folder.clone(), file.api.clone())).collect();
+        let settings = self.project_files.api_settings();
+        let (linked, notes) = self.links.read(&self.root, &self.home);
         let (base, memory, today) = (self.base.as_deref(), &self.index.memory, self.today);
         let scan = precedent_contracts::Scan {
             listing: &listing,
@@ -60,6 +63,8 @@ impl Scan {
             base,
             memory,
             today,
+            linked: &linked,
+            unlinked: &unlinked(&self.home),
             progress,
         };
         let outcome = self.api.as_mut().map_or(Ok(()), |api| Ok(api.scan(scan)?));
@@ -68,13 +73,14 @@ impl Scan {
             let (files, settings) = ((&self.root, &listing), &mut self.project_files);
             self.index.promises.run(&self.promises, files, settings, (memory, today), uses)
         });
-        Scanned { scan: self, listing, promises: promises.unwrap_or_default(), outcome }
+        Scanned { scan: self, listing, notes, promises: promises.unwrap_or_default(), outcome }
     }
 }
 
 impl Scanned {
     pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
-        self.listing.folders.iter().map(|folder| self.scan.root.absolute(folder))
+        let linked = self.scan.api.iter().flat_map(Lent::linked_folders);
+        self.listing.folders.iter().cloned().chain(linked).map(|folder| self.scan.root.absolute(&folder))
     }
 
     /// Where git writes on a commit or a branch switch. Asks git.
@@ -97,6 +103,8 @@ impl Workspace {
     pub fn start_scan(&mut self) -> Scan {
         Scan {
             root: self.context.root.clone(),
+            home: self.context.home.clone(),
+            links: if self.options.lone { LinkPlan::default() } else { self.link_plan() },
             base: self.options.base.clone(),
             today: self.context.today(),
             api: (!self.options.lone).then(|| self.features.api.lend(&self.context)),
@@ -107,7 +115,7 @@ impl Workspace {
     }
 
     pub fn finish_scan(&mut self, scanned: Scanned) -> anyhow::Result<()> {
-        let Scanned { scan, listing, promises, outcome } = scanned;
+        let Scanned { scan, listing, notes, promises, outcome } = scanned;
         self.features.promises.swept = promises;
         self.index = Some(scan.index);
         if let Some(lent) = scan.api {
@@ -119,6 +127,7 @@ impl Workspace {
                 Listing::MAX_ENTRIES
             ))
         }));
+        self.scan_notes.extend(notes);
         self.context.project_files.replace(scan.project_files);
         self.context.listing = Arc::new(listing);
         self.refresh();

@@ -17,6 +17,7 @@ pub struct ProjectSettings {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct UserSettings {
+    pub api: crate::api::UserApi,
     pub learner: bool,
     pub brief: precedent_brief::Settings,
     pub promises: precedent_promises::UserSettings,

@@ -54,6 +54,10 @@ impl ProjectFiles {
         self.0.iter().filter_map(|(folder, loaded)| Some((folder, loaded.settings.as_deref()?)))
     }
 
+    pub(crate) fn api_settings(&self) -> Vec<(RelPath, precedent_contracts::Settings)> {
+        self.all().map(|(folder, file)| (folder.clone(), file.api.clone())).collect()
+    }
+
     pub(crate) fn errors(&self) -> impl Iterator<Item = &SettingsError> {
         self.0.values().filter_map(|loaded| loaded.error.as_ref())
     }

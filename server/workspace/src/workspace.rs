@@ -28,6 +28,8 @@ pub struct Options {
     pub lone: bool,
     /// User settings from the editor, which win over the file's.
     pub editor_settings: Value,
+    /// The roots of the editor's other folders.
+    pub other_folders: Vec<PathBuf>,
 }
 
 pub struct Workspace {

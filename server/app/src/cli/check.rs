@@ -32,7 +32,7 @@ pub(super) struct Arguments {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum FailOn {
+pub(super) enum FailOn {
     Hint,
     #[value(alias = "info")]
     Information,
@@ -42,7 +42,7 @@ enum FailOn {
 }
 
 impl FailOn {
-    fn is_met_by(self, severity: Severity) -> bool {
+    pub(super) fn is_met_by(self, severity: Severity) -> bool {
         match self {
             Self::Hint => true,
             Self::Information => severity >= Severity::Information,
@@ -71,9 +71,14 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
 
     workspace.force_hints(arguments.hints);
     scan(&mut workspace)?;
-    let report = workspace.check(&paths);
+    workspace.require_base()?;
+    let (report, consumers) = (workspace.check(&paths), workspace.known_consumers());
     if cli.is_json() {
-        output::json(&report_json(&workspace.context, &report))?;
+        output::json(&report_json(&workspace.context, &report, &consumers))?;
+    } else if cli.is_for_code_host() {
+        let remarks = report.notes.iter().map(ToString::to_string).chain(report.coverage.iter().cloned());
+        let findings = &report_json(&workspace.context, &report, &consumers)["findings"];
+        cli.annotate(findings, remarks.collect(), workspace.context.root.path())?;
     } else {
         output::styled(&report_text(&workspace.context, &report))?;
     }
@@ -114,7 +119,7 @@ fn report_text(context: &Context, report: &Report) -> String {
     text + &terminal_text(&sentences.join(" ")) + "\n"
 }
 
-fn report_json(context: &Context, report: &Report) -> Value {
+fn report_json(context: &Context, report: &Report, consumers: &[String]) -> Value {
     let notes = report.notes.iter().map(|note| {
         let mut keys = note.location.as_ref().map(|at| location_json(context, at)).unwrap_or_default();
         keys.insert("message".to_owned(), json!(note.message));
@@ -124,6 +129,8 @@ fn report_json(context: &Context, report: &Report) -> Value {
         "findings": Vec::from_iter(report.findings.iter().map(|finding| finding_json(context, finding))),
         "notes": Vec::from_iter(notes),
         "coverage": report.coverage.join(" "),
+        "consumers_examined": consumers.len(),
+        "consumers": consumers,
     })
 }
 

@@ -8,11 +8,12 @@ use std::{
 
 use anyhow::{Context, bail};
 use precedent_base::{Date, words::terminal_text};
-use precedent_project::{Home, Root};
+use precedent_project::{Home, Repository, Root, relative_path};
 use precedent_workspace::{Options, Workspace};
 use serde::Serialize;
+use serde_json::Value;
 
-use super::output;
+use super::{annotations::Annotations, output};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -32,11 +33,47 @@ pub(super) struct Invocation {
 enum Format {
     Text,
     Json,
+    /// SARIF 2.1.0, for check and api diff
+    Sarif,
+    /// Annotations in GitHub Actions, for check and api diff
+    Github,
 }
 
 impl Invocation {
     pub(super) fn is_json(&self) -> bool {
         self.format == Format::Json
+    }
+
+    pub(super) fn is_for_code_host(&self) -> bool {
+        matches!(self.format, Format::Sarif | Format::Github)
+    }
+
+    /// `findings` are as JSON has them, with paths from `folder`.
+    pub(super) fn annotate(
+        &self,
+        findings: &Value,
+        remarks: Vec<String>,
+        folder: &Path,
+    ) -> anyhow::Result<()> {
+        let folder = Root::at(folder)?;
+        let top = Repository::top_above(folder.path()).unwrap_or(folder.path());
+        // `REVISION:FILE` counts from the top already.
+        let from_top = |path: &str| match path.split_once(':').filter(|_| !folder.path().join(path).exists())
+        {
+            Some((_, file)) => file.to_owned(),
+            None if Path::new(path).is_absolute() => relative_path(top, Path::new(path)).to_string(),
+            None => relative_path(top, &folder.absolute(&path.into())).to_string(),
+        };
+        let annotations = Annotations::new(findings, remarks, from_top)?;
+        if self.format == Format::Sarif {
+            output::json(&annotations.sarif())
+        } else {
+            output::exact(&annotations.github()).map(drop)
+        }
+    }
+
+    pub(super) fn date(&self) -> Date {
+        self.today.unwrap_or_else(|| jiff::ZonedDateTime::now().date())
     }
 
     /// Prints a command's result: `Serialize` gives its JSON object and `Display` its text.

@@ -1,5 +1,6 @@
 //! The commands. Each has a module with its `Arguments` and a `run`.
 
+mod annotations;
 mod answers;
 mod api;
 mod brief;
@@ -66,6 +67,12 @@ enum Command {
 
 impl Command {
     fn run(self, cli: &Invocation) -> anyhow::Result<ExitCode> {
+        let has_findings =
+            matches!(&self, Self::Check(_)) || matches!(&self, Self::Api(api) if api.is_diff());
+        anyhow::ensure!(
+            has_findings || !cli.is_for_code_host(),
+            "only `check` and `api diff` take --format sarif or github"
+        );
         match self {
             Self::Brief(arguments) => brief::run(cli, arguments),
             Self::Check(arguments) => check::run(cli, arguments),

@@ -1,5 +1,6 @@
 //! The editor's commands for APIs.
 
+use anyhow::Context as _;
 use serde::Deserialize;
 
 use super::{
@@ -25,4 +26,19 @@ pub(super) fn remember(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     }
     let Arguments { app, api, field } = call.arguments()?;
     Ok(Reply::Changed(with_message(&call.workspace.remember_dependency(&app, &api, &field)?)))
+}
+
+pub(super) fn waive(call: &mut Call<'_>) -> anyhow::Result<Reply> {
+    #[derive(Deserialize)]
+    struct Arguments {
+        id: String,
+        reason: Option<String>,
+        expires: Option<precedent_base::Date>,
+    }
+    let Arguments { id, reason, expires } = call.arguments()?;
+    // The protocol has no way to ask for a text, so a plugin adds it.
+    let reason = reason.with_context(|| {
+        format!("a waiver needs a reason. Run: precedent api waive {id} --reason \"...\"")
+    })?;
+    Ok(Reply::Changed(with_message(&call.workspace.waive(&id, &[], &reason, expires)?)))
 }

@@ -9,6 +9,7 @@ pub(super) const ALL: &[Command] = &[
     Command::with_index("precedent.ask", recall::ask),
     Command::with_index("precedent.analyze", api::analyze),
     Command::with_index("precedent.remember", api::remember),
+    Command::with_index(precedent_workspace::api::WAIVE_COMMAND, api::waive),
     Command::with_index(precedent_workspace::brief::BRIEF_COMMAND, brief::page),
     Command::with_index(precedent_workspace::brief::REACT_COMMAND, brief::react),
     Command::at_once("precedent.profile", brief::profile),

@@ -51,7 +51,8 @@ impl Server {
         let Some((folder, path)) = self.buffer_mut(uri) else { return };
         folder.workspace.buffer_saved(&path);
         folder.is_stale = true;
-        folder.scans.request();
+        // Each of the editor's folders reads the others.
+        self.folders.values_mut().for_each(|folder| folder.scans.request());
     }
 
     pub(super) fn close(&mut self, uri: &Uri) {

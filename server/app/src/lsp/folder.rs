@@ -111,6 +111,15 @@ impl Server {
                 self.folder_at(root, &spelled, false);
             }
         }
+        let walked = Vec::from_iter(
+            self.folders.values().map(|folder| folder.workspace.context.root.path().to_owned()),
+        );
+        for folder in self.folders.values_mut() {
+            let others = walked.iter().filter(|root| *root != folder.workspace.context.root.path());
+            if folder.workspace.set_other_folders(others.cloned().collect()) {
+                folder.scans.request();
+            }
+        }
         for (open, file) in buffers {
             self.place(open, file.document);
         }

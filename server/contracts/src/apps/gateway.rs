@@ -1,6 +1,7 @@
 //! The routing rules of Spring Cloud Gateway, Zuul and nginx.
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     environment::Environment,
@@ -8,13 +9,16 @@ use crate::{
     url::{Segment, Url, segments},
 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct GatewayRule {
     prefix: Vec<Segment>,
     target: Url,
     stripped: usize,
-    rewrite: Option<(Regex, String)>,
+    rewrite: Option<Rewrite>,
 }
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Rewrite(#[serde(with = "serde_regex")] Regex, String);
 
 impl GatewayRule {
     fn new(pattern: &str, target: &str, environment: &Environment) -> Self {
@@ -29,7 +33,7 @@ impl GatewayRule {
             return None;
         }
         let mut rest = match &self.rewrite {
-            Some((pattern, replacement)) => segments(&pattern.replace(&url.path(), replacement)),
+            Some(Rewrite(pattern, replacement)) => segments(&pattern.replace(&url.path(), replacement)),
             None => url.segments.clone(),
         };
         rest.drain(..self.stripped.min(rest.len()));
@@ -83,7 +87,7 @@ fn spring_rules(config: &Config, route: &str, target: &str, environment: &Enviro
     };
     let rewrite = shortcut("RewritePath=").and_then(|arguments| {
         let (pattern, replacement) = arguments.rsplit_once(',')?;
-        Some((Regex::new(pattern.trim()).ok()?, replacement.trim().replace("$\\{", "${")))
+        Some(Rewrite(Regex::new(pattern.trim()).ok()?, replacement.trim().replace("$\\{", "${")))
     });
     let rule = |pattern: &str| {
         let mut rule = GatewayRule::new(pattern, target, environment);

@@ -15,6 +15,9 @@ pub(crate) use self::{
 use crate::{
     environment::Environment,
     lower::FileKind,
+    manifest::Stated,
+    neighbours::Neighbour,
+    openapi,
     settings::Settings,
     snapshot::Snapshot,
     summary::{Content, Dialect},
@@ -37,14 +40,30 @@ pub(crate) struct App {
     pub(crate) gateway_rules: Vec<GatewayRule>,
     /// Languages in it that Precedent does not read.
     pub(crate) other_languages: BTreeSet<&'static str>,
+    /// The linked checkout that holds it. `None` for the workspace's own.
+    pub(crate) checkout: Option<RelPath>,
 }
 
-/// What surrounds the files: where the workspace and its repositories are, and the settings.
-#[derive(Clone, Debug, Default, PartialEq)]
+impl App {
+    pub(crate) fn is_own(&self) -> bool {
+        self.checkout.is_none()
+    }
+
+    /// Where a finding stands that has no better place.
+    pub(crate) fn main_file(&self) -> RelPath {
+        self.specs.iter().chain(&self.sources).next().unwrap_or(&self.folder).clone()
+    }
+}
+
+/// What surrounds the files: where the workspace and its repositories are, the settings, and what is known of other applications.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Surroundings {
     pub(crate) root_name: String,
     pub(crate) repositories: Vec<RelPath>,
     pub(crate) settings: Vec<(RelPath, Settings)>,
+    pub(crate) neighbours: Vec<Neighbour>,
+    /// Those that were imported or pulled.
+    pub(crate) manifests: Vec<Stated>,
 }
 
 /// A folder with a build file, and the files nearer to it than to any other.
@@ -77,7 +96,7 @@ pub(crate) fn find_apps(snapshot: &Snapshot, surroundings: &Surroundings) -> Vec
             uses.iter().any(|(user, used)| used.contains(&folder) && !modules[user].sources.is_empty());
         is_used && !module.has_dockerfile && !module.sources.iter().any(|path| has_main(snapshot, path))
     };
-    let is_api = |path: &&RelPath| matches!(snapshot.summary(path).map(|s| &s.content), Some(Content::Spec(node)) if node.get("paths").is_some());
+    let is_api = |path: &&RelPath| snapshot.spec(path).is_some_and(openapi::is_api);
     let mut apps = Vec::new();
     for (&folder, module) in &modules {
         let has_code = !module.sources.is_empty()
@@ -112,11 +131,6 @@ pub(crate) fn find_apps(snapshot: &Snapshot, surroundings: &Surroundings) -> Vec
                 .filter(is_api)
                 .cloned()
                 .collect(),
-            spec_parts: reached
-                .iter()
-                .flat_map(|other| &modules[other].specs)
-                .map(|&path| path.clone())
-                .collect(),
             other_languages: module.other_languages.clone(),
             ..App::default()
         });
@@ -124,8 +138,18 @@ pub(crate) fn find_apps(snapshot: &Snapshot, surroundings: &Surroundings) -> Vec
     let configs =
         modules.iter().flat_map(|(&folder, module)| module.configs.iter().map(move |&path| (folder, path)));
     configuration::configure(&mut apps, &configs.collect::<Vec<_>>(), snapshot);
+    for app in
+        apps.iter_mut().filter(|app| app.aliases.is_empty() && app.sources.is_empty() && app.specs.len() == 1)
+    {
+        app.aliases.extend(
+            snapshot
+                .spec(&app.specs[0])
+                .and_then(|spec| Some(spec.get("info")?.text_of("title")?.to_owned())),
+        );
+    }
     naming::name(&mut apps, surroundings);
     drop_copied_specs(&mut apps, snapshot);
+    apps.iter_mut().for_each(|app| app.spec_parts = with_referenced_files(&app.specs, snapshot));
     apps
 }
 
@@ -159,12 +183,24 @@ fn modules_of<'s>(snapshot: &'s Snapshot, surroundings: &'s Surroundings) -> BTr
         match (kind, &summary.content) {
             (FileKind::OtherLanguage(language), _) => _ = module.other_languages.insert(language),
             (_, Content::Spec(_)) => module.specs.push(path),
+            (_, Content::Manifest(..)) => {}
             (FileKind::Config, _) => module.configs.push(path),
             (kind, _) if kind.is_code() => module.sources.push(path),
             _ => {}
         }
     }
     modules
+}
+
+fn with_referenced_files(specs: &[RelPath], snapshot: &Snapshot) -> Vec<RelPath> {
+    let mut all: indexmap::IndexSet<RelPath> = specs.iter().cloned().collect();
+    for next in 0.. {
+        let Some(path) = all.get_index(next).cloned() else { break };
+        let referenced =
+            snapshot.spec(&path).into_iter().flat_map(|spec| openapi::referenced_files(&path, spec));
+        all.extend(referenced.filter(|file| snapshot.files.contains_key(file)));
+    }
+    all.into_iter().collect()
 }
 
 fn has_main(snapshot: &Snapshot, path: &RelPath) -> bool {

@@ -1,10 +1,10 @@
 //! `api consumers`: who uses what, with the lines that show it.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use serde::Serialize;
 
-use crate::{Contracts, Error, catalog::callers, dependency::Evidence};
+use crate::{Contracts, Error, catalog::callers, compare::member_label, dependency::Evidence, surface::Part};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Consumers {
@@ -53,6 +53,26 @@ impl Contracts {
                     evidence,
                 });
             }
+            let mut sent = BTreeMap::<_, Vec<_>>::new();
+            for dependency in dependencies.iter().copied().filter(|it| it.part.is_input() && field.is_none())
+            {
+                sent.entry((dependency.endpoint, dependency.part, dependency.dotted_path()))
+                    .or_default()
+                    .push(dependency);
+            }
+            let surface = &self.now.analyses[index].surface;
+            used.extend(sent.into_iter().map(|((endpoint, part, path), senders)| Used {
+                api: app.name.clone(),
+                field: Some(path),
+                owner: Some(format!(
+                    "the {} of {}",
+                    if part == Part::Body { "request body" } else { "parameters" },
+                    surface.label_of(endpoint)
+                )),
+                served: !surface.fields_at(endpoint, part, &senders[0].path).is_empty(),
+                endpoints: vec![surface.label_of(endpoint)],
+                evidence: Evidence::of(senders),
+            }));
             used.extend(fields.into_iter().map(|(declared, served)| Used {
                 api: app.name.clone(),
                 field: Some(declared.field.name.to_string()),
@@ -75,7 +95,8 @@ impl fmt::Display for Consumers {
                 match used.owner.as_ref().zip(used.field.as_ref()) {
                     Some((owner, field)) => writeln!(
                         f,
-                        "  {owner}.{field}{}",
+                        "  {}{}",
+                        member_label(owner, field),
                         if used.served { "" } else { " (no longer served)" }
                     )?,
                     None => writeln!(f, "  {}", used.endpoints.join(", "))?,

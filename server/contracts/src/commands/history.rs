@@ -59,38 +59,15 @@ impl Contracts {
                 }
             };
             for pair in line.windows(2).rev() {
-                for (change, endpoints) in changes(&pair[0].1.surface, &pair[1].1.surface) {
-                    let (name, owner) = (change.name, change.owner);
-                    let text = match &change.kind {
-                        ChangeKind::Renamed { to }
-                            if wanted.is_none_or(|wanted| wanted == name || wanted == *to) =>
-                        {
-                            format!("renamed {owner}.{name} to {to}")
-                        }
-                        _ if wanted.is_some_and(|wanted| wanted != name) => continue,
-                        ChangeKind::Added => format!("added {owner}.{name}"),
-                        ChangeKind::Removed | ChangeKind::Renamed { .. } => format!("removed {owner}.{name}"),
-                        ChangeKind::Retyped { from, to } if name.is_empty() => {
-                            format!("changed the response of {owner} from {from} to {to}")
-                        }
-                        ChangeKind::Retyped { from, to } => {
-                            format!("changed {owner}.{name} from {from} to {to}")
-                        }
-                        ChangeKind::EndpointAdded => format!("added {owner}"),
-                        ChangeKind::EndpointRemoved => format!("removed {owner}"),
-                        ChangeKind::EndpointMoved { to } => format!("moved {owner} to {to}"),
-                        ChangeKind::NowRequired { .. } => format!("began to require {name} in {owner}"),
-                    };
-                    let (field, endpoints) = (
-                        Some(name.to_string()).filter(|name| !name.is_empty()),
-                        endpoints.into_iter().collect(),
-                    );
-                    events.push(Event {
-                        field,
-                        endpoints,
-                        breaking: change.kind.can_break(),
-                        ..event(&pair[1].0, text)
-                    });
+                for (change, endpoints) in changes(&pair[0].1.surface, &pair[1].1.surface, pair[1].0.seen) {
+                    let is_about =
+                        |wanted| wanted == change.name || change.kind == ChangeKind::Renamed { to: wanted };
+                    events.extend(wanted.is_none_or(is_about).then(|| Event {
+                        field: Some(change.name.to_string()).filter(|name| !name.is_empty()),
+                        endpoints: endpoints.iter().map(ToString::to_string).collect(),
+                        breaking: change.is_breaking,
+                        ..event(&pair[1].0, change.to_string())
+                    }));
                 }
             }
             let first = line.first().map(|(revision, served)| {

@@ -72,7 +72,7 @@ impl Contracts {
     pub fn list(&mut self, unresolved: bool) -> ApiList {
         let coverage = self.report().coverage.clone();
         let serving =
-            (0..self.now.apps.len()).filter(|&app| !self.now.analyses[app].surface.endpoints.is_empty());
+            self.providers().into_iter().filter(|&app| !self.now.analyses[app].surface.endpoints.is_empty());
         ApiList {
             apis: serving.map(|app| self.api(app)).collect(),
             unresolved: unresolved.then(|| self.unresolved()),
@@ -101,7 +101,7 @@ impl Contracts {
             ApiField {
                 field: declared.field.name.to_string(),
                 owner: declared.field.owner.to_string(),
-                deprecated: declared.field.is_deprecated,
+                deprecated: declared.field.retirement.is_deprecated,
                 evidence: declared.evidence(),
                 ty: declared.ty,
                 endpoints: declared.endpoints.into_iter().collect(),
@@ -130,7 +130,7 @@ impl Contracts {
                 reason,
             });
         };
-        for linked in &self.links.calls {
+        for linked in self.links.calls.iter().filter(|linked| world.apps[linked.consumer].is_own()) {
             let call = &world.analyses[linked.consumer].usage.calls[linked.call];
             let reason = match &linked.targets {
                 Ok(_) => continue,

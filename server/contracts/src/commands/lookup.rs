@@ -27,8 +27,8 @@ pub(super) fn not_found(message: String, near: Vec<String>, all: Vec<String>) ->
 }
 
 impl Contracts {
-    /// The applications that serve something, or once did.
-    pub(super) fn providers(&self) -> Vec<usize> {
+    /// The applications that serve something, or once did. A linked one counts if it is used here.
+    pub(crate) fn providers(&self) -> Vec<usize> {
         let served_once = |app: usize| {
             self.past
                 .versions(&self.now.apps[app].folder)
@@ -36,11 +36,14 @@ impl Contracts {
                 .any(|(served, _)| !served.surface.endpoints.is_empty())
         };
         (0..self.now.apps.len())
+            .filter(|&app| {
+                self.now.apps[app].is_own() || !self.dependencies_on(&self.now.apps[app].folder).is_empty()
+            })
             .filter(|&app| !self.now.analyses[app].surface.endpoints.is_empty() || served_once(app))
             .collect()
     }
 
-    pub(super) fn api_named(&self, name: &str) -> Result<usize, Error> {
+    pub(crate) fn api_named(&self, name: &str) -> Result<usize, Error> {
         let (apps, providers, plain) = (&self.now.apps, self.providers(), squashed(name));
         if let Some(exact) = find_app(apps, name).filter(|app| providers.contains(app)) {
             return Ok(exact);

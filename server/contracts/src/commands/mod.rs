@@ -2,17 +2,26 @@
 
 mod analyze;
 mod consumers;
+mod diff;
+mod export;
 mod history;
 mod list;
 mod lookup;
 mod phrase;
 mod remember;
+mod sync;
+mod waive;
 
-pub(crate) use self::analyze::{Recorded, load_analyses};
 pub use self::{
     analyze::{Analysis, Earlier},
     consumers::{Consumers, Used},
+    diff::{Diff, Difference, Line},
     history::{Event, History},
     list::{Api, ApiEndpoint, ApiField, ApiList, Unresolved},
     remember::Remembered,
+    sync::{DocumentServer, Sync, Synced},
+};
+pub(crate) use self::{
+    analyze::{Recorded, load_analyses},
+    sync::SyncState,
 };

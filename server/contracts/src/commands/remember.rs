@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use precedent_base::{Date, words};
+use precedent_base::{Date, RelPath, words};
 use precedent_memory::Memory;
 use serde::Serialize;
 
 use crate::{
-    Contracts, Error,
+    Contracts, Error, Manifest,
     dependency::{Dependency, Sighting},
     remembered::{served_type, store},
     usage::{Confidence, How},
@@ -23,6 +23,11 @@ pub struct Remembered {
     pub added: bool,
     /// The facts that `memory forget` takes, one for each endpoint.
     pub ids: Vec<String>,
+    /// The manifest that states it, and where that belongs.
+    #[serde(skip)]
+    pub manifest: Option<(RelPath, Manifest)>,
+    /// The file to which it was written too.
+    pub shared_in: Option<RelPath>,
 }
 
 impl Contracts {
@@ -52,17 +57,22 @@ impl Contracts {
                 how: How::Declares,
                 location: None,
                 expects: None,
+                attested: None,
             });
             new.written_for = served_type(&new, &self.past, true);
             let held = self.remembered.all.get(&new.key());
             added |= held.is_none();
             declared.push(held.cloned().unwrap_or(new));
         }
+        let name = declared.first().map_or(app, |first| first.consumer.clone());
+        let manifest = Manifest::new(&name, today, declared.iter().filter_map(|it| self.declared_call(it)));
         let result = Remembered {
+            manifest: api.is_own().then(|| (self.manifest_path(&manifest, &api.folder), manifest)),
+            shared_in: None,
             ids: memory.write(|db| {
                 declared.iter().map(|dependency| store(db, dependency, &self.now, true)).collect()
             })?,
-            app: declared.first().map_or(app, |first| first.consumer.clone()),
+            app: name,
             api: api.name.clone(),
             field: found[0].1.field.name.to_string(),
             endpoints: found
@@ -85,9 +95,11 @@ impl Contracts {
 
 impl fmt::Display for Remembered {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { app, api, field, endpoints, added, ids } = self;
+        let Self { app, api, field, endpoints, added, ids, shared_in, .. } = self;
         let lead = if *added { "Remembered" } else { "Already known" };
         writeln!(f, "{lead}: {app} uses {field} of {api} ({}).", words::short_list(endpoints, 4))?;
-        writeln!(f, "To undo it: precedent memory forget {}", ids.join(" "))
+        let also = shared_in.as_ref().map(|file| format!(", and take it out of {file}")).unwrap_or_default();
+        shared_in.iter().try_for_each(|file| writeln!(f, "Commit {file} to share it."))?;
+        writeln!(f, "To undo it: precedent memory forget {}{also}", ids.join(" "))
     }
 }

@@ -95,7 +95,7 @@ pub(super) fn deprecated(path: &RelPath, text: &str, served: &surface::Field) ->
     let source = Source::new(path, text);
     match source
         .field(|owner, field| owner == served.owner && field.name == served.code_name)
-        .filter(|_| !served.is_deprecated)
+        .filter(|_| !served.retirement.is_deprecated)
     {
         Some((Dialect::Java, field)) => Some(source.with_annotation(field, "@Deprecated")),
         Some((_, field)) => source.with_field_option(field, "deprecated=True"),

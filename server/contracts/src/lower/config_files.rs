@@ -1,10 +1,13 @@
 //! Reads properties, env, YAML and nginx files into flat entries, and recognises OpenAPI documents.
 
-use precedent_base::{RelPath, Span};
-use precedent_formats::{Node, SyntaxError, Value, parse_json, parse_yaml};
+use precedent_base::{LineIndex, RelPath, Span};
+use precedent_formats::{Entry, Node, SyntaxError, Value, parse_json, parse_yaml};
 
 use super::Fault;
-use crate::summary::{Config, Content};
+use crate::{
+    manifest::{Manifest, is_manifest},
+    summary::{Config, Content},
+};
 
 const MAX_ENTRIES: usize = 20_000;
 const MAX_VALUE: usize = 300;
@@ -12,6 +15,7 @@ const SECRET_WORDS: &[&str] = &["password", "passwd", "secret", "token", "key", 
 
 pub(super) fn read(path: &RelPath, text: &str) -> Result<Content, Fault> {
     let mut entries = match path.extension() {
+        "json" if is_manifest(path) => return manifest(text),
         "json" => return Ok(parse_json(text).map_err(syntax_fault)?.map_or(Content::Nothing, Content::Spec)),
         "yml" | "yaml" => match parse_yaml(text) {
             Ok(mut documents) if documents.first().is_some_and(is_spec) => {
@@ -36,6 +40,15 @@ pub(super) fn read(path: &RelPath, text: &str) -> Result<Content, Fault> {
     Ok(Content::Config(Config { entries, ..Config::default() }))
 }
 
+fn manifest(text: &str) -> Result<Content, Fault> {
+    Manifest::parse(text).map_err(|(line, cause)| {
+        (LineIndex::new(text).line_span(text, line.saturating_sub(1) as u32), cause)
+    })?;
+    Ok(parse_json(text)
+        .map_err(syntax_fault)?
+        .map_or(Content::Nothing, |tree| Content::Manifest(text.to_owned(), tree)))
+}
+
 pub(super) fn syntax_fault(error: SyntaxError) -> Fault {
     (Span { start: error.offset, end: error.offset }, format!("it cannot be parsed: {error}"))
 }
@@ -45,17 +58,29 @@ fn is_secret(key: &str) -> bool {
     SECRET_WORDS.iter().any(|word| key.ends_with(word))
 }
 
+/// An OpenAPI document, or any piece that one may be split into.
 fn is_spec(document: &Node) -> bool {
+    const TYPES: &[&str] = &["object", "array", "string", "integer", "number", "boolean"];
     let has_any = |node: &Node, keys: &[&str]| keys.iter().any(|key| node.get(key).is_some());
-    let is_fragment = |node: &Node| {
-        has_any(node, &["properties", "allOf", "oneOf", "responses"]) && node.get("kind").is_none()
+    let is_piece = |node: &Node| {
+        has_any(node, &["properties", "allOf", "oneOf", "anyOf", "responses", "$ref", "schema", "enum"])
+            || node.entries_of("content").iter().any(|media| media.key.contains('/'))
+            || node.text_of("type").is_some_and(|ty| TYPES.contains(&ty))
+            || node.text_of("in").is_some()
     };
+    let holds_pieces = |node: &Node| node.entries().iter().any(|entry| is_piece(&entry.node));
+    let is_route = |entry: &Entry| entry.key.starts_with('/') && holds_pieces(&entry.node);
+    let is_other_format = has_any(document, &["spring", "apiVersion", "quarkus", "server"]);
     ["openapi", "swagger"].iter().any(|key| document.text_of(key).is_some())
         || has_any(document, &["components", "definitions"])
-        || is_fragment(document)
-        || document.entries().iter().all(|entry| is_fragment(&entry.node))
-            && !document.entries().is_empty()
-            && document.get("spring").is_none()
+        || (!is_other_format
+            && (is_piece(document)
+                || holds_pieces(document)
+                || document.entries().iter().any(is_route)
+                || ["schemas", "parameters", "paths"]
+                    .iter()
+                    .any(|key| document.get(key).is_some_and(holds_pieces))
+                || matches!(document.entries(), [only] if &*only.key == "description")))
 }
 
 fn assignment(line: &str) -> Option<(String, String)> {

@@ -6,7 +6,10 @@ use precedent_base::RelPath;
 use precedent_syntax::Language;
 use regex::Regex;
 
-use crate::tables::{ANNOTATIONS, CLIENTS};
+use crate::{
+    manifest::is_manifest,
+    tables::{ANNOTATIONS, CLIENTS},
+};
 
 #[rustfmt::skip]
 const BUILD_FILES: &[&str] = &[
@@ -33,6 +36,7 @@ const TEST_FOLDERS: &[&str] = &[
     "test", "tests", "__tests__", "__mocks__", "e2e", "cypress", "it", "androidTest", "integrationTest",
     "testFixtures", "testdata",
 ];
+const SPEC_FOLDERS: &[&str] = &["spec", "specs", "schemas", "components", "definitions", "paths"];
 const OUTPUT_FOLDERS: &[&str] = &["target", "dist", "build", "coverage", "htmlcov", "javadoc", "apidocs"];
 const VENDOR_FOLDERS: &[&str] = &["vendor", "vendors", "third_party", "third-party", "webjars"];
 #[rustfmt::skip]
@@ -56,7 +60,8 @@ impl FileKind {
         let kind = Self::by_name(path)?;
         let is_script = matches!(kind, Self::Source(Language::JavaScript));
         let is_library = is_script && LIBRARY_SCRIPTS.contains(&path.stem().split(['.', '-']).next()?);
-        (!is_library && !is_test_name(path) && !is_in_foreign_folder(path)).then_some(kind)
+        (is_manifest(path) || (!is_library && !is_test_name(path) && !is_in_foreign_folder(path)))
+            .then_some(kind)
     }
 
     fn by_name(path: &RelPath) -> Option<Self> {
@@ -68,8 +73,11 @@ impl FileKind {
             return None;
         }
         let lower = path.as_str().to_ascii_lowercase();
-        let may_be_spec =
-            ["openapi", "swagger", "api-doc", "api.json"].iter().any(|word| lower.contains(word));
+        let may_be_spec = ["openapi", "swagger", "api-doc", "api.json", "spec.json"]
+            .iter()
+            .any(|word| lower.contains(word))
+            || lower.split('/').any(|folder| SPEC_FOLDERS.contains(&folder))
+            || is_manifest(path);
         let is_config = matches!(extension, "properties" | "yml" | "yaml" | "env" | "conf")
             || name.starts_with(".env")
             || (extension == "json" && may_be_spec);

@@ -3,7 +3,7 @@
 mod annotated;
 mod jackson;
 mod model;
-mod openapi;
+
 mod pydantic;
 mod registered;
 mod serializers;
@@ -12,7 +12,6 @@ mod shapes;
 pub(crate) use self::{
     jackson::{accessed_names, returned_field},
     model::{Model, Property},
-    openapi::add_spec,
     shapes::SurfaceBuilder,
 };
 use crate::{

@@ -7,7 +7,7 @@ use crate::{
     analysis::Places,
     flow::{Atom, Kind, Machine, ObjectId, Owner, Site, Slot, TypeId, Value},
     summary::{Dialect, Name, Scalar},
-    surface::{ANY_METHOD, Endpoint, Field, Level, Object, Shape, ShapeId, Surface},
+    surface::{ANY_METHOD, Endpoint, Field, Level, Object, Part, Retirement, Shape, ShapeId, Surface},
     tables::TYPES,
     url::{endpoint_key, route_path, segments},
 };
@@ -49,6 +49,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
         let methods =
             if handler.methods.is_empty() { &[ANY_METHOD.into()] } else { handler.methods.as_slice() };
         let place = self.place(handler.site);
+        let query = self.demanded_query(handler, place);
         // A catch-all is a proxy or a page router, and would claim every call.
         for written in handler
             .paths
@@ -64,11 +65,27 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
                 handler: handler.name,
                 response,
                 request,
-                required_query: handler.required_query.clone(),
+                parameters: Vec::from_iter(query.map(|shape| (Part::Query, shape))),
+                terms: None,
                 is_from_spec: false,
                 place,
             }));
         }
+    }
+
+    fn demanded_query(&mut self, handler: &Handler, place: u32) -> Option<ShapeId> {
+        let shape = (!handler.required_query.is_empty()).then(|| self.surface.add(Shape::Unknown))?;
+        let field = |&name: &Name| Field {
+            name,
+            code_name: name,
+            owner: handler.name,
+            shape,
+            is_required: true,
+            place,
+            ..Field::default()
+        };
+        let fields = handler.required_query.iter().map(field).collect();
+        Some(self.surface.add(Shape::Object(Object { name: handler.name, fields, is_open: true, place })))
     }
 
     fn response(&mut self, handler: &Handler) -> ShapeId {
@@ -168,6 +185,8 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
             let resolved = this.machine.ty(ty).clone();
             let is_library = resolved.class.is_none();
             let content = this.machine.content_type(ty);
+            // Any Java reference can be null, so only Python's types tell.
+            let is_python = this.machine.program.code(this.handler_site.file).dialect == Dialect::Python;
             let mut inner = || {
                 content
                     .map(|content| this.of_type(source, content))
@@ -176,6 +195,10 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
             match resolved.name {
                 name if is_library && TYPES.lists.contains(&name) => Shape::List(inner()),
                 name if is_library && TYPES.maps.contains(&name) => Shape::Map(inner()),
+                name if is_library && is_python && name == "None" => Shape::Null,
+                name if is_library && is_python && name == "Optional" => {
+                    Shape::Union(vec![inner(), this.surface.add(Shape::Null)])
+                }
                 name if is_library && TYPES.empty.contains(&name) => Shape::Union(Vec::new()),
                 name if is_library && TYPES.unions.contains(&name) => Shape::Union(
                     resolved.arguments.iter().map(|&member| this.of_type(source, member)).collect(),
@@ -224,7 +247,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
                 owner: property.owner,
                 shape,
                 is_required: property.is_required && validates == Some(true),
-                is_deprecated: property.is_deprecated,
+                retirement: Retirement { is_deprecated: property.is_deprecated, sunset: None },
                 place: self.place(property.site.unwrap_or(site)),
             });
         }
@@ -292,7 +315,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
                 owner: name,
                 shape,
                 is_required: false,
-                is_deprecated: false,
+                retirement: Retirement::default(),
                 place,
             });
         }

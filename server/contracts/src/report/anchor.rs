@@ -3,7 +3,7 @@
 use precedent_base::{LineIndex, Location, Position, Range, TextChange};
 use similar::{Algorithm, DiffTag};
 
-use crate::{compare::ChangeKind, impact::Impact, revisions::Served, texts::Texts, world::World};
+use crate::{impact::Impact, revisions::Served, texts::Texts, world::World};
 
 pub(crate) fn place_of(
     impact: &Impact,
@@ -12,8 +12,13 @@ pub(crate) fn place_of(
     texts: &mut Texts<'_>,
 ) -> Location {
     let change = &impact.change;
+    let consumer =
+        || impact.dependencies.iter().flat_map(|dependency| dependency.locations()).next().cloned();
+    if !world.apps[impact.provider].is_own() {
+        return consumer().unwrap_or_default();
+    }
     let new = change.new_place.map(|place| world.declared_at(impact.provider, place));
-    if !matches!(change.kind, ChangeKind::Removed | ChangeKind::EndpointRemoved) {
+    if !change.kind.is_removal() {
         return new.unwrap_or_default();
     }
     let old = before
@@ -27,12 +32,8 @@ pub(crate) fn place_of(
     let beside_old =
         || old.filter(|(_, old)| world.snapshot.files.contains_key(&old.path)).map(|(_, old)| old.clone());
     // Where the whole file is gone, the consumer's line is the place to look.
-    let consumer =
-        || impact.dependencies.iter().flat_map(|dependency| dependency.locations()).next().cloned();
-    let any_source = || Location {
-        path: world.apps[impact.provider].sources.first().cloned().unwrap_or_default(),
-        range: Range::default(),
-    };
+    let consumer = || consumer().filter(|at| !at.path.is_outside());
+    let any_source = || Location { path: world.apps[impact.provider].main_file(), range: Range::default() };
     traced.or(new).or_else(beside_old).or_else(consumer).unwrap_or_else(any_source)
 }
 

@@ -1,6 +1,6 @@
 //! Words for each impact: the finding, and the marks on its consumers' lines.
 
-use precedent_base::{Finding, Location, Related, Severity, short_id, words};
+use precedent_base::{Date, Finding, Location, Related, Severity, short_id, words};
 use serde_json::json;
 
 use super::{Report, Status};
@@ -9,7 +9,8 @@ use crate::{
     compare::{Change, ChangeKind},
     dependency::Evidence,
     impact::{Impact, Verdict},
-    usage::Confidence,
+    surface::Part,
+    usage::{Confidence, How},
 };
 
 /// A field in a big system can be read in hundreds of places. The JSON lists them all.
@@ -38,18 +39,28 @@ fn thing(change: &Change) -> &str {
 
 /// What the provider does now, to follow "which": "no longer returns".
 fn predicate(change: &Change, object: &str) -> String {
+    let verb = if change.part.is_input() { "takes" } else { "returns" };
     match &change.kind {
-        ChangeKind::Renamed { to } => format!("now returns{object} as {to}"),
+        ChangeKind::Renamed { to } => format!("now {verb}{object} as {to}"),
         ChangeKind::Retyped { from, to } if change.name.is_empty() => {
-            format!("now answers{object} with {to} instead of {from}")
+            format!(
+                "now {}{object} with {to} instead of {from}",
+                if change.part.is_input() { "takes" } else { "answers" }
+            )
         }
-        ChangeKind::Retyped { from, to } => format!("now returns{object} as {to} instead of {from}"),
+        ChangeKind::Retyped { from, to } => format!("now {verb}{object} as {to} instead of {from}"),
         ChangeKind::EndpointRemoved => format!("no longer serves{object}"),
         ChangeKind::EndpointMoved { to } => format!("moved{object} to {to}"),
-        ChangeKind::NowRequired { .. } => format!("now requires{object}"),
+        ChangeKind::NowRequired if change.name.is_empty() => format!("now requires a body for{object}"),
+        ChangeKind::NowRequired => format!("now requires{object}"),
+        ChangeKind::Removed if change.name.is_empty() => format!("no longer takes a body for{object}"),
         ChangeKind::Removed | ChangeKind::Added | ChangeKind::EndpointAdded => {
-            format!("no longer returns{object}")
+            format!("no longer {verb}{object}")
         }
+        ChangeKind::Altered { text, .. } if change.name.is_empty() && change.part != Part::Endpoint => {
+            format!("changed{object}: its {} {text}", change.part.noun())
+        }
+        ChangeKind::Altered { text, .. } => format!("changed{object}: it {text}"),
     }
 }
 
@@ -64,14 +75,23 @@ pub(crate) fn migration_step(kind: &ChangeKind, thing: &str, consumers: &[&str])
         ),
         ChangeKind::EndpointMoved { to } => format!("Serve both paths until {who} {has} moved to {to}."),
         ChangeKind::EndpointRemoved => format!("Keep serving it until {who} {has} stopped calling it."),
-        ChangeKind::NowRequired { .. } => {
+        ChangeKind::Altered { .. } => {
+            format!("Check that {who} can cope with this, or keep {thing} as it was.")
+        }
+        ChangeKind::NowRequired => {
             format!("Give {thing} a default until {who} {has} begun to send it.")
         }
         _ => format!("Keep {thing}, marked as deprecated, until {who} {has} stopped using it."),
     }
 }
 
-pub(crate) fn add_impact(report: &mut Report, impact: &Impact, api: &App, location: Location) {
+pub(crate) fn add_impact(
+    report: &mut Report,
+    impact: &Impact,
+    api: &App,
+    location: Location,
+    expired: Option<Date>,
+) {
     let (change, evidence) = (&impact.change, Evidence::of(&impact.dependencies));
     let sure = &evidence[..evidence.partition_point(|entry| entry.confidence != Confidence::Possible)];
     let consumers = Evidence::apps(if sure.is_empty() { &evidence } else { sure });
@@ -80,9 +100,10 @@ pub(crate) fn add_impact(report: &mut Report, impact: &Impact, api: &App, locati
     let (severity, status, message, help) = match impact.verdict {
         Verdict::Breaks => {
             let (plain, singular) = match change.kind {
-                ChangeKind::NowRequired { .. } if sure.is_empty() => ("not send", ""),
-                ChangeKind::NowRequired { .. } => ("do not send", "does not send"),
+                ChangeKind::NowRequired if sure.is_empty() => ("not send", ""),
+                ChangeKind::NowRequired => ("do not send", "does not send"),
                 _ if change.name.is_empty() => ("call", "calls"),
+                _ if change.part.is_input() => ("send", "sends"),
                 _ => ("depend on", "depends on"),
             };
             let verb = if sure.is_empty() {
@@ -90,7 +111,11 @@ pub(crate) fn add_impact(report: &mut Report, impact: &Impact, api: &App, locati
             } else {
                 if consumers.len() == 1 { singular } else { plain }.to_owned()
             };
-            let severity = if sure.is_empty() { Severity::Information } else { Severity::Warning };
+            let severity = if sure.is_empty() || change.depends_on_values() {
+                Severity::Information
+            } else {
+                Severity::Warning
+            };
             let message = format!("{who} {verb} {thing}, which {name} {}", predicate(change, ""));
             (severity, Status::PotentiallyBreaking, message, migration_step(&change.kind, thing, &consumers))
         }
@@ -107,21 +132,29 @@ pub(crate) fn add_impact(report: &mut Report, impact: &Impact, api: &App, locati
         ),
     };
     let mut finding = Finding::new(rule(impact), &subject_of(impact, api), severity, location, message);
-    finding.help = Some(help);
+    finding.help =
+        Some(expired.map(|day| format!("Its waiver ran out on {day}. ")).unwrap_or_default() + &help);
+    report.waivers.insert(finding.id.clone(), impact.waivable().waivers(api, &Evidence::apps(&evidence)));
     let field = Some(change.name).filter(|name| !name.is_empty());
-    let details = json!({ "status": status, "api": name, "field": field, "endpoints": impact.endpoints, "evidence": evidence });
-    finding.details = details.as_object().cloned().unwrap_or_default();
+    finding.set_details(json!({
+        "status": status,
+        "api": name,
+        "field": field,
+        "in": change.part,
+        "endpoints": impact.endpoints,
+        "evidence": evidence,
+    }));
     // The evidence for a deploy order is at the base, whose lines are gone.
-    for (entry, at) in evidence
-        .iter()
-        .filter_map(|entry| Some((entry, entry.location.as_ref()?)))
-        .filter(|_| impact.verdict == Verdict::Breaks)
-    {
-        let related =
-            vec![Related { location: finding.location.clone(), message: format!("{name} changed here") }];
-        let severity =
-            if entry.confidence == Confidence::Possible { Severity::Information } else { severity };
-        if *at != finding.location {
+    for entry in evidence.iter().filter(|_| impact.verdict == Verdict::Breaks) {
+        // A linked checkout's own workspace marks its lines.
+        if let Some(at) =
+            entry.location.as_ref().filter(|at| **at != finding.location && !at.path.is_outside())
+        {
+            let related =
+                vec![Related { location: finding.location.clone(), message: format!("{name} changed here") }];
+            let related = if api.is_own() { related } else { Vec::new() };
+            let severity =
+                if entry.confidence == Confidence::Possible { Severity::Information } else { severity };
             report.marks.push(Finding {
                 location: at.clone(),
                 message: fact.clone(),
@@ -130,12 +163,19 @@ pub(crate) fn add_impact(report: &mut Report, impact: &Impact, api: &App, locati
                 ..finding.clone()
             });
         }
+        let sentence = entry.sentence(if entry.how == How::Calls && !change.name.is_empty() {
+            "the endpoint"
+        } else {
+            thing
+        });
+        let message = match (&entry.location, &entry.attested) {
+            (_, Some(_)) => format!("{sentence}, {}", entry.whereabouts()),
+            (Some(_), None) => format!("{sentence} here"),
+            (None, None) => continue,
+        };
         if finding.related.len() < MAX_RELATED {
-            let subject =
-                if matches!(change.kind, ChangeKind::NowRequired { .. }) { "the endpoint" } else { thing };
-            finding
-                .related
-                .push(Related { location: at.clone(), message: format!("{} here", entry.sentence(subject)) });
+            let location = entry.location.clone().unwrap_or_else(|| finding.location.clone());
+            finding.related.push(Related { location, message });
         }
     }
     report.findings.push(finding);

@@ -6,28 +6,47 @@ use precedent_base::{Location, Range, RelPath, words};
 
 use super::Note;
 use crate::{
-    apps::App, links::Links, lower::FileKind, matching::Miss, summary::Content, tables::LIBRARY, world::World,
+    apps::App,
+    links::Links,
+    lower::FileKind,
+    manifest::{FILE_ENDING, is_manifest},
+    matching::Miss,
+    summary::Content,
+    tables::LIBRARY,
+    world::World,
 };
 
-pub(crate) fn coverage(world: &World, links: &Links) -> String {
-    if links.calls.is_empty() && world.analyses.iter().all(|analysis| analysis.surface.endpoints.is_empty()) {
+/// `pulled` says when `api sync` last reached its server.
+pub(crate) fn coverage(world: &World, links: &Links, consumers: &[String], pulled: Option<String>) -> String {
+    let own_calls = || links.calls.iter().filter(|linked| world.apps[linked.consumer].is_own());
+    if own_calls().next().is_none() && !world.serves() {
         return String::new();
     }
     let read = world.apps.iter().filter(|app| !app.sources.is_empty() || !app.specs.is_empty()).count();
-    let followed = links.calls.iter().filter(|linked| linked.targets.is_ok());
-    let mut sentences = vec![match followed.clone().count() {
-        0 => format!("Looked at {} and found no consumer.", words::count(read, "application")),
-        calls => format!(
-            "Looked at {} and {} between them.",
-            words::count(read, "application"),
-            words::count(calls, "call")
-        ),
-    }];
-    let unresolved = links
-        .calls
-        .iter()
-        .filter(|linked| !matches!(linked.targets, Ok(_) | Err(Miss::OutsideHost(_))))
-        .count();
+    let checkouts = world.apps.iter().filter_map(|app| app.checkout.as_ref()).collect::<BTreeSet<_>>().len();
+    let linked = if checkouts == 0 {
+        String::new()
+    } else {
+        format!(" and {}", words::count(checkouts, "linked checkout"))
+    };
+    let mut sentences = vec![format!("Looked at {}{linked}.", words::count(read, "application"))];
+    sentences.extend(world.serves().then(|| {
+        match consumers {
+            [] => {
+                "Examined no consumer, since none is known: `precedent api link` and `api import` add them."
+                    .to_owned()
+            }
+            _ => format!(
+                "Examined {}: {}.",
+                words::count(consumers.len(), "consumer"),
+                words::short_list(consumers, 5)
+            ),
+        }
+    }));
+    sentences.extend(pulled.map(|age| format!("Manifests were last pulled {age}.")));
+    let followed = links.calls.iter().filter(|linked| !linked.targets().is_empty());
+    let unresolved =
+        own_calls().filter(|linked| !matches!(linked.targets, Ok(_) | Err(Miss::OutsideHost(_)))).count();
     if unresolved > 0 {
         sentences.push(format!(
             "{} could not be followed (`precedent api list --unresolved`).",
@@ -61,7 +80,7 @@ pub(crate) fn coverage(world: &World, links: &Links) -> String {
             .collect();
         unread.extend((!users.is_empty()).then(|| format!("{channel} in {}", words::short_list(&users, 3))));
     }
-    unread.push("any consumer outside this workspace that was not declared".to_owned());
+    unread.push("any other consumer outside this workspace".to_owned());
     sentences.push(format!("Not analysed: {}.", unread.join("; ")));
     sentences.join(" ")
 }
@@ -82,7 +101,7 @@ fn imports_any(world: &World, app: &App, modules: &[String]) -> bool {
 fn is_about_apis(path: &RelPath) -> bool {
     let is_data = FileKind::of(path) == Some(FileKind::Config);
     !is_data
-        || ["application", "bootstrap", "compose", "api", "swagger"]
+        || ["application", "bootstrap", "compose", "api", "swagger", FILE_ENDING]
             .iter()
             .any(|word| path.name().contains(word))
 }
@@ -95,6 +114,12 @@ pub(crate) fn notes(world: &World) -> Vec<Note> {
     let (mut notes, mut paths) = (Vec::new(), BTreeSet::new());
     for (app, analysis) in analysed {
         paths.extend([&app.sources, &app.shared_sources, &app.spec_parts].into_iter().flatten());
+        for (place, cause) in &analysis.gaps {
+            notes.push(Note {
+                location: Some(world.snapshot.locate(analysis.surface_places.get(*place))),
+                message: cause.clone(),
+            });
+        }
         if analysis.is_cut_short {
             notes.push(Note {
                 location: None,
@@ -104,7 +129,10 @@ pub(crate) fn notes(world: &World) -> Vec<Note> {
     }
     for (path, file) in &world.snapshot.files {
         let is_unread = file.used.summary.content == Content::Nothing && is_about_apis(path);
-        let matters = paths.contains(path) || file.used.may_touch_http || (is_unread && !paths.is_empty());
+        let matters = paths.contains(path)
+            || is_manifest(path)
+            || file.used.may_touch_http
+            || (is_unread && !paths.is_empty());
         let (range, message) = match &file.damage {
             _ if !matters => continue,
             Some(damage) if file.is_sound() => (

@@ -9,7 +9,7 @@ use crate::{
     links::Links,
     past::Past,
     summary::Name,
-    surface::{Field, Level},
+    surface::{Field, Level, Part},
     usage::{Confidence, How, Read},
     world::World,
 };
@@ -25,14 +25,14 @@ enum Remark<'s> {
 
 pub(crate) fn add_misreads(report: &mut Report, world: &World, past: &Past, links: &Links) {
     let mut remarks: IndexMap<(usize, u32), (Remark<'_>, usize, Name, Name)> = IndexMap::new();
-    for linked in &links.calls {
+    for linked in links.calls.iter().filter(|linked| world.apps[linked.consumer].is_own()) {
         let reads = &world.analyses[linked.consumer].usage.calls[linked.call].reads;
         for target in linked.targets() {
             let Some(top) = world.analyses[target.app].surface.response(target.endpoint) else { continue };
             let was_served = |read: &Read| {
-                past.versions(&world.apps[target.app].folder)
-                    .iter()
-                    .any(|(old, _)| !old.surface.fields_at(target.endpoint, &read.path).is_empty())
+                past.versions(&world.apps[target.app].folder).iter().any(|(old, _)| {
+                    !old.surface.fields_at(target.endpoint, Part::Response, &read.path).is_empty()
+                })
             };
             for read in reads.iter().filter(|read| {
                 read.how != How::Forwards && read.confidence == Confidence::Traced && target.is_sure
@@ -40,7 +40,7 @@ pub(crate) fn add_misreads(report: &mut Report, world: &World, past: &Past, link
                 let Some((&name, parents)) = read.path.split_last() else { continue };
                 let Some(parent) = top.clone().follow(parents) else { continue };
                 let remark = match parent.field(name) {
-                    Some(field) if field.is_deprecated => Remark::Deprecated(field),
+                    Some(field) if field.retirement.is_deprecated => Remark::Deprecated(field),
                     None if !parent.is_open() && !read.is_own_key => match nearest(&parent, name) {
                         Some(meant) if !was_served(read) => Remark::Misspelt { meant },
                         _ => continue,
@@ -73,17 +73,15 @@ pub(crate) fn add_misreads(report: &mut Report, world: &World, past: &Past, link
         let subject = format!("{} {} {name}", location.path, world.apps[provider].folder);
         let occurrence = occurrences.entry(subject.clone()).and_modify(|count| *count += 1).or_default();
         let mut finding = Finding::new(rule, &format!("{subject} {occurrence}"), severity, location, message);
-        finding.tag = field.is_deprecated.then_some(Tag::Deprecated);
+        finding.tag = field.retirement.is_deprecated.then_some(Tag::Deprecated);
         finding.related.push(Related {
             location: world.declared_at(provider, field.place),
             message: format!("{} is declared here", field.name),
         });
         let suggestion = Some(field.name).filter(|meant| *meant != name);
-        finding.details =
-            json!({ "api": api, "field": name, "endpoints": [label], "suggestion": suggestion })
-                .as_object()
-                .cloned()
-                .unwrap_or_default();
+        finding.set_details(
+            json!({ "api": api, "field": name, "endpoints": [label], "suggestion": suggestion }),
+        );
         report.findings.push(finding);
     }
 }

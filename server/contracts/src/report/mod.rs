@@ -6,6 +6,8 @@ mod coverage;
 mod misreads;
 mod vanished;
 
+use std::collections::BTreeMap;
+
 use precedent_base::{Finding, Location};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +19,8 @@ pub(crate) use self::{
     vanished::add_vanished,
 };
 
+use crate::Waiver;
+
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     pub findings: Vec<Finding>,
@@ -25,6 +29,16 @@ pub struct Report {
     pub notes: Vec<Note>,
     /// What was examined, and what was not. Empty where there is no API and no call.
     pub coverage: String,
+    /// Those that are known to use an API of this workspace.
+    pub consumers: Vec<String>,
+    /// By finding, the waivers that would silence it, without a reason.
+    pub(crate) waivers: BTreeMap<String, Vec<Waiver>>,
+}
+
+impl Report {
+    pub fn can_waive(&self, finding_id: &str) -> bool {
+        self.waivers.contains_key(finding_id)
+    }
 }
 
 /// Why some results are missing or stale.

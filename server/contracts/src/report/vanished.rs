@@ -1,12 +1,13 @@
 //! An API that the base has and the workspace does not, although other applications called it.
 
-use precedent_base::{Finding, Severity, words};
+use precedent_base::{Finding, Location, Severity, words};
 use serde_json::json;
 
 use super::{Note, Report, Status};
 use crate::{
     dependency::{Dependency, Evidence},
     links::Links,
+    waivers::{Waivable, Waivers},
     world::World,
 };
 
@@ -16,6 +17,7 @@ pub(crate) fn add_vanished(
     [head, base]: &[World; 2],
     used: &[Dependency],
     links: &Links,
+    waivers: &mut Waivers<'_>,
 ) {
     for (api, analysis) in
         base.apps.iter().zip(&base.analyses).filter(|(api, _)| now.counterpart(api, base).is_none())
@@ -29,10 +31,14 @@ pub(crate) fn add_vanished(
         let mut calls: Vec<Dependency> =
             used.iter().filter(|used| used.provider == api.folder && used.path.is_empty()).cloned().collect();
         for call in &mut calls {
-            call.sightings
-                .retain(|sighting| sighting.location.as_ref().is_some_and(|at| unanswered.contains(at)));
+            call.sightings.retain(|sighting| {
+                sighting.attested.is_some()
+                    || sighting.location.as_ref().is_some_and(|at| unanswered.contains(at))
+            });
         }
         calls.retain(|call| !call.sightings.is_empty());
+        let mut seen = std::collections::BTreeSet::new();
+        calls.retain(|call| seen.insert(call.key()));
         // A sparse checkout lacks folders too, so only a committed deletion is a break.
         if head.app_at(&api.folder).is_some() && !calls.is_empty() {
             let callers = words::short_list(&Evidence::apps(&Evidence::of(&calls)), 3);
@@ -45,14 +51,21 @@ pub(crate) fn add_vanished(
         }
         for call in &calls {
             let (evidence, label) = (Evidence::of([call]), analysis.surface.label_of(call.endpoint));
-            let Some(location) = call.locations().next().cloned() else { continue };
+            let subject =
+                Waivable { rule: "api/removed-endpoint", field: label.clone(), bare_field: label.clone() };
+            if waivers.covers(api, &subject, Some(&call.consumer)) {
+                continue;
+            }
+            let location = call.locations().find(|at| !at.path.is_outside()).cloned();
+            let location =
+                location.unwrap_or_else(|| Location { path: api.main_file(), ..Location::default() });
             let message = format!("{} calls {label}, but {} has been deleted", call.consumer, api.name);
-            let mut finding =
-                Finding::new("api/removed-endpoint", &call.key(), Severity::Warning, location, message);
+            let mut finding = Finding::new(subject.rule, &call.key(), Severity::Warning, location, message);
             finding.help =
                 Some(format!("Keep {} running until {} has stopped calling it.", api.name, call.consumer));
             let details = json!({ "status": Status::PotentiallyBreaking, "api": api.name, "field": null, "endpoints": [label], "evidence": evidence });
-            finding.details = details.as_object().cloned().unwrap_or_default();
+            finding.set_details(details);
+            report.waivers.insert(finding.id.clone(), subject.waivers(api, &[&call.consumer]));
             report.findings.push(finding);
         }
     }

@@ -38,6 +38,8 @@ pub(crate) enum Content {
     Config(Config),
     /// An OpenAPI document, or a file that one may refer to.
     Spec(Node),
+    /// A consumer's manifest: its text, and its tree for the lines.
+    Manifest(String, Node),
 }
 
 /// Why a summary may lack things that the file holds.

@@ -16,9 +16,9 @@ const THEN_REMOVE: &str =
 pub(super) const API_RULES: &[ApiRule] = &[
     ApiRule {
         name: "api/removed-field",
-        title: "A response loses a field",
+        title: "A field or parameter is removed",
         why: "The call still succeeds, so nothing fails in the API or its tests. \
-              A consumer finds out at run time, where it uses the field.",
+              A consumer finds out at run time, where it uses the field. What it sends is ignored or refused.",
         steps: &[
             "Keep returning the field, marked as deprecated.",
             "Change each consumer to do without it, and deploy them.",
@@ -27,7 +27,7 @@ pub(super) const API_RULES: &[ApiRule] = &[
     },
     ApiRule {
         name: "api/renamed-field",
-        title: "A response's field is renamed",
+        title: "A field is renamed",
         why: "To a consumer, a renaming is a removal: it asks for the old name, which is no longer there. \
               No refactoring tool follows a name across HTTP.",
         steps: &[
@@ -38,7 +38,7 @@ pub(super) const API_RULES: &[ApiRule] = &[
     },
     ApiRule {
         name: "api/changed-type",
-        title: "A response's value changes its type",
+        title: "A value changes its type or format",
         why: "A typed consumer may fail to read the whole response. \
               An untyped one takes the new value, and fails or goes wrong where it uses it.",
         steps: &[
@@ -76,6 +76,90 @@ pub(super) const API_RULES: &[ApiRule] = &[
             "Change each consumer to send it, and deploy them.",
             "Then make it required.",
         ],
+    },
+    ApiRule {
+        name: "api/changed-presence",
+        title: "A field becomes optional",
+        why: "A consumer that was promised the field uses it without looking, and fails when it is missing. \
+              An optional request field, or a response field that is now always there, breaks nobody.",
+        steps: &[
+            "Keep returning the field, with an empty value if there is none.",
+            "Or change each consumer to do without it, and deploy them first.",
+        ],
+    },
+    ApiRule {
+        name: "api/changed-nullability",
+        title: "A value may now be null, or may no longer be",
+        why: "A null in a response fails where a consumer uses the value. A null in a request that was allowed is now refused.",
+        steps: &["Change each consumer to cope with the new form, and deploy them.", "Then change the API."],
+    },
+    ApiRule {
+        name: "api/changed-enum",
+        title: "An enum gains or loses values",
+        why: "A generated client may refuse a response with a value that it does not know. \
+              A request with a value that was taken away is refused.",
+        steps: &[
+            "Keep accepting the old values.",
+            "Teach each consumer a new value before it is returned, or declare the list as x-extensible-enum.",
+        ],
+    },
+    ApiRule {
+        name: "api/changed-constraint",
+        title: "A bound, a pattern or another constraint changes",
+        why: "A tighter one refuses requests that were valid. A looser one on a response lets through values \
+              that a consumer has no room for.",
+        steps: &[
+            "Check the values that consumers really send, or can store.",
+            "Change those that would not fit, and deploy them first.",
+        ],
+    },
+    ApiRule {
+        name: "api/changed-alternative",
+        title: "A oneOf, an anyOf or a list of types gains or loses a member",
+        why: "A consumer has no branch for a new kind of response, and a request of a kind that was dropped is refused.",
+        steps: &["Keep accepting the old kinds.", "Teach each consumer a new kind before it is returned."],
+    },
+    ApiRule {
+        name: "api/changed-default",
+        title: "A default changes",
+        why: "A caller that leaves the parameter out gets other behaviour, with no error to say so.",
+        steps: &[
+            "Have each consumer send the value that it relies on, and deploy them.",
+            "Then change the default.",
+        ],
+    },
+    ApiRule {
+        name: "api/changed-status",
+        title: "An endpoint gains or loses a status code",
+        why: "A consumer that tests for the old success code takes the new answer for a failure.",
+        steps: &["Change each consumer to accept both codes, and deploy them.", "Then change the API."],
+    },
+    ApiRule {
+        name: "api/changed-media-type",
+        title: "A body gains or loses a media type",
+        why: "A consumer that sends or asks for the old one gets 415 or 406.",
+        steps: &["Serve both media types until each consumer has moved."],
+    },
+    ApiRule {
+        name: "api/changed-deprecation",
+        title: "A deprecation or its sunset date changes",
+        why: "Consumers plan by the sunset date. Taking it away, bringing it forward or garbling it lets the removal come as a surprise.",
+        steps: &[
+            "Keep the date that was announced, as x-sunset: 2026-03-02.",
+            "A later date is always safe.",
+        ],
+    },
+    ApiRule {
+        name: "api/added-field",
+        title: "A field or an optional parameter is added",
+        why: "It takes nothing from a consumer, unless that one rejects fields it does not know.",
+        steps: &["Nothing is needed."],
+    },
+    ApiRule {
+        name: "api/added-endpoint",
+        title: "An endpoint is added",
+        why: "No existing call changes.",
+        steps: &["Nothing is needed."],
     },
     ApiRule {
         name: "api/deploy-order",

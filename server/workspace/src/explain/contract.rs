@@ -25,7 +25,7 @@ const LONGEST_LINE: usize = 160;
 const NOT_KNOWN: &str = "No known consumer is affected. That is a lack of evidence and proves nothing: \
                          a client that was not seen here could still break.";
 const FIND_OTHERS: &str = "1. Look for other callers in the API's access logs or gateway.\n\
-                           2. Record each one with `precedent api remember`, so that later changes count it.\n\
+                           2. Record them with `precedent api import`, `api link` or `api remember`, so that later changes count them.\n\
                            3. If you cannot rule them out, deprecate the old form for a release before it goes.";
 
 /// The keys that an API finding and an analysis share in their JSON.
@@ -46,6 +46,7 @@ struct Use {
     confidence: String,
     how: String,
     seen: String,
+    source: Option<String>,
 }
 
 struct Change<'a> {
@@ -198,6 +199,7 @@ impl Change<'_> {
         let verb = match (&*it.how, &*it.confidence) {
             ("declares", _) => "is declared to use",
             ("calls", "possible") => "may call",
+            ("sends", "possible") => "may send",
             (_, "possible") => "may read",
             ("forwards", _) => "passes on",
             (how, _) => how,
@@ -209,6 +211,7 @@ impl Change<'_> {
         let (sentence, code) = (prose(&self.sentence(it)), self.code(context, it));
         let place =
             if it.path.is_some() { format!(" at {}", markdown_code(&it.place())) } else { String::new() };
+        let place = it.source.as_ref().map_or(place, |source| format!(", according to {}", prose(source)));
         let code = if code.is_empty() { code } else { format!(":\n  {}", markdown_code(&code)) };
         format!("{sentence}{place} ({}, seen {}){code}", it.confidence, it.seen)
     }
@@ -248,6 +251,8 @@ impl Use {
         self.path
             .as_ref()
             .zip(self.line)
-            .map_or("api remember".to_owned(), |(path, line)| format!("{path}:{line}"))
+            .map_or(self.source.clone().unwrap_or("api remember".to_owned()), |(path, line)| {
+                format!("{path}:{line}")
+            })
     }
 }

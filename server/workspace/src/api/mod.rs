@@ -1,18 +1,30 @@
 //! Contracts, as a feature of the workspace.
 
+mod hindsight;
+mod links;
+mod manifests;
+mod settings;
+mod waivers;
+
 use std::{
     collections::BTreeSet,
     mem,
     panic::{AssertUnwindSafe, catch_unwind},
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context as _, ensure};
 use precedent_base::{AgendaItem, Finding, Location, Position, Range, RelPath};
 use precedent_contracts::{self as contracts, Contracts};
-pub use precedent_contracts::{Analysis, ApiList, Consumers, Error, History, Remembered, Status};
+pub use precedent_contracts::{
+    Analysis, ApiList, Consumers, Diff, Error, History, Imported, Remembered, Status,
+};
+use precedent_project::Listing;
 use precedent_syntax::Document;
 
-use crate::{Action, Context, Feature, File, Lens, Note, Report, Workspace, promises::Promised};
+pub(crate) use self::links::{LinkPlan, unlinked};
+pub use self::{settings::UserApi, waivers::WAIVE_COMMAND};
+use crate::{Action, Command, Context, Feature, File, Lens, Note, Report, Workspace, promises::Promised};
 
 #[derive(Default)]
 pub(crate) struct Api {
@@ -40,6 +52,10 @@ impl Lent {
         }
         self.contracts.report();
         outcome
+    }
+
+    pub(crate) fn linked_folders(&self) -> BTreeSet<RelPath> {
+        self.contracts.linked_folders()
     }
 }
 
@@ -94,7 +110,7 @@ impl Feature for Api {
     fn report(&mut self, context: &Context) -> Option<&Report> {
         let promised = self.promised.clone();
         self.ask(context, |contracts, kept| {
-            let contracts::Report { findings, marks, notes, coverage } = contracts.report();
+            let contracts::Report { findings, marks, notes, coverage, .. } = contracts.report();
             if (findings, marks) != (&kept.findings, &kept.marks) || !promised.is_empty() {
                 (kept.findings, kept.marks) = (findings.clone(), marks.clone());
                 kept.findings
@@ -139,7 +155,20 @@ impl Feature for Api {
             let path = &kept.findings.iter().find(|own| own.id == finding.id)?.location.path;
             context.with_document(path, |document| contracts.fixes(&finding.id, document))
         });
-        fixes.flatten().into_iter().flatten().map(Action::Fix).collect()
+        let can_waive =
+            self.ask(context, |contracts, _| contracts.report().can_waive(&finding.id)) == Some(true);
+        let waive = Command {
+            title: "Waive this, with a reason…".to_owned(),
+            name: WAIVE_COMMAND,
+            arguments: serde_json::json!({ "id": finding.id }),
+        };
+        fixes
+            .flatten()
+            .into_iter()
+            .flatten()
+            .map(Action::Fix)
+            .chain(can_waive.then_some(Action::Command(waive)))
+            .collect()
     }
 }
 
@@ -165,6 +194,59 @@ impl Workspace {
 
     pub fn analyze_change(&mut self, change: &str) -> anyhow::Result<Analysis> {
         self.with_contracts(|contracts, context| contracts.analyze(change, &context.memory, context.today()))
+    }
+
+    /// `progress` is told a file, the bytes read of it, and its size.
+    pub fn import_usage(
+        &mut self,
+        files: &[PathBuf],
+        app: Option<&str>,
+        api: Option<&str>,
+        progress: &dyn Fn(&Path, u64, u64),
+    ) -> anyhow::Result<Imported> {
+        self.with_contracts(|contracts, context| {
+            contracts.import(&contracts::Import {
+                files,
+                app,
+                api,
+                memory: &context.memory,
+                today: context.today(),
+                progress,
+            })
+        })
+    }
+
+    /// Needs no scan, and leaves the memory alone. Without `new`, the files as they are saved.
+    pub fn diff_revisions(&self, old: &str, new: Option<&str>) -> anyhow::Result<Diff> {
+        let Context { root, home, .. } = &self.context;
+        let (listing, mut files) = (Listing::of(root), self.context.project_files.borrow().clone());
+        files.reload(root, &listing);
+        let mut contracts = Contracts::new(root.clone(), home.cache_folder(root.path()));
+        Ok(contracts.diff_revisions(old, new, &listing, &files.api_settings(), self.context.today())?)
+    }
+
+    /// Those that use an API of this workspace.
+    pub fn known_consumers(&mut self) -> Vec<String> {
+        self.features
+            .api
+            .ask(&self.context, |contracts, _| contracts.report().consumers.clone())
+            .unwrap_or_default()
+    }
+
+    /// A shallow clone with no base would pass any change that is committed.
+    pub fn require_base(&mut self) -> anyhow::Result<()> {
+        let missing = self.features.api.ask(&self.context, |contracts, _| contracts.missing_base());
+        missing.flatten().map_or(Ok(()), |error| Err(error.into()))
+    }
+
+    /// A file to write. A repository could hold a link that leads the writing elsewhere.
+    fn own_file(&self, path: &RelPath) -> anyhow::Result<PathBuf> {
+        let file = self.context.root.absolute(path);
+        ensure!(
+            self.context.root.relative(&file).is_some(),
+            "{path} is a link out of the workspace, so it was not written"
+        );
+        Ok(file)
     }
 
     /// Why API results may be missing or stale.

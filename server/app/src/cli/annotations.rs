@@ -1,0 +1,157 @@
+//! Findings for a pull request: as SARIF 2.1.0, or as GitHub's workflow commands.
+
+use std::collections::BTreeSet;
+
+use precedent_base::words::terminal_text;
+use precedent_workspace::explain::rule_page;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+/// A finding or a change, read from its JSON.
+#[derive(Deserialize)]
+struct Annotation {
+    id: String,
+    rule: String,
+    severity: String,
+    message: String,
+    help: Option<String>,
+    #[serde(flatten)]
+    place: Place,
+    #[serde(default)]
+    related: Vec<Related>,
+}
+
+#[derive(Deserialize)]
+struct Related {
+    message: String,
+    #[serde(flatten)]
+    place: Place,
+}
+
+#[derive(Deserialize)]
+struct Place {
+    path: String,
+    line: u32,
+    column: Option<u32>,
+    end_line: Option<u32>,
+    end_column: Option<u32>,
+}
+
+pub(super) struct Annotations {
+    all: Vec<Annotation>,
+    /// What is said of the run as a whole.
+    remarks: Vec<String>,
+}
+
+impl Annotations {
+    /// `from_top` gives a path as the top of the repository sees it, which is how code hosts want it.
+    pub(super) fn new(
+        findings: &Value,
+        remarks: Vec<String>,
+        from_top: impl Fn(&str) -> String,
+    ) -> anyhow::Result<Self> {
+        let mut all = Vec::<Annotation>::deserialize(findings)?;
+        for annotation in &mut all {
+            for place in annotation.related.iter_mut().map(|it| &mut it.place).chain([&mut annotation.place])
+            {
+                place.path = from_top(&place.path);
+            }
+        }
+        Ok(Self { all, remarks })
+    }
+
+    pub(super) fn sarif(&self) -> Value {
+        let rules = Vec::from_iter(self.all.iter().map(|it| it.rule.as_str()).collect::<BTreeSet<_>>());
+        let describe = |rule: &&str| {
+            let Some(page) = rule_page(rule) else { return json!({ "id": rule }) };
+            json!({ "id": rule, "shortDescription": { "text": page.title }, "help": { "text": page.text, "markdown": page.text } })
+        };
+        let result = |it: &Annotation| {
+            let related = (1..).zip(&it.related).map(|(id, related)| {
+                json!({ "id": id, "physicalLocation": related.place.sarif(), "message": sarif_message(&related.message) })
+            });
+            json!({
+                "ruleId": it.rule,
+                "ruleIndex": rules.iter().position(|rule| *rule == it.rule),
+                "level": if matches!(&*it.severity, "error" | "warning") { &it.severity } else { "note" },
+                "message": sarif_message(&it.text()),
+                "locations": [{ "physicalLocation": it.place.sarif() }],
+                "relatedLocations": Vec::from_iter(related),
+                "partialFingerprints": { "precedentId/v1": it.id },
+            })
+        };
+        let remarks =
+            self.remarks.iter().map(|remark| json!({ "level": "note", "message": sarif_message(remark) }));
+        json!({
+            "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+            "version": "2.1.0",
+            "runs": [{
+                "tool": { "driver": { "name": "Precedent", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules.iter().map(describe)) } },
+                "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": Vec::from_iter(remarks) }],
+                "columnKind": "unicodeCodePoints",
+                "results": Vec::from_iter(self.all.iter().map(result)),
+            }],
+        })
+    }
+
+    pub(super) fn github(&self) -> String {
+        let annotation = |it: &Annotation| {
+            let level = if matches!(&*it.severity, "error" | "warning") { &it.severity } else { "notice" };
+            let Place { path, line, column, end_line, end_column } = &it.place;
+            let mut properties =
+                format!("title={},file={},line={line}", github_property(&it.rule), github_property(path));
+            // GitHub takes columns only within one line.
+            if let Some((column, end)) = column.zip(*end_column).filter(|_| *end_line == Some(*line)) {
+                properties += &format!(",col={column},endColumn={end}");
+            }
+            format!("::{level} {properties}::{}\n", github_data(&it.text()))
+        };
+        let remarks =
+            self.remarks.iter().map(|remark| format!("::notice title=Precedent::{}\n", github_data(remark)));
+        self.all.iter().map(annotation).chain(remarks).collect()
+    }
+}
+
+impl Annotation {
+    /// With its evidence, since a pull request cannot show a line of another repository.
+    fn text(&self) -> String {
+        let evidence = self.related.iter().take(10).map(|Related { message, place }| {
+            match (&place.path, place.line) == (&self.place.path, self.place.line) {
+                true => message.clone(),
+                false => format!("{}:{}: {message}", place.path, place.line),
+            }
+        });
+        let lines = [self.message.clone()].into_iter().chain(evidence).chain(self.help.clone());
+        Vec::from_iter(lines.chain([format!("id: {}", self.id)])).join("\n")
+    }
+}
+
+impl Place {
+    fn sarif(&self) -> Value {
+        const RESERVED: &percent_encoding::AsciiSet =
+            &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+        let parts = [
+            ("startLine", Some(self.line)),
+            ("startColumn", self.column),
+            ("endLine", self.end_line),
+            ("endColumn", self.end_column),
+        ];
+        let region: serde_json::Map<_, _> =
+            parts.into_iter().filter_map(|(key, value)| Some((key.to_owned(), json!(value?)))).collect();
+        let uri = percent_encoding::utf8_percent_encode(&self.path, RESERVED).to_string();
+        json!({ "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" }, "region": region })
+    }
+}
+
+/// Brackets would make a link. Braces are placeholders only where a message has arguments, and these have none.
+fn sarif_message(text: &str) -> Value {
+    json!({ "text": text.replace('[', "\\[").replace(']', "\\]") })
+}
+
+fn github_data(text: &str) -> String {
+    terminal_text(text).replace('%', "%25").replace('\n', "%0A")
+}
+
+fn github_property(text: &str) -> String {
+    github_data(text).replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,186 @@
+//! `precedent api`: the APIs of a workspace, who uses them, and what a change would break.
+
+mod diff;
+mod import;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use precedent_base::{
+    Date,
+    words::{count, terminal_text},
+};
+use precedent_workspace::{Note, Options};
+
+use super::{
+    Invocation, explain,
+    invocation::{date, require_good_settings, scan},
+    output,
+};
+
+/// More notes than this are counted. `check` prints them all.
+const MOST_NOTES: usize = 5;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Compare APIs with this git revision [default: the merge base with the default branch]
+    #[arg(long, global = true, value_name = "REV")]
+    base: Option<String>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List the APIs, with their endpoints and fields
+    List {
+        /// List the calls and responses that could not be followed, and why
+        #[arg(long)]
+        unresolved: bool,
+    },
+    /// Show who uses an API or one of its fields, and where
+    Consumers(Subject),
+    /// Say who a change would break, before anyone makes it
+    Analyze {
+        /// Such as "remove description from Course API"
+        #[arg(required = true, value_name = "CHANGE")]
+        words: Vec<String>,
+        /// Also say why it breaks and how to migrate, in an LLM's words if one is set up
+        #[arg(long)]
+        explain: bool,
+        #[command(flatten)]
+        model: explain::ModelOptions,
+    },
+    /// Record that an application whose code is elsewhere uses a field
+    Remember {
+        /// The application that uses the field
+        #[arg(long, value_name = "NAME")]
+        app: String,
+        /// The API that returns it
+        #[arg(long, value_name = "NAME")]
+        api: String,
+        /// The field, such as description or Course.description
+        #[arg(long, value_name = "NAME")]
+        field: String,
+        /// Also write it into a manifest, to commit beside the API
+        #[arg(long)]
+        share: bool,
+    },
+    /// Show how an API or one of its fields has changed
+    History(Subject),
+    /// Compare two OpenAPI documents, or two revisions
+    Diff(diff::Arguments),
+    /// Learn who uses what from contract files and recorded traffic
+    Import(import::Arguments),
+    /// Read another checkout, or all in a folder, and let them read this one. With no folder, list the links
+    Link {
+        #[arg(value_name = "DIR")]
+        folders: Vec<PathBuf>,
+    },
+    /// Stop reading a linked folder, and end what was learnt from it
+    Unlink {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Write what an application uses as a manifest, for its providers to commit
+    Export {
+        /// The application's name or folder [default: each that calls an API]
+        app: Option<String>,
+        /// A folder, a file that ends in .precedent.json, or - for standard output
+        #[arg(long, short, value_name = "PATH", default_value = ".")]
+        out: PathBuf,
+    },
+    /// Push and pull manifests through your organisation's Hindsight server
+    Sync {
+        /// Push nothing
+        #[arg(long)]
+        pull: bool,
+    },
+    /// Accept a break for the consumers that it has now
+    Waive {
+        /// The finding's id, which `check` shows
+        id: String,
+        /// Why it is acceptable
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+        /// The last day on which the waiver applies
+        #[arg(long, value_name = "DATE", value_parser = date, alias = "until")]
+        expires: Option<Date>,
+        /// Only for this consumer. May be repeated
+        #[arg(long, value_name = "NAME")]
+        consumer: Vec<String>,
+    },
+}
+
+impl Arguments {
+    pub(super) fn is_diff(&self) -> bool {
+        matches!(self.command, Command::Diff(_))
+    }
+}
+
+#[derive(clap::Args)]
+struct Subject {
+    /// The API's name or folder [default: all]
+    api: Option<String>,
+    /// One of its fields
+    field: Option<String>,
+}
+
+pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<ExitCode> {
+    if let Command::Diff(arguments) = arguments.command {
+        return diff::run(cli, arguments);
+    }
+    let mut workspace = cli.open(cli.folder(), Options { base: arguments.base, ..Options::default() })?;
+    require_good_settings(&workspace)?;
+    let located =
+        |folder: &PathBuf| if folder.starts_with("~") { folder.clone() } else { cli.folder().join(folder) };
+    match &arguments.command {
+        Command::Link { folders } => {
+            folders.iter().try_for_each(|folder| workspace.link(&located(folder)))?
+        }
+        Command::Unlink { folder } => workspace.unlink(&located(folder))?,
+        _ => {}
+    }
+    scan(&mut workspace)?;
+    print_notes(&workspace.api_notes());
+    match arguments.command {
+        Command::List { unresolved } => cli.print(&workspace.list_apis(unresolved)?),
+        Command::Consumers(it) => cli.print(&workspace.consumers(it.api.as_deref(), it.field.as_deref())?),
+        Command::Analyze { words, explain, model } if explain || model.show_prompt || model.fresh => {
+            let analysis = workspace.analyze_change(&words.join(" "))?;
+            explain::analysis(cli, &workspace, &analysis, &model)
+        }
+        Command::Analyze { words, .. } => cli.print(&workspace.analyze_change(&words.join(" "))?),
+        Command::Remember { app, api, field, share } => {
+            let mut remembered = workspace.remember_dependency(&app, &api, &field)?;
+            if share {
+                workspace.share(&mut remembered)?;
+            }
+            cli.print(&remembered)
+        }
+        Command::Diff(arguments) => diff::run(cli, arguments),
+        Command::Import(arguments) => import::run(cli, &mut workspace, arguments),
+        Command::Link { .. } | Command::Unlink { .. } => cli.print(&workspace.links()),
+        Command::Export { app, out } if out.as_os_str() == "-" => {
+            match workspace.manifests(app.as_deref())?.as_slice() {
+                [only] => output::exact(&only.text()).map(|_| ExitCode::SUCCESS),
+                _ => anyhow::bail!("several applications here call APIs. Name one"),
+            }
+        }
+        Command::Export { app, out } => {
+            cli.print(&workspace.export_manifests(app.as_deref(), &located(&out))?)
+        }
+        Command::Sync { pull } => cli.print(&workspace.sync(!pull)?),
+        Command::Waive { id, reason, expires, consumer } => {
+            cli.print(&workspace.waive(&id, &consumer, &reason, expires)?)
+        }
+        Command::History(it) => cli.print(&workspace.api_history(it.api.as_deref(), it.field.as_deref())?),
+    }
+}
+
+fn print_notes(notes: &[Note]) {
+    let rest = notes.len().saturating_sub(MOST_NOTES);
+    let more = (rest > 0).then(|| format!("`precedent check` prints {}", count(rest, "more note")));
+    for note in notes.iter().take(MOST_NOTES).map(ToString::to_string).chain(more) {
+        output::aside(&format!("{}: {}\n", output::NOTE, terminal_text(&note)));
+    }
+}

@@ -1,0 +1,216 @@
+//! `api diff`: every change between two OpenAPI documents or two revisions, with no memory.
+
+use std::{collections::BTreeSet, fmt, path::Path};
+
+use precedent_base::{Date, Location, RelPath, Severity, short_id, words};
+use precedent_project::Listing;
+use serde::Serialize;
+
+use crate::{
+    Contracts, Error, Settings,
+    compare::{Change, ChangeKind, changes},
+    openapi::SpecFile,
+    report,
+    summary::Name,
+    surface::{Part, PlaceId, Surface},
+    url::Url,
+    world::World,
+};
+
+const MOST_ENDPOINTS_NAMED: usize = 4;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Diff {
+    /// Whether some client could break.
+    pub breaking: bool,
+    /// The breaking ones first.
+    pub changes: Vec<Difference>,
+    /// What could not be compared.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Difference {
+    pub id: String,
+    pub rule: &'static str,
+    pub breaking: bool,
+    pub severity: Severity,
+    pub message: String,
+    /// Only where whole revisions are compared.
+    pub api: Option<String>,
+    pub field: Option<Name>,
+    #[serde(rename = "in")]
+    pub part: Part,
+    pub endpoints: BTreeSet<Name>,
+    /// The nearest place in the new version.
+    #[serde(flatten)]
+    pub new: Line,
+    /// Where something that is gone used to stand.
+    pub old: Option<Line>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Line {
+    pub path: String,
+    pub line: u32,
+}
+
+impl From<Location> for Line {
+    fn from(at: Location) -> Self {
+        Self { line: at.line(), path: at.path.to_string() }
+    }
+}
+
+/// One side of a comparison.
+struct Version<'v> {
+    surface: &'v Surface,
+    /// `None` asks for the API's main file.
+    locate: &'v dyn Fn(Option<PlaceId>) -> Line,
+}
+
+impl Diff {
+    /// Each name is a file, `REVISION:FILE`, or for `old` a revision of the new file.
+    pub fn of_documents(old: &str, new: &str, folder: &Path, today: Date) -> Result<Self, Error> {
+        let read = |name, other| SpecFile::read(name, other, folder);
+        let (old, new) = crate::engine::in_pool(|| rayon::join(|| read(old, Some(new)), || read(new, None)));
+        let (old, new) = (old?, new?);
+        let mut diff = Self { notes: [old.notes(), new.notes()].concat(), ..Self::default() };
+        let (locate_old, locate_new) = (|place| old.locate(place), |place| new.locate(place));
+        let (before, now) = (
+            Version { surface: &old.surface, locate: &locate_old },
+            Version { surface: &new.surface, locate: &locate_new },
+        );
+        diff.add(None, &before, &now, moved_base(&old.surface, &new.surface), today);
+        Ok(diff)
+    }
+
+    fn add(
+        &mut self,
+        api: Option<&str>,
+        before: &Version<'_>,
+        now: &Version<'_>,
+        also: Option<(Change, BTreeSet<Name>)>,
+        today: Date,
+    ) {
+        for (change, endpoints) in also.into_iter().chain(changes(before.surface, now.surface, today)) {
+            let (rule, mut message) = (change.kind.rule(), change.to_string());
+            let id = short_id(&[rule, api.unwrap_or_default(), &message], 6);
+            if change.kind.is_removal() && !change.is_breaking {
+                message += ", which was deprecated";
+            }
+            self.breaking |= change.is_breaking;
+            self.changes.push(Difference {
+                id,
+                rule,
+                breaking: change.is_breaking,
+                severity: if change.is_breaking { Severity::Warning } else { Severity::Information },
+                message,
+                api: api.map(str::to_owned),
+                field: Some(change.name).filter(|name| !name.is_empty()),
+                part: change.part,
+                endpoints,
+                new: (now.locate)(change.new_place),
+                old: change.old_place.map(|place| (before.locate)(Some(place))),
+            });
+        }
+        self.changes.sort_by(|a, b| (!a.breaking, &a.api, &a.new).cmp(&(!b.breaking, &b.api, &b.new)));
+    }
+}
+
+impl Contracts {
+    /// Every API of the workspace's own repository, in code or in OpenAPI. Without `new`, the saved files.
+    pub fn diff_revisions(
+        &mut self,
+        old: &str,
+        new: Option<&str>,
+        listing: &Listing,
+        settings: &[(RelPath, Settings)],
+        today: Date,
+    ) -> Result<Diff, Error> {
+        let (before, now) =
+            (self.world_at(Some(old), listing, settings)?, self.world_at(new, listing, settings)?);
+        let notes = [&before, &now].into_iter().flat_map(report::notes);
+        let notes = notes.map(|note| {
+            note.location.map(|at| format!("{}:{}: ", at.path, at.line())).unwrap_or_default() + &note.message
+        });
+        let mut diff =
+            Diff { notes: notes.collect::<BTreeSet<_>>().into_iter().collect(), ..Diff::default() };
+        let kept = before
+            .apps
+            .iter()
+            .enumerate()
+            .map(|(index, app)| (app, Some(index), now.counterpart(app, &before)));
+        let added = now.apps.iter().enumerate().filter(|(_, app)| before.counterpart(app, &now).is_none());
+        for (app, old, new) in kept.chain(added.map(|(index, app)| (app, None, Some(index)))) {
+            let [was, is] = [(&before, old), (&now, new)]
+                .map(|(world, index)| index.map(|index| world.analyses[index].clone()).unwrap_or_default());
+            let locate = |world: &World, index: Option<usize>, place: Option<PlaceId>| {
+                let anywhere = || Line { path: app.main_file().to_string(), line: 1 };
+                index
+                    .zip(place)
+                    .map_or_else(anywhere, |(index, place)| world.declared_at(index, place).into())
+            };
+            if was.digest != is.digest && !was.is_cut_short && !is.is_cut_short {
+                let before = Version { surface: &was.surface, locate: &|place| locate(&before, old, place) };
+                diff.add(
+                    Some(&app.name),
+                    &before,
+                    &Version { surface: &is.surface, locate: &|place| locate(&now, new, place) },
+                    None,
+                    today,
+                );
+            }
+        }
+        Ok(diff)
+    }
+}
+
+/// A new base path moves every endpoint at once. A new host only says where the API is deployed.
+fn moved_base(before: &Surface, now: &Surface) -> Option<(Change, BTreeSet<Name>)> {
+    let [old, new] =
+        [before, now].map(|surface| Vec::from_iter(surface.servers.iter().map(|url| Url::parse(url).path())));
+    let (from, to) = old.first().zip(new.first()).filter(|_| !old.iter().any(|path| new.contains(path)))?;
+    let change = Change {
+        kind: ChangeKind::EndpointMoved { to: to.clone() },
+        name: Name::default(),
+        owner: format!("the base path {from}").into(),
+        part: Part::Endpoint,
+        is_breaking: true,
+        old_place: None,
+        new_place: None,
+        is_other_class: false,
+    };
+    Some((change, before.endpoints.iter().map(|endpoint| endpoint.label().into()).collect()))
+}
+
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for alike in self.changes.chunk_by(|a, b| (a.breaking, &a.api) == (b.breaking, &b.api)) {
+            let api = alike[0].api.as_ref().map(|api| format!(" in {api}")).unwrap_or_default();
+            writeln!(f, "{}{api}", if alike[0].breaking { "Breaking" } else { "Compatible" })?;
+            for change in alike {
+                let Line { path, line } = change.old.as_ref().unwrap_or(&change.new);
+                writeln!(f, "  {path}:{line}: {} [{}]", change.message, change.rule)?;
+                let endpoints = Vec::from_iter(change.endpoints.iter().map(Name::as_str));
+                if !matches!(endpoints[..], [only] if change.message.contains(only)) {
+                    writeln!(f, "      {}", words::short_list(&endpoints, MOST_ENDPOINTS_NAMED))?;
+                }
+            }
+            writeln!(f)?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(f, "note: {note}"))?;
+        let breaking = self.changes.iter().filter(|change| change.breaking).count();
+        match (breaking, self.changes.len() - breaking) {
+            (0, 0) => writeln!(f, "No change that a client could see."),
+            (0, others) => {
+                writeln!(f, "No breaking change, and {}.", words::count(others, "compatible change"))
+            }
+            (breaking, others) => writeln!(
+                f,
+                "{} and {}.",
+                words::count(breaking, "breaking change"),
+                words::count(others, "compatible change")
+            ),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Opens a file to import as UTF-8, whether it is gzipped, marked or UTF-16.
+
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Cursor, Read},
+    path::Path,
+};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use precedent_base::{Date, LineIndex};
+use precedent_formats::{Node, parse_json};
+use precedent_project::{MAX_DOCUMENT_BYTES, decode_up_to};
+
+/// Enough to tell the format by.
+const HEAD_BYTES: u64 = 256 << 10;
+
+pub(super) struct Input<'p> {
+    pub(super) head: String,
+    /// From the start, the head included.
+    pub(super) reader: Box<dyn BufRead + 'p>,
+    pub(super) written: Option<Date>,
+}
+
+pub(super) struct Document {
+    pub(super) top: Node,
+    lines: LineIndex,
+}
+
+impl Document {
+    pub(super) fn line_of(&self, node: &Node) -> u64 {
+        u64::from(self.lines.position(node.span.start).line) + 1
+    }
+}
+
+struct Counted<R, F>(R, u64, F);
+
+impl<R: Read, F: Fn(u64)> Read for Counted<R, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1 += count as u64;
+        self.2(self.1);
+        Ok(count)
+    }
+}
+
+impl<'p> Input<'p> {
+    pub(super) fn open(path: &'p Path, progress: &'p dyn Fn(&Path, u64, u64)) -> io::Result<Self> {
+        let (source, metadata): (Box<dyn Read>, _) = if path == Path::new("-") {
+            (Box::new(io::stdin()), None)
+        } else {
+            (Box::new(File::open(path)?), Some(path.metadata()?))
+        };
+        let size = metadata.as_ref().map_or(0, std::fs::Metadata::len);
+        let written = metadata.and_then(|it| {
+            Some(super::exchange::day_at(jiff::Timestamp::try_from(it.modified().ok()?).ok()?.as_second())?)
+        });
+        let mut raw =
+            BufReader::with_capacity(1 << 16, Counted(source, 0, move |done| progress(path, done, size)));
+        let is_gzip = raw.fill_buf()?.starts_with(&[0x1f, 0x8b]);
+        let plain: Box<dyn Read> =
+            if is_gzip { Box::new(flate2::bufread::MultiGzDecoder::new(raw)) } else { Box::new(raw) };
+        let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
+        let mut head = Vec::new();
+        (&mut text).take(HEAD_BYTES).read_to_end(&mut head)?;
+        Ok(Self {
+            head: String::from_utf8_lossy(&head).into_owned(),
+            reader: Box::new(BufReader::with_capacity(1 << 16, Cursor::new(head).chain(text))),
+            written,
+        })
+    }
+
+    /// For the formats that people write, which are small.
+    pub(super) fn whole_json(self) -> Result<Document, String> {
+        let mut bytes = Vec::new();
+        self.reader
+            .take(MAX_DOCUMENT_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|cause| cause.to_string())?;
+        let text = decode_up_to(&bytes, MAX_DOCUMENT_BYTES).map_err(|cause| cause.to_string())?.text;
+        let lines = LineIndex::new(&text);
+        let top = parse_json(&text).map_err(|error| {
+            format!("line {} is not valid JSON: {error}", lines.position(error.offset).line + 1)
+        })?;
+        Ok(Document { top: top.ok_or("it is empty")?, lines })
+    }
+}

@@ -1,0 +1,87 @@
+//! An application's calls as a manifest has them: names only, with no line numbers to go stale.
+
+use std::collections::BTreeSet;
+
+use super::{Always, Call, Role};
+use crate::{
+    links::Links,
+    summary::Name,
+    url::{Url, looks_like_secret},
+    usage::{Confidence, HttpCall},
+    world::World,
+};
+
+/// A call whose provider is not at hand is kept as the code writes it, for the provider to match.
+pub(crate) fn calls_of(world: &World, links: &Links, consumer: usize) -> Vec<Call> {
+    let (app, mut calls) = (&world.apps[consumer], Vec::new());
+    for linked in links.calls.iter().filter(|linked| linked.consumer == consumer) {
+        let call = &world.analyses[consumer].usage.calls[linked.call];
+        let file = world.used_at(consumer, call.place).path;
+        let from = BTreeSet::from([file.inside(app.folder.as_str()).unwrap_or(file.as_str()).to_owned()]);
+        let common = Call { from, ..uses_of(call) };
+        for target in linked.targets().iter().filter(|target| target.app != consumer) {
+            let (api, request) = (
+                world.apps[target.app].name.clone(),
+                world.analyses[target.app].surface.label_of(target.endpoint),
+            );
+            calls.push(Call { api, request, unsure: !target.is_sure, ..common.clone() });
+        }
+        for mut url in call.urls.iter().map(|url| Url::parse(url)).filter(|_| linked.targets.is_err()) {
+            url.segments
+                .iter_mut()
+                .for_each(|segment| _ = segment.take_if(|literal| looks_like_secret(literal)));
+            if url.segments.iter().all(Option::is_none) {
+                continue;
+            }
+            let host = url
+                .host
+                .iter()
+                .flat_map(|host| [host.clone()].into_iter().chain(url.port.map(|port| format!(":{port}"))));
+            let settings = url.hints.iter().filter(|hint| !hint.is_empty()).cloned().collect();
+            let written = Call { host: host.collect(), settings, ..common.clone() };
+            let methods = call
+                .methods
+                .iter()
+                .map(Name::as_str)
+                .chain(call.methods.is_empty().then_some(crate::surface::ANY_METHOD));
+            calls.extend(
+                methods.map(|method| Call { request: format!("{method} {}", url.path()), ..written.clone() }),
+            );
+        }
+    }
+    calls
+}
+
+fn uses_of(code: &HttpCall) -> Call {
+    let mut call = Call { always: Always::of(code), ..Call::default() };
+    for read in code.reads.iter().filter(|read| !read.path.is_empty()) {
+        call.add_use(
+            if read.confidence == Confidence::Possible { Role::MayRead } else { Role::Reads },
+            &read.path,
+        );
+    }
+    code.sends.iter().flatten().for_each(|&name| call.add_use(Role::Sends, &[name]));
+    code.query_names().for_each(|name| call.add_use(Role::Query, &[name]));
+    call
+}
+
+impl Always {
+    pub(crate) fn of(call: &HttpCall) -> Self {
+        let names = |names: &mut dyn Iterator<Item = Name>| names.map(|name| name.to_string()).collect();
+        let is_query_known =
+            call.query.is_some() && call.urls.iter().all(|url| Url::parse(url).query.is_some());
+        Self {
+            sends: call
+                .sends
+                .as_ref()
+                .filter(|sent| !sent.is_empty())
+                .map(|sent| names(&mut sent.iter().copied())),
+            // A form body carries parameters too, and jQuery puts its `data` in the query.
+            query: call
+                .sends
+                .as_ref()
+                .filter(|_| is_query_known)
+                .map(|sent| names(&mut call.query_names().chain(sent.iter().copied()))),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Changing a file that belongs to the user, on their request.
+
+use std::{fs, io, io::Write, path::Path};
+
+pub use toml_edit;
+use toml_edit::DocumentMut;
+
+use crate::{decode, read_bytes};
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// The file holds the old text or the new, whatever happens meanwhile. A link stays a link.
+pub fn write_whole(path: &Path, text: &str) -> io::Result<()> {
+    let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.tempfile_in(folder)?;
+    if let Ok(metadata) = path.metadata() {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(&path).map(drop).map_err(|error| error.error)
+}
+
+/// Keeps the file's comments, layout, line endings and byte order mark. A missing file is made.
+pub fn edit_toml<T>(path: &Path, edit: impl FnOnce(&mut DocumentMut) -> io::Result<T>) -> io::Result<T> {
+    let bytes = if path.exists() { read_bytes(path).map_err(io::Error::other)? } else { Vec::new() };
+    let old = decode(&bytes).map_err(io::Error::other)?.text;
+    let mut document: DocumentMut = old.parse().map_err(io::Error::other)?;
+    let outcome = edit(&mut document)?;
+    let new = document.to_string().replace("\r\n", "\n");
+    if new != old.replace("\r\n", "\n") {
+        let mark = if bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) { BYTE_ORDER_MARK } else { "" };
+        write_whole(
+            path,
+            &(mark.to_owned() + &new.replace('\n', if old.contains("\r\n") { "\r\n" } else { "\n" })),
+        )?;
+    }
+    Ok(outcome)
+}
+
+/// The list of tables `[[section.name]]`, however the file spells it so far.
+pub fn tables_in<'d>(
+    document: &'d mut DocumentMut,
+    section: &str,
+    name: &str,
+) -> io::Result<&'d mut toml_edit::ArrayOfTables> {
+    let mut implicit = toml_edit::Table::new();
+    implicit.set_implicit(true);
+    let holder = document.entry(section).or_insert(implicit.into());
+    *holder = std::mem::take(holder).into_table().map_or_else(|other| other, Into::into);
+    let wrong = || io::Error::other(format!("`{section}.{name}` is not a list of tables"));
+    let list = holder.as_table_mut().ok_or_else(wrong)?.entry(name).or_insert(toml_edit::array());
+    if list.as_array().is_some_and(toml_edit::Array::is_empty) {
+        *list = toml_edit::array();
+    }
+    *list = std::mem::take(list).into_array_of_tables().map_or_else(|other| other, Into::into);
+    list.as_array_of_tables_mut().ok_or_else(wrong)
+}
