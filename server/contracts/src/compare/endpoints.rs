@@ -2,10 +2,10 @@
 
 use precedent_base::Date;
 
-use super::{Aspect, Change, ChangeKind, Comparer, Found, Pair, Subject};
+use super::{Aspect, Change, ChangeKind, Comparer, Found, Pair, Shift, Subject};
 use crate::{
-    summary::Name,
-    surface::{ANY_METHOD, Endpoint, Media, Part, Reply, ShapeId, Surface, Terms},
+    summary::{Name, Scalar},
+    surface::{ANY_METHOD, Endpoint, Media, Part, Reply, Shape, ShapeId, Surface, Terms},
 };
 
 /// The key under which `now` serves what was served under `key`. A route for any method serves each one.
@@ -132,6 +132,29 @@ impl Comparer<'_> {
         }
     }
 
+    /// Outside JSON, `type: string` is how a document leaves a body's structure unsaid.
+    fn body(self, subject: Subject, was: &Media, is: &Media, found: &mut Found) {
+        let is_opaque = |surface: &Surface, media: &Media| {
+            !media.name.contains("json")
+                && *surface.shape(media.shape) == Shape::Scalar(Scalar::Text)
+                && surface.limits(media.shape).allows_everything()
+        };
+        let is_structured = |surface: &Surface, media: &Media| {
+            matches!(surface.shape(media.shape), Shape::Object(_) | Shape::List(_))
+        };
+        let (from, to, shift) = match () {
+            () if is_opaque(self.before, was) && is_structured(self.now, is) => {
+                ("any text", "a structure", Shift::Narrower)
+            }
+            () if is_structured(self.before, was) && is_opaque(self.now, is) => {
+                ("a structure", "any text", Shift::Wider)
+            }
+            () => return self.value(subject, &[was.shape], &[is.shape], found),
+        };
+        let kind = ChangeKind::Retyped { from: from.to_owned(), to: to.to_owned() };
+        found.changes.push(subject.change(kind, shift.breaks(subject.part)));
+    }
+
     fn media(self, subject: Subject, old: &[Media], new: &[Media], found: &mut Found) {
         let stands_for = |was: &Media, is: &Media| {
             if subject.part.is_input() {
@@ -150,7 +173,7 @@ impl Comparer<'_> {
                 Some(is) if compared.contains(&[was.shape, is.shape]) => {}
                 Some(is) => {
                     compared.push([was.shape, is.shape]);
-                    self.value(Subject { place: is.place, ..subject }, &[was.shape], &[is.shape], found);
+                    self.body(Subject { place: is.place, ..subject }, was, is, found);
                 }
                 None => found.changes.push(subject.altered(
                     Aspect::MediaType,

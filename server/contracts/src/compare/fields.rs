@@ -23,7 +23,9 @@ impl Comparer<'_> {
         if part == Part::Path {
             // A client sees a path variable's position, not its name.
             for (old, new) in before.fields().zip(now.fields()) {
-                self.value(Subject::of_field(new, part, new.place), &[old.shape], &[new.shape], &mut found);
+                let subject = Subject::of_field(new, part, new.place);
+                self.value(subject, &[old.shape], &[new.shape], &mut found);
+                found.changes.extend(subject.retirement(&old.retirement, &new.retirement));
             }
             return found;
         }

@@ -15,9 +15,14 @@ const MOST_VALUES_NAMED: usize = 5;
 impl Subject {
     pub(super) fn limits(self, old: &Limits, new: &Limits, is_parameter: bool) -> Vec<Change> {
         let mut changes = self.values(old, new);
-        let clauses = Vec::from_iter(bounds(old, new).chain(conditions(old, new)));
+        let verdict = |(text, shift): (String, Shift)| (text, shift.breaks(self.part));
+        // A response's pattern describes its values, and clients do not enforce it.
+        let is_enforced = |keyword: Name| self.part.is_input() || keyword != "pattern";
+        let conditions = conditions(old, new)
+            .map(|(keyword, text, shift)| (text, shift.breaks(self.part) && is_enforced(keyword)));
+        let clauses = Vec::from_iter(bounds(old, new).map(verdict).chain(conditions));
         for is_breaking in [true, false] {
-            let alike = clauses.iter().filter(|(_, shift)| shift.breaks(self.part) == is_breaking);
+            let alike = clauses.iter().filter(|(_, breaks)| *breaks == is_breaking);
             let texts = Vec::from_iter(alike.map(|(text, _)| text.as_str()));
             if !texts.is_empty() {
                 changes.push(self.altered(Aspect::Constraint, texts.join(", and "), is_breaking));
@@ -104,7 +109,7 @@ fn bounds<'l>(old: &'l Limits, new: &'l Limits) -> impl Iterator<Item = (String,
     })
 }
 
-fn conditions<'l>(old: &'l Limits, new: &'l Limits) -> impl Iterator<Item = (String, Shift)> + 'l {
+fn conditions<'l>(old: &'l Limits, new: &'l Limits) -> impl Iterator<Item = (Name, String, Shift)> + 'l {
     let keywords: BTreeSet<&Name> = old.conditions.keys().chain(new.conditions.keys()).collect();
     // A whole schema is too long to quote.
     let shown = |keyword: &str, value: &str| {
@@ -133,10 +138,12 @@ fn conditions<'l>(old: &'l Limits, new: &'l Limits) -> impl Iterator<Item = (Str
                 } else {
                     format!("has {keyword} {is} instead of {was}")
                 };
-                Some((text, shift))
+                Some((*keyword, text, shift))
             }
-            (None, Some(is)) => Some((format!("now has {}", shown(keyword, is)), Shift::Narrower)),
-            (Some(was), None) => Some((format!("no longer has {}", shown(keyword, was)), Shift::Wider)),
+            (None, Some(is)) => Some((*keyword, format!("now has {}", shown(keyword, is)), Shift::Narrower)),
+            (Some(was), None) => {
+                Some((*keyword, format!("no longer has {}", shown(keyword, was)), Shift::Wider))
+            }
             _ => None,
         }
     })

@@ -3,7 +3,7 @@
 use super::{Aspect, Change, ChangeKind, Comparer, Found, Pair, Shift, Subject};
 use crate::{
     summary::Scalar,
-    surface::{Form, Level, Part, Shape, ShapeId, Surface},
+    surface::{Field, Form, Level, Part, Shape, ShapeId, Surface},
 };
 
 /// A list may hold itself with no object between, so the descent needs a bound.
@@ -95,6 +95,8 @@ impl Comparer<'_> {
     }
 
     fn stated_value(self, subject: Subject, old: &[ShapeId], new: &[ShapeId], lists: u8, found: &mut Found) {
+        let is_text = subject.part.is_text();
+        let is_exclusive = matches!(new, [only] if self.now.limits(*only).is_exclusive);
         let subject = if let ([old], [new]) = (old, new) { self.named(subject, *old, *new) } else { subject };
         let ((mut old, was_nullable), (mut new, is_nullable)) =
             (alternatives(self.before, old), alternatives(self.now, new));
@@ -109,6 +111,17 @@ impl Comparer<'_> {
         if let ([old], [new]) = (old.as_slice(), new.as_slice()) {
             return self.member(subject, *old, *new, lists, found);
         }
+        if let [only] = old[..]
+            && is_exclusive
+            && subject.part.is_input()
+            && new.iter().filter(|&&member| self.takes_every(only, member)).count() > 1
+        {
+            found.changes.push(subject.altered(
+                Aspect::Alternative,
+                "now fits several members of a oneOf, which refuses it",
+                true,
+            ));
+        }
         let (all_old, all_new) = (old.clone(), new.clone());
         let mut fits: Vec<_> = old
             .iter()
@@ -122,8 +135,12 @@ impl Comparer<'_> {
                 self.member(subject, a, b, lists, found);
             }
         }
-        old.retain(|&id| !all_new.iter().any(|&other| takes_all_of((self.now, other), (self.before, id))));
-        new.retain(|&id| !all_old.iter().any(|&other| takes_all_of((self.before, other), (self.now, id))));
+        old.retain(|&id| {
+            !all_new.iter().any(|&other| takes_all_of((self.now, other), (self.before, id), is_text))
+        });
+        new.retain(|&id| {
+            !all_old.iter().any(|&other| takes_all_of((self.before, other), (self.now, id), is_text))
+        });
         for (members, surface, verb, shift) in [
             (old, self.before, "may no longer be", Shift::Narrower),
             (new, self.now, "may now also be", Shift::Wider),
@@ -137,6 +154,22 @@ impl Comparer<'_> {
                 ));
             }
         }
+    }
+
+    /// Whether every object of an old shape is sure to be one of a new shape too.
+    fn takes_every(self, old: ShapeId, new: ShapeId) -> bool {
+        let (Shape::Object(was), Shape::Object(is)) = (self.before.shape(old), self.now.shape(new)) else {
+            return false;
+        };
+        let is_met = |field: &Field| match was.fields.iter().find(|known| known.name == field.name) {
+            Some(known) => {
+                (known.is_required || !field.is_required) && self.now.limits(field.shape).allows_everything()
+            }
+            None => !field.is_required,
+        };
+        is.fields.iter().any(|field| field.is_required)
+            && is.fields.iter().all(is_met)
+            && self.now.limits(new).allows_everything()
     }
 
     /// How surely two alternatives are the same one. `None` if they are not.
@@ -212,11 +245,19 @@ impl Comparer<'_> {
                     let kind =
                         ChangeKind::Retyped { from: describe(self.before, old), to: describe(self.now, new) };
                     found.changes.push(subject.change(kind, shift.breaks(subject.part)));
-                    if shift == Shift::Both
-                        || std::mem::discriminant(self.before.shape(old))
-                            != std::mem::discriminant(self.now.shape(new))
-                    {
-                        return;
+                    match (shift, self.before.shape(old), self.now.shape(new)) {
+                        (Shift::Both, ..) => return,
+                        // One value in a URL is a list of one, so the elements' limits now apply to it.
+                        (_, Shape::Scalar(_), Shape::List(element)) => {
+                            found.changes.extend(subject.limits(
+                                self.before.limits(old),
+                                self.now.limits(*element),
+                                false,
+                            ));
+                            return;
+                        }
+                        (_, Shape::Scalar(_), Shape::Scalar(_) | Shape::Any) | (_, Shape::Any, _) => {}
+                        _ => return,
                     }
                 }
             }
@@ -228,8 +269,10 @@ impl Comparer<'_> {
 
 type Shaped<'s> = (&'s Surface, ShapeId);
 
-fn takes_all_of(wide: Shaped<'_>, narrow: Shaped<'_>) -> bool {
-    type_covers(wide, narrow, false) && wide.0.limits(wide.1).allows_everything()
+fn takes_all_of((surface, wide): Shaped<'_>, narrow: Shaped<'_>, is_text: bool) -> bool {
+    let element = if let Shape::List(element) = surface.shape(wide) { *element } else { wide };
+    type_covers((surface, wide), narrow, is_text)
+        && [wide, element].iter().all(|&id| surface.limits(id).allows_everything())
 }
 
 /// Whether every value of one type is a value of another. In a URL or a header, every value is text.

@@ -158,9 +158,11 @@ impl<'a> Loader<'a, '_> {
         if part == Part::Path {
             let variables = operation.path.split('{').skip(1).filter_map(|rest| rest.split('}').next());
             let undeclared = Field { shape: self.surface.add(Shape::Unknown), ..Field::default() };
-            fields = variables
-                .map(|name| fields.iter().find(|field| field.name == name).unwrap_or(&undeclared).clone())
-                .collect();
+            let in_order = variables.map(|name| {
+                fields.extract_if(.., |field| field.name == name).next().unwrap_or_else(|| undeclared.clone())
+            });
+            // One that the path does not mention is a slip, and is still compared.
+            fields = [Vec::from_iter(in_order), fields].concat();
         }
         self.object_of(fields, operation.label, operation.at)
     }

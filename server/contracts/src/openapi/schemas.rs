@@ -198,7 +198,11 @@ impl<'a> Loader<'a, '_> {
             let mut limits = Limits::default();
             self.surface.shapes[id as usize] =
                 match parts.all.iter().find_map(|part| Some((part, self.open_choice(part.at, &parts)?))) {
-                    Some((part, members)) => self.union(&parts, part.owner, members, is_input),
+                    Some((part, members)) => {
+                        limits.is_exclusive =
+                            part.at.get("oneOf").is_some() && part.at.get("discriminator").is_none();
+                        self.union(&parts, part.owner, members, is_input)
+                    }
                     None => {
                         limits = keywords::limits(&Vec::from_iter(parts.each()), is_input);
                         self.typed(&parts, name, &limits, is_input)
@@ -232,17 +236,24 @@ impl<'a> Loader<'a, '_> {
         limits: &Limits,
         is_input: bool,
     ) -> Shape {
-        let mut shapes = Vec::from_iter(parts.types().into_iter().map(|ty| match ty {
-            "object" => self.object(parts, name, is_input),
-            "array" => Shape::List(self.beneath(parts, "items", is_input)),
-            "string" | "file" => Shape::Scalar(Scalar::Text),
-            "integer" => Shape::Scalar(Scalar::Integer),
-            "number" => Shape::Scalar(Scalar::Number),
-            "boolean" => Shape::Scalar(Scalar::Boolean),
-            "null" => Shape::Null,
-            "" if !parts.has_gap => Shape::Any,
-            _ => Shape::Unknown,
-        }));
+        let has = |key| parts.each().any(|part| part.get(key).is_some());
+        let mut shapes =
+            Vec::from_iter(parts.types().into_iter().map(|ty| match &*ty.to_ascii_lowercase() {
+                "object" => self.object(parts, name, is_input),
+                // People forget `items`, and write the elements' properties beside the type.
+                "array" if !has("items") && has("properties") => {
+                    let element = self.object(parts, name, is_input);
+                    Shape::List(self.surface.add(element))
+                }
+                "array" => Shape::List(self.beneath(parts, "items", is_input)),
+                "string" | "file" | "date" | "date-time" | "datetime" | "uuid" => Shape::Scalar(Scalar::Text),
+                "integer" | "int" | "long" | "int32" | "int64" => Shape::Scalar(Scalar::Integer),
+                "number" | "float" | "double" | "decimal" => Shape::Scalar(Scalar::Number),
+                "boolean" | "bool" => Shape::Scalar(Scalar::Boolean),
+                "null" => Shape::Null,
+                _ if parts.has_gap => Shape::Unknown,
+                _ => Shape::Any,
+            }));
         if shapes.len() == 1 {
             return shapes.swap_remove(0);
         }

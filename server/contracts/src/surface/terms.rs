@@ -66,6 +66,8 @@ pub(crate) struct Limits {
     /// Of `enum` or `const`, sorted.
     pub(crate) values: Option<Vec<Name>>,
     pub(crate) is_extensible: bool,
+    /// Of a union: a value that fits two members is refused.
+    pub(crate) is_exclusive: bool,
     /// By keyword, such as `maxLength`.
     pub(crate) bounds: BTreeMap<Name, Bound>,
     /// Constraints that are only compared as text, such as `pattern` or `not`.
