@@ -6,6 +6,7 @@
 mod support;
 
 mod answers;
+mod api;
 mod brief;
 mod campus;
 mod command_line;

@@ -67,6 +67,10 @@ return {
       local argument = command.arguments[1] --[[@as { locations: lsp.Location[] }]]
       require('precedent.show').locations(command.title, argument.locations, context.client_id)
     end,
+    ['precedent.waive'] = function(command, context)
+      local client = assert(vim.lsp.get_client_by_id(context.client_id))
+      require('precedent.command').waive(client, command.arguments[1] --[[@as table]])
+    end,
     ['precedent.run'] = function(_, context)
       require('precedent.run').run(context.bufnr, {})
     end,

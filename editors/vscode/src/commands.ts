@@ -33,6 +33,24 @@ export async function rememberDependency(server: Server, row?: Row): Promise<voi
   void vscode.window.showInformationMessage(plain(message));
 }
 
+export async function waive(server: Server, finding: { id: string; uri: string }): Promise<void> {
+  const common = { ignoreFocusOut: true, title: "Waive a Break" };
+  const reason = await vscode.window.showInputBox({
+    ...common,
+    prompt: "Why is it acceptable? This goes into precedent.toml.",
+  });
+  if (!reason?.trim()) return;
+  const expires = await vscode.window.showInputBox({
+    ...common,
+    prompt: "Its last day, such as 2026-06-30. Leave it empty for none.",
+    validateInput: (text) => (/^(\d{4}-\d\d-\d\d)?$/.test(text) ? undefined : "Write year-month-day."),
+  });
+  if (expires === undefined) return;
+  const waiver = { ...finding, reason, expires: expires || undefined };
+  const { message } = await server.execute<{ message: string }>("precedent.waive", waiver);
+  void vscode.window.showInformationMessage(plain(message));
+}
+
 export async function askQuestion(server: Server): Promise<void> {
   const question = await vscode.window.showInputBox({
     ignoreFocusOut: true,

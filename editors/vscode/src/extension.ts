@@ -54,6 +54,10 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   server.takenOver.set("precedent.showLocations", commands.showLocations);
   server.takenOver.set(
+    "precedent.waive",
+    reported((finding: { id: string; uri: string }) => commands.waive(server, finding)),
+  );
+  server.takenOver.set(
     "precedent.run",
     reported(({ uri }: { uri: string }) => runFile(context, server, vscode.Uri.parse(uri))),
   );

@@ -68,6 +68,20 @@ local function report(result)
   vim.notify(result.message)
 end
 
+---The code action, with the reason that the protocol cannot ask for.
+---@param client vim.lsp.Client
+---@param finding table
+function M.waive(client, finding)
+  with_text({}, 'Why is this break acceptable? ', function(reason)
+    vim.ui.input({ prompt = 'Its last day, such as 2026-06-30, or nothing: ' }, function(day)
+      if day then
+        local waiver = { reason = reason, expires = day ~= '' and day or nil }
+        server.execute(client, 'precedent.waive', vim.tbl_extend('force', finding, waiver), report)
+      end
+    end)
+  end)
+end
+
 function subcommands.brief(client, words)
   if #words == 0 then
     return require('precedent.view').open(client, 'brief')
