@@ -27,7 +27,8 @@ impl Contracts {
             Filter { kinds: vec![crate::remembered::KIND.to_owned()], past: true, ..Filter::default() };
         let facts = memory.read(|db| browse::list(db, &filter, usize::MAX, 0))?.facts;
         let field_use = |fact: &Fact| {
-            let dependency: Dependency = fact.data_as().filter(|_| !fact.superseded)?;
+            let dependency: Dependency =
+                fact.data_as().filter(|it: &Dependency| !fact.superseded && !it.part.is_input())?;
             let app = |folder| self.now.app_at(folder).map(|app| self.now.apps[app].name.clone());
             let name_now = dependency.consumer_folder.as_ref().and_then(app);
             Some(FieldUse {

@@ -11,6 +11,8 @@ use precedent_base::{Date, LineIndex};
 use precedent_formats::{Node, parse_json};
 use precedent_project::{MAX_DOCUMENT_BYTES, decode_up_to};
 
+use super::exchange::day_at;
+
 /// Enough to tell the format by.
 const HEAD_BYTES: u64 = 256 << 10;
 
@@ -51,9 +53,8 @@ impl<'p> Input<'p> {
             (Box::new(File::open(path)?), Some(path.metadata()?))
         };
         let size = metadata.as_ref().map_or(0, std::fs::Metadata::len);
-        let written = metadata.and_then(|it| {
-            Some(super::exchange::day_at(jiff::Timestamp::try_from(it.modified().ok()?).ok()?.as_second())?)
-        });
+        let written =
+            metadata.and_then(|it| day_at(jiff::Timestamp::try_from(it.modified().ok()?).ok()?.as_second()));
         let mut raw =
             BufReader::with_capacity(1 << 16, Counted(source, 0, move |done| progress(path, done, size)));
         let is_gzip = raw.fill_buf()?.starts_with(&[0x1f, 0x8b]);
