@@ -17,6 +17,7 @@ use crate::{
 };
 
 const USUAL_DAYS: i64 = 14;
+const MOST_OCCURRENCES: usize = 100_000;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Event {
@@ -108,7 +109,7 @@ impl Person<'_> {
     /// `to` is not included.
     pub(crate) fn schedule(&self, from: Date, to: Date, reactions: &Reactions) -> Result<Schedule> {
         let calendars: BTreeMap<_, _> = self.calendars()?.into_iter().map(|it| (it.key(), it)).collect();
-        let stored = self.memory.read(|db| {
+        let mut stored = self.memory.read(|db| {
             let (near, days) =
                 ("data ->> 'last' >= ?1 AND data ->> 'first' < ?2", [from, to].map(|it| it.to_string()));
             let mut all = held::<Stored>(db, EVENT, near, days.clone())?;
@@ -116,7 +117,15 @@ impl Person<'_> {
             Ok(all)
         })?;
         let (zone, mut schedule) = (&self.moment.zone, Schedule::default());
+        // A feed full of endless rules must not crowd out a deadline.
+        stored.sort_by_key(|fact| fact.data.series.repeats());
         for fact in &stored {
+            if schedule.events.len() > MOST_OCCURRENCES {
+                schedule.notes.push(format!(
+                    "Some repeating events were left out after {MOST_OCCURRENCES} occurrences."
+                ));
+                break;
+            }
             let calendar = fact.key.split_once('/').and_then(|(calendar, _)| calendars.get(calendar));
             let occurrences = fact.data.series.between(from, to, zone);
             if let Some(entry) = fact.data.series.entry().filter(|_| occurrences.is_cut) {

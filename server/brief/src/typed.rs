@@ -3,11 +3,13 @@
 use jiff::civil::Time;
 use precedent_base::{dates, short_id};
 use precedent_calendar::{Entry, Series, When};
+use precedent_memory::Facts;
 
 use crate::{
     Error, Person, Result, Said,
     calendars::Stored,
     person::{held, typed_text},
+    reactions::REACTION,
     schedule::{occurrence_key, shown_id},
 };
 
@@ -27,6 +29,7 @@ impl Person<'_> {
             None => {
                 let phrase = dates::find(&rest, self.today()).into_iter().rev().min_by_key(|it| it.role);
                 let span = phrase.as_ref().map_or(0..0, |phrase| phrase.span.clone());
+                let phrase = phrase.or_else(|| time.and(dates::parse("today", self.today())));
                 (format!("{} {}", rest[..span.start].trim(), rest[span.end..].trim()), phrase)
             }
         };
@@ -50,10 +53,12 @@ impl Person<'_> {
         };
         let series = Series::single(key.clone(), Entry::deadline(&title, when));
         self.note_first_use()?;
-        let sentence = self.sentence(&series);
-        self.memory
-            .write(|db| self.retain(db, (DEADLINE, &key), (&sentence, TYPED), &Stored::new(series, None)))?;
-        let id = shown_id(&occurrence_key(&key, None));
+        let (sentence, line) = (self.sentence(&series), occurrence_key(&key, None));
+        self.memory.write(|db| {
+            db.end_fact(REACTION, &line, self.today())?;
+            self.retain(db, (DEADLINE, &key), (&sentence, TYPED), &Stored::new(series, None))
+        })?;
+        let id = shown_id(&line);
         let other =
             phrase.alternative.map(|date| format!(" If you meant {date}, type it again with that date."));
         let message =

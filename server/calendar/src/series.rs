@@ -9,7 +9,12 @@ use jiff::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{When, rule::Rule, values::Written, zone::Zone};
+use crate::{
+    When,
+    rule::{Frequency, Rule},
+    values::Written,
+    zone::Zone,
+};
 
 /// More than any two zones differ by.
 const ZONE_MARGIN: SignedDuration = SignedDuration::from_hours(27);
@@ -169,11 +174,9 @@ impl Series {
         if let Some(repeat) = &self.repeat {
             let ends = repeat.rules.iter().map(|rule| match (rule.until, rule.count) {
                 (Some(until), _) => until.datetime(),
-                (None, Some(_)) => {
-                    let mut all = rule.between(repeat.first, repeat.first, DateTime::MAX);
-                    if all.is_cut { DateTime::MAX } else { all.times.pop().unwrap_or(repeat.first) }
+                (None, count) => {
+                    count.and_then(|count| last_of(rule, repeat.first, count)).unwrap_or(DateTime::MAX)
                 }
-                (None, None) => DateTime::MAX,
             });
             let added = repeat.added.iter().flat_map(|&(start, end)| [start].into_iter().chain(end));
             let last = ends.map(When::Floating).chain(added);
@@ -269,6 +272,14 @@ impl Repeat {
             self.added.iter().map(|&(start, end)| (start, Instance { day: start.local(viewer).date(), end }));
         (ruled.chain(added).collect(), is_cut)
     }
+}
+
+/// `None` unless it is quickly found.
+fn last_of(rule: &Rule, first: DateTime, count: i64) -> Option<DateTime> {
+    let horizon = first.saturating_add(Span::new().years(10));
+    let mut times =
+        (rule.frequency >= Frequency::Daily).then(|| rule.between(first, first, horizon).times)?;
+    (times.len() as i64 == count).then(|| times.pop())?
 }
 
 fn has_ended(rule: &Rule, at: DateTime, clock: &impl Fn(DateTime) -> When, viewer: &TimeZone) -> bool {

@@ -94,7 +94,13 @@ fn a_deadline_can_be_typed_in_and_moved() {
     say(&sandbox, &["calendar", "deadline", "Monday's notes", "--due", "tomorrow"]);
     assert_eq!(due(&sandbox), ["Monday's notes: due tomorrow", "Grant report: due Friday 6 Mar at 17:00"]);
     assert_holds(&say(&sandbox, &["calendar", "deadline", "grant report by 7 March"]), &["Moved"]);
-    assert_eq!(due(&sandbox).len(), 2);
+    say(&sandbox, &["brief", "done", sandbox.json(&["brief"])["items"][0]["id"].as_str().unwrap()]);
+    say(&sandbox, &["calendar", "deadline", "Monday's notes", "--due", "tomorrow"]);
+    assert_eq!(due(&sandbox).len(), 2, "what is typed in again is open again");
+    assert_holds(
+        &say(&sandbox, &["calendar", "deadline", "Slides at 11pm"]),
+        &["Slides: due today at 23:00"],
+    );
     assert_holds(
         &say(&sandbox, &["calendar", "deadline", "Tax", "--due", "3/4"]),
         &["If you meant 2026-04-03"],
@@ -143,6 +149,7 @@ fn the_personal_memory_follows_the_user_and_can_be_moved_and_forgotten() {
 
     let elsewhere = Sandbox::new();
     elsewhere.write("mine.json", say(&sandbox, &["memory", "export", "--personal"]));
+    assert_holds(&elsewhere.run(&["memory", "import", "mine.json"]).stderr, &["Import it with --personal"]);
     say(&elsewhere, &["memory", "import", "--personal", "mine.json"]);
     assert_eq!(due(&elsewhere), due(&sandbox));
 

@@ -40,6 +40,11 @@ fn questions_about_dates_are_answered_by_look_up_and_remembered() {
     assert_eq!(say(&sandbox, &["ask", "what should I do today?"]), say(&sandbox, &["brief"]));
     assert_holds(&say(&sandbox, &["ask", "when is the rent due?"]), &["I do not know"]);
     assert!(server.received().is_empty());
+    say(&sandbox, &["profile", "club", "Chess Club"]);
+    assert_holds(
+        &say(&sandbox, &["ask", "which clubs am I in?", "--show-prompt"]),
+        &["You belong to Chess Club"],
+    );
     let exchanges = say(&sandbox, &["memory", "list", "--kind", "exchange"]);
     assert_holds(
         &exchanges,

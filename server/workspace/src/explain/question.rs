@@ -3,7 +3,7 @@
 use anyhow::ensure;
 use precedent_base::words::{list, markdown_code};
 use precedent_explain::{Dossier, Evidence, Section, Topic};
-use precedent_memory::{Filter, Query, scrub, search, search_terms, unknown_words};
+use precedent_memory::{Filter, Memory, Query, scrub, search, search_terms, unknown_words};
 
 use super::Draft;
 use crate::{Workspace, inspect::Selection};
@@ -12,6 +12,8 @@ const MOST_MEMORIES: usize = 8;
 /// A hit that scores less than this share of the best shares only a common word with the question.
 const WEAKEST_SHARE: f32 = 0.5;
 const LONGEST_QUESTION: usize = 900;
+/// Of the personal memory. Its events are left to the brief, which knows what is past or done.
+const STATED_KINDS: [&str; 3] = ["interest", "correction", "profile"];
 
 impl Workspace {
     /// Call it after a scan, which brings the memory up to date.
@@ -25,8 +27,14 @@ impl Workspace {
         let filter = Filter { sources_only: true, ..selection.filter(context)? };
         let query =
             Query { text: question, filter, limit: MOST_MEMORIES, tokens: None, today: context.today() };
-        let (hits, unknown) =
-            context.memory.read(|db| Ok((search(db, &query)?, unknown_words(db, question)?)))?;
+        let look = |memory: &Memory, query| {
+            memory.read(|db| Ok((search(db, &query)?, unknown_words(db, question)?)))
+        };
+        let (mut hits, mut unknown) = look(&context.memory, query.clone())?;
+        if hits.is_empty() && selection.kinds.is_empty() {
+            let filter = Filter { kinds: STATED_KINDS.map(str::to_owned).into(), ..query.filter };
+            (hits, unknown) = look(&context.personal, Query { filter, ..query })?;
+        }
 
         let mut dossier = Dossier::new(Topic::Question, question);
         let weakest = hits.first().map_or(0.0, |best| best.score * WEAKEST_SHARE);

@@ -2,6 +2,7 @@
 
 use std::{
     fmt, fs,
+    io::{BufRead, BufReader, Read},
     path::{Path, PathBuf},
 };
 
@@ -11,6 +12,9 @@ use precedent_memory::Memory;
 use serde::Serialize;
 
 use crate::{Context, Workspace, explain::write_private};
+
+/// The join date is among the first facts, and the log comes after them.
+const MOST_SNIFFED: u64 = 1 << 20;
 
 #[derive(Serialize)]
 pub struct Whereabouts {
@@ -74,9 +78,20 @@ impl Workspace {
             resolved(&from) != resolved(self.context.memory.path()),
             "that is this workspace's own memory"
         );
+        ensure!(
+            self.context.memory.path() == self.context.personal.path() || !is_personal_export(&from),
+            "that is an export of a personal memory. Import it with --personal"
+        );
         let imported = self.context.memory.import(&from)?;
         Ok(Imported { from, added: imported.added, already_held: imported.already_held })
     }
+}
+
+/// Only a personal memory holds a join date, and an export has a line for each fact.
+fn is_personal_export(file: &Path) -> bool {
+    let Some(file) = file.is_file().then(|| fs::File::open(file).ok()).flatten() else { return false };
+    let mut lines = BufReader::new(file.take(MOST_SNIFFED)).lines().map_while(Result::ok);
+    lines.any(|line| line.contains(r#""kind":"profile","key":"joined""#))
 }
 
 /// The former folders of workspaces that have gone and left a memory, most recently used first.
