@@ -191,7 +191,7 @@ impl Questions {
         if !is_grounded || is_ruled_out || task.len() > 200 {
             return None;
         }
-        let is_own = sentence.words.iter().any(|word| word.is_one_of("i me"));
+        let is_own = sentence.words.iter().any(|word| word.is_one_of("i me mine"));
         let is_speaker = |name: &str| {
             reading.person(&said.voice).0.is_some_and(|it| reading.cast.known.are_one(&it, name))
         };
@@ -201,7 +201,11 @@ impl Questions {
             .and_then(people::real)
             .filter(|name| is_near(name.split(' ').next().unwrap_or(name)) && !is_speaker(name));
         let actor = match named {
-            _ if is_own || found.owner.as_deref().is_some_and(is_speaker) => Some(Actor::Speaker),
+            _ if is_own
+                || found.owner.as_deref().is_some_and(|it| is_speaker(it) || people::is_oneself(it)) =>
+            {
+                Some(Actor::Speaker)
+            }
             Some(name) => Some(Actor::Named(vec![name], Naming::Known)),
             None => None,
         };

@@ -93,7 +93,11 @@ fn worded(owner: Option<String>, promise: &Promise) -> String {
     let is_spoken = promise
         .statements()
         .any(|event| event.origin != Origin::Marker && event.quote.contains(&format!("ll {task}")));
-    let has_verb = is_spoken || task.split(' ').next().is_some_and(|first| is_verb(first) || first == "have");
+    let words: Vec<_> = task.splitn(3, ' ').collect();
+    let has_object =
+        words.get(1).is_some_and(|next| ["the", "a", "an", "this", "it", "them", "our"].contains(next))
+            && !task.starts_with(char::is_uppercase);
+    let has_verb = is_spoken || has_object || is_verb(words[0]);
     let promised = if promise.state == State::Unconfirmed { "may have promised" } else { "promised" };
     match (owner, has_verb) {
         (Some(owner), true) => format!("{owner} {promised} to {task}"),

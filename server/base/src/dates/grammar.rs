@@ -230,7 +230,9 @@ impl<'t> Cursor<'t> {
 
     /// "In two weeks", "a week from Friday", "3 days ago".
     fn after_a_while(&mut self) -> Option<When> {
-        let is_led = self.has("in the next|within the next|in the coming|in about|within|in|next|coming");
+        let is_led = self.has(
+            "in the next|within the next|in next|within next|in the coming|in about|within|in|next|coming",
+        );
         let rough = [("a couple of|a couple|couple of|couple", 2), ("a few|few", 3), ("a|an", 1)];
         let rough = rough.into_iter().find_map(|(words, count)| self.has(words).then_some(count));
         let count = rough.or_else(|| self.take(Token::number)).or_else(|| {

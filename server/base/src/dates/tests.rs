@@ -16,7 +16,7 @@ fn phrases_count_from_the_day_they_were_said() {
         2026-10-01 the day after tomorrow|in a couple of days|in a day or two|on Thursday at 10:30|by the 1st
         2026-10-02 by Friday|by friday|this Friday|this week|by end of week|by the end of the week|EOW|by 10/2
         2026-10-02 Oct 2nd|2 October|on the 2nd of October|October 2, 2026|2026-10-02|2.10.2026|Friday, Oct 2
-        2026-10-02 in a few days|Thursday or Friday|Wed-Fri|in 3 business days|later this week|due: 2 Oct|by EOD Fri
+        2026-10-02 in a few days|within next few days|Thursday or Friday|Wed-Fri|in 3 business days|later this week|due: 2 Oct|by EOD Fri
         2026-10-02 2026-10-02T17:00:00Z|no later than Friday|before Friday's|2-Oct-2026|by end-of-week
         2026-10-04 this weekend|over the weekend
         2026-10-05 on Monday|next Monday|at the start of next week|in 4 working days

@@ -114,7 +114,8 @@ impl Gist {
     }
 
     pub(crate) fn has_known_verb(&self) -> bool {
-        is_verb(&self.verb)
+        let base = super::base_of_past(&self.verb).unwrap_or_else(|| self.verb.clone());
+        super::subject::is_ordinary(&base)
     }
 
     /// "Finish" and "do" could stand for any verb.

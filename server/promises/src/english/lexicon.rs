@@ -28,7 +28,8 @@ lexicon!(firm intending offering tentative obliged asides hedges doubts conditio
     clause_starts clause_ends personal tasks idle in_meeting immediate outlasting deliverables arranging requests
     assent acceptance refusal stand_ins making finished harmless negations unreal hearsay partial retractions
     receiving nearly dropping dropped postponing determiners prepositions pronouns people_pronouns addressing
-    nobody oneself given_names ordinary);
+    nobody oneself given_names acronyms ordinary
+    suggesting speech deferring);
 
 /// By first word: the choices for each further word of each phrase.
 #[derive(Deserialize)]

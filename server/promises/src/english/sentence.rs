@@ -18,6 +18,8 @@ pub(crate) struct Word {
     pub(crate) text: String,
     pub(crate) span: Range<usize>,
     pub(crate) is_capital: bool,
+    /// Such as "TL".
+    pub(crate) is_initials: bool,
     /// It stood between backticks.
     pub(crate) is_code: bool,
     pub(crate) is_quoted: bool,
@@ -51,7 +53,11 @@ pub(crate) struct Sentence<'t> {
 
 impl<'t> Sentence<'t> {
     pub(crate) fn new(text: &'t str, said_on: Date) -> Self {
-        let (words, is_verbatim) = words(text);
+        let (words, has_fillers) = words(text);
+        let restarts = words
+            .windows(4)
+            .any(|four| four[0].text == four[2].text && four[1].text == four[3].text && !four[1].is_mark());
+        let is_verbatim = has_fillers || restarts || super::LEXICON.speech.occurs(&words);
         Self { text, words, dates: dates::find(text, said_on), said_on, is_verbatim }
     }
 
@@ -143,9 +149,10 @@ pub(crate) fn words(text: &str) -> (Vec<Word>, bool) {
         let is_code = first == '`' && written.len() > 1;
         let lower = written.trim_matches('`').to_lowercase().replace('’', "'").replace(['–', '—'], "-");
         let is_noise = FILLERS.contains(&&*lower) || written.len() > 2 && matches!(first, '{' | '[');
-        let is_stutter =
-            words.last().is_some_and(|last| *last == *lower && !last.is_one_of("will that had do"));
-        is_verbatim |= is_noise || is_stutter && first.is_alphabetic() || lower == "gonna";
+        let is_initials = super::subject::are_initials(written);
+        let is_stutter = first.is_alphabetic()
+            && words.last().is_some_and(|last| *last == *lower && !last.is_one_of("will that had do"));
+        is_verbatim |= is_noise || is_stutter || lower == "gonna";
         if first.is_whitespace() || is_noise || is_stutter || lower.is_empty() {
             continue;
         }
@@ -156,7 +163,7 @@ pub(crate) fn words(text: &str) -> (Vec<Word>, bool) {
             let is_capital = first.is_uppercase() && text == stem;
             let is_repeat = text == "i" && words.last().is_some_and(|last| last == "i");
             if !text.is_empty() && !is_repeat {
-                words.push(Word { text: text.to_owned(), span, is_capital, is_code, is_quoted });
+                words.push(Word { text: text.to_owned(), span, is_capital, is_initials, is_code, is_quoted });
             }
         }
     }

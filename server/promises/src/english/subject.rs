@@ -40,11 +40,27 @@ pub(crate) fn naming(word: &Word, people: &People) -> Option<Naming> {
         None
     } else if is_known && (word.is_capital || !is_ordinary && text != "will") {
         Some(Naming::Known)
-    } else if is_ordinary || text.len() > 5 && ENDINGS_OF_WORDS.iter().any(|ending| text.ends_with(ending)) {
+    } else if word.is_initials {
+        Some(Naming::Capitalised)
+    } else if is_ordinary || has_ending_of_word(text) {
         None
     } else {
         Some(if word.is_capital { Naming::Capitalised } else { Naming::Unusual })
     }
+}
+
+/// "Voted" has one. So has "Javed", which is why a short word must also have a known stem.
+fn has_ending_of_word(word: &str) -> bool {
+    let is_short_past = word.len() == 5
+        && word.ends_with("ed")
+        && super::base_of_past(word).is_some_and(|it| is_ordinary(&it) || is_ordinary(&format!("{it}e")));
+    is_short_past || word.len() > 5 && ENDINGS_OF_WORDS.iter().any(|ending| word.ends_with(ending))
+}
+
+pub(crate) fn are_initials(written: &str) -> bool {
+    (2..=3).contains(&written.len())
+        && written.bytes().all(|it| it.is_ascii_uppercase())
+        && !LEXICON.acronyms.has(&written.to_lowercase())
 }
 
 pub(crate) fn is_ordinary(word: &str) -> bool {

@@ -114,15 +114,28 @@ fn opening_at(sentence: &Sentence<'_>, at: usize, people: &People) -> Option<Ope
     };
     let mut verb = at + length + LEXICON.asides.skip(&rest[length..]);
     let is_gerund = |at: usize| words.get(at).is_some_and(|word| base_of_gerund(&word.text).is_some());
-    verb += usize::from(words.get(verb)? == "be" && is_gerund(verb + 1));
+    let is_errand = words.get(verb)? == "go"
+        && words.get(verb + 1).is_some_and(|next| is_verb(&next.text) && next != "back");
+    verb += usize::from(is_errand || words[verb] == *"be" && is_gerund(verb + 1));
     let (actor, start) =
         if is_let_me { (Actor::Speaker, at) } else { subject::before(sentence, at, people)? };
+    // A bare "Agreed to" records what the meeting decided.
+    let actor = if actor == Actor::Implied && rest[0].is_one_of("agreed agree") { Actor::We } else { actor };
+    let mode = if words[at..verb].iter().any(|word| word == "action") && mode == Mode::Offering {
+        Mode::Firm
+    } else {
+        mode
+    };
     let fits = match mode {
         Mode::Minuted => {
-            matches!(actor, Actor::Named(..))
+            matches!(actor, Actor::Named(_, how) if how == Naming::Known || start == 0 || words[start - 1].is_one_of(": ; - ("))
                 && words[at - 1].text != "and"
                 && !words[at - 1].is_mark()
                 && is_verb(&words[verb].text)
+        }
+        // "Then I can write it" tells what becomes possible.
+        Mode::Offering if start > 0 && words[start - 1].is_one_of("then that now because where when") => {
+            false
         }
         Mode::Present => is_let_me || is_gerund(verb),
         // In "Will to send it" and "Will will", the first word is the name.
@@ -139,10 +152,19 @@ pub(super) fn clause_end(sentence: &Sentence<'_>, verb: usize, limit: usize) -> 
         let is_new_subject = words[at].is_one_of(", and")
             && words.get(at + 1).is_some_and(|it| it.is_one_of("i we it you he she they then there"))
             && !words.get(at + 2).is_some_and(|it| words[at + 1] == *"then" && is_verb(&it.text));
-        let is_listed = LEXICON.clause_ends.starts(&words[at..]).is_some() && !is_object;
-        sentence.date_at(at).is_none() && (words[at].is_one_of("; -") || is_new_subject || is_listed)
+        let is_listed =
+            LEXICON.clause_ends.starts(&words[at..]).is_some() && !is_object && words[at - 1] != *"a";
+        let is_spliced = words[at] == *","
+            && words[at + 1..]
+                .iter()
+                .take_while(|it| !it.is_mark())
+                .any(|it| it.is_one_of("is are has was would should 's"));
+        sentence.date_at(at).is_none()
+            && (words[at].is_one_of("; -") || is_new_subject || is_listed || is_spliced)
     };
     let mut end = (verb + 1..limit).find(ends_it).unwrap_or(limit);
+    // The next undertaking may be the object of this one, as in "tell them that we will wait".
+    end -= usize::from(end == limit && end < words.len() && end > verb + 2 && words[end - 1] == *"that");
     while end > verb + 1 && words[end - 1].is_one_of(", and then . ! ; (") {
         end -= 1;
     }
@@ -259,9 +281,9 @@ impl Clause<'_> {
         let is_supposed = governor.is_some_and(|word| LEXICON.supposing.has(&word.text));
         let is_ruled_out = is_supposed
             || is_idle(self.words)
+                && !(self.is_dated_ahead() && LEXICON.stand_ins.starts(self.words).is_some_and(|it| it > 1))
             || LEXICON.hedges.occurs(around)
-            || LEXICON.in_meeting.occurs(self.words)
-                && self.due.is_none_or(|due| due <= self.sentence.said_on)
+            || LEXICON.in_meeting.occurs(self.words) && !self.is_dated_ahead()
             || all[opening.verb..self.limit]
                 .windows(2)
                 .any(|pair| pair[0].is_one_of("( [ -") && LEXICON.finished.has(&pair[1].text));
@@ -274,8 +296,16 @@ impl Clause<'_> {
         let is_immediate = !self.outlasts()
             && (LEXICON.immediate.occurs(self.words)
                 || LEXICON.immediate.occurs(&all[opening.start..opening.verb]));
-        let is_doubted = LEXICON.doubts.occurs(lead) || (0..around.len()).any(is_condition) || is_immediate;
+        let is_suggested = all.get(1).is_some_and(|it| it == ":") && LEXICON.suggesting.has(&all[0].text);
+        let is_doubted = is_suggested
+            || LEXICON.doubts.occurs(lead)
+            || (0..around.len()).any(is_condition)
+            || is_immediate;
         (!is_ruled_out).then(|| self.weigh())?.map(|is_sure| is_sure && !is_doubted)
+    }
+
+    fn is_dated_ahead(&self) -> bool {
+        self.due.is_some_and(|due| due > self.sentence.said_on)
     }
 
     fn outlasts(&self) -> bool {
@@ -308,9 +338,12 @@ impl Clause<'_> {
             (_, Mode::Tentative) | (Actor::We | Actor::Other, Mode::Offering) => {
                 (false, self.due.is_some() && is_concrete)
             }
-            (Actor::We, _) => {
-                (self.due.is_some() && is_concrete, is_personal || is_dated_work && verb != "discuss")
+            (Actor::We | Actor::Implied, _)
+                if LEXICON.deferring.has(verb) && self.words.iter().all(|it| it != "with") =>
+            {
+                (false, false)
             }
+            (Actor::We, _) => (self.due.is_some() && is_concrete, is_personal || is_dated_work),
             (Actor::Other, _) => (false, is_personal || is_dated_work),
             (Actor::Named(_, Naming::Known), Mode::Minuted) => (!is_speech, false),
             (Actor::Named(..), Mode::Minuted) => (is_work && !is_speech, false),
@@ -318,11 +351,14 @@ impl Clause<'_> {
             (Actor::Implied, Mode::Offering) => {
                 (is_personal && self.sentence.words[self.opening.start] != *"can", false)
             }
-            (Actor::Named(_, Naming::Capitalised) | Actor::Implied, _) => {
-                (is_concrete || is_dated_work, is_work && !is_speech)
+            (Actor::Named(_, Naming::Capitalised), _) => {
+                (is_concrete || is_work && self.due.is_some(), is_work && !is_speech)
             }
+            (Actor::Implied, _) => (is_concrete || is_dated_work, is_work && !is_speech),
             (_, Mode::Offering) if is_speech => (is_dated_work, is_concrete),
-            (_, Mode::Offering) => (is_concrete || is_dated_work || self.takes_it_on(), false),
+            (_, Mode::Offering) => {
+                (is_concrete || is_dated_work || self.takes_it_on(), is_work && self.words.len() > 2)
+            }
             _ if is_speech => (
                 is_dated_work || is_concrete && self.words.len() > 1,
                 is_work && self.words.len() > 2 || outlasts,

@@ -4,11 +4,7 @@ use precedent_base::dates::days_between;
 use rustc_hash::FxHashSet;
 
 use super::Ledger;
-use crate::{
-    Claim, Event, Kind, Origin, Promise, Reading, State,
-    english::gist::Fit,
-    promise::{Attribution, Terms},
-};
+use crate::{Claim, Event, Kind, Origin, Promise, Reading, State, english::gist::Fit, promise::Attribution};
 
 /// For this long after the user closed a promise, the same words are that promise again and not a new one.
 const CORRECTION_HOLDS_DAYS: i64 = 30;
@@ -17,6 +13,9 @@ impl Ledger {
     /// Gives the ids of the promises that the notes speak of, in order. With `are_watched`, each reading is the
     /// latest version of a file that is being edited, so a promise whose line was deleted is withdrawn.
     pub fn hear(&mut self, readings: &[&Reading], are_watched: bool) -> Vec<String> {
+        for name in readings.iter().flat_map(|reading| reading.cast.present.names()) {
+            self.people.add(&name);
+        }
         let mut claims: Vec<_> = readings
             .iter()
             .flat_map(|reading| reading.claims.iter().map(move |claim| (claim, *reading)))
@@ -83,11 +82,10 @@ impl Ledger {
     /// Given the same quote. One sentence can hold several promises, and several people can say it.
     pub(super) fn says_the_same(&self, held: &Event, claim: &Claim) -> bool {
         held.terms.as_ref().filter(|_| held.is_statement()).is_some_and(|terms| {
-            let verb = |terms: &Terms| terms.task.split(' ').next().map(str::to_owned);
             let gist = || crate::english::gist::Gist::of(&terms.task, terms.recipient.as_deref());
             let is_reworded = held.origin == Origin::Model
                 && claim.event.origin == Origin::Model
-                && verb(terms) == verb(&claim.terms);
+                && claim.gist.stems().any(|word| gist().stems().any(|it| it == word));
             let are_writers = [terms, &claim.terms].iter().all(|it| it.attribution == Attribution::Writer);
             (are_writers || self.is_same_person(&terms.owner, &claim.terms.owner))
                 && (terms.task == claim.terms.task

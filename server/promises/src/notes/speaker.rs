@@ -6,17 +6,20 @@ use regex::Regex;
 
 use super::Voice;
 use crate::{
-    english::{LEXICON, subject::is_ordinary},
+    english::{
+        LEXICON,
+        subject::{are_initials, is_ordinary},
+    },
     people,
 };
 
 const TIME: &str = r"[\[(]?[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?:[.,][0-9]+)?(?: ?[AP]M)?[\])]?";
 const PARTICLES: [&str; 10] = ["van", "von", "de", "der", "den", "da", "di", "del", "la", "bin"];
 
-/// "Dana:", "[10:02] Dana (Acme):", "<dana>", "10:02 From Dana to Everyone:", and "Dana  10:02" alone on its line.
+/// "Dana:", "[10:02] Dana (Acme):", "<dana>", "[dana]", "(Dana)", "10:02 From Dana to Everyone:", and "Dana  10:02" alone on its line.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     let source = format!(
-        r"^\s*({TIME}\s+)?(?:From\s+([^:]{{1,60}}?)\s+[tT]o [^:]{{1,60}}:|<([^>\s]{{1,40}})>|\[([^\]:]{{1,60}})\]\s+{TIME}|([^:：]{{1,80}}?)\s*({TIME})?\s*[:：](?:\s|$)|([^:]{{1,60}}?)\s+({TIME})\s*$)\s*"
+        r"^\s*({TIME}\s+)?(?:From\s+([^:]{{1,60}}?)\s+[tT]o [^:]{{1,60}}:|<([^>\s]{{1,40}})>|[\[(]([^\]):]{{2,60}})[\])](?:\s+{TIME}|:?\s)|([^:：]{{1,80}}?)\s*({TIME})?\s*[:：](?:\s|$)|([^:]{{1,60}}?)\s+({TIME})\s*$)\s*"
     );
     Regex::new(&source).expect("the pattern is valid")
 });
@@ -32,7 +35,7 @@ pub(super) struct Label {
 pub(super) fn label(line: &str, is_expected: bool) -> Option<Label> {
     let found = LABEL.captures(line)?;
     let written = [2, 3, 4, 5, 7].into_iter().find_map(|group| found.get(group))?;
-    let has_time = [1, 4, 6, 8].into_iter().any(|group| found.get(group).is_some());
+    let has_time = [1, 6, 8].into_iter().any(|group| found.get(group).is_some());
     let name = plain_name(written.as_str());
     let is_placeholder = people::is_oneself(&name)
         || people::is_nobody(&name) && name.len() > 3 && !LEXICON.ordinary.has(&name.to_lowercase());
@@ -77,7 +80,7 @@ pub(super) fn is_name(name: &str) -> bool {
     let is_capitalised = |word: &&str| !word.starts_with(char::is_lowercase) || PARTICLES.contains(word);
     is_spelled_as_one
         && match words[..] {
-            [only] => !is_word(only),
+            [only] => are_initials(only) || !is_word(only),
             _ => {
                 words.len() <= 4
                     && words.iter().all(is_capitalised)

@@ -133,7 +133,7 @@ impl Reader {
     fn line(&mut self, line: &str, offset: usize, is_underlined: bool, seen: usize, today: Date) {
         let (trimmed, bullet) = (line.trim().trim_start_matches('\u{feff}'), BULLET.captures(line));
         let start = bullet.as_ref().map_or(0, |found| found.get_match().end());
-        let passage = Passage::of(&line[start..], offset + start);
+        let passage = with_colon_after_bold_name(&line[start..], offset + start);
         let hashes = trimmed.len() - trimmed.trim_start_matches('#').len();
         let level = if trimmed[hashes..].starts_with(' ') { hashes } else { usize::from(is_underlined) };
         let title = passage.text.trim().trim_matches('#').trim();
@@ -317,6 +317,19 @@ impl Reader {
         }
         self.notes
     }
+}
+
+/// "**Dana** I'll send it".
+fn with_colon_after_bold_name(line: &str, offset: usize) -> Passage {
+    let parts = line.strip_prefix("**").and_then(|rest| rest.split_once("** I"));
+    let Some((name, _)) =
+        parts.filter(|(name, rest)| speaker::is_name(name) && !rest.starts_with(char::is_alphabetic))
+    else {
+        return Passage::of(line, offset);
+    };
+    let (mut passage, end) = (Passage::of(name, offset + 2), name.len() + 4);
+    passage.append(":", &Passage::of(&line[end..], offset + end));
+    passage
 }
 
 fn strip_action_label(passage: &mut Passage) -> bool {

@@ -35,20 +35,20 @@ pub(crate) struct Promises {
 pub(crate) fn marks(entry: &Entry) -> &'static [(&'static str, &'static str, &'static str)] {
     match entry.state {
         _ if entry.dispute.is_some() => {
-            &[("Done", "The promise is done", "done"), ("Reopen", "The promise is still open", "reopen")]
+            &[("done", "The promise is done", "done"), ("reopen", "The promise is still open", "reopen")]
         }
         State::Open => {
-            &[("Done", "Mark the promise as done", "done"), ("Cancel", "Cancel the promise", "cancel")]
+            &[("done", "Mark the promise as done", "done"), ("cancel", "Cancel the promise", "cancel")]
         }
         State::PossiblyDone => &[
-            ("Done", "Yes, the promise is done", "done"),
-            ("Reopen", "No, the promise is still open", "confirm"),
+            ("done", "Yes, the promise is done", "done"),
+            ("reopen", "No, the promise is still open", "confirm"),
         ],
         State::Unconfirmed => &[
-            ("Confirm", "Confirm that this is a promise", "confirm"),
-            ("Cancel", "This is not a promise", "cancel"),
+            ("confirm", "Confirm that this is a promise", "confirm"),
+            ("cancel", "This is not a promise", "cancel"),
         ],
-        State::Done | State::Cancelled => &[("Reopen", "Reopen the promise", "reopen")],
+        State::Done | State::Cancelled => &[("reopen", "Reopen the promise", "reopen")],
     }
 }
 
