@@ -10,6 +10,7 @@ mod api;
 mod brief;
 mod campus;
 mod command_line;
+mod promises;
 mod protocol;
 mod recall;
 mod tutor;
