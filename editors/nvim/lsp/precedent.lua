@@ -1,5 +1,6 @@
 -- What `vim.lsp.enable('precedent')` starts.
 
+local promises = require('precedent.promises')
 local server = require('precedent.server')
 
 -- A plugin manager may add this folder to the runtime path after Neovim has loaded its plugins.
@@ -9,10 +10,10 @@ local CODE = { 'java', 'python', 'javascript', 'javascriptreact', 'typescript', 
 -- stylua: ignore
 local BESIDE_CODE = {
   'html', 'htmlangular', 'htmldjango', 'jinja', 'jsp', 'yaml', 'yaml.docker-compose', 'yaml.openapi', 'json',
-  'jproperties', 'env', 'toml', 'xml', 'groovy', 'requirements', 'dockerfile', 'markdown', 'csv',
+  'jproperties', 'env', 'toml', 'xml', 'groovy', 'requirements', 'dockerfile', 'csv',
 }
 
----Templates and configuration are everywhere, so outside a project they start no server.
+---Templates, notes and configuration are everywhere, so outside a project they start no server.
 ---@param buffer integer
 ---@return boolean
 local function is_wanted(buffer)
@@ -28,7 +29,7 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = server.start,
-  filetypes = vim.iter({ CODE, BESIDE_CODE }):flatten():totable(),
+  filetypes = vim.iter({ CODE, BESIDE_CODE, promises.NOTES }):flatten():totable(),
   root_dir = function(buffer, on_root)
     if is_wanted(buffer) and server.is_installed() then
       on_root(server.folder_of(buffer))
@@ -36,6 +37,7 @@ return {
   end,
   on_attach = function(client, buffer)
     require('precedent.lenses').attach(client, buffer)
+    promises.attach(buffer)
   end,
   init_options = { nudges = true },
   handlers = {
@@ -62,6 +64,9 @@ return {
   commands = {
     ['precedent.answers.approve'] = function(command, context)
       require('precedent.answers').approve(command, context)
+    end,
+    ['precedent.promises.add'] = function(_, context)
+      promises.add(assert(vim.lsp.get_client_by_id(context.client_id)))
     end,
     ['precedent.showLocations'] = function(command, context)
       local argument = command.arguments[1] --[[@as { locations: lsp.Location[] }]]

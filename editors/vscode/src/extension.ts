@@ -7,6 +7,7 @@ import * as brief from "./brief";
 import { Capture } from "./capture";
 import * as commands from "./commands";
 import { setUpLlm } from "./llm";
+import * as promises from "./promises";
 import type { Row } from "./protocol";
 import { askAboutLearning, runFile } from "./run";
 import { Server, messageOf } from "./server";
@@ -37,6 +38,13 @@ export function activate(context: vscode.ExtensionContext): void {
     runFile: (uri: unknown) => runFile(context, server, uri instanceof vscode.Uri ? uri : undefined),
     fillForm: (uri: unknown) => answers.fillForm(server, uri),
     learnForForms: (uri: unknown) => answers.learn(server, uri),
+    readNotes: (uri: unknown) => promises.readNotes(server, uri),
+    briefBeforeMeeting: () => promises.briefBeforeMeeting(server),
+    confirmPromise: (row: Row) => brief.act(server, row, "confirm"),
+    reopenPromise: (row: Row) => brief.act(server, row, "reopen"),
+    cancelPromise: (row: Row) => brief.act(server, row, "cancel"),
+    setPromiseDate: (row: Row) => promises.edit(server, row, "due"),
+    setPromiseOwner: (row: Row) => promises.edit(server, row, "owner"),
     askQuestion: () => commands.askQuestion(server),
     searchMemory: () => commands.searchMemory(memory),
     clearSearch: () => commands.setSearch(memory),
@@ -51,6 +59,10 @@ export function activate(context: vscode.ExtensionContext): void {
   server.takenOver.set(
     "precedent.answers.approve",
     reported((argument: { askReason?: boolean }) => answers.approve(server, argument)),
+  );
+  server.takenOver.set(
+    "precedent.promises.add",
+    reported(({ uri }: { uri: string }) => promises.readNotes(server, vscode.Uri.parse(uri))),
   );
   server.takenOver.set("precedent.showLocations", commands.showLocations);
   server.takenOver.set(
@@ -70,6 +82,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new View(server, "brief"),
     new View(server, "apis"),
     new View(server, "mistakes"),
+    new View(server, "promises"),
     showStatus(server, capture),
     askAboutLearning(context, server),
     ...Object.entries(palette).map(([name, run]) =>

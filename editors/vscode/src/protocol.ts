@@ -23,7 +23,7 @@ export interface Check {
   fix: string | null;
 }
 
-export type ViewName = "brief" | "apis" | "mistakes" | "memory";
+export type ViewName = "brief" | "apis" | "mistakes" | "promises" | "memory";
 
 export interface Row {
   label: string;

@@ -14,7 +14,7 @@ const DOCUMENTS: lsp.DocumentSelector = [
   ...[
     "**/*.{html,htm,vue,jsp,jspx,jinja,jinja2,j2,njk}",
     "**/*.{properties,yml,yaml,json,toml,env,conf,gradle,gradle.kts}",
-    "**/*.{md,csv,tsv}",
+    "**/*.{md,markdown,txt,vtt,srt,csv,tsv}",
     "**/{.env*,pom.xml,requirements.txt,Pipfile,Dockerfile,Containerfile}",
   ].map((pattern) => ({ scheme: "file", pattern })),
 ];

@@ -277,6 +277,31 @@ const stories = {
     assert.match(fs.readFileSync(path.join(folder, "form.filled.csv"), "utf8"), /Headcount,47/);
   },
 
+  async "remember a meeting's promises, confirm one, close one, and be briefed"(open, scratch) {
+    const folder = path.join(scratch, "notes");
+    write(
+      path.join(folder, "sync.md"),
+      "# Sync, 2020-09-29\n\n- Dana: I'll send the deck by Friday.\n- Bo: If legal agrees, I'll publish the post.\n",
+    );
+    const code = await open({ folder, file: "sync.md" });
+    await code.see(`${STATUS} .codicon-bookmark`);
+    await code.select("send the deck");
+    await code.act("Remember the promises in these notes");
+    await code.see(NOTICE, "Dana promised to send the deck by 2 Oct 2020");
+    await code.see(".squiggly-warning");
+    await code.see(".monaco-editor .view-line", /Friday.*Fri.2.Oct.2020/);
+    await code.command("Focus on Promises View");
+    await code.row("Unconfirmed");
+    await code.screenshot("promises");
+    await code.clickRowButton("publish the post", "Confirm");
+    await code.seeNo(".sidebar .monaco-list-row", "Unconfirmed");
+    await code.clickRowButton("Dana · 2 Oct", "Mark as Done");
+    await code.seeNo(".squiggly-warning");
+    await code.command("Precedent: Brief Me Before a Meeting");
+    await code.choose("Dana");
+    await code.readPage("1 kept");
+  },
+
   async "an untrusted workspace is analysed, and can neither run code nor choose the program"(open, scratch) {
     write(
       path.join(scratch, "campus/.vscode/settings.json"),

@@ -57,6 +57,10 @@ function subcommands.answers(client, words)
   require('precedent.answers').run(client, words)
 end
 
+function subcommands.promises(client, words)
+  require('precedent.promises').run(client, words)
+end
+
 function subcommands.ask(client, words)
   with_text(words, 'Ask Precedent: ', function(question)
     server.execute(client, 'precedent.ask', { question = question })
@@ -206,6 +210,8 @@ function M.complete(lead, line)
   local words = vim.api.nvim_parse_cmd(line:sub(1, #line - #lead), {}).args or {}
   if words[1] == 'answers' then
     return require('precedent.answers').complete(lead, #words == 1)
+  elseif words[1] == 'promises' then
+    return require('precedent.promises').complete(lead, words[2])
   end
   local is_first = #words == 0
   return vim.tbl_filter(function(name)

@@ -26,11 +26,13 @@ local M = {}
 ---@field open table<string, boolean> what the user opened or closed, by the row's path
 ---@field lines table<integer, { row: precedent.Row, path: string, is_open: boolean }>
 
-local TITLES = { brief = 'Brief', apis = 'APIs', mistakes = 'Mistakes', memory = 'Memory' }
+local TITLES =
+  { brief = 'Brief', apis = 'APIs', mistakes = 'Mistakes', promises = 'Promises', memory = 'Memory' }
 local EMPTY = {
   brief = 'Nothing known needs you today. Add a calendar with :Precedent calendar.',
   apis = 'No HTTP API was found. Start Neovim in a folder that holds a service and the applications that call it.',
   mistakes = 'No mistakes yet. Run a Python or Java file with :Precedent run.',
+  promises = "No promises yet. Open a meeting's notes and run :Precedent promises add.",
   memory = 'Nothing is remembered yet. Dependencies, analyses and mistakes appear here as Precedent meets them.',
 }
 local KEYS = '<CR> go  <Tab> fold  K details  a act  D forget  q close'
