@@ -1,10 +1,6 @@
 //! Asking until a reply passes its check: waits, one corrected retry, then the fallback model.
 
-use std::{
-    path::PathBuf,
-    sync::atomic::{AtomicBool, Ordering},
-    time::Duration,
-};
+use std::{path::PathBuf, sync::atomic::AtomicBool, time::Duration};
 
 use serde_json::Value;
 
@@ -19,7 +15,6 @@ use crate::{
 const CHAT: &str = "chat/completions";
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
-const CANCEL_POLL: Duration = Duration::from_millis(20);
 const MOST_WAITS: u32 = 2;
 const MOST_SHRINKS: u32 = 3;
 /// Enough to drop everything optional, and an end for a server that refuses both names of the cap.
@@ -222,23 +217,7 @@ pub(crate) fn block_on<T>(
     cancelled: &AtomicBool,
     work: impl Future<Output = Result<T, Failure>>,
 ) -> Result<T, Failure> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .map_err(|cause| Failure::Busy(cause.to_string()))?;
-    let cancellation = async {
-        while !cancelled.load(Ordering::Relaxed) {
-            tokio::time::sleep(CANCEL_POLL).await;
-        }
-    };
-    let outcome = runtime.block_on(async {
-        tokio::select! {
-            biased;
-            () = cancellation => Err(Failure::Cancelled),
-            outcome = work => outcome,
-        }
-    });
-    // A name look-up that hangs must not hold up a cancellation.
-    runtime.shutdown_background();
-    outcome
+    let outcome =
+        precedent_web::block_on(cancelled, work).map_err(|cause| Failure::Busy(cause.to_string()))?;
+    outcome.unwrap_or(Err(Failure::Cancelled))
 }

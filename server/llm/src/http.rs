@@ -1,13 +1,16 @@
 //! One HTTP exchange with the endpoint: no redirects, a time limit and a size limit.
 
-use std::{error::Error, time::Duration};
+use std::time::Duration;
 
-use reqwest::{header, redirect};
+use precedent_web::{
+    body_up_to, client_for,
+    reqwest::{self, header},
+    root_cause,
+};
 use serde_json::Value;
 
 use crate::{Endpoint, Failure, settings::Key};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_REPLY_BYTES: usize = 4 << 20;
 
 pub(crate) struct Response {
@@ -24,20 +27,7 @@ pub(crate) struct Http<'a> {
 
 impl<'a> Http<'a> {
     pub(crate) fn new(endpoint: &'a Endpoint) -> Result<Self, Failure> {
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster")]
-        let _already_installed = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = reqwest::Client::builder()
-            .redirect(redirect::Policy::none())
-            .user_agent(concat!("precedent/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(endpoint.timeout);
-        if endpoint.is_local() {
-            builder = builder.no_proxy();
-            if endpoint.url.scheme() == "http" {
-                // A local model must work on a system that has no root certificates.
-                builder = builder.tls_certs_only([]);
-            }
-        }
+        let builder = client_for(&endpoint.url, endpoint.timeout);
         let client = builder.build().map_err(|error| unreachable(endpoint, &error))?;
         Ok(Self { endpoint, client })
     }
@@ -55,13 +45,9 @@ impl<'a> Http<'a> {
             request = request.bearer_auth(key);
         }
         let mut response = request.send().await.map_err(|error| self.failure(&error))?;
-        let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|error| self.failure(&error))? {
-            bytes.extend_from_slice(&chunk);
-            if bytes.len() > MAX_REPLY_BYTES {
-                return Err(Failure::Rejected(format!("it is larger than {} MiB", MAX_REPLY_BYTES >> 20)));
-            }
-        }
+        let bytes = body_up_to(&mut response, MAX_REPLY_BYTES).await.map_err(|error| self.failure(&error))?;
+        let bytes = bytes
+            .ok_or_else(|| Failure::Rejected(format!("it is larger than {} MiB", MAX_REPLY_BYTES >> 20)))?;
         Ok(Response {
             status: response.status().as_u16(),
             retry_after: retry_after(response.headers()),
@@ -82,10 +68,6 @@ impl<'a> Http<'a> {
 
 fn unreachable(endpoint: &Endpoint, error: &reqwest::Error) -> Failure {
     Failure::Unreachable { url: endpoint.url().to_owned(), cause: root_cause(error) }
-}
-
-fn root_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 /// `retry-after-ms`, else `retry-after` as seconds or as a date.

@@ -1,8 +1,8 @@
 //! The user's `[llm]` settings and the environment, resolved to one endpoint. A project supplies neither.
 
-use std::{fmt, net::IpAddr, num::NonZeroU32, time::Duration};
+use std::{fmt, num::NonZeroU32, time::Duration};
 
-use reqwest::Url;
+use precedent_web::reqwest::Url;
 use serde::Deserialize;
 
 use crate::Failure;
@@ -187,12 +187,7 @@ impl Endpoint {
 
     /// Whether the key would cross a network unencrypted.
     pub fn exposes_key(&self) -> bool {
-        self.key.is_some() && self.url.scheme() == "http" && !self.is_local()
-    }
-
-    pub(crate) fn is_local(&self) -> bool {
-        let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+        self.key.is_some() && self.url.scheme() == "http" && !precedent_web::is_local(&self.url)
     }
 
     /// Some servers repeat the key in their errors. Placeholders such as "none" are too short to hide.

@@ -1,26 +1,20 @@
 //! Feeds: their addresses, which hold tokens and so stay out of the memory and of every message, and fetching them.
 
-use std::{
-    collections::BTreeMap,
-    error::Error,
-    fs,
-    io::Write,
-    net::IpAddr,
-    path::PathBuf,
-    sync::atomic::{AtomicBool, Ordering},
-    time::Duration,
-};
+use std::{collections::BTreeMap, fs, io::Write, path::PathBuf, sync::atomic::AtomicBool, time::Duration};
 
 use anyhow::{Context as _, anyhow, bail, ensure};
 use precedent_base::short_id;
 use precedent_calendar::MAX_BYTES;
 use precedent_project::{Home, read_text};
-use reqwest::{StatusCode, Url, redirect};
+use precedent_web::{
+    block_on, body_up_to, client_for,
+    reqwest::{self, StatusCode, Url, redirect},
+    root_cause,
+};
 
 const HEADER: &str = "# The address of each calendar feed. Whoever has one can read that calendar.\n";
 const MOST_REDIRECTS: usize = 5;
 const LONGEST_ADDRESS: usize = 4096;
-const CANCEL_POLL: Duration = Duration::from_millis(20);
 
 /// It has no `Debug` or `Display`, so that it cannot end up in a message.
 #[derive(Clone)]
@@ -53,27 +47,9 @@ impl Address {
         self.0.host_str().unwrap_or("the server")
     }
 
-    fn is_local(&self) -> bool {
-        let host = self.host().trim_matches(['[', ']']);
-        host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
-    }
-
     /// Blocks until it ends or `cancelled` is set.
     pub(super) fn fetch(&self, patience: Duration, cancelled: &AtomicBool) -> anyhow::Result<Vec<u8>> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let cancellation = async {
-            while !cancelled.load(Ordering::Relaxed) {
-                tokio::time::sleep(CANCEL_POLL).await;
-            }
-        };
-        let outcome = runtime.block_on(async {
-            tokio::select! {
-                () = cancellation => Err(anyhow!("reading it was cancelled")),
-                outcome = self.download(patience) => outcome,
-            }
-        });
-        runtime.shutdown_background();
-        outcome
+        block_on(cancelled, self.download(patience))?.context("reading it was cancelled")?
     }
 
     async fn download(&self, patience: Duration) -> anyhow::Result<Vec<u8>> {
@@ -94,33 +70,18 @@ impl Address {
             }
             status => bail!("{host} answered {status}"),
         }
-        let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(failure)? {
-            bytes.extend_from_slice(&chunk);
-            ensure!(bytes.len() <= MAX_BYTES, precedent_calendar::Error::TooLarge);
-        }
-        Ok(self.without_tokens(bytes))
+        let bytes = body_up_to(&mut response, MAX_BYTES).await.map_err(failure)?;
+        Ok(self.without_tokens(bytes.ok_or(precedent_calendar::Error::TooLarge)?))
     }
 
     fn client(&self, patience: Duration) -> reqwest::Result<reqwest::Client> {
-        #[allow(deprecated, reason = "the provider that the LLM's client uses too")]
-        let _already_installed = rustls::crypto::ring::default_provider().install_default();
         let is_encrypted = self.0.scheme() == "https";
         let redirects = redirect::Policy::custom(move |attempt| match attempt.url().scheme() {
             _ if attempt.previous().len() > MOST_REDIRECTS => attempt.error("it redirects too often"),
             "http" if is_encrypted => attempt.error("it redirects to an address that is not encrypted"),
             _ => attempt.follow(),
         });
-        let builder = reqwest::Client::builder()
-            .redirect(redirects)
-            .referer(false)
-            .user_agent(concat!("precedent/", env!("CARGO_PKG_VERSION")))
-            .timeout(patience);
-        match (self.is_local(), is_encrypted) {
-            (true, false) => builder.no_proxy().tls_certs_only([]).build(),
-            (true, true) => builder.no_proxy().build(),
-            (false, _) => builder.build(),
-        }
+        client_for(&self.0, patience).redirect(redirects).referer(false).build()
     }
 
     /// Some feeds quote their own address, in their name or in each event's link.
@@ -135,10 +96,6 @@ impl Address {
         }
         quoted.iter().fold(unfolded, |text, token| text.replace(token, "[secret]")).into_bytes()
     }
-}
-
-fn root_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 /// `feeds.toml`. It is apart from `config.toml`, which people commit with their dotfiles.
