@@ -264,6 +264,7 @@ const stories = {
       await code.see(NOTICE, notice);
     }
     await code.see(".codelens-decoration", "1 filled, 1 gap");
+    await code.command("Notifications: Clear All Notifications");
     await code.select("46");
     await code.page.keyboard.type("47");
     await code.see(".codelens-decoration", "Record this edit");

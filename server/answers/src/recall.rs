@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    Knowledge, Status,
+    Kind, Knowledge, Status,
     answer::Proposal,
     ask::{ASIDE, Ask, coverage::SELECTING},
     english::{
         claims::{largest_amount, standards},
-        terms::{Terms, has},
+        terms::{Terms, has, telling},
     },
     knowledge::{Content, Entry},
 };
@@ -82,7 +82,7 @@ impl Knowledge {
         };
         let is_doubtful = match &entry.content {
             Content::Earlier(earlier, _) => self.misfit(ask, earlier, false).is_some(),
-            Content::Paper(..) => !ask.wants_attachment && ask.kind != crate::Kind::YesNo,
+            Content::Paper(..) => !ask.wants_attachment && ask.kind != Kind::YesNo,
             Content::Statement(_) => false,
         };
         // A label that says little besides is the likelier to be meant.
@@ -100,7 +100,16 @@ impl Knowledge {
     /// Without a model: the best evidence, word for word, for a person to judge.
     pub(crate) fn offer(&self, ask: &Ask) -> Proposal {
         let mut hits = self.recall(ask, &[]);
-        hits.retain(|hit| hit.coverage >= LEAST_COVERAGE);
+        // A yes or a no must be close indeed, to bear on a question that asks for neither.
+        let is_verdict =
+            |at: usize| self.entries[at].earlier().is_some_and(|(_, asked)| asked.kind == Kind::YesNo);
+        let least = |at| {
+            if ask.kind != Kind::YesNo && is_verdict(at) { 2.0 * LEAST_COVERAGE } else { LEAST_COVERAGE }
+        };
+        // The name of its section alone says too little.
+        let own = telling(&ask.text);
+        let is_on_topic = |at: usize| own.is_empty() || own.iter().any(|term| self.entries[at].holds(term));
+        hits.retain(|hit| hit.coverage >= least(hit.at) && is_on_topic(hit.at));
         let recalled = hits.iter().map(|hit| hit.at).collect();
         let Some(best) = hits.first() else {
             return Proposal::new(Status::Gap, "", "Nothing that is remembered bears on this.", Vec::new());

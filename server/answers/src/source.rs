@@ -88,16 +88,14 @@ impl Source {
             |question: &Question| matches!(document.blocks[question.given.blocks.start], Block::Table(_));
         let (asked, answered) =
             (questions.len(), questions.iter().filter(|it| !it.given.answer.is_empty()).count());
-        let is_form = questions
-            .iter()
-            .filter(|it| in_table(it) || wording::asks(&it.text) || wording::is_request(&it.text))
-            .count()
-            > 2;
-        if is_form
-            && !has_labels
-            && answered * 4 < asked
-            && questions.iter().all(|it| it.given.detail.is_empty())
-        {
+        // A policy has commands and a blank table for signatures too, but few questions and much else.
+        let asks_in_prose =
+            questions.iter().filter(|it| !in_table(it) && wording::asks(&it.text)).count() > 1;
+        let is_form = asked > 2 && (asks_in_prose || questions.iter().any(in_table));
+        let is_mostly_questions =
+            4 * questions.iter().map(|it| it.text.len()).sum::<usize>() > whole_text(document).len();
+        let has_details = questions.iter().any(|it| !it.given.detail.is_empty());
+        if is_form && is_mostly_questions && !has_labels && !has_details && answered * 4 < asked {
             return true;
         }
         for question in questions {
@@ -111,7 +109,8 @@ impl Source {
                 }),
                 Block::Text(_) if question.given.is_unlabelled => {
                     !has_labels
-                        && (wording::asks(&question.text) || is_form && wording::is_request(&question.text))
+                        && (wording::asks(&question.text)
+                            || asks_in_prose && wording::is_request(&question.text))
                 }
                 Block::Text(_) => true,
             };

@@ -125,7 +125,7 @@ pub(super) fn sectioned_workbook() -> Vec<u8> {
         "ORG-01|='Back end'!A1→Company name|_|_",
         "ORG-02|='Back end'!A2→Number of employees||_",
         "ORG-03|Telephone",
-        "Safeguards||Answer|Additional Information",
+        "Security Questions||Answer|Additional Information",
         "SEC-01|='Back end'!A3→Is MFA mandatory for all employees?|_|_",
         "SEC-02|Do you sell customer data?|_",
         "SEC-03|Do you operate a data center?|_",
@@ -136,6 +136,11 @@ pub(super) fn sectioned_workbook() -> Vec<u8> {
     workbook(&[
         ("Read me", &["Thank you for your time.", "Send the workbook back by mail."], ""),
         ("Questions", &form, dropdown),
+        (
+            "For analysts",
+            &["Security||Reason for Question", "SEC-02|Do you sell customer data?|Trust matters."],
+            "",
+        ),
         (".Back end", &back_end, ""),
     ])
 }

@@ -51,6 +51,11 @@ end
 ---@param client_id integer
 ---@return boolean
 function M.document(params, client_id)
+  -- A jump to a location fails in an empty window, which is where a form is often filled from.
+  if vim.endswith(params.uri, '.review.md') then
+    vim.cmd.drop(vim.fn.fnameescape(vim.uri_to_fname(params.uri)))
+    return true
+  end
   if vim.endswith(params.uri, '.md') and not params.selection then
     page(vim.uri_to_fname(params.uri), client_id)
     return true

@@ -50,6 +50,10 @@ impl OwnNames {
                 .as_ref()
                 .map_or_else(|| text.to_owned(), |name| name.replace_all(text, "your company").into_owned())
         };
-        Ask::new(&plain(question), &plain(context))
+        // "The vendor" is whoever fills the form in, and so is the one in "Vendor address".
+        let role = pattern!(
+            r"(?i)\bthe (?:vendor|supplier|contractor)\b|^(?:vendor|supplier|contractor)(?:['’]s)? (name|address|phone|telephone|e-?mail|website|contact)\b"
+        );
+        Ask::new(role.replace_all(&plain(question), "your company $1").trim_end(), &plain(context))
     }
 }

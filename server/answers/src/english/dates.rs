@@ -124,3 +124,10 @@ pub(crate) fn expiry(text: &str) -> Option<Reading> {
 pub(crate) fn year(text: &str) -> Option<i16> {
     pattern!(r"\b(?:18|19|20)[0-9]{2}\b").find(text)?.as_str().parse().ok()
 }
+
+/// A spreadsheet's count of days, which is what a date becomes when it loses its format.
+pub(crate) fn serial(text: &str) -> Option<Reading> {
+    const THIS_CENTURY: std::ops::Range<i32> = 36_526..73_051;
+    let days = text.trim_end_matches(".0").parse().ok().filter(|days| THIS_CENTURY.contains(days))?;
+    Some(Reading::Day(jiff::civil::date(1899, 12, 30).saturating_add(jiff::Span::new().days(days))))
+}

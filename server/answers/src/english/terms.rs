@@ -1,6 +1,7 @@
 //! What a text is about, as terms that are the same however it is worded.
 
 use std::{
+    cell::RefCell,
     collections::{BTreeSet, HashMap, HashSet},
     sync::LazyLock,
 };
@@ -31,6 +32,8 @@ const NUMBER_WORDS: &str = "one two three four five six seven eight nine ten ele
     fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred";
 const NEGATIONS: [&str; 7] = ["not", "no", "never", "without", "cannot", "neither", "nor"];
 const LONGEST_PHRASE: usize = 6;
+const LONGEST_CACHED: usize = 300;
+const MOST_CACHED: usize = 20_000;
 
 /// A list of words, compared as terms.
 pub(crate) struct Words(&'static str, std::sync::OnceLock<HashSet<String>>);
@@ -128,6 +131,20 @@ pub(crate) fn stems(text: &str) -> Vec<String> {
 
 /// The stems in order, each synonym replaced.
 pub(crate) fn sequence(text: &str) -> Vec<String> {
+    // The same labels, headings and key words are read again for every question.
+    thread_local!(static KNOWN: RefCell<HashMap<String, Vec<String>>> = RefCell::default());
+    if text.len() > LONGEST_CACHED {
+        return uncached_sequence(text);
+    }
+    KNOWN.with_borrow_mut(|known| {
+        if known.len() > MOST_CACHED {
+            known.clear();
+        }
+        known.entry(text.to_owned()).or_insert_with(|| uncached_sequence(text)).clone()
+    })
+}
+
+fn uncached_sequence(text: &str) -> Vec<String> {
     let stems = SYNONYMS.word_for_word(stems(text));
     let (mut terms, mut rest) = (Vec::new(), &stems[..]);
     while !rest.is_empty() {

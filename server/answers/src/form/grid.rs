@@ -5,6 +5,9 @@ use precedent_documents::{Block, Document, Format, Role, Row, Slot, Table};
 use super::{Form, FormError, Given, Layout, Question, Target, headers::Columns, tables, wording};
 use crate::english::{dates, excerpt, pattern};
 
+const LONGEST_LABEL: usize = 60;
+const MOST_FORMULAS_A_QUESTION: usize = 10;
+
 struct Grid<'a> {
     table: &'a Table,
     block: usize,
@@ -25,12 +28,18 @@ pub(super) fn read(document: &Document, layout: &Layout) -> Result<Form, FormErr
             _ => None,
         });
         let section = heading.unwrap_or_else(|| table.name.clone());
-        let mut grid = Grid { table, block, format: document.format, section, form };
+        let mut grid = Grid { table, block, format: document.format, section, form: Form::default() };
         match grid.read(layout) {
             Ok(()) => is_any_read = true,
             Err(error) => unknown_column = Some(error),
         }
-        form = grid.form;
+        // A sheet whose answers are nearly all formulas is a report on the others.
+        if !layout.sheets.is_empty()
+            || grid.form.calculated <= MOST_FORMULAS_A_QUESTION * grid.form.questions.len()
+        {
+            form.questions.extend(grid.form.questions);
+            form.calculated += grid.form.calculated;
+        }
     }
     unknown_column.filter(|_| !is_any_read).map_or(Ok(form), Err)
 }
@@ -42,6 +51,7 @@ impl Grid<'_> {
         let header =
             (start..table.rows.len()).find_map(|index| Some((index, Columns::headed(table, index)?.0)));
         let is_told = layout.question_column.is_some() || layout.header_row.is_some();
+        let header_is_guessed = header.is_none() && !is_told;
         let (first_header, columns) = match header {
             Some(found) => found,
             None => match Columns::guessed(table).filter(|columns| is_told || self.is_form(columns)) {
@@ -65,10 +75,27 @@ impl Grid<'_> {
                 index >= first_header || is_numbered || row.text(columns.question).ends_with('?');
             if is_in_body && layout.header_row != Some(row.line) && !names_columns(row, layout) {
                 self.row(index, &columns);
+                if header_is_guessed {
+                    self.further_pairs(index, &columns);
+                }
             }
             index += 1;
         }
         Ok(())
+    }
+
+    /// "Phone | _ | Email | _" has a second label on its row.
+    fn further_pairs(&mut self, index: usize, first: &Columns) {
+        let row = &self.table.rows[index];
+        let is_blank =
+            |at: usize| row.cells.get(at).is_some_and(|it| !it.is_covered && wording::is_blank(&it.text));
+        let is_label = |at: &usize| {
+            let label = row.cells.get(*at).filter(|it| !it.is_formula && !wording::is_blank(&it.text));
+            label.is_some_and(|it| it.text.len() < LONGEST_LABEL) && is_blank(at - 1) && is_blank(at + 1)
+        };
+        for question in (first.answer + 1..).step_by(2).take_while(is_label) {
+            self.row(index, &Columns { question, answer: question + 1, ..Columns::default() });
+        }
     }
 
     /// With no header, it takes questions to make a form, or labels with empty cells beside them.
@@ -83,9 +110,13 @@ impl Grid<'_> {
             columns.answer == columns.question + 1
                 && cell.is_some_and(|it| !it.is_covered && wording::is_blank(&it.text))
         };
-        let is_label = |row: &Row| self.format != Format::Xlsx || row.text(columns.question).len() < 60;
-        share(&|row| wording::asks(row.text(columns.question))) >= 34
-            || (rows.len() > 1 && share(&|row| has_blank(row) && is_label(row)) >= 67)
+        let is_label =
+            |row: &Row| self.format != Format::Xlsx || row.text(columns.question).len() < LONGEST_LABEL;
+        // Questions with text beside them, such as guidance for whoever marks the form, are not being asked.
+        let is_beside = |row: &Row| row.texts().all(|(at, _)| at <= columns.question || at >= columns.answer);
+        share(&|row| wording::asks(row.text(columns.question)) && is_beside(row)) >= 34
+            || ((rows.len() > 1 || self.format == Format::Docx)
+                && share(&|row| has_blank(row) && is_label(row)) >= 67)
     }
 
     fn row(&mut self, index: usize, columns: &Columns) {
@@ -135,6 +166,19 @@ impl Grid<'_> {
             line: row.line,
             ..Question::default()
         };
+        // A table of one column has each answer under its question.
+        let below = self
+            .table
+            .rows
+            .get(index + 1)
+            .filter(|below| question.target.is_none() && below.texts().count() == 0);
+        if below.is_some_and(|below| below.cells.get(columns.question).is_some_and(|cell| !cell.is_covered)) {
+            question.target = Some(Target::Text(Slot::Cell {
+                block: self.block,
+                row: index + 1,
+                column: columns.question,
+            }));
+        }
         question.choices.retain(|choice| !wording::is_blank(choice));
         let boxes = wording::box_labels(&question.given.answer);
         if !columns.ticks.is_empty() {

@@ -16,6 +16,8 @@ enum Purpose {
     Answer,
     /// Holds the answers, unless another column is headed "Answer".
     Detail,
+    /// Holds the answers beside a column of requirements, and is a section's name anywhere else.
+    Verdict,
     Tick,
     Year,
     Section,
@@ -40,11 +42,18 @@ pub(super) struct Columns {
 }
 
 fn purpose(header: &str) -> Option<Purpose> {
-    if header.len() > LONGEST_HEADER || header.contains('?') {
+    if pattern!(r"(?i)^(?:compliant|comply|compliance|met|in place|implemented)\??(?: ?\(.*\))?$")
+        .is_match(header)
+    {
+        return Some(Purpose::Verdict);
+    } else if header.len() > LONGEST_HEADER || header.contains('?') {
         return None;
     }
     let header = pattern!(r"\([^)]*\)|[*:.]").replace_all(header, " ").trim().to_lowercase();
     let header = header.split_whitespace().collect::<Vec<_>>().join(" ");
+    if pattern!(r"\b(?:for|of|about|on) (?:the |this )?(?:question|answer)").is_match(&header) {
+        return None;
+    }
     let purposes = [
         (
             Purpose::Id,
@@ -89,7 +98,9 @@ impl Columns {
     /// The columns that the row at `index` heads, and how many rows the header takes.
     pub(super) fn headed(table: &Table, index: usize) -> Option<(Self, usize)> {
         let row = &table.rows[index];
-        if row.texts().any(|(_, text)| wording::is_id(text) && purpose(text).is_none() || text.ends_with('?'))
+        if row
+            .texts()
+            .any(|(_, text)| (wording::is_id(text) || text.ends_with('?')) && purpose(text).is_none())
         {
             return None;
         }
@@ -107,11 +118,26 @@ impl Columns {
         purposes.retain(|(at, ..)| ticks.iter().all(|(tick, _)| tick != at));
         let all = |wanted| purposes.iter().filter(move |(_, purpose, _)| *purpose == wanted);
         let first = |wanted| all(wanted).next().map(|(at, ..)| *at);
-        let named = first(Purpose::Question).or(first(Purpose::Topic));
-        let years: Vec<_> = all(Purpose::Year).map(|(at, _, text)| (*at, (*text).to_owned())).collect();
-        let years = if years.len() > 1 && named.is_some() { years } else { Vec::new() };
-        let answer = ticks.first().or(years.first()).map(|(at, _)| *at).or(first(Purpose::Answer));
         let body = &table.rows[index + height..];
+        // Over a column of ids, "Required questions" is the name of a section.
+        let holds_ids = |at: &usize| {
+            let sample = || body.iter().take(5).map(|row| row.text(*at)).filter(|text| !text.is_empty());
+            2 * sample().filter(|text| wording::is_id(text)).count() > sample().count()
+        };
+        let named =
+            all(Purpose::Question).chain(all(Purpose::Topic)).map(|(at, ..)| *at).find(|at| !holds_ids(at));
+        let years: Vec<_> = all(Purpose::Year).map(|(at, _, text)| (*at, (*text).to_owned())).collect();
+        let years = if years.len() > 1 && (named.is_some() || years.len() == row.texts().count()) {
+            years
+        } else {
+            Vec::new()
+        };
+        let answer = ticks
+            .first()
+            .or(years.first())
+            .map(|(at, _)| *at)
+            .or(first(Purpose::Answer))
+            .or(first(Purpose::Verdict).filter(|at| named.is_some_and(|named| named < *at)));
         let (question, answer) = match (named, answer) {
             (Some(question), Some(answer)) => (question, answer),
             (None, Some(answer)) if row.texts().count() > 1 => (wordiest(body, answer)?, answer),

@@ -26,7 +26,7 @@ pub(super) fn read(document: &Document, is_all_prose: bool) -> Vec<Question> {
     let is_outline = is_all_prose && !(0..document.blocks.len()).any(is_question);
     let (mut questions, mut section) = (Vec::new(), "");
     for (index, text) in (0..document.blocks.len()).filter_map(|index| Some((index, text_at(index)?))) {
-        let is_instruction = !is_all_prose && wording::is_request(&text.text);
+        let is_instruction = !is_all_prose && text.role == Role::Paragraph && wording::is_request(&text.text);
         if is_instruction || !(if is_outline { is_empty_section(index) } else { is_question(index) }) {
             if matches!(text.role, Role::Heading(_)) {
                 section = &text.text;
@@ -111,7 +111,8 @@ fn question(index: usize, text: &Text, following: &[&Text], section: &str) -> Qu
         id: id.to_owned(),
         text: wording::bare(words),
         section: section.to_owned(),
-        target: Some(Target::Text(slot)),
+        // "Name: ___ Date: ___" has two places, and one answer would go in the wrong one.
+        target: (!wording::bare(words).contains("___")).then_some(Target::Text(slot)),
         given: Given {
             answer: answer.join("\n"),
             is_unlabelled: labelled.is_none(),

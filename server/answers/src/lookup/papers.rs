@@ -218,7 +218,7 @@ impl Knowledge {
                 held[0].number.clone()
             }
             (Kind::YesNo, true) if doubt.is_none() => format!("Yes. Attached: {citations}."),
-            (Kind::YesNo, false) if doubt.is_none() => format!("Yes. {citations}."),
+            (Kind::YesNo, false) if doubt.is_none() => format!("Yes. On file: {citations}."),
             (_, true) => format!("Attached: {citations}."),
             (_, false) => format!("On file: {citations}."),
         };

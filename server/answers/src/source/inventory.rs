@@ -200,7 +200,12 @@ fn read_expiry(
     let is_endless = pattern!(
         r"(?i)^(?:[-–—]*|n/?a|none|nil|never|no(?:t| expiry)\b.*|does not expire|permanent|perpetual|lifetime|indefinite\w*)$"
     );
-    match dates::all(text).last().copied().or_else(|| dates::expiry(&paper.notes)) {
+    match dates::all(text)
+        .last()
+        .copied()
+        .or_else(|| dates::serial(text))
+        .or_else(|| dates::expiry(&paper.notes))
+    {
         Some(reading) => {
             let ambiguous =
                 || AmbiguousDate { line, text: if text.is_empty() { &paper.notes } else { text }.to_owned() };

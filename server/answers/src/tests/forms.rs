@@ -15,6 +15,7 @@ fn tables_are_found_however_they_are_saved() {
         "Vendor questions\nSent 2 March\n\nID\tQuestion\n1\tCompany name\n\n2\tDo you log, and why?\n",
         "1,Company name\n2,\"Do you log, and why?\"\n",
         "#,Question,Answer\n,GENERAL,\n1,Company name,Select one\n#,Question,Answer\n2,\"Do you log, and why?\",\n,© Someone,\n",
+        "Ref,Requirement,Compliant?,Comments\nA,General,,\n1,Company name,,\n2,\"Do you log, and why?\",,\n",
         "No,Question,Yes,No,N/A\n1,Company name,,,\n2,\"Do you log, and why?\",,,\n",
     ] {
         assert_eq!(
@@ -48,8 +49,15 @@ fn a_question_that_leans_on_another_carries_it() {
 
 #[test]
 fn a_column_for_each_year_is_a_question_for_each() {
-    let text = "Particulars,2024,2025\nTurnover,,\n";
-    assert_eq!(found("f.csv", text, &Layout::default()).unwrap(), ["1 Turnover 2024", "2 Turnover 2025"]);
+    for text in ["Particulars,2024,2025\nTurnover,,\n", ",2024,2025\nTurnover,,\n"] {
+        assert_eq!(found("f.csv", text, &Layout::default()).unwrap(), ["1 Turnover 2024", "2 Turnover 2025"]);
+    }
+}
+
+#[test]
+fn labels_may_stand_side_by_side() {
+    let labels = found("f.csv", "Phone,,Email,\nCity,,,\n", &Layout::default()).unwrap();
+    assert_eq!(labels, ["1 Phone", "2 Email", "3 City"]);
 }
 
 #[test]

@@ -70,9 +70,15 @@ fn an_ambiguous_expiry_is_never_guessed() {
     assert!(expiry("Permit,03/04/2026", None).unwrap_err().starts_with("line 2: \"03/04/2026\" could have"));
     assert_eq!(expiry("Permit,03/04/2026", Some(DateOrder::MonthFirst)).unwrap(), "2026-03-04");
     assert_eq!(expiry("Permit,03/04/2026\nLicence,31/12/2026", None).unwrap(), "2026-04-03");
-    for date in
-        ["3 April 2026", "\"Apr 3, 2026\"", "03-Apr-26", "3.4.2026", "2026/04/03", "2026-04-03 00:00:00"]
-    {
+    for date in [
+        "3 April 2026",
+        "\"Apr 3, 2026\"",
+        "03-Apr-26",
+        "3.4.2026",
+        "46115",
+        "2026/04/03",
+        "2026-04-03 00:00:00",
+    ] {
         assert_eq!(expiry(&format!("Permit,{date}"), None).unwrap(), "2026-04-03", "{date}");
     }
 }
@@ -126,4 +132,15 @@ fn a_documents_age_is_checked_where_the_question_limits_it() {
         "Attach a solvency certificate not older than one year | filled
         Attach a solvency certificate issued within the last 6 months | review",
     );
+}
+
+#[test]
+fn a_policy_with_commands_and_a_table_to_sign_is_no_form() {
+    let company = Company::unknown();
+    let policy = "# Incident Policy\n\nEvery incident is reported to the duty engineer within one hour of being noticed, \
+        by day or by night, and is written up afterwards for the whole team to read.\n\n\
+        1. Identify the systems\n2. Describe the harm\n3. List the clients\n\n\
+        Clients are told within two days, by mail and by telephone.\n\n| Name | |\n|-|-|\n| Signature | |\n| Date | |\n";
+    company.learn("incident-policy.md", policy);
+    company.expect("Do you have an incident policy? | filled \n When are clients told? | review | ~two days \n List the clients | open");
 }

@@ -1,4 +1,4 @@
-//! A made-up company, taught from the files in `company/`.
+//! A made-up company, taught from the files in `examples/bids/company`.
 
 mod drafts;
 mod forms;
@@ -38,9 +38,9 @@ impl Company {
 
     fn new() -> Self {
         let company = Self::unknown();
-        company.learn("profile.md", include_str!("company/profile.md"));
-        company.learn("documents.csv", include_str!("company/documents.csv"));
-        company.learn("earlier.csv", include_str!("company/earlier.csv"));
+        company.learn("profile.md", include_str!("../../../../examples/bids/company/profile.md"));
+        company.learn("documents.csv", include_str!("../../../../examples/bids/company/documents.csv"));
+        company.learn("earlier.csv", include_str!("../../../../examples/bids/company/earlier.csv"));
         company
     }
 

@@ -32,6 +32,8 @@ fn fields_are_looked_up_in_other_words() {
         Telephone number | filled | 0113 496 0100
         Phone and e-mail address | filled | Phone: 0113 496 0100; Email: office@harrowlane.example
         How many employees do you have? | filled | 46
+        Vendor address | filled | 14 Harrow Lane, Leeds LS1 4AB
+        How many employees does the supplier have? | filled | 46
         Headcount | filled | 46
         Name of the CEO | filled | Imogen Achterberg
         Bank account number | filled | 40211873
@@ -91,7 +93,7 @@ fn figures_are_a_timeline_with_the_newest_first() {
 fn documents_are_held_or_they_are_a_gap() {
     let company = Company::new();
     company.expect(
-        "Are you ISO 27001 certified? | filled | Yes. ISO/IEC 27001:2022 certificate, number IS 770214, valid until 2027-05-31.
+        "Are you ISO 27001 certified? | filled | Yes. On file: ISO/IEC 27001:2022 certificate, number IS 770214, valid until 2027-05-31.
         Attach a copy of your information security policy | filled | Attached: Information security policy.
         Do you have a documented security policy in place? | filled | ~Yes
         Do you carry professional liability insurance? If yes, attach the certificate. | filled | ~Yes. Attached

@@ -197,8 +197,10 @@ fn fill(
         (cli.workspace()?, cli.folder().join(form), copy.out.map(|out| cli.folder().join(out)));
     out.as_ref().map(|out| Desk::check_copy(&form, out)).transpose()?;
     let progress = |step: Step<'_>| match step {
+        Step::LookingUp { done, total } => show_progress(&format!("Looking up {} of {total}", done + 1)),
         Step::Summary(summary) if !cli.is_json() => {
-            drop(output::styled(&format!("{}\n", terminal_text(&summary.to_string()))))
+            show_progress("");
+            output::styled(&format!("{}\n", terminal_text(&summary.to_string()))).ok();
         }
         Step::Summary(_) => {}
         Step::Drafting { done, total, message } => {

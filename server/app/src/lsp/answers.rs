@@ -83,6 +83,9 @@ pub(super) fn fill(call: &mut Call<'_>) -> anyhow::Result<Reply> {
         "Filling the form",
         |task| {
             filling.run(&task.cancelled, &|step| match step {
+                Step::LookingUp { done, total } => {
+                    task.progress.report(format!("Looking up {} of {total}", done + 1), None)
+                }
                 Step::Summary(summary) => {
                     task.progress.report(summary.to_string().trim_end().replace('\n', " "), None)
                 }

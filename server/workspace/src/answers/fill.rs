@@ -20,6 +20,9 @@ use crate::{
     llm::{self, NoLlm},
 };
 
+const CANCELLED: &str = "it was cancelled, and nothing was written";
+const PROGRESS_STEP: usize = 25;
+
 /// A form that is about to be filled.
 pub struct Filling {
     desk: Desk,
@@ -32,7 +35,11 @@ pub struct Filling {
 }
 
 pub enum Step<'a> {
-    /// Comes first.
+    LookingUp {
+        done: usize,
+        total: usize,
+    },
+    /// Comes before any drafting.
     Summary(&'a Summary),
     Drafting {
         done: usize,
@@ -106,11 +113,17 @@ impl Filling {
         };
         let form = read().with_context(|| format!("cannot fill {name}"))?;
         let (review_path, form_name) = self.review_file()?;
-        let mut answers: Vec<_> =
-            form.questions.iter().map(|it| self.knowledge.answer(it, &form_name)).collect();
+        let mut answers = Vec::new();
+        for (done, question) in form.questions.iter().enumerate() {
+            ensure!(!cancelled.load(Ordering::Relaxed), CANCELLED);
+            if done % PROGRESS_STEP == 0 {
+                progress(Step::LookingUp { done, total: form.questions.len() });
+            }
+            answers.push(self.knowledge.answer(question, &form_name));
+        }
         progress(Step::Summary(&Summary::of(&form, &answers, &self.knowledge)));
         self.draft(&form, &mut answers, cancelled, progress);
-        ensure!(!cancelled.load(Ordering::Relaxed), "it was cancelled, and nothing was written");
+        ensure!(!cancelled.load(Ordering::Relaxed), CANCELLED);
 
         let summary = Summary::of(&form, &answers, &self.knowledge);
         let (pairs, earlier) =
