@@ -63,7 +63,10 @@ impl Knowledge {
         let stated = || {
             let stated =
                 self.years_in_business(ask).or_else(|| self.figures(ask)).or_else(|| self.fields(ask));
-            stated.or_else(|| self.section(ask)).map(|proposal| self.with_claims_checked(proposal))
+            stated.or_else(|| self.section(ask)).map(|proposal| {
+                let misshapen = ask.misshapen(&proposal.text);
+                self.with_claims_checked(proposal.doubting(misshapen))
+            })
         };
         if ask.kind == Kind::Text {
             return stated();

@@ -95,6 +95,7 @@ impl Knowledge {
                 rival.map(|(other, ..)| format!("{} answers otherwise.", self.entries[*other].fact.source)),
             )
             .doubting(self.misfit(ask, earlier, false))
+            .doubting(ask.misshapen(&earlier.answer))
             .doubting(
                 ask.wants_attachment.then_some("It asks for an attachment, which an earlier answer is not."),
             );

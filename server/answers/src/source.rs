@@ -159,14 +159,17 @@ fn whole_text(document: &Document) -> String {
     texts(document).collect::<Vec<_>>().join(" ")
 }
 
-/// The heading that opens the file, unless others share its level.
+/// The heading that opens the file, if it names the company or no other shares its level.
 fn title(document: &Document) -> &str {
     let mut headings = document.blocks.iter().enumerate().filter_map(|(index, block)| match block {
         Block::Text(text) if matches!(text.role, Role::Heading(_)) => Some((index, text)),
         _ => None,
     });
     let first = headings.next().filter(|(index, _)| *index < 2).map(|(_, text)| text);
-    first.filter(|first| headings.all(|(_, other)| other.role != first.role)).map_or("", |first| &first.text)
+    let company = pattern!(r"(?i)\b(?:ltd|limited|inc|llc|llp|plc|gmbh|corp|profile)\W*$");
+    first
+        .filter(|first| company.is_match(&first.text) || headings.all(|(_, other)| other.role != first.role))
+        .map_or("", |first| &first.text)
 }
 
 fn own_date(document: &Document) -> Option<Date> {

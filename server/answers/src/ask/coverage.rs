@@ -2,7 +2,7 @@
 
 use super::{Ask, Kind};
 use crate::english::{
-    claims::is_denial,
+    claims::{currencies, is_denial},
     pattern, polarity,
     terms::{Terms, Words, telling},
 };
@@ -64,6 +64,25 @@ impl Ask {
             let explains = rest.split_whitespace().count() >= FEWEST_EXPLAINING_WORDS;
             is_so != found.get(1).is_some() || (found.get(2).is_some() && explains)
         })
+    }
+
+    /// Why a value that has the right label is still not the kind of thing that is asked for.
+    pub(crate) fn misshapen(&self, said: &str) -> Option<&'static str> {
+        let wants_code =
+            pattern!(r"(?i)\b(?:number|no\.?|code|id)\W*$").is_match(&self.text) && self.kind == Kind::Field;
+        let is_code = |word: &str| word.contains(|it: char| it.is_ascii_digit()) && word.len() > 3;
+        let has_code = said.split(' ').any(is_code) || !said.contains(char::is_lowercase) || is_denial(said);
+        let wants_more = pattern!(r"(?i)\b(?:list|names?|describe|explain|details?|which|what|who|how)\b")
+            .is_match(&self.text);
+        let (asked, given) = (currencies(&self.text), currencies(said));
+        if wants_code && !has_code {
+            Some("The question asks for a number, and the value holds none.")
+        } else if wants_more && self.kind != Kind::YesNo && polarity(said) == Some((true, "")) {
+            Some("The question asks for more than a yes.")
+        } else {
+            (!asked.is_empty() && !given.is_empty() && asked.is_disjoint(&given))
+                .then_some("It is in another currency.")
+        }
     }
 
     /// Whether `said`, the answer to `other`, answers this question too.

@@ -64,6 +64,19 @@ pub(crate) fn quantities(text: &str) -> BTreeSet<String> {
     pairs.filter_map(|pair| Some(format!("{} {}", pair[0], &unit.captures(&pair[1])?[1]))).collect()
 }
 
+pub(crate) fn currencies(text: &str) -> BTreeSet<char> {
+    let named =
+        pattern!(r"(?i)[$€£₹]|\b(?:usd|dollars?|eur|euros?|gbp|pounds|inr|rs|rupees)\b").find_iter(text);
+    let sign = |name: String| match name.chars().next()? {
+        'u' | 'd' => Some('$'),
+        'e' => Some('€'),
+        'g' | 'p' => Some('£'),
+        'i' | 'r' => Some('₹'),
+        sign => Some(sign),
+    };
+    named.filter_map(|name| sign(name.as_str().to_lowercase())).collect()
+}
+
 /// The largest sum of money that the text names.
 pub(crate) fn largest_amount(text: &str) -> Option<f64> {
     let money = pattern!(

@@ -63,7 +63,8 @@ impl Knowledge {
         cited.sort_by_key(|at| order.iter().position(|term| self.entries[*at].head.contains(term)));
         let statements: Vec<_> = cited.iter().filter_map(|at| self.entries[*at].statement()).collect();
         let text = match statements[..] {
-            [only] => only.value.clone(),
+            // The answer to "Phone or fax" must say which it is.
+            [only] if ask.alternatives_to(&chosen[0].1).is_subset(&chosen[0].1) => only.value.clone(),
             _ => statements.iter().map(|it| it.words()).collect::<Vec<_>>().join("; "),
         };
         // In "Name and phone of the auditor", the company's own phone is not the auditor's.

@@ -249,9 +249,16 @@ impl Knowledge {
             named.iter().filter(|end| i64::from(self.today.year() - **end) <= years as i64 + 1).count()
         };
         let is_said = |years| texts.iter().any(|text| periods::window(text).0 >= Some(years));
-        ask.periods.iter().all(|period| {
-            named.contains(&period.end) || texts.iter().any(|it| it.contains(&format!(":{period}")))
-        }) && ask.window.is_none_or(|years| recent(years) >= years || is_said(years))
+        // An edition that is years old is not the latest.
+        let in_names =
+            papers.iter().flat_map(|paper| periods::split(&paper.name).0).map(|period| period.end).max();
+        let is_dated = papers.iter().all(|paper| paper.expires.is_none())
+            && in_names.is_some_and(|year| year < self.today.year() - 2);
+        (!is_dated || !ask.periods.is_empty())
+            && ask.periods.iter().all(|period| {
+                named.contains(&period.end) || texts.iter().any(|it| it.contains(&format!(":{period}")))
+            })
+            && ask.window.is_none_or(|years| recent(years) >= years || is_said(years))
     }
 
     /// For a certificate, a licence or an attachment of which nothing is on file.

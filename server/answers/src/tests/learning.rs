@@ -144,3 +144,20 @@ fn a_policy_with_commands_and_a_table_to_sign_is_no_form() {
     company.learn("incident-policy.md", policy);
     company.expect("Do you have an incident policy? | filled \n When are clients told? | review | ~two days \n List the clients | open");
 }
+
+#[test]
+fn a_value_of_the_wrong_kind_is_not_filled() {
+    let company = Company::unknown();
+    let profile = "NORDLICHT GMBH\n\nPhone: 555 0101\nInsurance: Public liability, EUR 5m\nSubcontractors: Yes\nTurnover 2025: EUR 9m\n\n\
+        REFERENCES\n\nPhone: 555 9999";
+    company.learn("about.txt", profile);
+    company.learn("d.csv", "Document,Held\nModern slavery statement 2021,yes");
+    company.expect(
+        "Phone number | filled | 555 0101
+        Turnover 2025 in € | filled | EUR 9m
+        Turnover 2025 (in USD) | review
+        Insurance policy number | review
+        List your subcontractors | review
+        Attach your modern slavery statement | review",
+    );
+}

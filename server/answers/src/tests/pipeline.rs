@@ -42,7 +42,7 @@ fn fields_are_looked_up_in_other_words() {
         How long have you been in business? | filled | 12 years (since 2014)
         Type of entity (Sole trader, Partnership, LLP, Limited company) | filled | Private limited company
         Total number of employees on payroll | filled | 46
-        Name of the owner or CEO | filled | Imogen Achterberg
+        Name of the owner or CEO | filled | CEO: Imogen Achterberg
         How many employees does Harrow Lane Software have? | filled | 46
         Is there any pending litigation? | filled | None
         List of projects | filled | ~Aire Dental",

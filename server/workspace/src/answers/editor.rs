@@ -3,7 +3,9 @@
 use std::{collections::HashMap, ops};
 
 use precedent_answers::{Held, Item, Knowledge, REVIEW_SUFFIX, Review, Selection, State, Status};
-use precedent_base::{AgendaItem, AgendaKind, Finding, Fix, Location, Position, Range, RelPath, Severity};
+use precedent_base::{
+    AgendaItem, AgendaKind, Date, Finding, Fix, Location, Position, Range, RelPath, Severity,
+};
 use serde_json::{Value, json};
 
 use super::{
@@ -17,9 +19,11 @@ pub const FILL_COMMAND: &str = "precedent.answers.fill";
 pub const APPROVE_COMMAND: &str = "precedent.answers.approve";
 pub const WRITE_COMMAND: &str = "precedent.answers.write";
 
-/// Each part is read when it is first needed after a refresh.
+/// Each part is read when it is first needed, and kept until the memory or the date changes.
 #[derive(Default)]
 pub(crate) struct Answers {
+    /// Commands write through a connection of their own, so their changes show here too.
+    version: Option<(i64, Date)>,
     knowledge: Option<Knowledge>,
     documents: Option<Vec<Held>>,
     /// By fingerprint, so that a keystroke costs one question's look-up.
@@ -35,6 +39,11 @@ struct Opened<'a> {
 }
 
 impl Answers {
+    fn drop_what_was_read(&mut self) {
+        (self.knowledge, self.documents) = (None, None);
+        self.states.clear();
+    }
+
     fn open(&mut self, context: &Context, file: &File) -> Option<Opened<'_>> {
         let review = is_review(&file.path).then(|| Review::parse(file.document.text()))??;
         if self.knowledge.is_none() {
@@ -149,8 +158,13 @@ fn write_back() -> Command {
 }
 
 impl Feature for Answers {
-    fn refresh(&mut self, _: &Context) {
-        *self = Self { typed_in: std::mem::take(&mut self.typed_in), ..Self::default() };
+    fn refresh(&mut self, context: &Context) {
+        let version =
+            context.memory.outside_version().ok().flatten().map(|version| (version, context.today()));
+        if version.is_none() || version != self.version {
+            self.drop_what_was_read();
+            self.version = version;
+        }
     }
 
     /// What was typed into a gap is remembered on saving. Merely opening a file must teach nothing.
@@ -167,7 +181,7 @@ impl Feature for Answers {
         {
             // After a failure the answer is still shown as unrecorded, and that action reports the cause.
             review.approve(Selection::TypedGaps, knowledge, &context.memory, path.as_str()).ok();
-            self.refresh(context);
+            self.drop_what_was_read();
         }
     }
 
