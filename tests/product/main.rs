@@ -10,6 +10,7 @@ mod api;
 mod brief;
 mod campus;
 mod command_line;
+mod faults;
 mod promises;
 mod protocol;
 mod recall;

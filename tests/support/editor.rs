@@ -119,6 +119,16 @@ impl Editor {
         self.change(path, json!([{ "range": range, "text": new }]), changed);
     }
 
+    /// Sends only the part that differs. Both texts must be ASCII.
+    pub fn edit_to(&mut self, path: &str, new: &str) {
+        let old = self.text(path).unwrap();
+        let start = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+        let kept =
+            old[start..].bytes().rev().zip(new[start..].bytes().rev()).take_while(|(a, b)| a == b).count();
+        let range = json!({ "start": position(old, start), "end": position(old, old.len() - kept) });
+        self.change(path, json!([{ "range": range, "text": new[start..new.len() - kept] }]), new.to_owned());
+    }
+
     pub fn set_text(&mut self, path: &str, text: &str) {
         self.change(path, json!([{ "text": text }]), text.to_owned());
     }
@@ -173,6 +183,11 @@ impl Editor {
         self.wait_for(|message| {
             message["params"]["token"] == token && message["params"]["value"]["kind"] == "end"
         });
+        self.shown()
+    }
+
+    /// All that has been published and read so far, by path.
+    pub fn shown(&self) -> Vec<(String, Value)> {
         let each = self.published.iter().flat_map(|(uri, params)| {
             params["diagnostics"].as_array().unwrap().iter().map(|found| (self.path_of(uri), found.clone()))
         });

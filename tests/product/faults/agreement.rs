@@ -1,0 +1,245 @@
+//! After any sequence of changes, a running server shows what a fresh one shows, and what `check` prints.
+//!
+//! `SEEDS=100..200 cargo test --test product agreement::more -- --ignored` plays other sequences.
+
+use std::{
+    collections::BTreeSet,
+    env, fs, mem,
+    path::PathBuf,
+    thread,
+    time::{Duration, Instant},
+};
+
+use fastrand::Rng;
+use precedent_memory::rusqlite::Connection;
+use serde_json::{Value, json};
+
+use super::{
+    entries_in, memory_file,
+    project::{BUILD_FILES, FILES, File},
+};
+use crate::support::{Editor, Sandbox};
+
+const ROUNDS: usize = 6;
+
+struct Play {
+    rng: Rng,
+    sandbox: Sandbox,
+    editor: Editor,
+    memory: PathBuf,
+    open: BTreeSet<&'static str>,
+    has_git: bool,
+    steps: Vec<String>,
+    rules_seen: BTreeSet<String>,
+}
+
+impl Play {
+    fn new(seed: u64) -> Self {
+        let (mut rng, sandbox, has_git) = (Rng::with_seed(seed), Sandbox::new(), !seed.is_multiple_of(3));
+        // A scan that nobody asked for would mend what a keystroke had got wrong.
+        sandbox.write_user_settings("watch = false\n[promises]\nme = \"Sam\"\n");
+        BUILD_FILES.iter().for_each(|(path, text)| sandbox.write(path, text));
+        FILES.iter().for_each(|file| sandbox.write(file.path, (file.text)(&mut rng)));
+        if has_git {
+            sandbox.commit();
+        }
+        let (mut editor, memory) = (Editor::start(&sandbox), memory_file(&sandbox));
+        editor.settle();
+        let (open, steps, rules_seen) = (BTreeSet::new(), vec![format!("seed {seed}")], BTreeSet::new());
+        Self { rng, sandbox, editor, memory, open, has_git, steps, rules_seen }
+    }
+
+    fn any_file(&mut self) -> &'static File {
+        &FILES[self.rng.usize(..FILES.len())]
+    }
+
+    /// By way of half-typed text, with changes no larger than they must be.
+    fn type_in(&mut self, file: &File) {
+        let (path, text) = (file.path, (file.text)(&mut self.rng));
+        if self.open.insert(path) {
+            self.editor.open_with(path, &fs::read_to_string(self.sandbox.path(path)).unwrap_or_default());
+        }
+        for text in [&text[..self.rng.usize(..=text.len())], &text] {
+            self.editor.edit_to(path, text);
+            self.editor.diagnostics(path);
+        }
+        self.steps.push(format!("--- unsaved {path}\n{text}"));
+    }
+
+    fn close(&mut self, path: &'static str) {
+        if self.open.remove(path) {
+            self.editor.close(path);
+            self.steps.push(format!("> close {path}"));
+        }
+    }
+
+    fn save(&mut self, path: &'static str) {
+        self.editor.save(path);
+        self.steps.push(format!("> save {path}"));
+    }
+
+    /// Ends with a scan, since one that met the next change halfway would remember what no test can predict.
+    fn change_the_disk(&mut self) {
+        let file = self.any_file();
+        match self.rng.u8(..10) {
+            0..4 => {
+                self.type_in(file);
+                self.save(file.path);
+            }
+            4..7 => {
+                let text = (file.text)(&mut self.rng);
+                self.sandbox.write(file.path, &text);
+                self.steps.push(format!("--- {}\n{text}", file.path));
+            }
+            7 if self.has_git => {
+                self.sandbox.git(&["checkout", "-q", "-B", ["main", "work"][self.rng.usize(..2)]]);
+                self.sandbox.commit();
+                self.steps.push("> commit".to_owned());
+            }
+            8 if self.has_git => {
+                self.sandbox.git(&["stash", "-q", "--include-untracked"]);
+                self.steps.push("> git stash --include-untracked".to_owned());
+            }
+            _ => {
+                self.close(file.path);
+                fs::remove_file(self.sandbox.path(file.path)).ok();
+                self.steps.push(format!("> remove {}", file.path));
+            }
+        }
+        self.editor.settle();
+        self.steps.push("(scan)".to_owned());
+    }
+
+    fn change_a_buffer(&mut self) {
+        let file = self.any_file();
+        if self.open.contains(file.path) && self.rng.bool() {
+            self.close(file.path)
+        } else {
+            self.type_in(file)
+        }
+    }
+
+    /// What a server shows that has the same memory and buffers, and in a repository no cache.
+    fn fresh_start(&mut self) -> BTreeSet<String> {
+        let home = tempfile::tempdir_in(&self.sandbox.scratch).unwrap();
+        fs::copy(self.sandbox.home.join("config.toml"), home.path().join("config.toml")).unwrap();
+        if self.memory.exists() {
+            let copy = home.path().join(self.memory.strip_prefix(&self.sandbox.home).unwrap());
+            fs::create_dir_all(copy.parent().unwrap()).unwrap();
+            Connection::open(&self.memory).unwrap().execute("VACUUM INTO ?1", [copy.to_str()]).unwrap();
+        }
+        // Without git, only the cache has the earlier text that says where a removed field stood.
+        for kept in entries_in(&self.sandbox.home).iter().filter(|it| !self.has_git && it.is_file()) {
+            let path = kept.strip_prefix(&self.sandbox.home).unwrap();
+            if path.starts_with("cache") {
+                fs::create_dir_all(home.path().join(path).parent().unwrap()).unwrap();
+                fs::copy(kept, home.path().join(path)).ok();
+            }
+        }
+        let own_home = mem::replace(&mut self.sandbox.home, home.path().to_owned());
+        let mut fresh = Editor::start(&self.sandbox);
+        self.sandbox.home = own_home;
+        for path in &self.open {
+            fresh.open_with(path, self.editor.text(path).unwrap());
+        }
+        in_full(&fresh.settle())
+    }
+
+    fn compare_with_a_fresh_start(&mut self) {
+        let (fresh, deadline) = (self.fresh_start(), Instant::now() + Duration::from_secs(20));
+        // Asks for no scan: these must be the results of the keystrokes themselves.
+        while in_full(&self.editor.shown()) != fresh && Instant::now() < deadline {
+            self.editor.lenses(FILES[0].path);
+            thread::sleep(Duration::from_millis(10));
+        }
+        let shown = self.editor.shown();
+        self.rules_seen.extend(shown.iter().map(|(_, found)| found["code"].as_str().unwrap().to_owned()));
+        self.assert_same(&in_full(&shown), "a fresh one", &fresh);
+    }
+
+    fn compare_with_check(&mut self) {
+        for path in self.open.clone() {
+            if self.rng.bool() {
+                self.save(path)
+            } else {
+                self.close(path)
+            }
+            self.editor.settle();
+        }
+        let shown = self.editor.settle();
+        let mut printed = self.sandbox.json(&["check"])["findings"].as_array().unwrap().clone();
+        // An editor gets hints for its open files alone.
+        printed.retain(|it| {
+            !it["rule"].as_str().unwrap().starts_with("tutor/")
+                || self.open.contains(it["path"].as_str().unwrap())
+        });
+        let keys = ["path", "line", "column", "rule", "id", "message"];
+        let in_terminal: BTreeSet<_> =
+            printed.iter().map(|it| json!(keys.map(|key| &it[key])).to_string()).collect();
+        let in_editor = shown.iter().filter_map(|(path, found)| {
+            let (rule, id) = (found["code"].as_str().unwrap(), &found["data"]["id"]);
+            let from_one = |key: &str| found["range"]["start"][key].as_u64().unwrap() + 1;
+            let row = json!([path, from_one("line"), from_one("character"), rule, id, found["message"]])
+                .to_string();
+            // It also marks the lines that an API's finding points to, under that finding's id.
+            let may_be_mark = rule.starts_with("api/") && printed.iter().any(|it| it["id"] == *id);
+            (in_terminal.contains(&row) || !may_be_mark).then_some(row)
+        });
+        self.assert_same(&in_editor.collect(), "`check`", &in_terminal);
+    }
+
+    #[track_caller]
+    fn assert_same(&self, running: &BTreeSet<String>, other: &str, others: &BTreeSet<String>) {
+        let only = |a: &BTreeSet<String>, b| Vec::from_iter(a.difference(b).cloned()).join("\n");
+        assert!(
+            running == others,
+            "{}\n\nWith {}, only the running server shows:\n{}\nand only {other} shows:\n{}",
+            self.steps.join("\n"),
+            self.steps[0],
+            only(running, others),
+            only(others, running)
+        );
+    }
+}
+
+fn in_full(shown: &[(String, Value)]) -> BTreeSet<String> {
+    shown.iter().map(|(path, found)| format!("{path} {found}")).collect()
+}
+
+fn play(seed: u64) {
+    let mut play = Play::new(seed);
+    for round in 1..=ROUNDS {
+        (0..play.rng.usize(1..6)).for_each(|_| play.change_the_disk());
+        (0..play.rng.usize(1..6)).for_each(|_| play.change_a_buffer());
+        play.compare_with_a_fresh_start();
+        if round % 2 == 0 {
+            play.compare_with_check();
+        }
+    }
+    assert!(play.rules_seen.len() > 1, "seed {seed} compared next to nothing: {:?}", play.rules_seen);
+}
+
+#[test]
+fn in_a_repository() {
+    play(1);
+}
+
+#[test]
+fn in_another_repository() {
+    play(2);
+}
+
+#[test]
+fn without_git() {
+    play(3);
+}
+
+#[test]
+#[ignore = "plays as many sequences as SEEDS names"]
+fn more() {
+    let seeds = env::var("SEEDS").unwrap_or("4..20".to_owned());
+    let (first, end) = seeds.split_once("..").expect("SEEDS is a range, such as 100..200");
+    let seeds = first.parse().unwrap()..end.parse().unwrap();
+    let failed: Vec<u64> = seeds.filter(|&seed| std::panic::catch_unwind(|| play(seed)).is_err()).collect();
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+}
