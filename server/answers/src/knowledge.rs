@@ -10,7 +10,7 @@ use crate::{
     ask::{Ask, names::OwnNames},
     english::terms::{Terms, telling, terms},
     facts::{Earlier, Statement},
-    lookup::papers::Name,
+    lookup::names::Name,
     store::{self, ANSWER, DOCUMENT, NOTE, STATEMENT},
 };
 

@@ -31,7 +31,7 @@ pub use facts::{EXPIRY_WARNING_DAYS, Paper};
 pub use form::{Form, FormError, Layout, Question};
 pub use knowledge::{Held, Knowledge};
 pub use review::{Item, REVIEW_SUFFIX, Review, Selection, State};
-pub use source::{AmbiguousDate, Source};
+pub use source::{Source, SourceError};
 pub use store::{Changes, add_note, learn};
 pub use summary::Summary;
 pub use write_back::{Blank, WriteBack};

@@ -2,6 +2,7 @@
 
 mod fields;
 mod figures;
+pub(crate) mod names;
 pub(crate) mod papers;
 
 use crate::{

@@ -11,7 +11,7 @@ use precedent_base::short_id;
 use serde::{Deserialize, Serialize};
 
 pub use self::approve::Selection;
-use crate::{Knowledge, Layout, Status, ask::Ask, excerpt};
+use crate::{Knowledge, Layout, Status, ask::Ask, excerpt, facts::Earlier};
 
 pub const REVIEW_SUFFIX: &str = ".review.md";
 
@@ -106,21 +106,26 @@ impl Item {
 
     pub fn state(&self, knowledge: &Knowledge) -> State {
         let ask = self.ask(knowledge);
-        let is_approved =
-            knowledge.approved(&self.question, &self.stamp.about).is_some_and(|(_, earlier)| {
-                let is_current = |it: &crate::facts::Approval| {
-                    it.basis == knowledge.basis(&ask, &it.evidence)
-                        && (self.edit_reason.is_empty() || self.edit_reason == it.reason)
-                        && knowledge.misfit(&ask, earlier, it.form == self.form).is_none()
-                };
-                digest(&earlier.answer) == digest(&precedent_memory::scrub(&self.answer))
-                    && earlier.approval.as_ref().is_some_and(is_current)
-            });
+        let said = digest(&precedent_memory::scrub(&self.answer));
+        let approved = knowledge
+            .approved(&self.question, &self.stamp.about)
+            .filter(|(_, it)| digest(&it.answer) == said);
+        let is_current = |earlier: &Earlier| {
+            earlier.approval.as_ref().is_some_and(|it| {
+                it.basis == knowledge.basis(&ask, &it.evidence)
+                    && (self.edit_reason.is_empty() || self.edit_reason == it.reason)
+                    && knowledge.misfit(&ask, earlier, it.form == self.form).is_none()
+            })
+        };
+        // A new edit may have been made with the new facts in mind. One that was approved before them was not.
+        let can_be_outdated = !self.is_edited() || approved.is_some();
         match self.status {
             _ if self.answer.is_empty() => State::Gap,
-            _ if is_approved => State::Approved,
+            _ if approved.is_some_and(|(_, earlier)| is_current(earlier)) => State::Approved,
+            _ if can_be_outdated && self.stamp.basis != knowledge.basis(&ask, &self.cited()) => {
+                State::Outdated
+            }
             _ if self.is_edited() => State::Edited,
-            _ if self.stamp.basis != knowledge.basis(&ask, &self.cited()) => State::Outdated,
             Status::Filled => State::Filled,
             Status::Review => State::Review,
             Status::Gap => State::Gap,

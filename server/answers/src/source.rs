@@ -6,7 +6,6 @@ mod statements;
 use precedent_base::Date;
 use precedent_documents::{Block, Document, Format, Role};
 
-pub use self::inventory::AmbiguousDate;
 pub(crate) use self::inventory::names_paper;
 use crate::{
     DateOrder, Layout, Paper,
@@ -14,6 +13,19 @@ use crate::{
     facts::{Earlier, Statement, Voice},
     form::{Form, Question, tables, wording},
 };
+
+/// More is an export of data, which would drown the evidence.
+const MOST_ENTRIES: usize = 10_000;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SourceError {
+    #[error(
+        "line {line}: \"{text}\" could have the day or the month first. Say which with --dates dmy or --dates mdy"
+    )]
+    AmbiguousDate { line: u32, text: String },
+    #[error("it has more than the limit of {MOST_ENTRIES} rows and paragraphs")]
+    TooMuch,
+}
 
 /// Each with its line.
 #[derive(Clone, Debug, Default)]
@@ -34,9 +46,14 @@ impl Source {
         Self { name: name.to_owned(), papers: vec![(0, paper)], ..Self::default() }
     }
 
-    pub fn read(name: &str, document: &Document, order: Option<DateOrder>) -> Result<Self, AmbiguousDate> {
+    pub fn read(name: &str, document: &Document, order: Option<DateOrder>) -> Result<Self, SourceError> {
         if document.format == Format::Pdf && document.blocks.is_empty() {
             return Ok(Self::unread(name));
+        }
+        if document.blocks.len() + tables(document).map(|(_, table)| table.rows.len()).sum::<usize>()
+            > MOST_ENTRIES
+        {
+            return Err(SourceError::TooMuch);
         }
         let mut source = Self { name: name.to_owned(), ..Self::default() };
         let mut is_taken = vec![false; document.blocks.len()];

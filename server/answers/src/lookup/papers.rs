@@ -1,142 +1,29 @@
-//! Documents: which are on file, which have lapsed, and which were never held.
+//! Answering about documents: those on file, those that have lapsed, and those that were never held.
 
 use std::collections::BTreeSet;
 
 use precedent_base::words::list;
 
+use super::names::{FORM, owner};
 use crate::{
     Kind, Knowledge, Paper, Status,
     answer::Proposal,
     ask::{ASIDE, Ask},
     english::{
-        claims::{assertions, standards},
+        claims::assertions,
         pattern, periods, polarity,
-        terms::{Terms, Words, has, is_number, telling},
+        terms::{Words, has, telling},
     },
     knowledge::Content,
-    source::names_paper,
 };
 
-/// What a document is, as against what it is about. A name may have these where the question does not.
-static FORM: Words =
-    Words::new("card letter report attestation licence signed typeone typetwo management system");
 /// What a question may add and still ask for the same document.
 static HOLDING: Words = Words::new(
     "carry obtained achieved documented available card letter under file active date expiry issued",
 );
 /// Words for what only a document can prove.
 pub(crate) static CREDENTIAL: Words = Words::new("certificate licence permit insurance");
-/// Words that make "ISO 27001 …" something other than the certificate.
-static PREPARATION: Words = Words::new(
-    "gap roadmap readiness plan checklist policy quote application draft questionnaire template training proposal bridge",
-);
-
-/// The terms of a document's name.
-#[derive(Clone, Debug)]
-pub(crate) struct Name {
-    /// What a question must say to mean it: "Completion certificate" of "Completion certificate (Mill Road)".
-    core: Terms,
-    all: Terms,
-    pub(crate) standards: BTreeSet<String>,
-}
-
-impl Name {
-    pub(crate) fn of(name: &str) -> Self {
-        let all = telling(name);
-        // The comma in "Health, safety and environment policy" ends nothing.
-        let mut ends =
-            pattern!(r"\s[-–—]\s|[(,]|:\s|\s(?:from|by|issued|dated|of the)\s|\s(?:v|version )[0-9]")
-                .find_iter(name);
-        let end = ends.find(|end| end.as_str() != "," || names_paper(&name[..end.start()]));
-        let head = end.map_or(name, |end| &name[..end.start()]);
-        let head = periods::split(&periods::window(&pattern!(r":[12][0-9]{3}\b").replace(head, "")).1).1;
-        let head = ASIDE.taken_from(&telling(&head));
-        let mut core = Some(FORM.taken_from(&head)).filter(|core| !core.is_empty()).unwrap_or(head);
-        let mut standards = standards(name);
-        if !standards.is_empty() && PREPARATION.any_of(&all) {
-            core.extend(all.iter().filter(|term| PREPARATION.has(term)).cloned());
-            standards.clear();
-        } else if !standards.is_empty() {
-            core = standards.iter().flat_map(|standard| telling(standard)).chain(owner(name)).collect();
-        }
-        Self { core, all, standards }
-    }
-}
-
-/// The "AWS" of "AWS SOC 2 report", which is another company's.
-fn owner(name: &str) -> Terms {
-    let before =
-        pattern!(r"(?i)^(.*?)\b(?:iso|soc|pci|ohsas|isae)").captures(name).map(|found| telling(&found[1]));
-    ASIDE.taken_from(&before.unwrap_or_default())
-}
-
 impl Knowledge {
-    /// The places of the documents, less those that an inventory's row or a renewal replaces.
-    pub(crate) fn papers(&self) -> Vec<usize> {
-        self.in_force((0..self.entries.len()).collect())
-    }
-
-    fn in_force(&self, places: Vec<usize>) -> Vec<usize> {
-        let papers: Vec<_> = places
-            .into_iter()
-            .filter_map(|at| match &self.entries[at].content {
-                Content::Paper(paper, name) => Some((at, paper, name)),
-                _ => None,
-            })
-            .collect();
-        let file_name =
-            |paper: &Paper| paper.file.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
-        let words = |name: &Name| {
-            Terms::from_iter(
-                FORM.taken_from(&ASIDE.taken_from(&name.all)).into_iter().filter(|it| !is_number(it)),
-            )
-        };
-        let is_replaced = |(_, paper, name): &&(usize, &Paper, &Name)| {
-            papers.iter().any(|(_, other, others)| {
-                let is_alike =
-                    name.core == others.core && (words(name) == words(others) || !name.standards.is_empty());
-                let is_listed = paper.is_proposed
-                    && !other.is_proposed
-                    && (is_alike || file_name(paper) == file_name(other));
-                let is_renewed =
-                    is_alike && other.is_held && paper.expires.is_some() && paper.expires < other.expires;
-                // A renewed file outranks a row that was not kept up.
-                (is_listed && !(other.expires.is_some() && other.expires < paper.expires)) || is_renewed
-            })
-        };
-        papers.iter().filter(|paper| !is_replaced(paper)).map(|(at, ..)| *at).collect()
-    }
-
-    fn named(&self, at: usize) -> (&Paper, &Name) {
-        let Content::Paper(paper, name) = &self.entries[at].content else {
-            unreachable!("only documents are asked for")
-        };
-        (paper, name)
-    }
-
-    /// The documents of this standard, whether held or not.
-    pub(crate) fn certificates(&self, standard: &str) -> Vec<(usize, &Paper)> {
-        let places = self.in_force(self.with_any(&telling(standard)).map(|(at, _)| at).collect());
-        let is_it = |at: &usize| {
-            self.named(*at).1.standards.contains(standard) && owner(&self.named(*at).0.name).is_empty()
-        };
-        places.into_iter().filter(is_it).map(|at| (at, self.named(at).0)).collect()
-    }
-
-    /// The documents that these terms name.
-    pub(crate) fn papers_named_by(&self, terms: &Terms) -> Vec<usize> {
-        let places = self.in_force(self.with_any(terms).map(|(at, _)| at).collect());
-        let is_named =
-            |at: &usize| !self.named(*at).1.core.is_empty() && self.named(*at).1.core.is_subset(terms);
-        let named: Vec<_> = places.into_iter().filter(is_named).collect();
-        // "Security policy" is not meant by "physical security policy" where there is a document of that name.
-        let is_part_of = |at: usize, other: usize| {
-            let (core, others) = (&self.named(at).1.core, &self.named(other).1.core);
-            core.is_subset(others) && core != others
-        };
-        named.iter().copied().filter(|at| !named.iter().any(|other| is_part_of(*at, *other))).collect()
-    }
-
     /// `None` if the question names no document that is known.
     pub(super) fn on_file(&self, ask: &Ask) -> Option<Proposal> {
         let wanted = HOLDING.taken_from(&ASIDE.taken_from(&ask.subject));

@@ -6,7 +6,7 @@ use precedent_base::Edit;
 use precedent_documents::{markdown_escaped, markdown_unescaped};
 use serde::{Deserialize, Serialize};
 
-use super::{Item, Review, Stamp, digest};
+use super::{Item, Review, Stamp, State, digest};
 use crate::{Answer, Knowledge, Layout, Question, Status, Summary, english::pattern, excerpt};
 
 const OPENING: &str = "<!-- precedent review ";
@@ -68,7 +68,7 @@ impl Review {
                 |it: &&Item| (&it.id, &it.question) == (&answer.id, &answer.question) && it.is_edited();
             let edited = earlier
                 .and_then(|it| it.items.iter().find(is_same))
-                .filter(|it| it.state(knowledge) != super::State::Approved);
+                .filter(|it| !matches!(it.state(knowledge), State::Approved | State::Outdated));
             write_item(&mut text, question, answer, edited, knowledge).expect("a string takes any text");
         }
         text

@@ -3,6 +3,7 @@
 use precedent_documents::{Format, Row, Table};
 use regex::Regex;
 
+use super::SourceError;
 use crate::{
     DateOrder, Paper,
     english::{
@@ -12,15 +13,6 @@ use crate::{
     },
     facts::Statement,
 };
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "line {line}: \"{text}\" could have the day or the month first. Say which with --dates dmy or --dates mdy"
-)]
-pub struct AmbiguousDate {
-    line: u32,
-    text: String,
-}
 
 pub(crate) fn names_paper(text: &str) -> bool {
     let kind = pattern!(
@@ -125,7 +117,7 @@ impl Columns {
 pub(super) fn of_table(
     table: &Table,
     order: Option<DateOrder>,
-) -> Result<Option<Vec<(u32, Paper)>>, AmbiguousDate> {
+) -> Result<Option<Vec<(u32, Paper)>>, SourceError> {
     let mut headers = table.rows.iter().enumerate().take(20);
     let Some((start, columns)) = headers.find_map(|(index, row)| Some((index, Columns::of(row)?))) else {
         return Ok(None);
@@ -196,7 +188,7 @@ fn read_expiry(
     text: &str,
     order: Option<DateOrder>,
     line: u32,
-) -> Result<(), AmbiguousDate> {
+) -> Result<(), SourceError> {
     let is_endless = pattern!(
         r"(?i)^(?:[-–—]*|n/?a|none|nil|never|no(?:t| expiry)\b.*|does not expire|permanent|perpetual|lifetime|indefinite\w*)$"
     );
@@ -207,8 +199,10 @@ fn read_expiry(
         .or_else(|| dates::expiry(&paper.notes))
     {
         Some(reading) => {
-            let ambiguous =
-                || AmbiguousDate { line, text: if text.is_empty() { &paper.notes } else { text }.to_owned() };
+            let ambiguous = || SourceError::AmbiguousDate {
+                line,
+                text: if text.is_empty() { &paper.notes } else { text }.to_owned(),
+            };
             paper.expires = Some(Reading::last_day(reading, order).ok_or_else(ambiguous)?);
         }
         None if paper.is_held && !is_endless.is_match(text) => {
@@ -223,7 +217,7 @@ fn read_expiry(
 pub(super) fn of_list(
     statements: &[(u32, Statement)],
     order: Option<DateOrder>,
-) -> Result<Vec<(u32, Paper)>, AmbiguousDate> {
+) -> Result<Vec<(u32, Paper)>, SourceError> {
     let mut papers = Vec::new();
     for (line, statement) in statements {
         let (text, heading) = (statement.words(), statement.headings.last().unwrap_or(&statement.title));

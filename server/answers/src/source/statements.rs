@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use precedent_documents::{Block, Document, Role, Row, Table, Text};
 
 use crate::{
-    english::{pattern, periods, sentences, terms::telling},
+    english::{excerpt, pattern, periods, sentences, terms::telling},
     facts::{Statement, Voice},
     form::wording,
 };
 
 /// A paragraph is cut at the sentence that takes it past this.
 const LONGEST_PASSAGE: usize = 500;
+const LONGEST_VALUE: usize = 4000;
 const MOST_LABEL_WORDS: usize = 9;
 /// Below any heading: a line such as "Turnover:" that a list follows.
 const LEAD_IN: u16 = 100;
@@ -230,7 +231,11 @@ impl Reader<'_> {
     fn add(&mut self, label: &str, period: Option<periods::Period>, value: &str) {
         if value.contains(char::is_alphanumeric) {
             let headings = self.headings.iter().map(|(_, heading)| heading.clone()).collect();
-            let (label, value) = (label.trim().to_owned(), value.trim().to_owned());
+            let (label, value) = match value.len() {
+                ..=LONGEST_VALUE => (label.trim().to_owned(), value.trim().to_owned()),
+                // Part of a value can be evidence, and never the answer.
+                _ => (String::new(), excerpt(&format!("{label} {value}"), LONGEST_VALUE)),
+            };
             self.statements
                 .push((self.line, Statement { headings, label, period, value, ..self.template.clone() }));
         }

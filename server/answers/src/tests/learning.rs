@@ -161,3 +161,9 @@ fn a_value_of_the_wrong_kind_is_not_filled() {
         Attach your modern slavery statement | review",
     );
 }
+
+#[test]
+fn an_export_of_data_is_refused() {
+    let source = Source::read("data.csv", &document("data.csv", &"a,b\n".repeat(10_001)), None);
+    assert_eq!(source.unwrap_err(), crate::SourceError::TooMuch);
+}

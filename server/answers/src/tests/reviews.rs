@@ -138,3 +138,13 @@ fn markdown_is_answered_in_place() {
         - Is MFA mandatory for all staff?\n\n  Answer: Yes, with hardware keys.\n\n| Question | Answer |\n|---|---|\n| Headcount | 46 |\n";
     assert_eq!(company.written("f.md", form, &company.fill("f.md", form, None), false).0, expected);
 }
+
+#[test]
+fn an_edit_about_a_document_does_not_outlive_it() {
+    let mut company = Company::new();
+    let text = typed(&company.fill("form.csv", FORM, None), 3, "Attached, for £2m.", "");
+    company.approve(&text, Selection::All);
+    company.today = "2026-03-21".parse().unwrap();
+    assert_eq!(company.states(&text)[3], State::Outdated);
+    assert_eq!(company.states(&company.fill("form.csv", FORM, Some(&text)))[3], State::Gap);
+}
