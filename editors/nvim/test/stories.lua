@@ -249,7 +249,7 @@ story('fill a form, type into its gap, and write it back', function()
   see_lens('2 approved')
   vim.cmd('Precedent answers write')
   wait('the copy', function()
-    return vim.uv.fs_stat('form.filled.csv')
+    return vim.fn.filereadable('form.filled.csv') == 1
   end)
   assert(vim.fn.readfile('form.filled.csv')[3] == 'Do you offer escrow?,"Yes, on request."')
 end)

@@ -256,7 +256,7 @@ fn is_yes_or_no(whole: &str, main: &str) -> bool {
 
 fn wants_attachment(text: &str) -> bool {
     let request = pattern!(
-        r"(?i)(?:^|[(,.?;:] ?|\b(?:please|kindly|and) )(?:attach|enclose|upload|submit)\b|\b(?:cop(?:y|ies) of|to be (?:attached|enclosed))\b",
+        r"(?i)(?:^|[(,.?;:] ?|\b(?:please|kindly|and|yes|so) )(?:attach|enclose|upload|submit)\b|\b(?:cop(?:y|ies) of|to be (?:attached|enclosed))\b",
         r"|(?:^|[,.?] |please )(?:provide|share|send|furnish|supply) [^.?]*\b(?:certificates?|reports?|polic(?:y|ies)|licen[cs]es?|cop(?:y|ies)|letters?)\W*$",
     );
     request.is_match(text)

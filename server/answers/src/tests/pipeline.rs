@@ -97,6 +97,7 @@ fn documents_are_held_or_they_are_a_gap() {
         Attach a copy of your information security policy | filled | Attached: Information security policy.
         Do you have a documented security policy in place? | filled | ~Yes
         Do you carry professional liability insurance? If yes, attach the certificate. | filled | ~Yes. Attached
+        Are you ISO 27001 certified? If yes attach the certificate. | filled | ~Yes. Attached
         ISO 27001 certificate number | filled | IS 770214
         Do you have a SOC 2 report? | filled | ~Yes
         Do you hold ISO 9001? | gap | No
