@@ -83,6 +83,7 @@ impl Habits {
                     .flatten(),
             );
         }
+        habits.extend(avoided_series(observations, stated));
         Self(habits)
     }
 }
@@ -100,7 +101,29 @@ fn avoided_trait(
     let stands_out = !is_avoided(&without) || number(&with, Outcome::Dismissed) >= FEWEST;
     let subject = Subject { key: &crate::topics::key_of(name), name, stated };
     let is_broad = with.iter().map(|it| &it.category_key).collect::<BTreeSet<_>>().len() > 1;
-    subject.avoidance(&with).filter(|_| stands_out).map(|avoided| (avoided, is_broad))
+    subject.avoidance(&with).filter(|_| stands_out && is_varied(&with)).map(|avoided| (avoided, is_broad))
+}
+
+fn avoided_series(observations: &[Observation], stated: &Stated) -> Vec<Inference> {
+    let mut by_title: BTreeMap<&str, Vec<&Observation>> = BTreeMap::new();
+    for it in observations.iter().filter(|it| it.age < AVOIDANCE_DAYS) {
+        let is_stated =
+            it.topic_keys.iter().any(|key| stated.interest(key).is_some() || stated.is(key, Stance::Allow));
+        if !(is_stated && it.outcome == Outcome::Ignored) {
+            by_title.entry(&it.offer.title).or_default().push(it);
+        }
+    }
+    let repeated = by_title.into_iter().filter(|(_, seen)| seen.len() >= FEWEST);
+    repeated
+        .filter_map(|(name, seen)| {
+            Subject { key: &crate::topics::key_of(name), name, stated }.avoidance(&seen)
+        })
+        .collect()
+}
+
+/// One disliked series says nothing of its hour or its category.
+fn is_varied(seen: &[&Observation]) -> bool {
+    seen.iter().filter(|it| !it.was_taken()).map(|it| &it.offer.title).collect::<BTreeSet<_>>().len() > 1
 }
 
 struct Subject<'a> {
@@ -139,7 +162,8 @@ impl Subject<'_> {
                 && (it.category_key == self.key || it.was_taken())
                 && !(is_stated && is_silence)
         };
-        self.avoidance(&Vec::from_iter(seen.iter().copied().filter(counts)))
+        let seen = Vec::from_iter(seen.iter().copied().filter(counts));
+        self.avoidance(&seen).filter(|_| is_varied(&seen))
     }
 
     fn avoidance(&self, seen: &[&Observation]) -> Option<Inference> {

@@ -65,7 +65,8 @@ pub enum Pressure {
 impl Item {
     fn of_deadline(event: &Event, due: When, moment: &Moment) -> Self {
         let (at, title) = (moment.last_moment(due), event.title());
-        let when = format!("due {}", moment.time(due));
+        // An exam takes place, and is not handed in.
+        let when = format!("{}{}", if event.entry.is_deadline { "due " } else { "" }, moment.time(due));
         Self {
             id: shown_id(&event.key),
             kind: AgendaKind::Deadline,

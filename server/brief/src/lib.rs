@@ -15,6 +15,7 @@ mod reactions;
 mod schedule;
 mod suggest;
 mod tips;
+mod titles;
 mod topics;
 mod typed;
 mod voice;

@@ -185,7 +185,10 @@ impl Person<'_> {
             let bears = |it: &&Observation| match &**name {
                 MORNINGS => it.offer.is_morning,
                 LONG_EVENTS => it.offer.is_long,
-                _ => it.topic_keys.contains(&key),
+                _ => {
+                    it.topic_keys.contains(&key)
+                        || format!(" {} ", key_of(&it.offer.title)).contains(&format!(" {key} "))
+                }
             };
             let (before, seen) = (ids.len(), Vec::from_iter(observations.iter().filter(bears)));
             for Observation { facts: (suggestion, reaction), offer, .. } in &seen {

@@ -14,6 +14,8 @@ use crate::{
 
 pub(crate) const EXCHANGE: &str = "exchange";
 const YEAR: i64 = 366;
+/// How far back "overdue" looks for deadlines.
+const MISSED_DAYS: i64 = 30;
 const MOST_LINES: usize = 40;
 /// For "when is ...?", of something that repeats.
 const MOST_DATES: usize = 3;
@@ -83,6 +85,11 @@ impl Person<'_> {
             None => (self.today(), self.moment.in_days(YEAR), Some("in the year ahead")),
         };
         let mut lines = self.lines(asked, agenda, to.max(self.moment.in_days(YEAR)), !subject.is_empty())?;
+        let looks_back = asked == Asked::Due && to < self.today();
+        if looks_back {
+            lines.extend(self.missed(from, if phrase.is_some() { to } else { self.today() }, to)?);
+            lines.sort_by_key(|line| line.date);
+        }
         lines.retain(|line| {
             let words = stems(&format!("{} {} {}", line.text, line.source, line.kind));
             subject.iter().all(|word| words.contains(word))
@@ -104,14 +111,16 @@ impl Person<'_> {
             Asked::Due => "due ",
             Asked::Schedule => "planned ",
         };
+        let noun = if subject.is_empty() { "thing" } else { "matching thing" };
         let heading = match total {
             0 if to < self.today() && phrase.is_some() => {
                 format!("Nothing is still open {period}. `precedent calendar list` shows past days.")
             }
             0 => format!("Nothing that Precedent knows of is {verb}{period}."),
             _ if most == 1 => "Next:".to_owned(),
+            _ if looks_back => format!("{} passed without being marked done:", count(total, noun)),
             _ => {
-                format!("{} {} {verb}{period}:", count(total, "thing"), if total == 1 { "is" } else { "are" })
+                format!("{} {} {verb}{period}:", count(total, noun), if total == 1 { "is" } else { "are" })
             }
         };
         lines.truncate(most);
@@ -125,6 +134,29 @@ impl Person<'_> {
             (true, _) => format!("on {}", self.moment.day(to)),
             _ => format!("from {} to {}", self.moment.day(from), self.moment.day(to)),
         }
+    }
+
+    /// Deadlines that passed unmarked up to `last`. A feed never says what was handed in, so they may be done.
+    /// None is dated after `latest`.
+    fn missed(&self, from: Date, last: Date, latest: Date) -> Result<Vec<Line>> {
+        let from = if from == Date::MIN { self.moment.in_days(-MISSED_DAYS) } else { from };
+        let events = without_copies(self.schedule(from, plus(last, 1), &self.reactions()?)?.events);
+        let line = |event: &Event| {
+            let due = event.due.filter(|&due| self.moment.last_moment(due) < self.moment.now)?;
+            Some(Line {
+                id: shown_id(&event.key),
+                kind: "deadline",
+                text: format!("{}: was due {}", event.title(), self.moment.time(due)),
+                source: event.calendar.clone(),
+                date: due.local(&self.moment.zone).date().min(latest),
+                fact: Some(event.fact.clone()),
+            })
+        };
+        Ok(events
+            .iter()
+            .filter(|it| it.entry.is_deadline && it.is_own() && !it.is_closed())
+            .filter_map(line)
+            .collect())
     }
 
     /// All that is still open up to a day, soonest first.

@@ -13,6 +13,7 @@ use crate::{
     moment::plus,
     person::held,
     reactions::Reactions,
+    titles::{is_called_off, is_exam},
     typed::{DEADLINE, TYPED},
 };
 
@@ -57,7 +58,9 @@ impl Event {
     }
 
     pub(crate) fn is_closed(&self) -> bool {
-        self.entry.state == State::Done || matches!(self.reaction, Some(Reaction::Done | Reaction::Dismiss))
+        self.entry.state == State::Done
+            || is_called_off(&self.entry.summary)
+            || matches!(self.reaction, Some(Reaction::Done | Reaction::Dismiss))
     }
 
     /// An optional calendar's event is the user's own only once it is accepted.
@@ -67,7 +70,7 @@ impl Event {
 
     /// Whether it takes up some hours of the user's day.
     pub(crate) fn is_commitment(&self) -> bool {
-        let is_timed = !self.entry.start.is_day() && self.due.is_none() && !self.entry.is_task;
+        let is_timed = !self.entry.start.is_day() && !self.entry.is_deadline && !self.entry.is_task;
         is_timed && self.is_own() && !self.is_closed() && (self.is_optional || !self.entry.is_free)
     }
 
@@ -78,10 +81,10 @@ impl Event {
     /// A deadline's title loses the words that the brief adds itself, and gains its course.
     pub(crate) fn title(&self) -> String {
         let summary = &self.entry.summary;
-        if self.due.is_none() {
-            return summary.clone();
-        }
         let bracketed = summary.strip_suffix(']').and_then(|rest| rest.rsplit_once(" ["));
+        if self.due.is_none() {
+            return bracketed.map_or(summary.clone(), |(title, course)| format!("{title} ({course})"));
+        }
         let (title, course) =
             bracketed.unwrap_or((summary, self.entry.categories.first().map_or("", |it| it)));
         let title = [" is due", " - Due", " due", " Due"]
@@ -132,6 +135,8 @@ impl Person<'_> {
                 schedule.notes.push(format!("\"{}\" repeats too often to be listed in full.", entry.summary));
             }
             for occurrence in occurrences.found {
+                let is_own_exam =
+                    calendar.is_some_and(|it| !it.optional) && is_exam(&occurrence.entry.summary);
                 let mut event = Event {
                     key: occurrence_key(&fact.key, occurrence.instance),
                     fact: fact.id.clone(),
@@ -140,7 +145,7 @@ impl Person<'_> {
                     entry: Entry { start: occurrence.start, end: occurrence.end, ..occurrence.entry.clone() },
                     start: occurrence.start.local(zone),
                     end: occurrence.end.local(zone),
-                    due: occurrence.due(),
+                    due: occurrence.due().or(is_own_exam.then_some(occurrence.start)),
                     reaction: None,
                 };
                 event.reaction = reactions.to_event(&event);

@@ -181,3 +181,29 @@ fn bad_input_is_named_and_the_good_is_kept() {
         assert!(outcome.status == 2 && outcome.stderr.contains(cause), "{outcome:?}");
     }
 }
+
+#[test]
+fn titles_call_events_off_and_name_exams() {
+    let sandbox = Sandbox::new();
+    let timed = |title| format!("SUMMARY:{title}|DTSTART:20260305T100000|DURATION:PT2H");
+    let titles = ["CANCELLED: Reading due", "Quiz due (postponed)", "Midterm exam [MA2]", "Exam review"];
+    add(&sandbox, "Course", &titles.map(timed), &[]);
+    assert_eq!(due(&sandbox), ["Midterm exam (MA2): Thursday 5 Mar at 10:00"]);
+}
+
+#[test]
+fn a_dismissed_series_rests_for_a_week_and_bans_only_itself() {
+    let mut sandbox = Sandbox::new();
+    let yoga = "SUMMARY:Sunrise yoga|DTSTART:20260303T070000|RRULE:FREQ=WEEKLY";
+    add(&sandbox, "Clubs", &[yoga, "SUMMARY:Exhibition|DTSTART:20260201|DTEND:20260305"], &["--optional"]);
+    for (day, later) in [("02", "04"), ("09", "11"), ("16", "18")] {
+        sandbox.today = format!("2026-03-{day}");
+        let suggestions = sandbox.json(&["brief"])["suggestions"].clone();
+        assert_eq!(column(&suggestions, "title").contains(&"Exhibition"), day == "02");
+        say(&sandbox, &["brief", "dismiss", column(&suggestions, "id").last().unwrap()]);
+        sandbox.today = format!("2026-03-{later}");
+        assert!(!say(&sandbox, &["brief"]).contains("yoga"));
+    }
+    assert_eq!(column(&sandbox.json(&["profile"])["inferred"], "subject"), ["Sunrise yoga"]);
+    assert_holds(&say(&sandbox, &["profile", "forget", "yoga"]), &["3 observations"]);
+}

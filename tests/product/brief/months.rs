@@ -126,19 +126,25 @@ fn a_night_owl_stops_being_offered_mornings_long_events_and_careers() {
     let mut user = User::new();
     say(&user.sandbox, &["profile", "interest", "sport", "programming", "careers"]);
     say(&user.sandbox, &["profile", "joined", "2025-09-01"]);
-    user.follows_weekly(&[
-        ("Sunrise run", "Sport", "06T07", 1),
-        ("Night swim", "Sport", "07T21", 1),
-        ("Code dojo", "Programming", "08T19", 2),
-        ("CV clinic", "Careers", "09T15", 1),
-        ("Build day", "Programming", "10T13", 8),
-    ]);
+    let follow = |user: &User, [morning, careers, long]: [&str; 3]| {
+        user.follows_weekly(&[
+            (morning, "Sport", "06T07", 1),
+            ("Night swim", "Sport", "07T21", 1),
+            ("Code dojo", "Programming", "08T19", 2),
+            (careers, "Careers", "09T15", 1),
+            (long, "Programming", "10T13", 8),
+        ]);
+    };
+    follow(&user, ["Dawn run", "Interview lab", "Hack day"]);
     let habit = |title: &str| match title {
         "Night swim" | "Code dojo" => Some("attend"),
-        "Sunrise run" => None,
+        "Dawn run" | "Sunrise run" => None,
         _ => Some("dismiss"),
     };
-    user.lives("2026-01-05", "2026-01-19", habit);
+    user.lives("2026-01-05", "2026-01-12", habit);
+    user.sandbox.today = "2026-01-19".to_owned();
+    follow(&user, ["Sunrise run", "CV clinic", "Build day"]);
+    user.lives("2026-01-19", "2026-01-19", habit);
     assert_eq!((user.inferred(), user.suggested().len()), (vec![], 5), "two observations are too few");
 
     user.lives("2026-01-26", "2026-02-23", habit);
@@ -235,6 +241,6 @@ fn a_busy_professional_keeps_only_what_joins_two_interests_on_a_full_day() {
     user.lives("2026-04-13", "2026-04-27", |title| (title != "Quilting").then_some("accept"));
     assert!(user.reads_on("2026-04-28").brief["plans"].as_array().unwrap().len() >= 2);
     user.reads_on("2026-05-04");
-    assert!(user.inferred().contains(&"avoids crafts".to_owned()), "{:?}", user.inferred());
+    assert!(user.inferred().contains(&"avoids Quilting".to_owned()), "{:?}", user.inferred());
     assert!(user.suggested().contains(&"Rust study group"), "the meetings have ended");
 }

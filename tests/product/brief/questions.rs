@@ -28,8 +28,8 @@ fn questions_about_dates_are_answered_by_look_up_and_remembered() {
         ("what is my next deadline?", "Essay"),
         ("when is the quiz?", "Quiz"),
         ("what's on today?", "Lecture:"),
-        ("what is due today?", ""),
-        ("is anything overdue?", ""),
+        ("what was due last week?", "Reading:"),
+        ("is anything overdue?", "Reading:"),
     ] {
         let page = sandbox.json(&["ask", question]);
         let titles =

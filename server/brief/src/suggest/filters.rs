@@ -62,8 +62,12 @@ impl Situation<'_> {
 
     fn avoidance(&self, list: &mut Vec<Suggestion>) -> Step {
         remove("avoidance", list, |it| {
-            let traits =
-                [(it.offer.is_morning, MORNINGS), (it.offer.is_long, LONG_EVENTS), (true, &it.category)];
+            let traits = [
+                (it.offer.is_morning, MORNINGS),
+                (it.offer.is_long, LONG_EVENTS),
+                (true, &it.category),
+                (true, &it.offer.title),
+            ];
             let keys: Vec<_> = traits.iter().filter(|(has, _)| *has).map(|(_, name)| key_of(name)).collect();
             let all = keys.iter().chain(it.topics.iter().map(|topic| &topic.key));
             let said =

@@ -16,7 +16,7 @@ use crate::{
     habits::Habits,
     items::Pressure,
     moment::plus,
-    observations::{Observation, Offer},
+    observations::{Observation, Offer, Outcome},
     profile::Stated,
     reactions::Reactions,
     schedule::{Event, shown_id},
@@ -99,8 +99,11 @@ impl Situation<'_> {
         let is_near = |event: &&Event| {
             event.end >= self.moment.now && event.start.date() <= self.moment.in_days(DAYS_AHEAD)
         };
-        let accepted =
-            self.events.iter().filter(|it| it.reaction == Some(Reaction::Accept) && it.due.is_none());
+        let is_planned = |event: &Event| match event.reaction {
+            Some(Reaction::Attend) => event.start.date() > self.moment.today(),
+            reaction => reaction == Some(Reaction::Accept),
+        };
+        let accepted = self.events.iter().filter(|it| it.due.is_none() && !it.is_closed() && is_planned(it));
         let mut plans: Vec<_> = accepted.filter(is_near).map(|event| self.of_event(event)).collect();
         plans.extend(self.practice(Some(Reaction::Accept)));
         plans.iter_mut().for_each(|plan| plan.why = "You accepted it".to_owned());
@@ -112,9 +115,10 @@ impl Situation<'_> {
         let last = self.moment.in_days(if self.is_fresher { FRESHER_DAYS_AHEAD } else { DAYS_AHEAD });
         let (mut seen, mut list, mut clashes) = (BTreeSet::new(), Vec::new(), Step::named("clash"));
         for event in self.events.iter().filter(|event| event.is_optional && event.start.date() <= last) {
+            let event = &self.as_of_today(event);
             let is_ahead = self.moment.last_moment(event.entry.start) >= self.moment.now;
-            let is_next = is_ahead && seen.insert((&event.calendar, &event.entry.summary));
-            if !is_next || event.reaction.is_some() || event.is_closed() {
+            let is_next = is_ahead && seen.insert((event.calendar.clone(), event.entry.summary.clone()));
+            if !is_next || event.reaction.is_some() || event.is_closed() || self.was_just_dismissed(event) {
                 continue;
             }
             let suggestion = self.of_event(event);
@@ -124,6 +128,23 @@ impl Situation<'_> {
             }
         }
         (list, clashes)
+    }
+
+    /// An exhibition that has opened is still on offer.
+    fn as_of_today(&self, event: &Event) -> Event {
+        let (mut event, today) = (event.clone(), self.moment.today());
+        if event.entry.start.is_day() && event.start.date() < today {
+            (event.entry.start, event.start) = (When::Day(today), today.into());
+        }
+        event
+    }
+
+    /// A series that came back the next day would make dismissing it seem to do nothing.
+    fn was_just_dismissed(&self, event: &Event) -> bool {
+        let title = event.title();
+        self.observations
+            .iter()
+            .any(|it| it.outcome == Outcome::Dismissed && it.age < DAYS_AHEAD && it.offer.title == title)
     }
 
     fn commitment_during(&self, start: DateTime, end: DateTime) -> Option<&Event> {
