@@ -142,11 +142,11 @@ impl Ask {
     /// Whether its answer changes as time passes.
     pub(crate) fn is_about_now(&self) -> bool {
         static CHANGING: Words = Words::new(
-            "count turnover profit businessage ongoing largest last past recent latest expiry pending",
+            "count turnover profit businessage ongoing largest last past recent latest expiry pending litigation blacklisted accident",
         );
         CHANGING.any_of(&self.terms)
             || self.window.is_some()
-            || pattern!(r"(?i)\b(?:current|present)").is_match(&self.text)
+            || pattern!(r"(?i)\b(?:current|present|ever\b)|^(?:have|has) .{0,30}\b(?:had|suffered|experienced|there been)\b").is_match(&self.text)
     }
 
     /// A different number, year, standard or a negation makes a different question.
@@ -175,6 +175,23 @@ impl Ask {
             && condition(self) == condition(other)
             && wants_number(self) == wants_number(other)
             && !self.is_turned_from(other)
+            && self.has_same_roles(other)
+    }
+
+    /// Whether the same parties stand in the same places: who shares whose data with whom.
+    fn has_same_roles(&self, other: &Self) -> bool {
+        static PARTIES: Words = Words::new(
+            "client staff subcontractor subprocessor thirdparty supplier vendor contractor partner user institution auditor parent tenant",
+        );
+        let roles = |ask: &Self| {
+            let parties = Vec::from_iter(sequence(&ask.text).into_iter().filter(|term| PARTIES.has(term)));
+            let is_done_to_you =
+                pattern!(r"(?i)\b(?:with|on|to|for|from) (?:you|your company)\b").is_match(&ask.text);
+            let doer = pattern!(r"(?i)^(?:do|does|did|can|will|may) (?:(?:your|the|any|all) )*([\w-]+)")
+                .captures(&ask.text);
+            (parties, is_done_to_you, doer.is_some_and(|found| PARTIES.any_of(&telling(&found[1]))))
+        };
+        roles(self) == roles(other)
     }
 
     /// "From the EU to the US" has the terms of "from the US to the EU", and "A or B" those of "A and B".

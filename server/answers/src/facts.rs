@@ -69,6 +69,9 @@ pub struct Paper {
     pub doubt: String,
     /// Taken from the file itself. An inventory's row outranks it.
     pub is_proposed: bool,
+    /// The companies that its text names, or just the one to which it says that it was issued.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub companies: Vec<String>,
     /// A scan or a picture.
     pub is_unread: bool,
 }

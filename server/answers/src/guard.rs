@@ -23,7 +23,9 @@ const LEAST_SUPPORT: f32 = 0.75;
 
 impl Knowledge {
     fn holds_standard(&self, standard: &str) -> bool {
-        self.certificates(standard).iter().any(|(_, paper)| paper.is_valid(self.today))
+        self.certificates(standard)
+            .iter()
+            .any(|(_, paper)| paper.is_valid(self.today) && paper.doubt.is_empty())
     }
 
     /// The documents that a text claims, and that are known not to be held.
@@ -75,12 +77,16 @@ impl Knowledge {
                 .all(|it| is_cited(it) > 0.0);
         let stale = cited().find_map(|entry| self.misfit(ask, entry.earlier()?.0, false));
         let is_contrary = is_contrary(ask, &draft.text, &texts);
+        let doubted = cited()
+            .find(|it| self.is_in_doubt(it.file()))
+            .map(|it| format!("It rests on {}, which is in doubt.", it.file()));
         let is_uncited = draft.cited.is_empty();
         self.with_claims_checked(draft)
             .doubting(is_uncited.then_some("The draft cites no evidence."))
             .doubting(is_weak.then_some("The cited evidence bears out only part of the draft."))
             .doubting(is_contrary.then_some("The draft and its evidence may disagree on yes or no."))
             .doubting(stale)
+            .doubting(doubted)
     }
 
     /// What an entry proves. An earlier question proves nothing, unless its answer was yes.

@@ -14,6 +14,8 @@ use crate::{
     store::{self, ANSWER, DOCUMENT, NOTE, STATEMENT},
 };
 
+const KINDS: [&str; 4] = [STATEMENT, DOCUMENT, ANSWER, NOTE];
+
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
     Statement(Statement),
@@ -63,7 +65,8 @@ impl Entry {
                 (Content::Statement(it), head, around, body)
             }
             DOCUMENT => {
-                let it: Paper = fact.data_as()?;
+                let mut it: Paper = fact.data_as()?;
+                it.doubt = names.doubt_about(&it.companies).unwrap_or(it.doubt);
                 let (head, body, name) = (terms(&it.name), telling(&it.notes), Name::of(&it.name));
                 (Content::Paper(it, name), head, Terms::new(), body)
             }
@@ -107,7 +110,7 @@ impl Entry {
 
 impl Knowledge {
     pub fn load(memory: &Memory, today: Date) -> Result<Self> {
-        Self::of_kinds(memory, &[STATEMENT, DOCUMENT, ANSWER, NOTE], today)
+        Self::of_kinds(memory, &KINDS, today)
     }
 
     /// The documents alone, without those that a later one has replaced.
@@ -126,12 +129,13 @@ impl Knowledge {
 
     fn of_kinds(memory: &Memory, kinds: &[&str], today: Date) -> Result<Self> {
         let facts: Vec<Vec<Fact>> =
-            memory.read(|db| kinds.iter().map(|kind| db.current_facts(kind, "")).collect())?;
+            memory.read(|db| KINDS.iter().map(|kind| db.current_facts(kind, "")).collect())?;
         let (notes, mut facts): (Vec<_>, Vec<_>) =
             facts.into_iter().flatten().partition(|fact| fact.kind == NOTE);
         let line = |fact: &Fact| fact.source.rsplit(':').next().and_then(|line| line.parse::<u32>().ok());
         facts.sort_by_cached_key(|fact| (store::file_of(&fact.key).to_owned(), line(fact)));
         let names = OwnNames::among(&facts);
+        facts.retain(|fact| kinds.contains(&&*fact.kind));
         let entries: Vec<_> = facts.into_iter().filter_map(|fact| Entry::new(fact, &names)).collect();
         let mut postings = HashMap::<_, Vec<_>>::new();
         for (at, entry) in entries.iter().enumerate() {

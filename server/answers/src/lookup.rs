@@ -110,6 +110,10 @@ impl Knowledge {
         let rival = places.iter().find(|at| value(**at) != value(newest) && !is_older(&self.entries[**at]));
         let doubt =
             rival.map(|at| format!("{} and {} disagree.", first.fact.source, self.entries[*at].fact.source));
+        let doubt = doubt.or_else(|| {
+            self.is_in_doubt(first.file())
+                .then(|| format!("It comes from {}, which is in doubt.", first.file()))
+        });
         let is_mail = first.statement().is_some_and(|it| it.voice == Voice::Mail);
         Some((
             newest,

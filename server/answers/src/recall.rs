@@ -8,7 +8,7 @@ use crate::{
     ask::{ASIDE, Ask, coverage::SELECTING},
     english::{
         claims::{largest_amount, standards},
-        terms::{Terms, has, telling},
+        terms::{Terms, Words, has, is_number, telling},
     },
     knowledge::{Content, Entry},
 };
@@ -26,6 +26,8 @@ const BODY_WEIGHT: f32 = 0.75;
 const ASIDE_WEIGHT: f32 = 0.45;
 /// Of an earlier answer that may be out of date, and of a document's mere name.
 const DOUBTFUL_WEIGHT: f32 = 0.6;
+
+static SPAN: Words = Words::new("last past previous day month year");
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hit {
@@ -100,17 +102,32 @@ impl Knowledge {
     /// Without a model: the best evidence, word for word, for a person to judge.
     pub(crate) fn offer(&self, ask: &Ask) -> Proposal {
         let mut hits = self.recall(ask, &[]);
-        // A yes or a no must be close indeed, to bear on a question that asks for neither.
+        // A yes or a no must be close indeed, to be offered for another question.
         let is_verdict =
             |at: usize| self.entries[at].earlier().is_some_and(|(_, asked)| asked.kind == Kind::YesNo);
         let least = |at| {
-            if ask.kind != Kind::YesNo && is_verdict(at) { 2.0 * LEAST_COVERAGE } else { LEAST_COVERAGE }
+            if is_verdict(at) { 2.0 * LEAST_COVERAGE } else { LEAST_COVERAGE }
         };
         // The name of its section alone says too little.
         let own = telling(&ask.text);
         let is_on_topic = |at: usize| own.is_empty() || own.iter().any(|term| self.entries[at].holds(term));
         hits.retain(|hit| hit.coverage >= least(hit.at) && is_on_topic(hit.at));
-        let recalled = hits.iter().map(|hit| hit.at).collect();
+        // The same question with other numbers is no answer, but nearer than a passage that shares one word.
+        let subject = |ask: &Ask| {
+            Terms::from_iter(ask.subject.iter().filter(|it| !is_number(it) && !SPAN.has(it)).cloned())
+        };
+        let is_variant = |entry: &Entry| {
+            entry
+                .earlier()
+                .is_some_and(|(_, asked)| !ask.has_same_specifics(asked) && subject(asked) == subject(ask))
+        };
+        let variants: Vec<_> =
+            self.with_any(&ask.terms).filter(|(_, entry)| is_variant(entry)).map(|(at, _)| at).collect();
+        if !variants.is_empty() && hits.iter().all(|hit| hit.coverage < 2.0 * LEAST_COVERAGE) {
+            let reason = "It was answered only for another number, period or standard.";
+            return Proposal { recalled: variants, ..Proposal::new(Status::Gap, "", reason, Vec::new()) };
+        }
+        let recalled = hits.iter().map(|hit| hit.at).chain(variants).collect();
         let Some(best) = hits.first() else {
             return Proposal::new(Status::Gap, "", "Nothing that is remembered bears on this.", Vec::new());
         };

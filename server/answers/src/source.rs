@@ -9,7 +9,7 @@ use precedent_documents::{Block, Document, Format, Role};
 pub(crate) use self::inventory::names_paper;
 use crate::{
     DateOrder, Layout, Paper,
-    english::{dates, pattern, polarity},
+    english::{claims::companies, dates, pattern, polarity, terms::terms},
     facts::{Earlier, Statement, Voice},
     form::{Form, Question, tables, wording},
 };
@@ -73,11 +73,28 @@ impl Source {
         let voice = match document.format {
             Format::Mail => Voice::Mail,
             _ if source.answers.len() > 2 || !source.papers.is_empty() => Voice::Profile,
+            // "Insurance" heads a list of policies, and is not one itself.
+            format
+                if format.is_plain()
+                    && pattern!(r"(?i)^(?:insurances?|certificat\w+s|licen[cs]es|policies)$")
+                        .is_match(title) =>
+            {
+                Voice::Profile
+            }
             format if inventory::is_paper(name, title, format) => Voice::Document,
             _ => Voice::Profile,
         };
         let template = Statement { title: title.to_owned(), stated, voice, ..Statement::default() };
         source.statements = statements::read(document, &is_taken, &template);
+        let is_named = source.statements.iter().any(|(_, it)| terms(&it.label) == terms("legal name"));
+        if let Some(company) =
+            companies(title).next().filter(|it| voice == Voice::Profile && !is_named && title.starts_with(it))
+        {
+            source.statements.push((
+                1,
+                Statement { label: "Company name".to_owned(), value: company.to_owned(), ..template },
+            ));
+        }
         match voice {
             Voice::Document => source.papers.push((0, inventory::proposed(name, title, &text, order))),
             Voice::Profile => source.papers.extend(inventory::of_list(&source.statements, order)?),

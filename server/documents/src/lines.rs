@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+const SHORTEST_WRAPPED: usize = 50;
+
 /// A label and its colon, or a number such as `3.`, `2.1` or `b)`.
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     let label = r"[^\s:a-z.,][^:.,?]{0,48}\.?:(?:\s|$)";
@@ -13,7 +15,10 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(crate) fn starts_anew(previous: &str, next: &str) -> bool {
     let follows_up = ["If ", "Please "].iter().any(|word| next.starts_with(word));
-    let has_ended = previous.trim_end().ends_with(['?', '_']);
+    // A line that was wrapped is long, so a short "Label: value" has ended.
+    let is_field = previous.len() < SHORTEST_WRAPPED && previous.contains(": ") && !previous.ends_with(',');
+    let has_ended =
+        previous.trim_end().ends_with(['?', '_']) || (is_field && next.starts_with(char::is_uppercase));
     OPENING.is_match(next) || (has_ended && !follows_up && !next.starts_with(char::is_lowercase))
 }
 

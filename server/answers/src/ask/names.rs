@@ -1,6 +1,6 @@
 //! The company's own names. "Does Acme log access?" is "Do you log access?".
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use precedent_memory::Fact;
 use regex::Regex;
@@ -17,11 +17,20 @@ pub(crate) struct OwnNames(Option<Regex>);
 impl OwnNames {
     pub(crate) fn among(facts: &[Fact]) -> Self {
         let (mut names, mut subjects) = (Vec::new(), BTreeMap::new());
+        let legal = facts.iter().filter(|it| {
+            it.data["voice"] == "profile"
+                && it.data["label"]
+                    .as_str()
+                    .is_some_and(|it| it.len() < 30 && terms(it) == terms("legal name"))
+        });
+        let stated_names = BTreeSet::from_iter(legal.filter_map(|it| it.data["value"].as_str())).len();
         for data in facts.iter().map(|fact| &fact.data) {
             let text = |key| data[key].as_str().unwrap_or_default();
             let is_name = text("label").to_lowercase().contains("name")
                 && ["legal name", "trade name"].map(terms).contains(&terms(text("label")));
-            if is_name && data["voice"] == "profile" {
+            // A note on a supplier has a name for its title too.
+            let is_title = text("label") == "Company name" && text("title").starts_with(text("value"));
+            if is_name && data["voice"] == "profile" && (!is_title || stated_names == 1) {
                 let affix = pattern!(
                     r"(?i)^M/s\.? |(?:,? (?:ltd|limited|inc|llc|llp|plc|gmbh|pvt|private|corp)\b\.?)+$"
                 );
@@ -44,6 +53,15 @@ impl OwnNames {
         Self(Regex::new(&format!(r"\b(?:{any})\b")).ok().filter(|_| !names.is_empty()))
     }
 
+    /// Why a file that names these companies may be another's.
+    pub(crate) fn doubt_about(&self, companies: &[String]) -> Option<String> {
+        let is_own = |name: &String| {
+            self.0.as_ref().is_some_and(|own| own.is_match(name) || own.is_match(&capitalised(name)))
+        };
+        let other = companies.first().filter(|_| !companies.iter().any(is_own))?;
+        Some(format!("it names {other}, which is not known to be your company"))
+    }
+
     pub(crate) fn ask(&self, question: &str, context: &str) -> Ask {
         let plain = |text: &str| {
             self.0
@@ -56,4 +74,9 @@ impl OwnNames {
         );
         Ask::new(role.replace_all(&plain(question), "your company $1").trim_end(), &plain(context))
     }
+}
+
+/// Certificates print names in capitals.
+fn capitalised(name: &str) -> String {
+    pattern!(r"\B\w+").replace_all(name, |found: &regex::Captures<'_>| found[0].to_lowercase()).into_owned()
 }

@@ -7,6 +7,8 @@ use super::{
     terms::{is_number, words},
 };
 
+const SPELLINGS: [&str; 4] = ["Cyber Essentials", "Cyber Essentials Plus", "FedRAMP", "StateRAMP"];
+
 /// The standards to which a company can be certified, each in one spelling. Laws and frameworks are not here.
 pub(crate) fn standards(text: &str) -> BTreeSet<String> {
     let named = pattern!(
@@ -22,6 +24,13 @@ pub(crate) fn standards(text: &str) -> BTreeSet<String> {
             }
             (_, name) => {
                 let name = name.map(|name| name.as_str().to_uppercase());
+                let spelt = |name: String| {
+                    SPELLINGS
+                        .iter()
+                        .find(|it| it.eq_ignore_ascii_case(&name))
+                        .map_or(name, |it| (*it).to_owned())
+                };
+                let name = name.map(spelt);
                 found.extend(
                     name.map(|name| if name.starts_with("PCI") { "PCI DSS".to_owned() } else { name }),
                 );
@@ -62,6 +71,14 @@ pub(crate) fn quantities(text: &str) -> BTreeSet<String> {
     let words = words(&text.replace('%', " percent"));
     let pairs = words.windows(2).filter(|pair| is_number(&pair[0]));
     pairs.filter_map(|pair| Some(format!("{} {}", pair[0], &unit.captures(&pair[1])?[1]))).collect()
+}
+
+/// The names that end in a legal form, such as "Harrow Lane Ltd".
+pub(crate) fn companies(text: &str) -> impl Iterator<Item = &str> {
+    let name = pattern!(
+        r"\b(?:\p{Lu}[\w&'-]*,? (?:& )?){1,5}(?i:ltd|limited|inc|llc|llp|plc|gmbh|corp|corporation|ag|b\.?v|pty)\b"
+    );
+    name.find_iter(text).map(|found| found.as_str())
 }
 
 pub(crate) fn currencies(text: &str) -> BTreeSet<char> {

@@ -36,6 +36,10 @@ impl Knowledge {
         for (at, entry) in self.with_any(&wanted).filter(|_| matches!(ask.kind, Kind::Figures | Kind::Field))
         {
             let Some((period, subject)) = subject(entry) else { continue };
+            // A forecast is none of the last years, though it can be asked for by its own.
+            if entry.statement().is_some_and(|it| is_forecast(&it.value)) && !ask.periods.contains(&period) {
+                continue;
+            }
             if !subject.is_empty() && subject.is_subset(&wanted) && !is_about_others(entry, &wanted) {
                 let is_covered = wanted
                     .iter()
@@ -93,9 +97,7 @@ impl Knowledge {
         // A year's accounts take months to close, so the year before last can still be the latest.
         let is_stale =
             ask.periods.is_empty() && latest.end < self.today.year() - 1 - i16::from(self.today.month() < 7);
-        let is_forecast = values
-            .iter()
-            .any(|(_, it)| pattern!(r"(?i)project|forecast|budget|target|expected").is_match(it));
+        let is_forecast = values.iter().any(|(_, value)| is_forecast(value));
         let wants_total = values.len() > 1 && pattern!(r"(?i)\btotal\b").is_match(&ask.text);
         let reason = format!("Stated in {}.", self.entries[*cited.first()?].file());
         Some(
@@ -126,4 +128,8 @@ fn average(values: &[(Period, &str)]) -> Option<String> {
     });
     let mean = format!("{:.2}", numbers.sum::<Option<f64>>()? / parts.len() as f64);
     Some(format!("{before}{}{after}", mean.trim_end_matches('0').trim_end_matches('.')))
+}
+
+fn is_forecast(value: &str) -> bool {
+    pattern!(r"(?i)projected|forecast|budget|target|expected").is_match(value)
 }

@@ -62,6 +62,12 @@ pub(super) fn owner(name: &str) -> Terms {
 }
 
 impl Knowledge {
+    /// The words of a file that may be a draft or another company's prove as little as its name.
+    pub(crate) fn is_in_doubt(&self, file: &str) -> bool {
+        let mut papers = self.entries.iter().filter_map(|entry| entry.paper());
+        papers.any(|paper| paper.is_proposed && paper.file == file && !paper.doubt.is_empty())
+    }
+
     /// The places of the documents, less those that an inventory's row or a renewal replaces.
     pub(crate) fn papers(&self) -> Vec<usize> {
         self.in_force((0..self.entries.len()).collect())
@@ -92,7 +98,11 @@ impl Knowledge {
                 let is_renewed =
                     is_alike && other.is_held && paper.expires.is_some() && paper.expires < other.expires;
                 // A renewed file outranks a row that was not kept up.
-                (is_listed && !(other.expires.is_some() && other.expires < paper.expires)) || is_renewed
+                let is_newer =
+                    other.expires.is_some() && other.expires < paper.expires && paper.doubt.is_empty();
+                let is_surer =
+                    is_alike && paper.is_proposed && !paper.doubt.is_empty() && other.doubt.is_empty();
+                (is_listed && !is_newer) || (is_renewed && other.doubt.is_empty()) || is_surer
             })
         };
         papers.iter().filter(|paper| !is_replaced(paper)).map(|(at, ..)| *at).collect()

@@ -7,12 +7,14 @@ use super::SourceError;
 use crate::{
     DateOrder, Paper,
     english::{
-        claims::{is_denial, standards},
+        claims::{companies, is_denial, standards},
         dates::{self, Reading},
         pattern, polarity,
     },
     facts::Statement,
 };
+
+const MOST_COMPANIES: usize = 20;
 
 pub(crate) fn names_paper(text: &str) -> bool {
     let kind = pattern!(
@@ -59,8 +61,15 @@ pub(super) fn proposed(file: &str, title: &str, text: &str, order: Option<DateOr
         None if reading.is_some() && expires.is_none() => {
             "its expiry could have the day or the month first".to_owned()
         }
-        None => String::new(),
+        None => doubt_in(name, text, expires.is_some()),
     };
+    let holder = pattern!(
+        r"(?i:certif(?:y|ies) that|(?:awarded|issued|granted) to|policy ?holder|insured:):? (\p{Lu}[^.]{2,60})"
+    );
+    let holder =
+        holder.captures(text).map(|found| companies(&found[1]).next().unwrap_or(&found[1]).to_owned());
+    let companies = holder
+        .map_or_else(|| companies(text).take(MOST_COMPANIES).map(str::to_owned).collect(), |it| vec![it]);
     let mut letters = name.chars();
     let name = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
     Paper {
@@ -69,8 +78,24 @@ pub(super) fn proposed(file: &str, title: &str, text: &str, order: Option<DateOr
         expires,
         file: file.to_owned(),
         doubt,
+        companies,
         is_proposed: true,
         ..Paper::default()
+    }
+}
+
+/// Why a file's own text keeps it from proving what its name says. Empty if nothing does.
+fn doubt_in(name: &str, text: &str, has_expiry: bool) -> String {
+    let denial = pattern!(
+        r"(?i:\b(?:this|the) (?:\w+ ){1,2}(?:was|is|has been) (?:withdrawn|revoked|suspended|cancelled|superseded|a draft|no longer valid)",
+        r"|\b(?:do not|don't) have (?:one|this)\b|\bto be written\b|\blorem ipsum\b)|\b(?:TODO|TBD)\b",
+    );
+    let runs_out = pattern!(r"(?i)\b(?:iso|licen[cs]e|insurance|cyber essentials)\b").is_match(name)
+        && !pattern!(r"(?i)\b(?:plan|procedure|report)\b").is_match(name);
+    match denial.find(text) {
+        Some(words) => format!("its text says \"{}\"", words.as_str()),
+        None if runs_out && !has_expiry && !text.is_empty() => "no expiry was found in its text".to_owned(),
+        None => String::new(),
     }
 }
 
@@ -221,14 +246,15 @@ pub(super) fn of_list(
     let mut papers = Vec::new();
     for (line, statement) in statements {
         let (text, heading) = (statement.words(), statement.headings.last().unwrap_or(&statement.title));
-        let name = pattern!(r"(?i)[:,;]\s|\s[-–—(]|\s(?:is |are |which )?(?:valid|expir|not held)")
+        let name = pattern!(r"(?i)[:,;]\s|\s[-–—(]|\s(?:of |for )?(?:[$€£₹]|(?:rs|eur|usd|gbp)\b)|\s(?:is |are |which )?(?:valid|expir|not held)")
             .split(&text)
             .next()
             .unwrap_or_default();
         let is_listed = pattern!(r"(?i)^(?:documents?|(?:document )?inventory)(?: on file| held| we hold)?$")
             .is_match(heading);
         let is_entry = is_listed || (names_paper(name) && dates::expiry(&text).is_some());
-        if is_entry && name.split(' ').count() <= 8 && !pattern!(r"^(?:We|All|Each)\b").is_match(name) {
+        if is_entry && name.split(' ').count() <= 8 && !pattern!(r"^(?:We|All|Each|This|It)\b").is_match(name)
+        {
             let notes = text[name.len()..].trim_start_matches([':', ',', ';', ' ', '-', '–', '—']).to_owned();
             let is_held = !says_missing(&text) && polarity(&notes).is_none_or(|(is_held, _)| is_held);
             let mut paper = Paper {

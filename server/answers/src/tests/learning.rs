@@ -167,3 +167,64 @@ fn an_export_of_data_is_refused() {
     let source = Source::read("data.csv", &document("data.csv", &"a,b\n".repeat(10_001)), None);
     assert_eq!(source.unwrap_err(), crate::SourceError::TooMuch);
 }
+
+#[test]
+fn a_file_proves_nothing_that_its_own_text_puts_in_doubt() {
+    let company = Company::new();
+    let certificate = |name| {
+        format!("This certifies that {name} conforms.\n\nValid until 1 May 2028\n\nVAT number: DE 811")
+    };
+    company.learn("iso-9001-certificate.md", &certificate("Nimbus Cloud GmbH"));
+    company.learn("iso-14001-certificate.md", &certificate("Nimbus Cloud GmbH"));
+    company.learn("iso-45001-certificate.md", &certificate("HARROW LANE SOFTWARE LTD"));
+    company
+        .learn("iso-20000-certificate.md", "This certificate was withdrawn in June. Valid until 1 May 2028");
+    company.learn("iso-50001-certificate.md", "Well done.");
+    company.learn("plan.md", "# Business Continuity Plan\n\nWe do not have one yet.");
+    company.expect(
+        "Do you hold ISO 45001? | filled
+        Do you hold ISO 9001? | review
+        Do you hold ISO 14001? | gap | No
+        Do you hold ISO 20000? | review
+        Do you hold ISO 50001? | review
+        Do you have a business continuity plan? | review
+        VAT number | open",
+    );
+}
+
+#[test]
+fn a_loose_profile_gives_its_name_its_insurances_and_its_closed_years() {
+    let company = Company::unknown();
+    company.learn("about.md", "# Larkspur Ltd\n\nCountry: Wales\nWe count things.\n\nTurnover 2025: £3m\nTurnover 2026: £5m (forecast)");
+    company
+        .learn("p.md", "## Insurance\n\n- Professional indemnity insurance £2m, valid until 31 January 2026");
+    company.expect(
+        "Company name | filled | Larkspur Ltd
+        Country | filled | Wales
+        Turnover last year | filled | 2025: £3m
+        Turnover 2026 | review
+        Do you hold professional indemnity insurance? | gap | No",
+    );
+}
+
+#[test]
+fn reuse_heeds_who_does_what_and_when() {
+    let mut company = Company::unknown();
+    let rows = [
+        "Do you share customer data with subcontractors?,No",
+        "Do you vet employees?,Yes",
+        "Do you encrypt data?,Yes",
+        "Have you ever had a data breach?,No",
+    ];
+    company.learn("sent.csv", &format!("Date,Question,Answer\n2026-02-01,{}", rows.join("\n2026-02-01,")));
+    company.expect(
+        "Is customer data shared with subcontractors? | filled | No
+        Do subcontractors share customer data with you? | open
+        Do you share subcontractor data with customers? | open
+        Do employees vet you? | open
+        Have you had a data breach in the last 5 years? | gap | 
+        Have you ever had a data breach? | filled",
+    );
+    company.today = "2026-12-01".parse().unwrap();
+    company.expect("Have you ever had a data breach? | review \n Do you vet employees? | filled");
+}

@@ -231,11 +231,11 @@ impl Standing {
 
 impl fmt::Display for Standing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for row in self
-            .answers
-            .iter()
-            .filter(|row| !matches!(row.state, State::Approved | State::Filled) && self.out.is_none())
-        {
+        for row in self.answers.iter().filter(|row| {
+            !matches!(row.state, State::Approved | State::Filled)
+                && self.out.is_none()
+                && self.approved.is_empty()
+        }) {
             writeln!(
                 f,
                 "{:8}  {}. {}",
