@@ -140,8 +140,8 @@ impl Dialects {
     pub(crate) fn remember(&self, endpoint: &Endpoint, model: &str, dialect: Dialect) {
         let mut all = self.load();
         if all.insert(format!("{} {model}", endpoint.url()), dialect) != Some(dialect) {
-            let folder = self.0.parent().map_or(Ok(()), fs::create_dir_all);
-            let _ = folder.and_then(|()| fs::write(&self.0, json!(all).to_string()));
+            let _ = precedent_project::edit::create_private(&self.0)
+                .and_then(|()| fs::write(&self.0, json!(all).to_string()));
         }
     }
 

@@ -1,18 +1,18 @@
 //! Opening a memory, and running reads and writes on it.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     fs,
     path::{Path, PathBuf},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-use crate::{Error, Result, migrations::migrate};
+use crate::{Error, Result, file, migrations::require_known_format};
 
 /// Editors and commands share one file. Transactions are short, so waiting is better than failing.
-const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
+pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 
 const WORKSPACE_NOTE: &str = "workspace.txt";
 
@@ -21,12 +21,19 @@ const WORKSPACE_NOTE: &str = "workspace.txt";
 pub struct Memory {
     path: PathBuf,
     workspace: Option<PathBuf>,
-    connection: RefCell<Option<Connection>>,
+    open: RefCell<Option<Open>>,
+    openings: Cell<i64>,
+}
+
+#[derive(Debug)]
+struct Open {
+    connection: Connection,
+    identity: Option<u64>,
 }
 
 impl Memory {
     pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), workspace: None, connection: RefCell::new(None) }
+        Self { path: path.into(), workspace: None, open: RefCell::new(None), openings: Cell::new(0) }
     }
 
     /// Notes whose memory this is beside the file, so that it can be found after the workspace has moved.
@@ -36,7 +43,8 @@ impl Memory {
 
     /// The workspace that last used the file.
     pub fn noted_workspace(&self) -> Option<PathBuf> {
-        fs::read_to_string(self.path.with_file_name(WORKSPACE_NOTE)).ok().map(PathBuf::from)
+        let note = fs::read_to_string(self.path.with_file_name(WORKSPACE_NOTE)).ok();
+        note.filter(|text| !text.is_empty()).map(PathBuf::from)
     }
 
     pub fn path(&self) -> &Path {
@@ -45,7 +53,7 @@ impl Memory {
 
     /// Runs queries on one consistent state. While there is no file, the result is `T`'s default.
     pub fn read<T: Default>(&self, queries: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        if self.connection.borrow().is_none() && !self.path.exists() {
+        if !self.path.exists() {
             return Ok(T::default());
         }
         self.transact(TransactionBehavior::Deferred, queries)
@@ -58,7 +66,10 @@ impl Memory {
 
     /// A value that changes whenever another process has written.
     pub fn outside_version(&self) -> Result<Option<i64>> {
-        self.read(|db| db.pragma_query_value(None, "data_version", |row| row.get(0)).map(Some))
+        let version: Option<i64> =
+            self.read(|db| db.pragma_query_value(None, "data_version", |row| row.get(0)))?;
+        // Each connection counts from the same start.
+        Ok(version.map(|version| version + (self.openings.get() << 32)))
     }
 
     /// Reads the whole file, and fails if any of it is damaged or it cannot be written.
@@ -72,76 +83,53 @@ impl Memory {
         behavior: TransactionBehavior,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T> {
-        self.outside_transaction(|connection| {
-            let transaction = Transaction::new_unchecked(connection, behavior)?;
-            let result = work(&transaction)?;
-            transaction.commit().map(|()| result)
-        })
+        let (mut slot, mut unwritable) = (self.open.borrow_mut(), None);
+        let connection = match self.connect(&mut slot) {
+            Err(error)
+                if error.forbids_only_writing() && matches!(behavior, TransactionBehavior::Deferred) =>
+            {
+                &*unwritable.insert(file::open_to_read(&self.path).ok_or(error)?)
+            }
+            connected => connected?,
+        };
+        let sqlite = |cause| Error::sqlite(&self.path, cause);
+        let transaction = Transaction::new_unchecked(connection, behavior).map_err(sqlite)?;
+        // A newer command line may have migrated the file under a running server.
+        require_known_format(&transaction, &self.path)?;
+        let result = work(&transaction).map_err(sqlite)?;
+        transaction.commit().map(|()| result).map_err(sqlite)
     }
 
     pub(crate) fn outside_transaction<T>(
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T> {
-        let mut slot = self.connection.borrow_mut();
-        let connection = match &mut *slot {
-            Some(connection) => connection,
+        work(self.connect(&mut self.open.borrow_mut())?).map_err(|cause| Error::sqlite(&self.path, cause))
+    }
+
+    /// Opens the file afresh if another has taken its place, where writes to the old one would be lost.
+    fn connect<'s>(&self, slot: &'s mut Option<Open>) -> Result<&'s Connection> {
+        slot.take_if(|open| open.identity != file::identity(&self.path));
+        let open = match slot {
+            Some(open) => open,
             empty => {
-                let opened = open(&self.path)?;
-                if let Some(workspace) = self.workspace.as_ref().filter(|_| self.noted_workspace().is_none())
-                {
-                    fs::write(self.path.with_file_name(WORKSPACE_NOTE), &*workspace.to_string_lossy()).ok();
-                }
-                empty.insert(opened)
+                let connection = file::open(&self.path)?;
+                self.note_workspace();
+                self.openings.set(self.openings.get() + 1);
+                empty.insert(Open { connection, identity: file::identity(&self.path) })
             }
         };
-        work(connection).map_err(|cause| Error::sqlite(&self.path, cause))
+        Ok(&open.connection)
     }
-}
 
-fn open(path: &Path) -> Result<Connection> {
-    create_private(path)?;
-    let sqlite = |cause| Error::sqlite(path, cause);
-    let mut connection = Connection::open(path).map_err(sqlite)?;
-    connection.busy_timeout(BUSY_TIMEOUT).map_err(sqlite)?;
-    migrate(&mut connection, path)?;
-    use_write_ahead_log(&connection).map_err(sqlite)?;
-    connection.pragma_update(None, "synchronous", "NORMAL").map_err(sqlite)?;
-    Ok(connection)
-}
-
-/// Changing the journal mode does not wait for other processes by itself.
-fn use_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
-    let deadline = Instant::now() + BUSY_TIMEOUT;
-    loop {
-        match connection.pragma_update(None, "journal_mode", "WAL") {
-            Err(error)
-                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
-                    && Instant::now() < deadline =>
-            {
-                std::thread::sleep(Duration::from_millis(5));
-            }
-            result => return result,
+    fn note_workspace(&self) {
+        let (Some(workspace), note) = (&self.workspace, self.path.with_file_name(WORKSPACE_NOTE)) else {
+            return;
+        };
+        if self.noted_workspace().is_none() && file::create_private(&note).is_ok() {
+            fs::write(note, &*workspace.to_string_lossy()).ok();
         }
     }
-}
-
-/// Creates the file, if it is missing, for its owner alone. SQLite gives its side files the same mode.
-pub(crate) fn create_private(path: &Path) -> Result<()> {
-    if path.exists() {
-        return Ok(());
-    }
-    let (mut folder, mut file) = (fs::DirBuilder::new(), fs::OpenOptions::new());
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    }
-    let created = folder
-        .recursive(true)
-        .create(path.parent().unwrap_or(path))
-        .and_then(|()| file.create(true).append(true).open(path));
-    created.map(drop).map_err(|cause| Error::Create { path: path.to_owned(), cause })
 }
 
 #[cfg(test)]
@@ -163,6 +151,15 @@ mod tests {
         let path = folder.path().join("memory.db");
         Memory::at(&path).write(|db| db.pragma_update(None, "user_version", 999)).unwrap();
         assert!(matches!(Memory::at(&path).read(|_| Ok(())), Err(Error::NewerFormat { found: 999, .. })));
+    }
+
+    #[test]
+    fn a_format_that_turns_newer_while_it_is_open_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let [old, new] = [(); 2].map(|()| Memory::at(folder.path().join("memory.db")));
+        old.write(|_| Ok(())).unwrap();
+        new.write(|db| db.pragma_update(None, "user_version", 999)).unwrap();
+        assert!(matches!(old.write(|_| Ok(())), Err(Error::NewerFormat { found: 999, .. })));
     }
 
     #[test]

@@ -15,26 +15,30 @@ const MIGRATIONS: &[&str] = &[
 
 pub(crate) const FORMAT: u32 = MIGRATIONS.len() as u32;
 
+/// Changes nothing unless the backup was made.
 pub(crate) fn migrate(connection: &mut Connection, path: &Path) -> Result<()> {
     let sqlite = |cause| Error::sqlite(path, cause);
-    let known = FORMAT;
-    let found = format_of(connection).map_err(sqlite)?;
-    if found > known {
-        return Err(Error::NewerFormat { path: path.to_owned(), found, known });
-    }
-    if found == known {
+    let found = require_known_format(connection, path)?;
+    if found == FORMAT {
         return Ok(());
     }
     if found > 0 {
         let backup = path.with_extension(format!("format-{found}.backup"));
-        crate::connection::create_private(&backup)?;
+        crate::file::create_private(&backup).map_err(|cause| Error::io(&backup, cause))?;
         connection.backup(rusqlite::MAIN_DB, &backup, None::<fn(_)>).map_err(sqlite)?;
     }
     apply_up_to(connection, FORMAT).map_err(sqlite)
 }
 
+pub(crate) fn require_known_format(connection: &Connection, path: &Path) -> Result<u32> {
+    match format_of(connection).map_err(|cause| Error::sqlite(path, cause))? {
+        found if found > FORMAT => Err(Error::NewerFormat { path: path.to_owned(), found, known: FORMAT }),
+        found => Ok(found),
+    }
+}
+
 pub(crate) fn format_of(connection: &Connection) -> rusqlite::Result<u32> {
-    connection.pragma_query_value(None, "user_version", |row| row.get(0))
+    connection.query_row("PRAGMA user_version", [], |row| row.get(0))
 }
 
 pub(crate) fn apply_up_to(connection: &mut Connection, format: u32) -> rusqlite::Result<()> {

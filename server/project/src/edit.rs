@@ -1,4 +1,4 @@
-//! Changing a file that belongs to the user, on their request.
+//! Writing files: the user's, on their request, and Precedent's own.
 
 use std::{fs, io, io::Write, path::Path};
 
@@ -8,6 +8,21 @@ use toml_edit::DocumentMut;
 use crate::{decode, read_bytes};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// Makes an empty file and its folders, where they are missing, for their owner alone. Later writes keep that mode.
+pub fn create_private(path: &Path) -> io::Result<()> {
+    let (mut folder, mut file) = (fs::DirBuilder::new(), fs::OpenOptions::new());
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    }
+    folder.recursive(true).create(path.parent().unwrap_or(path))?;
+    match file.write(true).create_new(true).open(path) {
+        Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => Err(cause),
+        _ => Ok(()),
+    }
+}
 
 /// The file holds the old text or the new, whatever happens meanwhile. A link stays a link.
 pub fn write_whole(path: &Path, text: &str) -> io::Result<()> {
