@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf, time::Duration};
 
 use precedent_base::RelPath;
 use precedent_memory::rusqlite::{Connection, ErrorCode, OptionalExtension, Result, params};
-use precedent_project::{BlobId, Stamp};
+use precedent_project::{BlobId, Stamp, edit::create_private};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{lower::FileKind, manifest::is_manifest};
@@ -40,15 +40,12 @@ impl Cache {
 
     fn connect(&mut self, creates: bool) -> Option<&mut Connection> {
         if self.connection.is_none() && (creates || self.file.exists()) {
-            let mut folder = fs::DirBuilder::new();
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-            folder.recursive(true).create(self.file.parent()?).ok()?;
+            create_private(&self.file).ok()?;
             let mut opened = self.open();
             let is_damaged =
                 |code| matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase));
             if opened.as_ref().is_err_and(|error| is_damaged(error.sqlite_error_code())) {
-                fs::remove_file(&self.file).ok()?;
+                fs::remove_file(&self.file).and_then(|()| create_private(&self.file)).ok()?;
                 opened = self.open();
             }
             self.connection = opened.ok();

@@ -1,6 +1,6 @@
 //! YAML, with anchors, merge keys and duplicate keys.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use precedent_base::Span;
 use saphyr_parser::{Event, Parser};
@@ -10,6 +10,8 @@ use crate::{Entry, Node, SyntaxError, Value};
 const MAX_DEPTH: usize = 256;
 /// Counted with aliases expanded, since a few lines of them can stand for billions of values.
 const MAX_VALUES: usize = 2_000_000;
+/// Behind an alias, a long text counts as one value for each piece of this size.
+const BYTES_PER_VALUE: usize = 64;
 
 /// A value with the size and depth that it has once its aliases are expanded.
 #[derive(Clone)]
@@ -57,7 +59,7 @@ pub fn parse_yaml(text: &str) -> Result<Vec<Node>, SyntaxError> {
             }
             Event::Scalar(scalar, _, anchor, _) => {
                 let node = Node { span, value: Value::Scalar(scalar.as_ref().into()) };
-                (Measured { node, values: 1, depth: 0 }, anchor)
+                (Measured { node, values: 1 + scalar.len() / BYTES_PER_VALUE, depth: 0 }, anchor)
             }
             Event::Alias(anchor) => {
                 let Some(target): Option<&Measured> = anchors.get(&anchor) else {
@@ -112,10 +114,9 @@ fn entries(mut keys_and_values: impl Iterator<Item = Node>) -> Vec<Entry> {
             _ => {}
         }
     }
-    for entry in merged {
-        if !own.iter().any(|held: &Entry| held.key == entry.key) {
-            own.push(entry);
-        }
+    if !merged.is_empty() {
+        let mut held: HashSet<_> = own.iter().map(|entry| entry.key.clone()).collect();
+        own.extend(merged.into_iter().filter(|entry| held.insert(entry.key.clone())));
     }
     own
 }

@@ -4,6 +4,7 @@ mod checkouts;
 pub mod edit;
 mod git;
 mod home;
+mod ignores;
 mod root;
 pub mod settings;
 mod text;

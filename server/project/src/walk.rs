@@ -1,15 +1,22 @@
 //! Listing the files of a workspace.
 
-use std::{collections::BTreeMap, fs::Metadata, path::Path, time::UNIX_EPOCH};
+use std::{
+    collections::BTreeMap,
+    fs::{self, Metadata},
+    path::Path,
+    time::UNIX_EPOCH,
+};
 
-use ignore::WalkBuilder;
 use precedent_base::RelPath;
 use serde::{Deserialize, Serialize};
 
-use crate::Root;
+use crate::{Root, ignores::Ignores};
 
 /// Installed or cached code, which people sometimes commit.
 const FOREIGN_FOLDERS: &[&str] = &["node_modules", "bower_components", "site-packages", "__pycache__"];
+
+/// Marks a Python environment.
+const ENVIRONMENT_FILE: &str = "pyvenv.cfg";
 
 /// Changes whenever a file is written, without reading it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,48 +58,56 @@ impl Listing {
 
     pub fn of(root: &Root) -> Self {
         let mut listing = Self::default();
-        let walk = WalkBuilder::new(root.path())
-            .hidden(false)
-            .require_git(false)
-            // Ignore files above the root count only inside its repository.
-            .parents(
-                !root.path().join(".git").exists()
-                    && root.path().ancestors().any(|f| f.join(".git").exists()),
-            )
-            .add_custom_ignore_filename(".precedentignore")
-            .sort_by_file_name(Ord::cmp)
-            .filter_entry(|entry| {
-                let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-                entry.depth() == 0 || !is_folder || !is_foreign(entry.path())
-            })
-            .build();
-        for (count, entry) in walk.flatten().enumerate() {
-            if count == Self::MAX_ENTRIES {
-                listing.truncated = true;
-                break;
+        let mut pending = vec![(RelPath::default(), Ignores::above(root.path()))];
+        while let Some((folder, outer)) = pending.pop() {
+            let absolute = root.absolute(&folder);
+            let entries = fs::read_dir(&absolute).into_iter().flatten().flatten().take(Self::MAX_ENTRIES);
+            let entries: BTreeMap<_, _> =
+                entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry))).collect();
+            if entries.contains_key(ENVIRONMENT_FILE) && !folder.is_root() {
+                continue;
             }
-            let (Some(path), Ok(metadata)) = (root.strip(entry.path()), entry.metadata()) else { continue };
-            if metadata.is_dir() {
-                if entry.path().join(".git").exists() {
-                    listing.repositories.push(path.clone());
+            let ignores = outer.within(&absolute, |name| entries.contains_key(name));
+            listing.repositories.extend(entries.contains_key(".git").then(|| folder.clone()));
+            listing.folders.push(folder.clone());
+            let first_inner = pending.len();
+            for (name, entry) in &entries {
+                let Ok(kind) = entry.file_type() else { continue };
+                if is_unprintable(name)
+                    || (kind.is_dir() && is_foreign_name(name))
+                    || ignores.hide(&entry.path(), kind.is_dir())
+                {
+                    continue;
                 }
-                listing.folders.push(path);
-            } else if metadata.is_file() {
-                listing.files.insert(path, Stamp::of(&metadata));
+                if listing.files.len() + listing.folders.len() + pending.len() >= Self::MAX_ENTRIES {
+                    listing.truncated = true;
+                    return listing;
+                }
+                if kind.is_dir() {
+                    pending.push((folder.join(name), ignores.clone()));
+                } else if kind.is_file() {
+                    listing.files.extend(entry.metadata().ok().map(|it| (folder.join(name), Stamp::of(&it))));
+                }
             }
+            pending[first_inner..].reverse();
         }
         listing
     }
 
     /// Whether the walk passes over this path for its name alone. Git's listings need the same rule.
     pub fn skips(path: &RelPath) -> bool {
-        path.as_str().split('/').rev().skip(1).any(is_foreign_name)
+        is_unprintable(path.as_str()) || path.as_str().split('/').rev().skip(1).any(is_foreign_name)
     }
 }
 
 pub(crate) fn is_foreign(folder: &Path) -> bool {
     is_foreign_name(&folder.file_name().unwrap_or_default().to_string_lossy())
-        || folder.join("pyvenv.cfg").exists()
+        || folder.join(ENVIRONMENT_FILE).exists()
+}
+
+/// A line break in a name could forge a line of output, which CI may take for a command.
+fn is_unprintable(name: &str) -> bool {
+    name.contains(char::is_control)
 }
 
 fn is_foreign_name(name: &str) -> bool {
@@ -105,6 +120,27 @@ mod tests {
 
     use super::{Listing, Root};
     use crate::Home;
+
+    #[test]
+    fn nearer_rules_and_precedents_own_win() {
+        let scratch = tempfile::tempdir().unwrap();
+        let files = [
+            (".git/info/exclude", "local.py"),
+            (".gitignore", "\u{feff}*.log\r\n/app/top.py\r\ngenerated.py"),
+            ("app/.precedentignore", "!generated.py"),
+            ("app/inner/.gitignore", "!kept.log\ngenerated.py"),
+        ];
+        let sources = ["a.log", "top.py", "local.py", "inner/kept.log", "inner/top.py", "inner/generated.py"];
+        let sources = sources.map(|name| format!("app/{name}"));
+        for (file, text) in files.into_iter().chain(sources.iter().map(|file| (file.as_str(), ""))) {
+            let path = scratch.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        let listing = Listing::of(&Root::at(&scratch.path().join("app")).unwrap());
+        let files = listing.files.keys().map(|path| path.as_str()).filter(|path| !path.ends_with("ignore"));
+        assert_eq!(Vec::from_iter(files), ["inner/generated.py", "inner/kept.log", "inner/top.py"]);
+    }
 
     #[test]
     fn ignored_and_installed_files_are_left_out() {

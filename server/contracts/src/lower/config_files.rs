@@ -10,6 +10,8 @@ use crate::{
 };
 
 const MAX_ENTRIES: usize = 20_000;
+/// Each entry repeats the keys above it.
+const MAX_KEY: usize = 1000;
 const MAX_VALUE: usize = 300;
 const SECRET_WORDS: &[&str] = &["password", "passwd", "secret", "token", "key", "credentials"];
 
@@ -107,7 +109,7 @@ fn yaml_entries(documents: &[Node]) -> Vec<(String, String)> {
 }
 
 fn flatten(node: &Node, key: String, entries: &mut Vec<(String, String)>) {
-    if entries.len() > MAX_ENTRIES {
+    if entries.len() > MAX_ENTRIES || key.len() > MAX_KEY {
         return;
     }
     match &node.value {

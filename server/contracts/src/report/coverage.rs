@@ -132,7 +132,7 @@ pub(crate) fn notes(world: &World) -> Vec<Note> {
         let matters = paths.contains(path)
             || is_manifest(path)
             || file.used.may_touch_http
-            || (is_unread && !paths.is_empty());
+            || (is_unread && (!paths.is_empty() || ["openapi", "swagger"].contains(&path.stem())));
         let (range, message) = match &file.damage {
             _ if !matters => continue,
             Some(damage) if file.is_sound() => (
