@@ -9,6 +9,7 @@ mod commands;
 mod documents;
 mod editor;
 mod folder;
+mod frames;
 mod handlers;
 mod inbox;
 mod promises;

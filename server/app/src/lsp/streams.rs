@@ -3,7 +3,7 @@
 //! Tokio's own hand every read, write and flush to another thread, and each hand-over delays a keystroke.
 
 use std::{
-    io::{self, Read, Write},
+    io::{self, Write},
     pin::Pin,
     task::{Context, Poll, ready},
     thread,
@@ -14,6 +14,8 @@ use tokio::{
     sync::mpsc,
 };
 
+use super::frames;
+
 /// Always drained by a thread of its own, so an editor's write never waits for the server's.
 pub(super) struct Input {
     chunks: mpsc::UnboundedReceiver<Vec<u8>>,
@@ -21,15 +23,15 @@ pub(super) struct Input {
 }
 
 impl Input {
-    pub(super) fn start() -> io::Result<Self> {
+    /// `dropped` is told why a message was.
+    pub(super) fn start(dropped: impl Fn(String) + Send + 'static) -> io::Result<Self> {
         let (sender, chunks) = mpsc::unbounded_channel();
         thread::Builder::new().name("input".to_owned()).spawn(move || {
-            let mut buffer = vec![0; 64 << 10];
-            loop {
-                match io::stdin().read(&mut buffer) {
-                    Ok(length) if length > 0 && sender.send(buffer[..length].to_vec()).is_ok() => {}
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                    _ => return,
+            let mut input = io::BufReader::with_capacity(64 << 10, io::stdin());
+            while let Ok(frame) = frames::read(&mut input) {
+                match frame {
+                    Ok(frame) => drop(sender.send(frame)),
+                    Err(cause) => dropped(cause),
                 }
             }
         })?;

@@ -19,7 +19,7 @@ use tokio::{
     io::{AsyncRead, AsyncReadExt, ReadBuf},
     sync::Notify,
 };
-use tower_lsp_server::{LspService, jsonrpc::Request};
+use tower_lsp_server::{LspService, jsonrpc::Request, ls_types::MessageType};
 use tower_service::Service;
 
 use super::{
@@ -51,7 +51,14 @@ pub(crate) fn serve(home: Home, folder: &Path, today: Option<Date>) -> anyhow::R
         drop(running);
     })?;
 
-    let input = Input::start()?.chain(door.clone());
+    let inbox = door.inbox.clone();
+    let dropped = move |cause| {
+        let message = format!(
+            "A message from the editor was dropped: {cause}. If results look wrong, reopen the file."
+        );
+        inbox.post(move |server| server.editor.show_message(MessageType::WARNING, message));
+    };
+    let input = Input::start(dropped)?.chain(door.clone());
     let server = tower_lsp_server::Server::new(input, Output, socket).concurrency_level(HANDLER_SLOTS);
     runtime.block_on(async {
         let overdue = async {
