@@ -9,7 +9,7 @@ use std::{
 
 use precedent_base::words::{count, list, short_list};
 use precedent_llm::{Client, Failure, Role};
-use precedent_memory::{Filter, browse};
+use precedent_memory::{Filter, Journal, browse};
 use serde::Serialize;
 
 use crate::{
@@ -60,9 +60,9 @@ pub struct Examination {
     root: PathBuf,
     checks: Vec<Check>,
     memory: precedent_memory::Memory,
+    personal: precedent_memory::Memory,
     orphans: Vec<PathBuf>,
     llm: Result<Client, Check>,
-    may_run_code: bool,
 }
 
 impl Workspace {
@@ -72,9 +72,7 @@ impl Workspace {
         self.context.project_files.get_mut().reload(root, &precedent_project::Listing::of(root));
     }
 
-    /// The workspace's own Python is run only if
-    /// `may_run_code`.
-    pub fn start_examination(&self, may_run_code: bool) -> Examination {
+    pub fn start_examination(&self) -> Examination {
         let context = &self.context;
         let wrong =
             |error| Check::new("settings", Status::Error, error).fix("Correct that line, or remove it.");
@@ -95,19 +93,16 @@ impl Workspace {
             root: context.root.path().to_owned(),
             checks,
             memory: precedent_memory::Memory::at(context.memory.path()),
+            personal: precedent_memory::Memory::at(context.personal.path()),
             orphans: orphans(context),
             llm: llm::client(context, &[]).map_err(|no| without_llm(context, &no)),
-            may_run_code,
         }
     }
 }
 
-/// Nothing while there is no personal memory. No feed is fetched.
+/// Nothing without a sound personal memory, which has its own check. No feed is fetched.
 fn calendar_checks(context: &Context) -> Vec<Check> {
-    let calendars = match context.person().calendars() {
-        Ok(calendars) => calendars,
-        Err(error) => return vec![Check::new("calendars", Status::Error, error)],
-    };
+    let calendars = context.person().calendars().unwrap_or_default();
     let check = |it: precedent_brief::Calendar| match it.failure {
         Some(cause) => Check::new(
             "calendars",
@@ -138,16 +133,7 @@ impl Examination {
         let counted = if path.exists() { memory.verify() } else { Ok(()) }
             .and_then(|()| memory.read(|db| browse::list(db, &everything, 0, 0)));
         let state = match counted {
-            Err(error) => {
-                let check = Check::new("memory", Status::Error, &error);
-                match (error, memory.backups().last()) {
-                    (precedent_memory::Error::Damaged { .. }, Some(backup)) => check.fix(format!(
-                        "After that, `precedent memory import \"{}\"` restores a backup.",
-                        backup.display()
-                    )),
-                    _ => check,
-                }
-            }
+            Err(error) => unusable(memory, "", &error),
             Ok(_) if !path.exists() => match can_create(path) {
                 Ok(()) => {
                     Check::new("memory", Status::Ok, format!("none yet; it will be {}", path.display()))
@@ -173,17 +159,19 @@ impl Examination {
                 ),
             )
         });
-        [state].into_iter().chain(orphans).collect()
+        let personal = self.personal.path().exists().then(|| self.personal.verify().err()).flatten();
+        let personal = personal.map(|error| unusable(&self.personal, "--personal ", &error));
+        [state].into_iter().chain(personal).chain(network_check(path)).chain(orphans).collect()
     }
 
     fn program_checks(&self) -> [Check; 3] {
         let python = precedent_runner::find_python(&self.root, &self.root);
-        let is_the_workspaces = |program: &&PathBuf| program.starts_with(&self.root) && !self.may_run_code;
+        let is_the_workspaces = |program: &&PathBuf| program.starts_with(&self.root);
         let python = match python.as_ref().filter(is_the_workspaces) {
             Some(own) => Check::new(
                 "python",
                 Status::Ok,
-                format!("{}, not tried in an untrusted workspace", own.display()),
+                format!("{}, not tried, since the workspace supplies it", own.display()),
             ),
             None => program(
                 "python",
@@ -201,6 +189,32 @@ impl Examination {
             ),
         ]
     }
+}
+
+/// `option` is what the memory commands need to reach this memory.
+fn unusable(memory: &precedent_memory::Memory, option: &str, error: &precedent_memory::Error) -> Check {
+    let backup = memory
+        .backups()
+        .into_iter()
+        .max()
+        .filter(|_| matches!(error, precedent_memory::Error::Damaged { .. }));
+    let restore = |backup: PathBuf| {
+        format!("After that, `precedent memory import {option}\"{}\"` restores a backup.", backup.display())
+    };
+    Check { fix: backup.map(restore), ..Check::new("memory", Status::Error, error) }
+}
+
+fn network_check(path: &Path) -> Option<Check> {
+    let journal = Journal::for_file(path).ok().filter(|_| precedent_memory::is_on_network_drive(path))?;
+    let message = match journal {
+        Journal::Rollback => {
+            "it is on a network drive, so writes are slower, and only as safe as the drive's locks"
+        }
+        Journal::WriteAhead => "it is on a network drive, where PRECEDENT_JOURNAL=wal can damage it",
+    };
+    Some(
+        Check::new("memory", Status::Warning, message).fix("Set PRECEDENT_HOME to a folder on a local disk."),
+    )
 }
 
 fn can_create(file: &Path) -> std::io::Result<()> {

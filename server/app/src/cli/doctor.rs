@@ -9,7 +9,7 @@ use super::Invocation;
 pub(super) fn run(cli: &Invocation) -> anyhow::Result<ExitCode> {
     let mut workspace = cli.open(cli.folder(), Options::default())?;
     workspace.read_all_settings();
-    let diagnosis = workspace.start_examination(true).run(&AtomicBool::new(false));
+    let diagnosis = workspace.start_examination().run(&AtomicBool::new(false));
     cli.print(&diagnosis)?;
     Ok(ExitCode::from(u8::from(!diagnosis.ok)))
 }

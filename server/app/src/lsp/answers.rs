@@ -66,7 +66,7 @@ pub(super) fn learn(call: &mut Call<'_>) -> anyhow::Result<Reply> {
 pub(super) fn fill(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     let layout = call.arguments::<Arguments>()?.layout;
     let (form, layout) = match reviewing(call) {
-        Ok(reviewing) => (reviewing.form(), layout.unwrap_or_else(|| reviewing.layout().clone())),
+        Ok(reviewing) => (reviewing.form()?, layout.unwrap_or_else(|| reviewing.layout().clone())),
         Err(_) => (files(call)?.remove(0), layout.unwrap_or_default()),
     };
     let (filling, context) = (call.workspace.start_filling(&form, layout, true)?, &call.workspace.context);

@@ -124,7 +124,7 @@ pub(super) fn log(call: &mut Call<'_>) -> anyhow::Result<Reply> {
 }
 
 pub(super) fn doctor(call: &mut Call<'_>) -> anyhow::Result<Reply> {
-    let examination = call.workspace.start_examination(call.is_trusted);
+    let examination = call.workspace.start_examination();
     Ok(Reply::slow(
         "Checking the set-up",
         |task| Ok(examination.run(&task.cancelled)),

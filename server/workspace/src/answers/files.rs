@@ -2,7 +2,7 @@
 
 use std::{
     env, fs,
-    io::{self, Read},
+    io::{Read, Write},
     path::Path,
     process::{self, Command, Stdio},
     sync::mpsc,
@@ -71,7 +71,10 @@ fn read_pdf(file: &Path) -> anyhow::Result<Document> {
 pub(super) fn save(file: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let partial = file.with_file_name(format!(".{name}.{}.part", process::id()));
-    let saved: io::Result<()> = fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, file));
+    // A repository could hold a link of that name.
+    fs::remove_file(&partial).ok();
+    let written = fs::File::create_new(&partial).and_then(|mut new| new.write_all(bytes));
+    let saved = written.and_then(|()| fs::rename(&partial, file));
     if saved.is_err() {
         fs::remove_file(&partial).ok();
     }

@@ -136,6 +136,9 @@ impl Filling {
             MAX_FILE_BYTES >> 20
         );
         files::save(&review_path, text.as_bytes())?;
+        if let Some(permit) = self.desk.permit_for(&self.form) {
+            precedent_project::edit::create_private(&permit).ok();
+        }
         let cited = answers.iter().flat_map(|answer| &answer.evidence).filter(|it| it.cited).map(|it| &it.id);
         let cited = Vec::from_iter(std::collections::BTreeSet::from_iter(cited));
         if !cited.is_empty() {

@@ -32,6 +32,7 @@ pub struct Desk {
     root: Root,
     memory: Memory,
     today: Date,
+    cache: PathBuf,
 }
 
 impl Workspace {
@@ -43,7 +44,12 @@ impl Workspace {
 impl Desk {
     fn of(context: &crate::Context) -> Self {
         let memory = Memory::at(context.memory.path()).belonging_to(context.root.path());
-        Self { root: context.root.clone(), memory, today: context.today() }
+        Self {
+            root: context.root.clone(),
+            memory,
+            today: context.today(),
+            cache: context.home.cache_folder(context.root.path()),
+        }
     }
 
     fn knowledge(&self) -> anyhow::Result<Knowledge> {
@@ -56,6 +62,12 @@ impl Desk {
         anyhow::ensure!(!text.trim().is_empty(), "the note is empty");
         anyhow::ensure!(text.len() <= LONGEST_NOTE, "a note may have at most {LONGEST_NOTE} characters");
         Ok(precedent_answers::add_note(&self.memory, text, "answers note", self.today)?)
+    }
+
+    /// A file that exists once the user has named this form, which lies outside the workspace.
+    fn permit_for(&self, form: &Path) -> Option<PathBuf> {
+        let name = precedent_base::short_id(&[&form.to_string_lossy()], 16);
+        self.root.relative(form).is_none().then(|| self.cache.join("forms").join(name))
     }
 
     /// A file as the memory and the user are told of it: from the root if it is inside, else in full.

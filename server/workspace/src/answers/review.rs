@@ -71,8 +71,15 @@ impl Reviewing {
         &self.review.items
     }
 
-    pub fn form(&self) -> PathBuf {
-        real(&self.file.with_file_name("").join(&self.review.form))
+    /// A repository can supply a review file, and so must not choose what is read outside it.
+    pub fn form(&self) -> anyhow::Result<PathBuf> {
+        let form = real(&self.file.with_file_name("").join(&self.review.form));
+        ensure!(
+            self.desk.permit_for(&form).is_none_or(|permit| permit.exists()),
+            "its form, {}, lies outside the workspace. To allow that, give it to `precedent answers fill` first",
+            form.display()
+        );
+        Ok(form)
     }
 
     pub fn layout(&self) -> &Layout {
@@ -146,7 +153,7 @@ impl Reviewing {
 
     /// Without `out`, the copy gets a new name beside the review file.
     pub fn write(&self, out: Option<&Path>, with_drafts: bool) -> anyhow::Result<Written> {
-        let form_file = self.form();
+        let form_file = self.form()?;
         let failure = || format!("cannot write a copy of {}", self.review.form);
         let (document, bytes) = files::read(&form_file).with_context(failure)?;
         let out = match out {

@@ -6,6 +6,7 @@ use precedent_answers::{Knowledge, excerpt};
 use precedent_base::short_id;
 use precedent_llm::{Client, Failure};
 use precedent_memory::scrub;
+use precedent_project::edit::create_private;
 
 use crate::explain::write_private;
 
@@ -35,7 +36,7 @@ impl Vectors {
         let new: Vec<_> = texts.iter().filter(|text| !cache.contains_key(&key(text))).cloned().collect();
         cache.extend(new.iter().map(key).zip(client.embed(&new, cancelled)?));
         let entries: Vec<_> = texts.iter().map(|text| cache[&key(text)].clone()).collect();
-        if !new.is_empty() && cache_file.parent().is_some_and(|folder| fs::create_dir_all(folder).is_ok()) {
+        if !new.is_empty() && create_private(cache_file).is_ok() {
             let current: BTreeMap<_, _> = texts.iter().map(key).zip(&entries).collect();
             write_private(cache_file, &serde_json::to_string(&current).unwrap_or_default()).ok();
         }

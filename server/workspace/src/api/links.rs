@@ -11,7 +11,7 @@ use precedent_base::words::{count, short_list};
 use precedent_contracts::Linked;
 use precedent_project::{
     Home, Listing, Root, checkouts_in,
-    edit::{edit_toml, tables_in, toml_edit, write_whole},
+    edit::{create_private, edit_toml, tables_in, toml_edit, write_whole},
     origin_of, read_text, relative_path,
 };
 use rayon::prelude::*;
@@ -79,7 +79,9 @@ fn set_unlinked(home: &Home, change: impl FnOnce(&mut Vec<PathBuf>)) -> anyhow::
     let mut new = old.clone();
     change(&mut new);
     if new != old {
-        write_whole(&home.unlinked_file(), &serde_json::to_string(&new)?)
+        let (file, text) = (home.unlinked_file(), serde_json::to_string(&new)?);
+        create_private(&file)
+            .and_then(|()| write_whole(&file, &text))
             .context("cannot record the change of links")?;
     }
     Ok(())
@@ -158,7 +160,8 @@ impl Workspace {
 
     fn edit_links(&mut self, edit: impl FnOnce(&mut toml_edit::ArrayOfTables)) -> anyhow::Result<()> {
         let file = self.context.home.settings_file();
-        edit_toml(&file, |document| tables_in(document, "api", "link").map(edit))
+        create_private(&file)
+            .and_then(|()| edit_toml(&file, |document| tables_in(document, "api", "link").map(edit)))
             .with_context(|| format!("cannot change {}", file.display()))?;
         self.refresh();
         Ok(())

@@ -1,6 +1,6 @@
 //! Feeds: their addresses, which hold tokens and so stay out of the memory and of every message, and fetching them.
 
-use std::{collections::BTreeMap, fs, io::Write, path::PathBuf, sync::atomic::AtomicBool, time::Duration};
+use std::{collections::BTreeMap, io::Write, path::PathBuf, sync::atomic::AtomicBool, time::Duration};
 
 use anyhow::{Context as _, anyhow, bail, ensure};
 use precedent_base::short_id;
@@ -142,7 +142,7 @@ impl Feeds {
     fn save(&self, all: &BTreeMap<String, String>) -> anyhow::Result<()> {
         let write = || {
             let folder = self.0.parent().context("it has no folder")?;
-            fs::create_dir_all(folder)?;
+            precedent_project::edit::create_private(&self.0)?;
             let mut file = tempfile::NamedTempFile::new_in(folder)?;
             write!(file, "{HEADER}{}", toml::to_string(all)?)?;
             file.persist(&self.0)?;

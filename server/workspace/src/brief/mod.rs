@@ -29,6 +29,17 @@ fn moment(fixed_today: Option<Date>) -> Moment {
     Moment { now: fixed_today.map_or(now.datetime(), Into::into), zone: now.time_zone().clone() }
 }
 
+/// Where the personal memory cannot be read, the workspace's lines are still given.
+fn brief_of(person: &Person<'_>, agenda: &Agenda, with_all: bool) -> anyhow::Result<Brief> {
+    person.brief(agenda, with_all).or_else(|cause| {
+        // An empty path names no file, and so reads as an empty memory.
+        let stranger = Person { memory: &Memory::at(""), moment: person.moment.clone() };
+        let mut brief = stranger.brief(agenda, with_all)?;
+        brief.notes.push(cause.to_string());
+        Ok(brief)
+    })
+}
+
 /// The making of a brief, as a value that can move to another thread.
 #[derive(PartialEq)]
 pub struct Briefing {
@@ -42,9 +53,9 @@ impl Briefing {
     /// Also the text of today's notification, if one is due. The brief does not count as seen.
     pub fn run(&self, on_arrival: bool) -> anyhow::Result<(Brief, Option<String>)> {
         let person = Person { memory: &Memory::at(&self.personal), moment: moment(self.fixed_today) };
-        let brief = person.brief(&self.agenda, false)?;
+        let brief = brief_of(&person, &self.agenda, false)?;
         let alarm = brief.alarm(on_arrival).filter(|_| self.may_notify);
-        let is_first = alarm.is_some() && person.claim_notification()?;
+        let is_first = alarm.is_some() && person.claim_notification().unwrap_or(false);
         Ok((brief, alarm.filter(|_| is_first)))
     }
 }
@@ -65,16 +76,17 @@ impl Workspace {
     /// Leaves no trace.
     pub fn peek_brief(&mut self) -> anyhow::Result<Brief> {
         let agenda = self.agenda();
-        Ok(self.context.person().brief(&agenda, false)?)
+        brief_of(&self.context.person(), &agenda, false)
     }
 
     /// For showing to the user: its suggestions count as seen.
     pub fn show_brief(&mut self, with_all: bool) -> anyhow::Result<Brief> {
         let (agenda, person) = (self.agenda(), self.context.person());
-        let mut brief = person.brief(&agenda, with_all)?;
+        let mut brief = brief_of(&person, &agenda, with_all)?;
         // A memory that cannot be written to is no reason to withhold the brief.
         let noted = person.note_first_use().and_then(|()| person.note_shown(&brief));
         brief.notes.extend(noted.err().map(|cause| cause.to_string()));
+        brief.notes.dedup();
         Ok(brief)
     }
 

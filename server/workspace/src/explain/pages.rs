@@ -7,6 +7,7 @@ use std::{
 };
 
 use precedent_explain::Page;
+use precedent_project::edit::create_private;
 
 use crate::{Context, Workspace};
 
@@ -26,9 +27,9 @@ pub(crate) fn all_pages_folders(context: &Context) -> Vec<PathBuf> {
 impl Workspace {
     /// `name` becomes the title of the editor's tab.
     pub fn save_page(&self, name: &str, page: &Page) -> io::Result<PathBuf> {
-        let folder = pages_folder(&self.context);
-        fs::create_dir_all(&folder)?;
-        let file = folder.join(name.replace(|c: char| !c.is_ascii_alphanumeric(), "-") + ".md");
+        let file =
+            pages_folder(&self.context).join(name.replace(|c: char| !c.is_ascii_alphanumeric(), "-") + ".md");
+        create_private(&file)?;
         write_private(&file, &page.text).map(|()| file)
     }
 }

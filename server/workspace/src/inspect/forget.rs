@@ -43,8 +43,8 @@ struct Unwiped {
 
 /// The erasing itself, as a value that can move to another thread.
 pub struct Forgetting {
-    /// Both, since what was asked in a workspace is kept in the personal one.
-    memories: Vec<Memory>,
+    /// Both, since what was asked in a workspace is kept in the personal one. Each with whether it holds a named fact.
+    memories: Vec<(Memory, bool)>,
     feeds: Feeds,
     pages: Vec<PathBuf>,
     facts: Vec<Fact>,
@@ -54,10 +54,10 @@ pub struct Forgetting {
 impl Workspace {
     /// If any id is wrong, nothing is forgotten.
     pub fn start_forgetting(&self, ids: &[String]) -> anyhow::Result<Forgetting> {
-        let (context, mut facts, mut is_personal) = (&self.context, Vec::new(), false);
+        let (context, mut facts, mut holders) = (&self.context, Vec::new(), Vec::new());
         for id in ids {
             let (fact, memory) = find(context, id)?;
-            is_personal |= memory.path() == context.personal.path();
+            holders.push(memory.path());
             let is_whole = id.trim().len() == fact.id.len();
             ensure!(
                 is_whole,
@@ -76,10 +76,14 @@ impl Workspace {
                 .memories()
                 .map(Memory::path)
                 .filter(|path| path.exists())
-                .map(Memory::at)
+                .map(|path| (Memory::at(path), holders.contains(&path)))
                 .collect(),
             feeds: Feeds::of(&context.home),
-            pages: if is_personal { all_pages_folders(context) } else { vec![pages_folder(context)] },
+            pages: if holders.contains(&context.personal.path()) {
+                all_pages_folders(context)
+            } else {
+                vec![pages_folder(context)]
+            },
             facts,
             sources,
         })
@@ -92,8 +96,14 @@ impl Forgetting {
             self.feeds.remove(calendar.data["name"].as_str().unwrap_or_default())?;
         }
         let (ids, mut erased) = (Vec::from_iter(self.facts.iter().map(|fact| &*fact.id)), Erased::default());
-        for memory in &self.memories {
-            let Erased { derived, unwiped } = memory.forget(&ids)?;
+        for (memory, holds_one) in &self.memories {
+            let Erased { derived, unwiped } = match memory.forget(&ids) {
+                Err(cause) if !holds_one => Erased {
+                    derived: Vec::new(),
+                    unwiped: vec![(memory.path().to_owned(), cause.to_string())],
+                },
+                erased => erased?,
+            };
             erased.derived.extend(derived);
             erased.unwiped.extend(unwiped);
         }
@@ -110,8 +120,8 @@ impl Forgetting {
         let still_in_calendars = events.map(|fact| fact.source.clone()).collect();
         let mut also_mentioned_in = BTreeSet::new();
         for parts in self.facts.iter().flat_map(telling_parts) {
-            for memory in &self.memories {
-                also_mentioned_in.extend(memory.read(|db| browse::quoting(db, &parts))?);
+            for (memory, _) in &self.memories {
+                also_mentioned_in.extend(memory.read(|db| browse::quoting(db, &parts)).unwrap_or_default());
             }
         }
         Ok(Forgotten {

@@ -66,11 +66,16 @@ pub struct Listed {
     kinds: BTreeMap<String, u32>,
     /// How many more the personal memory holds.
     personal: u32,
+    /// Why the personal memory was left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
 }
 
 #[derive(Serialize)]
 pub struct Found {
     memories: Vec<Row>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -88,14 +93,13 @@ impl Workspace {
         let (context, limit) = (&self.context, selection.limit.unwrap_or(50));
         let filter = selection.filter(context)?;
         let list = |memory: &Memory| memory.read(|db| browse::list(db, &filter, limit, selection.offset));
-        let (mut listed, mut personal) =
-            (list(&context.memory)?, context.memories().nth(1).map(list).transpose()?);
+        let (mut listed, (mut personal, note)) = (list(&context.memory)?, context.ask_personal(list));
         if listed.kinds.is_empty() && !selection.kinds.is_empty() {
             listed = personal.take().unwrap_or_default();
         }
         let personal = personal.map_or(0, |it| it.kinds.values().sum());
         let memories = listed.facts.iter().map(|fact| Row::new(context, fact)).collect();
-        Ok(Listed { memories, total: listed.kinds.values().sum(), kinds: listed.kinds, personal })
+        Ok(Listed { memories, total: listed.kinds.values().sum(), kinds: listed.kinds, personal, note })
     }
 
     pub fn search_memories(&self, text: &str, selection: &Selection) -> anyhow::Result<Found> {
@@ -103,9 +107,10 @@ impl Workspace {
         let context = &self.context;
         let (filter, limit) = (selection.filter(context)?, selection.limit.unwrap_or(10));
         let query = Query { text, filter, limit, tokens: selection.tokens, today: context.today() };
-        let hits = context.search_both(&query)?;
+        let (hits, note) = context.search_both(&query)?;
         Ok(Found {
             memories: hits.iter().map(|hit| Row::new(context, &hit.fact).scored(hit.score)).collect(),
+            note,
         })
     }
 
@@ -126,20 +131,34 @@ impl Context {
             .chain((self.personal.path() != self.memory.path()).then_some(&self.personal))
     }
 
+    /// The answer, or why there is none: a fault there must not hide the workspace's own memory.
+    pub(crate) fn ask_personal<T, E: ToString>(
+        &self,
+        question: impl FnOnce(&Memory) -> Result<T, E>,
+    ) -> (Option<T>, Option<String>) {
+        match self.memories().nth(1).map(question).transpose() {
+            Ok(answer) => (answer, None),
+            Err(cause) => (None, Some(cause.to_string())),
+        }
+    }
+
     /// Scores do not compare across memories, so the hits that hold more of the words come first.
-    pub(crate) fn search_both(&self, query: &Query<'_>) -> anyhow::Result<Vec<Hit>> {
+    pub(crate) fn search_both(&self, query: &Query<'_>) -> anyhow::Result<(Vec<Hit>, Option<String>)> {
         let mut hits = self.memory.read(|db| search(db, query))?;
         // A budget of tokens is spent on one memory.
-        if let Some(personal) = self.memories().nth(1).filter(|_| query.tokens.is_none() || hits.is_empty()) {
-            let mut at = 0;
-            for hit in personal.read(|db| search(db, query))? {
-                at += hits[at..].iter().take_while(|own| own.coverage >= hit.coverage).count();
-                hits.insert(at, hit);
-                at += 1;
-            }
+        let is_asked = query.tokens.is_none() || hits.is_empty();
+        let (personal, note) =
+            self.ask_personal(
+                |memory| if is_asked { memory.read(|db| search(db, query)) } else { Ok(Vec::new()) },
+            );
+        let mut at = 0;
+        for hit in personal.into_iter().flatten() {
+            at += hits[at..].iter().take_while(|own| own.coverage >= hit.coverage).count();
+            hits.insert(at, hit);
+            at += 1;
         }
         hits.truncate(query.limit);
-        Ok(hits)
+        Ok((hits, note))
     }
 }
 
@@ -147,9 +166,15 @@ impl Context {
 pub(crate) fn find<'c>(context: &'c Context, typed: &str) -> anyhow::Result<(Fact, &'c Memory)> {
     let id = typed.trim().to_lowercase();
     ensure!(id.len() >= SHORTEST_PREFIX, "give at least {SHORTEST_PREFIX} characters of the memory's id");
-    let mut found = Vec::new();
+    let (mut found, mut trouble) = (Vec::new(), None);
     for memory in context.memories() {
-        found.extend(memory.read(|db| browse::by_id(db, &id, 5))?.into_iter().map(|fact| (fact, memory)));
+        match memory.read(|db| browse::by_id(db, &id, 5)) {
+            Ok(facts) => found.extend(facts.into_iter().map(|fact| (fact, memory))),
+            Err(cause) => trouble = trouble.or(Some(cause)),
+        }
+    }
+    if let Some(cause) = trouble.filter(|_| found.is_empty()) {
+        return Err(cause.into());
     }
     found.dedup_by(|a, b| a.0.id == b.0.id);
     if found.len() > 1 {
@@ -163,10 +188,14 @@ pub(crate) fn find<'c>(context: &'c Context, typed: &str) -> anyhow::Result<(Fac
     })
 }
 
+fn left_out(cause: Option<&String>) -> String {
+    cause.map(|cause| format!("\nYour personal memory was left out: {cause}")).unwrap_or_default()
+}
+
 impl fmt::Display for Listed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let personal = match self.personal {
-            0 => String::new(),
+            0 => left_out(self.note.as_ref()),
             more => format!("\nYour personal memory holds {more}, which --personal lists."),
         };
         if self.total == 0 {
@@ -188,10 +217,11 @@ impl fmt::Display for Listed {
 impl fmt::Display for Found {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.memories.is_empty() {
-            f.write_str("No memory matches.")
+            f.write_str("No memory matches.")?;
         } else {
-            row::write_table(f, &self.memories)
+            row::write_table(f, &self.memories)?;
         }
+        f.write_str(&left_out(self.note.as_ref()))
     }
 }
 

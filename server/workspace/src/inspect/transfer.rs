@@ -60,6 +60,12 @@ impl Workspace {
             "{} is among Precedent's own memories. Export to another folder",
             file.display()
         );
+        let is_ours = |path: &Path| self.context.root.relative(path).is_some();
+        ensure!(
+            !file.is_symlink() || !is_ours(&std::path::absolute(file)?.with_file_name("")),
+            "{} is a link, and could lead out of the workspace. Give the export another name",
+            file.display()
+        );
         let text = self.context.memory.export()?;
         write_private(file, &text).with_context(|| format!("cannot write {}", file.display()))?;
         Ok(Exported { path: file.to_owned() })

@@ -135,7 +135,8 @@ fn day(date: precedent_base::Date, today: precedent_base::Date) -> String {
 impl Feature for Promises {
     fn refresh(&mut self, context: &Context) {
         let me = self.me(context);
-        self.ledger = Ledger::load(&context.memory, me).unwrap_or_else(|_| Ledger::of_user(me));
+        let stored = || Ledger::load(&context.memory, me).unwrap_or_else(|_| Ledger::of_user(me));
+        self.ledger = self.swept.unsaved.clone().unwrap_or_else(stored);
         (self.spots, self.unheard, self.report) = Default::default();
     }
 

@@ -44,6 +44,8 @@ pub(crate) struct Errand {
 pub(crate) struct Swept {
     pub(super) uses: Uses,
     pub(super) notes: Vec<Note>,
+    /// What the memory would hold, if it could have been written.
+    pub(super) unsaved: Option<Ledger>,
     /// The folders of notes, which may be ignored and so unlisted.
     pub(super) folders: Vec<PathBuf>,
 }
@@ -66,38 +68,35 @@ impl Sweep {
         uses: Uses,
     ) -> Swept {
         let (me, mut swept) = (errand.identity.name(root, &errand.user), Swept { uses, ..Swept::default() });
-        let outcome = Ledger::load(memory, me).and_then(|ledger| {
-            self.read_notes(root, &notes_folders(&errand.user, settings.all()), &ledger, today, &mut swept);
-            let has_opt_out = settings.all().any(|(_, file)| file.promises.todos == Some(false));
-            let mut is_wanted = |path: &RelPath| {
-                !has_opt_out || settings_among(&settings.along(root, path)).todos != Some(false)
-            };
-            let files: Vec<_> =
-                listing.files.iter().filter(|(path, _)| markers::reads(path) && is_wanted(path)).collect();
-            self.read_markers(root, &files, &ledger, today, errand);
-            let readings =
-                self.notes.values().filter(|_| self.has_unheard_notes).filter_map(|(_, it)| it.as_ref().ok());
-            let readings: Vec<_> = readings.collect();
-            let claims: Vec<_> =
-                self.markers.values().flat_map(|(_, claims)| claims.iter().flatten()).collect();
-            let was_read = |path: &RelPath| {
-                self.markers
-                    .get(path)
-                    .map_or_else(|| !root.absolute(path).exists(), |(_, claims)| claims.is_some())
-            };
-            Ledger::update(memory, me, today, |ledger| {
-                ledger.track(&claims, was_read, today);
-                ledger.hear(&readings, true);
-                ledger.join(&swept.uses);
-            })
-        });
-        match outcome {
+        let mut ledger = Ledger::load(memory, me).unwrap_or_else(|_| Ledger::of_user(me));
+        self.read_notes(root, &notes_folders(&errand.user, settings.all()), &ledger, today, &mut swept);
+        let has_opt_out = settings.all().any(|(_, file)| file.promises.todos == Some(false));
+        let mut is_wanted =
+            |path: &RelPath| !has_opt_out || settings_among(&settings.along(root, path)).todos != Some(false);
+        let files: Vec<_> =
+            listing.files.iter().filter(|(path, _)| markers::reads(path) && is_wanted(path)).collect();
+        self.read_markers(root, &files, &ledger, today, errand);
+        let readings =
+            self.notes.values().filter(|_| self.has_unheard_notes).filter_map(|(_, it)| it.as_ref().ok());
+        let readings: Vec<_> = readings.collect();
+        let claims: Vec<_> = self.markers.values().flat_map(|(_, claims)| claims.iter().flatten()).collect();
+        let was_read = |path: &RelPath| {
+            self.markers
+                .get(path)
+                .map_or_else(|| !root.absolute(path).exists(), |(_, claims)| claims.is_some())
+        };
+        let learn = |ledger: &mut Ledger| {
+            ledger.track(&claims, was_read, today);
+            ledger.hear(&readings, true);
+            ledger.join(&swept.uses);
+        };
+        match Ledger::update(memory, me, today, learn) {
             Ok(_) => self.has_unheard_notes = false,
-            Err(_)
-                if self.notes.is_empty()
-                    && self.markers.values().all(|(_, it)| it.as_ref().is_none_or(Vec::is_empty)) => {}
+            Err(_) if self.notes.is_empty() && claims.is_empty() => {}
             Err(cause) => {
-                swept.notes.push(Note::general(format!("promises are not being remembered: {cause}")))
+                learn(&mut ledger);
+                swept.unsaved = Some(ledger);
+                swept.notes.push(Note::general(format!("promises are not being remembered: {cause}")));
             }
         }
         swept
@@ -141,10 +140,7 @@ impl Sweep {
             .filter(|(_, (_, claims))| uses_cache && claims.as_ref().is_some_and(Vec::is_empty));
         let text: String = empty.map(|(path, (stamp, _))| digest(path, stamp) + "\n").collect();
         if text != cached {
-            errand
-                .cache_file
-                .parent()
-                .map_or(Ok(()), fs::create_dir_all)
+            precedent_project::edit::create_private(&errand.cache_file)
                 .and_then(|()| fs::write(&errand.cache_file, text))
                 .ok();
         }

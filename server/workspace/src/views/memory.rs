@@ -29,11 +29,14 @@ pub(super) fn rows(context: &Context, query: Option<&str>) -> anyhow::Result<Vec
             tokens: None,
             today: context.today(),
         };
-        return Ok(context.search_both(&query)?.iter().map(|hit| fact_row(context, &hit.fact)).collect());
+        return Ok(context.search_both(&query)?.0.iter().map(|hit| fact_row(context, &hit.fact)).collect());
     }
-    let (mut groups, personal) = (kinds(context, &context.memory)?, kinds(context, &context.personal)?);
-    if !personal.is_empty() {
-        let (label, description) = ("Personal".to_owned(), "shared by all workspaces".to_owned());
+    let (mut groups, (personal, note)) =
+        (kinds(context, &context.memory)?, context.ask_personal(|it| kinds(context, it)));
+    let personal = personal.unwrap_or_default();
+    if !personal.is_empty() || note.is_some() {
+        let (label, description) =
+            ("Personal".to_owned(), note.unwrap_or("shared by all workspaces".to_owned()));
         groups.push(Row { label, description, icon: "person", children: personal, ..Row::default() });
     }
     Ok(groups)
