@@ -302,6 +302,12 @@ impl Editor {
         self.input = None;
     }
 
+    /// Ends the server with no warning, and reads what it had sent by then.
+    pub fn kill(&mut self) {
+        self.server.kill().and_then(|()| self.server.wait()).unwrap();
+        self.received.extend(self.messages.iter().flatten());
+    }
+
     /// Waits for the server to end by itself.
     pub fn exit_status(&mut self) -> Option<i32> {
         loop {
@@ -326,9 +332,13 @@ impl Editor {
     fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = json!("2.0");
         message.as_object_mut().unwrap().retain(|key, value| key != "params" || !value.is_null());
-        let body = message.to_string();
-        let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        self.input.as_mut().unwrap().write_all(frame.as_bytes()).expect("the server has ended");
+        self.send_bytes(message.to_string().as_bytes());
+    }
+
+    /// Sends one frame, whatever it holds.
+    pub fn send_bytes(&mut self, body: &[u8]) {
+        let frame = [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat();
+        self.input.as_mut().unwrap().write_all(&frame).expect("the server has ended");
     }
 
     #[track_caller]

@@ -17,6 +17,8 @@ pub struct Sandbox {
     pub today: String,
     /// Added to the environment of every `precedent` that is started.
     pub environment: Vec<(String, String)>,
+    /// A program and its arguments, through which every `precedent` is started.
+    pub launcher: Vec<String>,
     /// Holds `root` and `home`, and has room for more.
     pub scratch: PathBuf,
     _guard: TempDir,
@@ -44,7 +46,15 @@ impl Sandbox {
         let (root, home) = (scratch.join("project"), scratch.join("home"));
         fs::create_dir(&root).unwrap();
         fs::create_dir(&home).unwrap();
-        Self { root, home, today: "2026-03-02".to_owned(), environment: Vec::new(), scratch, _guard: guard }
+        Self {
+            root,
+            home,
+            today: "2026-03-02".to_owned(),
+            environment: Vec::new(),
+            launcher: Vec::new(),
+            scratch,
+            _guard: guard,
+        }
     }
 
     /// A copy of a folder of this repository, such as `examples/campus`.
@@ -86,7 +96,9 @@ impl Sandbox {
 
     /// `precedent` in the root, cut off from the settings and keys of whoever runs the tests.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_precedent"));
+        let mut words = self.launcher.iter().map(String::as_str).chain([env!("CARGO_BIN_EXE_precedent")]);
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words);
         self.isolate(&mut command).args(["--today", &self.today]).args(arguments);
         command
     }
@@ -133,8 +145,7 @@ impl Sandbox {
         self.run(&[&["--format", "json"], arguments].concat()).json()
     }
 
-    #[track_caller]
-    pub fn git(&self, arguments: &[&str]) {
+    pub fn git_command(&self, arguments: &[&str]) -> Command {
         let (mut git, date) = (Command::new("git"), format!("{}T12:00:00Z", self.today));
         self.isolate(&mut git).env("GIT_AUTHOR_DATE", &date).env("GIT_COMMITTER_DATE", &date);
         git.args([
@@ -145,7 +156,13 @@ impl Sandbox {
             "-c",
             "init.defaultBranch=main",
         ]);
-        let output = git.args(arguments).output().expect("these tests need git");
+        git.args(arguments);
+        git
+    }
+
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) {
+        let output = self.git_command(arguments).output().expect("these tests need git");
         let said = [output.stdout, output.stderr].concat();
         assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&said));
     }
