@@ -17,7 +17,9 @@ const MENTION_LEADS: &str = "from|since|after|starting|of|about|to|every|each|th
 /// With `is_expected`, a label has said that a date follows, so "3/4" and "sat" need no preposition.
 pub(super) fn phrases(tokens: &[Token], from: Date, is_expected: bool) -> Vec<Phrase> {
     let (mut cursor, mut found) = (Cursor { tokens, at: 0, from, is_expected }, Vec::new());
-    while cursor.at < tokens.len() {
+    // Most sentences have no date, and trying every rule at every word is slow.
+    let last_sign = tokens.iter().rposition(Token::may_end_date);
+    while last_sign.is_some_and(|last| cursor.at <= last) {
         cursor.is_expected = is_expected;
         match cursor.attempt(Cursor::phrase) {
             Some(phrase) => found.push(phrase),
@@ -114,6 +116,7 @@ impl<'t> Cursor<'t> {
             cursor.has("at|by|,");
             cursor.time().or_else(|| cursor.words("morning|afternoon|evening|night").map(drop))
         });
+        self.has("utc|gmt|cet|cest|est|edt|pst|pdt");
         Some(when)
     }
 

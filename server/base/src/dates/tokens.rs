@@ -54,7 +54,45 @@ const NUMBERS: [&str; 14] = [
     "thirteen", "fourteen",
 ];
 
+/// Every phrase has one of these, a number, a weekday or a month.
+const SIGNS: [&str; 24] = [
+    "today",
+    "tonight",
+    "tomorrow",
+    "tmrw",
+    "tmr",
+    "overnight",
+    "yesterday",
+    "morning",
+    "afternoon",
+    "evening",
+    "night",
+    "fortnight",
+    "weekend",
+    "quarter",
+    "year",
+    "business",
+    "play",
+    "cob",
+    "noon",
+    "midday",
+    "midnight",
+    "lunchtime",
+    "eob",
+    "eod",
+];
+
 impl Token {
+    pub(super) fn may_end_date(&self) -> bool {
+        matches!(
+            self.text.trim_end_matches('s'),
+            "hour" | "day" | "week" | "month" | "eow" | "eom" | "eoq" | "eoy"
+        ) || SIGNS.contains(&&*self.text)
+            || self.text.contains(|c: char| c.is_ascii_digit())
+            || self.month().is_some()
+            || self.weekday().is_some()
+    }
+
     /// From 1.
     pub(super) fn month(&self) -> Option<i8> {
         let is_it = |name: &&str| **name == self.text || name[..3] == self.text;
