@@ -63,7 +63,7 @@ fn no_near_miss_closes_a_promise_over_months_of_meetings() {
     let timeline = first(&sandbox, &["list", "--all", "pricing"])["timeline"].clone();
     assert!(timeline.as_array().unwrap().len() > 20, "{timeline:#}");
     assert!(timeline.as_array().unwrap().iter().all(|step| step["event"] != "done"), "{timeline:#}");
-    let closed = add(&sandbox, "2026-12-01.md", "Dana: I sent the deck.");
+    let closed = add(&sandbox, "2026-12-01.md", "Dana: I sent the pricing deck to Bo.");
     assert_eq!(closed["promises"][0]["state"], "done");
 }
 
@@ -164,7 +164,7 @@ fn the_editor_shows_dates_rows_and_a_briefing() {
     let hints = editor.request("textDocument/inlayHint", at(0, 2));
     assert_eq!(
         (&hints[0]["label"], &hints[0]["position"]),
-        (&json!("Fri 9 Oct or Fri 2 Oct?"), &json!({ "line": 1, "character": 52 }))
+        (&json!("→ Fri 9 Oct or Fri 2 Oct?"), &json!({ "line": 1, "character": 52 }))
     );
     let page = editor.execute("precedent.promises.brief", json!({ "person": "Bo", "show": false }));
     let page = page["text"].as_str().unwrap();

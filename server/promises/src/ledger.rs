@@ -137,7 +137,12 @@ impl Ledger {
             if !holders.contains(&index) {
                 holders.push(index);
             }
-            let names = event.terms.iter().flat_map(|terms| terms.owner.iter().chain(&terms.recipient));
+            // A doubtful line must not vouch for its own subject when it is read again.
+            let names = event
+                .terms
+                .iter()
+                .filter(|_| event.kind != crate::Kind::Doubted)
+                .flat_map(|terms| terms.owner.iter().chain(&terms.recipient));
             names.for_each(|name| self.people.add(name));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use precedent_base::{Date, RelPath, Span};
+use precedent_base::{Date, RelPath, Span, dates};
 use precedent_syntax::{Document, Language};
 use regex::Regex;
 
@@ -13,7 +13,7 @@ use crate::{
         item::Item,
         subject::{self, Actor},
     },
-    people,
+    pattern, people,
     promise::{Attribution, Terms},
     reading::{due_of, one_line},
 };
@@ -23,12 +23,12 @@ const OTHER_SOURCES: &str = "html htm jsp vue svelte xml css scss yaml yml toml 
     c cc cpp h hpp cs go rs kt kts scala swift rb php lua";
 const OPENERS: [&str; 7] = ["#", "//", "/*", "--", "<!--", "<%--", "{#"];
 const LONGEST_LINE_BYTES: usize = 400;
+/// A bare date this long before its comment was first seen is more likely the day on which that was written.
+const STALE_DAYS: i64 = 730;
 const MOST_CONTINUATION_LINES: u32 = 3;
 
-static KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"@?(?-u:\b)(?:TODO|[tT]o[dD]o|FIXME|[fF]ixme|XXX|HACK)(?-u:\b)!?")
-        .expect("the pattern is valid")
-});
+static KEYWORD: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"@?(?-u:\b)(?:TODO|[tT]o[dD]o|FIXME|[fF]ixme|XXX|HACK)(?-u:\b)!?"));
 
 pub fn is_markdown(path: &RelPath) -> bool {
     ["md", "markdown"].contains(&&*path.extension().to_lowercase())
@@ -87,7 +87,11 @@ impl Ledger {
         if actor == Actor::Implied && due.is_none() || !is_comment(path, document, before, keyword) {
             return Vec::new();
         }
-        let mut event = Event::new(on, Kind::Promised, Origin::Marker, quote, source);
+        let is_signed = |it: &dates::Phrase| {
+            it.role != dates::Role::Deadline && dates::days_between(it.date, on) > STALE_DAYS
+        };
+        let kind = if due.as_ref().is_some_and(is_signed) { Kind::Doubted } else { Kind::Promised };
+        let mut event = Event::new(on, kind, Origin::Marker, quote, source);
         (event.line, event.is_day_assumed) = (Some(number + 1), true);
         event.due = due.as_ref().map(|phrase| due_of(&body, phrase));
         let in_line = |at: usize| keyword.end + at.min(first.len()) as u32;

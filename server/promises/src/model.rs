@@ -268,7 +268,10 @@ impl Questions {
                     .dates
                     .iter()
                     .all(|it| Some(it.period.1) >= promise.made_on() && it.period.0 <= said.on);
-        let kind = if is_owner && is_same_thing && is_plain && !reading.is_retracted(at, head) {
+        let sides = reading.occasion.with.as_ref().zip(promise.terms.recipient.as_ref());
+        let is_for_them = sides.is_none_or(|(with, recipient)| reading.cast.known.are_one(with, recipient));
+        let kind = if is_owner && is_for_them && is_same_thing && is_plain && !reading.is_retracted(at, head)
+        {
             Kind::Done
         } else {
             Kind::Hinted
@@ -312,14 +315,16 @@ impl Task for Questions {
             }
         };
         let open = self.recall().into_iter().map(|(promise, owner)| {
-            json!({ "id": promise.id, "owner": owner, "recipient": promise.terms.recipient, "task": promise.task(), "due": promise.due.as_ref().map(|due| due.date) })
+            let (recipient, due) = (&promise.terms.recipient, promise.due.as_ref().map(|due| due.date));
+            json!({ "id": promise.id, "owner": owner, "recipient": recipient, "task": promise.task(), "due": due })
         });
+        let turns = sentences.chunk_by(|a, b| a.remark == b.remark);
         let data = json!({
             "date": sentences.first().map(|said| said.on),
             "writer": reading.cast.me,
             "people": reading.cast.present.names(),
             "open_promises": Vec::from_iter(open),
-            "lines": Vec::from_iter(sentences.chunk_by(|a, b| a.remark == b.remark).map(|turn| scrub(&line(turn)).into_owned())),
+            "lines": Vec::from_iter(turns.map(|turn| scrub(&line(turn)).into_owned())),
         });
         let (text, optional) = (json!({ "type": "string" }), json!({ "type": ["string", "null"] }));
         let object = |properties: Value| {
@@ -327,8 +332,10 @@ impl Task for Questions {
             json!({ "type": "object", "required": names, "properties": properties, "additionalProperties": false })
         };
         let list = |properties| json!({ "type": "array", "items": object(properties) });
+        let found =
+            json!({ "quote": text, "task": text, "owner": optional, "recipient": optional, "due": optional });
         let schema = object(json!({
-            "promises": list(json!({ "quote": text, "task": text, "owner": optional, "recipient": optional, "due": optional })),
+            "promises": list(found),
             "fulfilled": list(json!({ "id": text, "quote": text })),
         }));
         Prompt {

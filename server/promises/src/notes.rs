@@ -30,6 +30,8 @@ pub enum Unreadable {
 pub(crate) struct Notes {
     /// From the front matter, the title or the file's name.
     pub(crate) date: Option<Stated>,
+    /// From a title such as "Call with Acme".
+    pub(crate) with: Option<String>,
     pub(crate) attendees: Vec<String>,
     pub(crate) remarks: Vec<Remark>,
     /// They were written down word for word.
@@ -43,6 +45,7 @@ pub(crate) struct Stated {
     pub(crate) date: Date,
     /// With day and month swapped.
     pub(crate) alternative: Option<Date>,
+    pub(crate) has_year: bool,
 }
 
 pub(crate) struct Remark {
@@ -92,7 +95,12 @@ impl Notes {
             _ if name.ends_with(".vtt") => return Err(Unreadable::NoSignature),
             _ => written::read(text, today)?,
         };
-        notes.date = notes.date.or_else(|| meeting_date::in_name(&name, today));
+        notes.date = match (notes.date, meeting_date::in_name(&name, today)) {
+            (Some(own), Some(named)) if !own.has_year && named.has_year => {
+                Some(meeting_date::in_year(own, named.date.year()))
+            }
+            (own, named) => own.or(named),
+        };
         Ok(notes)
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::english::LEXICON;
 
@@ -17,7 +18,14 @@ pub(crate) struct People {
 
 /// "Dana Lee", "@dana.lee" and "dana_lee@example.com" have one key.
 fn key(name: &str) -> String {
-    let local = name.trim_start_matches('@').split('@').next().unwrap_or_default().to_lowercase();
+    let local = name
+        .trim_start_matches('@')
+        .split('@')
+        .next()
+        .unwrap_or_default()
+        .nfc()
+        .collect::<String>()
+        .to_lowercase();
     local.split([' ', '.', '_']).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
@@ -43,8 +51,13 @@ pub(crate) fn real(name: &str) -> Option<String> {
 }
 
 impl People {
+    /// A list of attendees may give a handle too: "Dana Lee @dlee".
     pub(crate) fn add(&mut self, name: &str) {
-        let (key, Some(name)) = (key(name), real(name)) else { return };
+        let (name, handle) = name.split_once(" @").unwrap_or((name, ""));
+        let (handle, key, Some(name)) = (key(handle), key(name), real(name)) else { return };
+        if !handle.is_empty() && handle != key {
+            self.short_forms.entry(handle).or_default().insert(key.clone());
+        }
         if let Some((first, rest)) = key.split_once(' ') {
             for short in [first.to_owned(), key.replace(' ', "")] {
                 self.short_forms.entry(short).or_default().insert(key.clone());

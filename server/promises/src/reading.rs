@@ -1,6 +1,7 @@
 //! Reading notes into claims: who promised what, and what was said to be done.
 
 mod conversation;
+mod parties;
 
 use precedent_base::{Date, LineIndex, Span};
 use precedent_memory::scrub;
@@ -109,13 +110,17 @@ pub(crate) struct Cast {
     pub(crate) speakers: Vec<String>,
     pub(crate) me: Option<String>,
     pub(crate) is_speech: bool,
+    /// More than two people were there.
+    pub(crate) is_group: bool,
 }
 
 impl Ledger {
     /// Stores nothing.
     pub fn read(&self, text: &str, occasion: Occasion) -> Result<Reading, Unreadable> {
         let notes = Notes::read(occasion.source.name(), text, occasion.today)?;
-        let date = occasion.date.map(|date| Stated { date, alternative: None }).or(notes.date);
+        let occasion = Occasion { with: occasion.with.or_else(|| notes.with.clone()), ..occasion };
+        let date =
+            occasion.date.map(|date| Stated { date, alternative: None, has_year: true }).or(notes.date);
         let mut reading = Reading {
             claims: Vec::new(),
             fulfilled: Vec::new(),
@@ -169,6 +174,7 @@ impl Ledger {
         }
         let names: std::collections::BTreeSet<_> = speakers.map(|name| cast.present.resolve(name)).collect();
         cast.speakers = names.into_iter().collect();
+        cast.is_group = cast.present.names().len() > 2 && occasion.me.is_none() && occasion.with.is_none();
         cast.me = occasion.me.as_deref().or(self.me.as_deref()).and_then(crate::people::real);
         cast
     }
@@ -182,7 +188,7 @@ impl Reading {
     /// What the user should know of how its dates were worked out.
     pub fn caveat(&self) -> Option<String> {
         let name = self.occasion.source.name();
-        if let Some(Stated { date, alternative: Some(other) }) = self.date {
+        if let Some(Stated { date, alternative: Some(other), .. }) = self.date {
             return Some(format!(
                 "the date of {name} was read as {date}, but could be {other}. --date settles it"
             ));

@@ -11,7 +11,7 @@ use precedent_base::{Date, dates};
 pub use self::{
     briefing::Briefing,
     entry::{Change, Entry, Step},
-    findings::Spot,
+    findings::{LONGEST_LIVE_NOTES, Spot},
     list::{Filter, Listed},
     rules::{RULES, Rule},
 };
@@ -96,7 +96,7 @@ fn worded(owner: Option<String>, promise: &Promise) -> String {
     let words: Vec<_> = task.splitn(3, ' ').collect();
     let has_object =
         words.get(1).is_some_and(|next| ["the", "a", "an", "this", "it", "them", "our"].contains(next))
-            && !task.starts_with(char::is_uppercase);
+            && words[0].chars().all(char::is_lowercase);
     let has_verb = is_spoken || has_object || is_verb(words[0]);
     let promised = if promise.state == State::Unconfirmed { "may have promised" } else { "promised" };
     match (owner, has_verb) {

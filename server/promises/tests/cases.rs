@@ -90,6 +90,18 @@ fn near_misses_are_never_done() {
 }
 
 #[test]
+fn months_later_the_same_few_words_may_mean_another_thing() {
+    let state_after = |promise, report| {
+        let mut ledger = after_meetings(promise);
+        hear(&mut ledger, report, Date::constant(2027, 3, 1));
+        entries(&ledger)[0].state
+    };
+    assert_eq!(state_after("I'll update the PR.", "I updated the PR."), State::PossiblyDone);
+    assert_eq!(state_after("I'll update the PR.", "Bo updated the PR."), State::Open);
+    assert_eq!(state_after("I'll update the billing PR.", "I updated the billing PR."), State::Done);
+}
+
+#[test]
 fn comments_and_tasks() {
     check(include_str!("cases/markers.txt"), |case| {
         let (name, text) = case.split_once(' ').unwrap();

@@ -176,6 +176,11 @@ fn read(cli: &Invocation, workspace: &Workspace, typed: &Path) -> anyhow::Result
         ));
     }
     let file = std::path::absolute(cli.folder().join(typed))?;
+    ensure!(
+        !file.extension().is_some_and(|it| it.eq_ignore_ascii_case("docx") || it.eq_ignore_ascii_case("doc")),
+        "cannot use {}: Word files are not read. Download the transcript as .vtt, or save it as plain text",
+        typed.display()
+    );
     let text = read_text(&file).with_context(|| format!("cannot use {}", typed.display()))?.text;
     let elsewhere =
         || Source::Elsewhere(dunce::canonicalize(&file).unwrap_or(file.clone()).display().to_string());

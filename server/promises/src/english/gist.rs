@@ -41,7 +41,10 @@ impl Gist {
     /// `task` begins with its verb. The recipient's name is left out, since it is compared apart.
     pub(crate) fn of(task: &str, recipient: Option<&str>) -> Self {
         let (words, _) = sentence::words(task);
-        let Some((verb, rest)) = words.split_first() else { return Self::default() };
+        // "Take a closer look at" is "look at".
+        let look =
+            words.iter().take(4).position(|word| word == "look").filter(|_| words[0].is_one_of("take have"));
+        let Some((verb, rest)) = words[look.unwrap_or(0)..].split_first() else { return Self::default() };
         let names = recipient.map(|name| sentence::words(name).0).unwrap_or_default();
         let is_named = |word: &Word| names.iter().any(|name| name.text == word.text.trim_start_matches('@'));
         let has = |choices| rest.iter().any(|word| word.is_one_of(choices));
@@ -92,6 +95,11 @@ impl Gist {
     /// As in "send it", which says nothing of what.
     pub(crate) fn is_vague(&self) -> bool {
         self.head.is_none()
+    }
+
+    /// As in "update the PR", which a team says of many things.
+    pub(crate) fn is_generic(&self) -> bool {
+        self.words.len() < 2
     }
 
     pub(crate) fn head(&self) -> Option<&str> {

@@ -13,17 +13,16 @@ use super::{
     sentence::tidy,
     subject::{self, Actor, Naming},
 };
-use crate::people::{self, People};
+use crate::{
+    pattern,
+    people::{self, People},
+};
 
 pub(crate) struct Item {
     /// `Implied` if it names none.
     pub(crate) actor: Actor,
     pub(crate) task: String,
     pub(crate) due: Option<Phrase>,
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
 }
 
 /// The fields of Obsidian Tasks, Dataview and todo.txt that are no deadline.
@@ -47,7 +46,8 @@ impl Item {
         for sign in DUE_SIGN.find_iter(line) {
             text.replace_range(sign.range(), &format!("{:1$}", "due", sign.len()));
         }
-        let due = due_date(&text, said_on, is_code);
+        let due =
+            due_date(&text, said_on, is_code).or_else(|| bracketed_date(&text, said_on).filter(|_| !is_code));
         if let Some(due) = &due {
             let is_closed =
                 line[due.span.clone()].contains(['(', '<']) && text[due.span.end..].starts_with([')', '>']);
@@ -93,7 +93,13 @@ fn due_date(text: &str, said_on: Date, is_code: bool) -> Option<Phrase> {
             || before.ends_with([',', '(', '[', '-', ':', '–', '—', ')', ']', '|'])
             || before.rsplit(' ').next().is_some_and(|word| word.starts_with('@'));
         let lead = text[date.span.clone()].split(' ').next().unwrap_or_default();
+        // "Handle dates before 2020-01-01" is about those dates.
+        let is_subject = is_code
+            && !is_set_apart
+            && ["before", "after", "until", "on", "prior"].contains(&lead)
+            && dates::days_between(date.date, said_on) > 365;
         match date.role {
+            _ if is_subject => false,
             Role::Deadline => {
                 !is_code || date.is_absolute || !after.starts_with(char::is_alphabetic) || is_set_apart
             }
@@ -108,6 +114,14 @@ fn due_date(text: &str, said_on: Date, is_code: bool) -> Option<Phrase> {
         }
     };
     dates::find(text, said_on).into_iter().filter(is_due).min_by_key(|date| date.role)
+}
+
+/// In "(Dana, 10/14)" the figures are a date, although no word says so.
+fn bracketed_date(text: &str, said_on: Date) -> Option<Phrase> {
+    let end = text.rfind(')')?;
+    let start = text[..end].rfind(['(', ','])? + 1;
+    let phrase = dates::parse(&text[start..end], said_on)?;
+    Some(Phrase { span: start + phrase.span.start..start + phrase.span.end, ..phrase })
 }
 
 /// Names from word `at` on, and the word after them. Where a name is expected, any word that could be one will do.
@@ -154,6 +168,9 @@ fn leading_owner(sentence: &Sentence<'_>, people: &People, is_code: bool) -> Opt
     let has_verb = words.get(after + 1).is_some_and(|verb| is_verb(&verb.text));
     let end = if is_bracketed && is_followed_by(") ] , :") {
         (after..words.len()).find(|&at| words[at].is_one_of(") ]")).map_or(after, |close| close + 1)
+    } else if is_code && is_followed_by(":") && words[first].span.start > 8 {
+        // A date stood before it, as in a signature.
+        after
     } else if is_code && subject::naming(&words[first], people) < Some(Naming::Known) {
         return None;
     } else if is_followed_by("to will") && has_verb {

@@ -29,7 +29,7 @@ lexicon!(firm intending offering tentative obliged asides hedges doubts conditio
     assent acceptance refusal stand_ins making finished harmless negations unreal hearsay partial retractions
     receiving nearly dropping dropped postponing determiners prepositions pronouns people_pronouns addressing
     nobody oneself given_names acronyms ordinary
-    suggesting speech deferring);
+    suggesting speech deferring performing good_news unsaying);
 
 /// By first word: the choices for each further word of each phrase.
 #[derive(Deserialize)]

@@ -57,7 +57,8 @@ impl<'t> Sentence<'t> {
         let restarts = words
             .windows(4)
             .any(|four| four[0].text == four[2].text && four[1].text == four[3].text && !four[1].is_mark());
-        let is_verbatim = has_fillers || restarts || super::LEXICON.speech.occurs(&words);
+        let is_verbatim =
+            has_fillers || restarts || text.starts_with("So ") || super::LEXICON.speech.occurs(&words);
         Self { text, words, dates: dates::find(text, said_on), said_on, is_verbatim }
     }
 
@@ -188,7 +189,9 @@ fn token_length(rest: &str, first: char) -> usize {
             let continues = |&(at, next): &(usize, char)| {
                 let is_inner =
                     after[at + next.len_utf8()..].starts_with(|it: char| it.is_alphanumeric() || it == '/');
-                next.is_alphanumeric() || next == '_' || "'’-./:#@".contains(next) && is_inner
+                next.is_alphanumeric()
+                    || matches!(next, '_' | '\u{300}'..='\u{36f}')
+                    || "'’-./:#@".contains(next) && is_inner
             };
             first.len_utf8()
                 + after.char_indices().take_while(continues).map(|it| it.1.len_utf8()).sum::<usize>()

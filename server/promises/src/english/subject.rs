@@ -108,12 +108,21 @@ pub(crate) fn before(sentence: &Sentence<'_>, end: usize, people: &People) -> Op
         "he" | "she" | "they" => {
             let said = words[..last].iter().rposition(|word| word != "that");
             let said = said.filter(|&at| LEXICON.reporting.has(&words[at].text));
-            said.and_then(|at| names_before(sentence, at, people)).or(Some((Actor::Other, last)))
+            let first = name_at(sentence, 0, people)
+                .filter(|(_, _, how)| *how == Naming::Known && words[last] != *"they");
+            let is_alone =
+                |length: usize| (length..last).all(|at| naming(&words[at], people) != Some(Naming::Known));
+            let first = first
+                .filter(|name| is_alone(name.1))
+                .map(|(name, _, how)| (Actor::Named(vec![name], how), last));
+            said.and_then(|at| names_before(sentence, at, people)).or(first).or(Some((Actor::Other, last)))
         }
         // "Dana read it and will reply."
         "and" | "but" | "so" | "," | ";" | "-" | ":" | "(" => {
             let is_preamble = LEXICON.clause_starts.skip(words) >= last;
-            let first = name_at(sentence, 0, people).filter(|(_, _, how)| *how == Naming::Known);
+            let first = name_at(sentence, 0, people).filter(|(_, length, how)| {
+                *how == Naming::Known || *how == Naming::Capitalised && *length == last && words[last] == *"-"
+            });
             match first {
                 _ if words[..last].iter().any(|word| word == "i") => Some((Actor::Speaker, end)),
                 Some((name, _, how)) => Some((Actor::Named(vec![name], how), end)),

@@ -1,9 +1,12 @@
 //! Finding where someone undertakes a piece of work that outlasts the meeting.
 
+mod clause;
+
 use std::ops::Range;
 
 use precedent_base::dates::{Phrase, Role};
 
+use self::clause::Clause;
 use super::{
     LEXICON, Sentence, Word, base_of_gerund, is_verb,
     subject::{self, Actor, Naming},
@@ -57,19 +60,26 @@ pub(crate) fn find(sentence: &Sentence<'_>, people: &People, is_speech: bool) ->
     let mut found = Vec::new();
     for (index, opening) in openings.iter().enumerate() {
         let earlier_verb = index.checked_sub(1).map(|earlier| openings[earlier].verb);
+        // In "ask whether he can come", the later one is part of this task.
+        let is_apart =
+            |next: &&Opening| next.start > opening.verb && is_clause_break(&sentence.words[next.start - 1]);
         let limit =
-            openings.get(index + 1).map_or(sentence.words.len(), |next| next.start.max(opening.verb + 1));
+            openings[index + 1..].iter().find(is_apart).map_or(sentence.words.len(), |next| next.start);
         let end = clause_end(sentence, opening.verb, limit);
         let parts = coordinated(sentence, opening.verb..end);
         let fronted = earlier_verb.is_none().then(|| fronted_date(sentence, opening.start)).flatten();
         let trailing = sentence.dates_in(end..limit).find(|date| is_afterthought(sentence, date));
         let shared = parts.last().and_then(|last| due_in(sentence, last.clone())).or(fronted).or(trailing);
-        for part in parts {
+        for (number, part) in parts.into_iter().enumerate() {
             let due = due_in(sentence, part.clone()).or(shared);
             let words = task_words(sentence, part.clone());
             let clause =
                 Clause { sentence, opening, words: &words, limit, due: due.map(|it| it.date), is_speech };
-            let Some(is_sure) = clause.judge() else { continue };
+            let Some(is_sure) = clause.judge() else {
+                // What a program will do is no promise, however its second verb sounds.
+                let is_in_doubt = matches!(opening.actor, Actor::Named(_, how) if how < Naming::Known);
+                if number == 0 && is_in_doubt { break } else { continue }
+            };
             let task = task_text(sentence, part, due);
             found.push(Undertaking { actor: opening.actor.clone(), task, due: due.cloned(), is_sure });
         }
@@ -128,7 +138,8 @@ fn opening_at(sentence: &Sentence<'_>, at: usize, people: &People) -> Option<Ope
     };
     let fits = match mode {
         Mode::Minuted => {
-            matches!(actor, Actor::Named(_, how) if how == Naming::Known || start == 0 || words[start - 1].is_one_of(": ; - ("))
+            let is_first = start == 0 || words[start - 1].is_one_of(": ; - (");
+            matches!(actor, Actor::Named(_, how) if how == Naming::Known || is_first)
                 && words[at - 1].text != "and"
                 && !words[at - 1].is_mark()
                 && is_verb(&words[verb].text)
@@ -142,6 +153,10 @@ fn opening_at(sentence: &Sentence<'_>, at: usize, people: &People) -> Option<Ope
         _ => !words[verb].is_mark() && !words[verb].is_one_of("to will") && !rest[0].is_quoted,
     };
     fits.then_some(Opening { actor, mode, start, verb })
+}
+
+fn is_clause_break(word: &Word) -> bool {
+    word.is_mark() || word.is_one_of("and but so then hopefully maybe also because")
 }
 
 pub(super) fn clause_end(sentence: &Sentence<'_>, verb: usize, limit: usize) -> usize {
@@ -163,9 +178,7 @@ pub(super) fn clause_end(sentence: &Sentence<'_>, verb: usize, limit: usize) -> 
             && (words[at].is_one_of("; -") || is_new_subject || is_listed || is_spliced)
     };
     let mut end = (verb + 1..limit).find(ends_it).unwrap_or(limit);
-    // The next undertaking may be the object of this one, as in "tell them that we will wait".
-    end -= usize::from(end == limit && end < words.len() && end > verb + 2 && words[end - 1] == *"that");
-    while end > verb + 1 && words[end - 1].is_one_of(", and then . ! ; (") {
+    while end > verb + 1 && words[end - 1].is_one_of(", and then . ! ; ( hopefully maybe also") {
         end -= 1;
     }
     end
@@ -256,122 +269,4 @@ pub(crate) fn is_idle(task: &[Word]) -> bool {
         .idle
         .starts(task)
         .is_some_and(|idle| work.is_none_or(|work| idle >= work) && !(is_telling && idle == 1))
-}
-
-struct Clause<'c> {
-    sentence: &'c Sentence<'c>,
-    opening: &'c Opening,
-    words: &'c [Word],
-    /// Where the next undertaking starts.
-    limit: usize,
-    due: Option<precedent_base::Date>,
-    is_speech: bool,
-}
-
-impl Clause<'_> {
-    /// `None` for no promise, else whether it is beyond doubt.
-    fn judge(&self) -> Option<bool> {
-        let (all, opening) = (&self.sentence.words, self.opening);
-        // What was said before a "but" or a "so" does not qualify what follows.
-        let from =
-            all[..opening.start].iter().rposition(|word| word.is_one_of("but so ;")).map_or(0, |at| at + 1);
-        let until = (opening.verb..self.limit).find(|&at| all[at].is_one_of("so because which and since"));
-        let (lead, around) = (&all[from..opening.verb], &all[from..until.unwrap_or(self.limit)]);
-        let governor = all[..opening.start].iter().rfind(|word| *word != "that");
-        let is_supposed = governor.is_some_and(|word| LEXICON.supposing.has(&word.text));
-        let is_ruled_out = is_supposed
-            || is_idle(self.words)
-                && !(self.is_dated_ahead() && LEXICON.stand_ins.starts(self.words).is_some_and(|it| it > 1))
-            || LEXICON.hedges.occurs(around)
-            || LEXICON.in_meeting.occurs(self.words) && !self.is_dated_ahead()
-            || all[opening.verb..self.limit]
-                .windows(2)
-                .any(|pair| pair[0].is_one_of("( [ -") && LEXICON.finished.has(&pair[1].text));
-        let is_condition = |at: usize| {
-            let is_object = at > 0 && around[at - 1].is_one_of("check see ask out know even");
-            LEXICON.conditions.starts(&around[at..]).is_some()
-                && LEXICON.courtesies.starts(&around[at..]).is_none()
-                && !is_object
-        };
-        let is_immediate = !self.outlasts()
-            && (LEXICON.immediate.occurs(self.words)
-                || LEXICON.immediate.occurs(&all[opening.start..opening.verb]));
-        let is_suggested = all.get(1).is_some_and(|it| it == ":") && LEXICON.suggesting.has(&all[0].text);
-        let is_doubted = is_suggested
-            || LEXICON.doubts.occurs(lead)
-            || (0..around.len()).any(is_condition)
-            || is_immediate;
-        (!is_ruled_out).then(|| self.weigh())?.map(|is_sure| is_sure && !is_doubted)
-    }
-
-    fn is_dated_ahead(&self) -> bool {
-        self.due.is_some_and(|due| due > self.sentence.said_on)
-    }
-
-    fn outlasts(&self) -> bool {
-        self.due.is_some() || LEXICON.outlasting.occurs(&self.sentence.words[self.opening.start..self.limit])
-    }
-
-    /// How much the verb and its object must say depends on how much the subject and the modal leave open.
-    fn weigh(&self) -> Option<bool> {
-        let (verb, outlasts) = (&self.words[0].text, self.outlasts());
-        let is_personal = LEXICON.personal.starts(self.words).is_some();
-        let is_work = is_personal || LEXICON.tasks.has(verb);
-        let has_product = LEXICON.deliverables.occurs(&self.words[1..]);
-        let is_concrete = is_personal || is_work && has_product;
-        let is_speech = self.is_speech || self.sentence.is_verbatim;
-        let is_dated_work = outlasts && (is_work || has_product);
-        let (is_sure, is_possible) = match (&self.opening.actor, self.opening.mode) {
-            (Actor::Named(_, Naming::Unusual), Mode::Firm | Mode::Minuted) => {
-                (is_concrete || is_dated_work, false)
-            }
-            (Actor::Named(_, Naming::Unusual), _) => (false, is_personal && outlasts),
-            (Actor::Speaker | Actor::Named(_, Naming::Known), Mode::Obliged) => {
-                (false, self.due.is_some() && is_work)
-            }
-            (_, Mode::Obliged) => (false, false),
-            (Actor::Speaker | Actor::Named(_, Naming::Known), Mode::Present) => {
-                (is_dated_work && verb != "work", false)
-            }
-            (_, Mode::Present) => (false, false),
-            (Actor::Speaker | Actor::Named(..), Mode::Tentative) => (false, is_concrete || is_dated_work),
-            (_, Mode::Tentative) | (Actor::We | Actor::Other, Mode::Offering) => {
-                (false, self.due.is_some() && is_concrete)
-            }
-            (Actor::We | Actor::Implied, _)
-                if LEXICON.deferring.has(verb) && self.words.iter().all(|it| it != "with") =>
-            {
-                (false, false)
-            }
-            (Actor::We, _) => (self.due.is_some() && is_concrete, is_personal || is_dated_work),
-            (Actor::Other, _) => (false, is_personal || is_dated_work),
-            (Actor::Named(_, Naming::Known), Mode::Minuted) => (!is_speech, false),
-            (Actor::Named(..), Mode::Minuted) => (is_work && !is_speech, false),
-            (Actor::Named(..), Mode::Offering) => (false, is_concrete),
-            (Actor::Implied, Mode::Offering) => {
-                (is_personal && self.sentence.words[self.opening.start] != *"can", false)
-            }
-            (Actor::Named(_, Naming::Capitalised), _) => {
-                (is_concrete || is_work && self.due.is_some(), is_work && !is_speech)
-            }
-            (Actor::Implied, _) => (is_concrete || is_dated_work, is_work && !is_speech),
-            (_, Mode::Offering) if is_speech => (is_dated_work, is_concrete),
-            (_, Mode::Offering) => {
-                (is_concrete || is_dated_work || self.takes_it_on(), is_work && self.words.len() > 2)
-            }
-            _ if is_speech => (
-                is_dated_work || is_concrete && self.words.len() > 1,
-                is_work && self.words.len() > 2 || outlasts,
-            ),
-            (_, Mode::Intending) => (is_concrete || is_dated_work, is_work),
-            _ => (is_work || outlasts || has_product, self.words.len() > 1),
-        };
-        (is_sure || is_possible).then_some(is_sure)
-    }
-
-    /// "I can take that."
-    fn takes_it_on(&self) -> bool {
-        let after = LEXICON.stand_ins.starts(self.words).and_then(|length| self.words.get(length));
-        after.is_some_and(|object| LEXICON.pronouns.has(&object.text))
-    }
 }

@@ -6,7 +6,7 @@ use precedent_base::{Date, RelPath, words};
 use regex::Regex;
 
 use super::Ledger;
-use crate::{Event, Kind, Origin, Promise, Source};
+use crate::{Event, Kind, Origin, Promise, Source, pattern};
 
 /// That an application uses a field, or once did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,23 +41,19 @@ impl FromIterator<FieldUse> for Uses {
 static LEAVING: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     let (fields, uses) =
         ("(F[0-9]+(?: and F[0-9]+)*)", "(?:use|uses|usage|usages|read|reads|dependency|dependence|reliance)");
+    let (using, remove) = ("(?:using|reading|depending on|relying on)", "(?:remove|drop|delete|replace)");
     let forms = [
+        format!("stop C {using} {fields}"),
         format!("(?:move|migrate|switch|get|take|wean|port|shift) C (?:off of|off|away from|from) {fields}"),
+        format!("(?:stop|make|get|update|change) C (?:from|stop|to stop) {using} {fields}"),
+        format!("(?:stop {using}|move off|migrate off|move away from) {fields} in C"),
         format!(
-            "(?:stop|make|get|update|change) C (?:from |stop |to stop |to no longer )?(?:using|reading|use|read|depending on|relying on) {fields}"
-        ),
-        format!(
-            "(?:stop using|stop reading|stop depending on|stop relying on|move off|migrate off|move away from) {fields} in C"
-        ),
-        format!(
-            "(?:remove|drop|delete|replace) (?:last )?(?:{uses} (?:of|on) )?{fields}(?: {uses})?(?: with [^ ]+)? (?:from|in) C"
+            "{remove} (?:last )?(?:{uses} (?:of|on) )?{fields}(?: {uses})?(?: with [^ ]+)? (?:from|in) C"
         ),
         format!("(?:remove|drop|end) C {uses} (?:of|on) {fields}"),
     ];
-    let pattern = |form: &String| {
-        Regex::new(&format!("^{form}(?: (?:to|onto|and onto) [^ ]+)?( .*)?$")).expect("the pattern is valid")
-    };
-    forms.iter().map(pattern).collect()
+    let whole = |form: &String| pattern(&format!("^{form}(?: (?:to|onto|and onto) [^ ]+)?( .*)?$"));
+    forms.iter().map(whole).collect()
 });
 
 /// In lower case, with a space before and after each word. `courseTitle` and `course_title` stay one word.

@@ -1,6 +1,6 @@
 //! Putting what notes say onto the timelines of the promises that it is about.
 
-use precedent_base::dates::days_between;
+use precedent_base::{Date, dates::days_between};
 use rustc_hash::FxHashSet;
 
 use super::Ledger;
@@ -8,6 +8,22 @@ use crate::{Claim, Event, Kind, Origin, Promise, Reading, State, english::gist::
 
 /// For this long after the user closed a promise, the same words are that promise again and not a new one.
 const CORRECTION_HOLDS_DAYS: i64 = 30;
+
+/// After this long without a word of it, "the PR" is more likely another one.
+const IN_MIND_DAYS: i64 = 45;
+/// A hint that fits more promises than this says nothing of any.
+const MOST_HINTED: usize = 3;
+
+impl Promise {
+    fn is_in_mind(&self, on: Date) -> bool {
+        let days = self
+            .events
+            .iter()
+            .filter(|it| it.on <= on && it.kind != Kind::Hinted)
+            .flat_map(|it| [Some(it.on), it.due.as_ref().map(|due| due.date)]);
+        days.flatten().max().is_none_or(|last| days_between(last, on) <= IN_MIND_DAYS)
+    }
+}
 
 impl Ledger {
     /// Gives the ids of the promises that the notes speak of, in order. With `are_watched`, each reading is the
@@ -26,7 +42,7 @@ impl Ledger {
             if claim.event.is_statement() {
                 touched.push(self.hear_statement(claim, reading, are_watched));
             } else {
-                touched.extend(self.hear_report(claim));
+                touched.extend(self.hear_report(claim, &reading.occasion.with));
             }
         }
         for (id, claim) in readings.iter().flat_map(|reading| &reading.fulfilled) {
@@ -149,7 +165,11 @@ impl Ledger {
                 }
                 fit => fit,
             };
-            if fit == Fit::None || is_over || promise.made_on().is_none() {
+            if fit == Fit::None
+                || is_over
+                || (fit < Fit::Exact || claim.gist.is_generic()) && !promise.is_in_mind(claim.event.on)
+                || promise.made_on().is_none()
+            {
                 return Fit::None;
             }
             let (held, new) = (&promise.terms, &claim.terms);
@@ -178,7 +198,8 @@ impl Ledger {
         holders.last().copied().filter(|_| holders.len() == 1 || best == Fit::Exact)
     }
 
-    fn hear_report(&mut self, claim: &Claim) -> Vec<usize> {
+    /// `with` is the other side of the meeting.
+    fn hear_report(&mut self, claim: &Claim, with: &Option<String>) -> Vec<usize> {
         let fit = |promise: &Promise| {
             let is_in_time = promise.statements().next().is_some_and(|first| {
                 let is_above = first.on == claim.event.on
@@ -189,15 +210,26 @@ impl Ledger {
             let is_over = claim.event.kind != Kind::NotDone
                 && promise.closed_on().is_some_and(|on| on < claim.event.on);
             let fit = claim.gist.fit(&promise.gist);
-            if fit != Fit::None && is_in_time && !is_over {
-                fit.min(self.bearing(claim, promise))
-            } else {
-                Fit::None
+            if fit == Fit::None || !is_in_time || is_over {
+                return Fit::None;
+            }
+            let is_remote =
+                (fit < Fit::Exact || claim.gist.is_generic()) && !promise.is_in_mind(claim.event.on);
+            // Each reason for doubt costs a step, and two leave nothing worth asking about.
+            let is_for_another = claim.terms.recipient.is_none()
+                && !self.may_be_same_person(with, &promise.terms.recipient)
+                && !self.is_same_person(with, &promise.terms.owner);
+            let doubts = [is_for_another, fit == Fit::Loose, is_remote, claim.event.kind == Kind::Hinted];
+            match (self.bearing(claim, promise), doubts.into_iter().filter(|&it| it).count()) {
+                (Fit::Exact, 0) => fit,
+                (Fit::Exact, 1) | (Fit::Loose, 0) => Fit::Loose,
+                _ => Fit::None,
             }
         };
         let (best, mut holders) = self.best(fit);
         let is_certain = best > Fit::Loose && holders.len() == 1;
         let kind = match claim.event.kind {
+            _ if holders.len() > MOST_HINTED => return Vec::new(),
             Kind::Done | Kind::Hinted if !is_certain => Kind::Hinted,
             Kind::NotDone if holders.iter().any(|&index| !self.promises[index].state.is_closed()) => {
                 holders.retain(|&index| !self.promises[index].state.is_closed());
@@ -222,7 +254,7 @@ impl Ledger {
                     let held = &mut self.promises[index].events[at];
                     (held.on, held.line, held.source) = (event.on, event.line, event.source);
                     // Reading one sentence can give a hint about the whole and a "done" about a part.
-                    held.kind = if kind == Kind::Hinted && best == Fit::Loose { held.kind } else { kind };
+                    held.kind = if kind == claim.event.kind { kind } else { held.kind };
                     self.changed(index);
                 }
                 None => self.add(index, event),

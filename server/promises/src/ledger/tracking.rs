@@ -152,5 +152,6 @@ impl Ledger {
 
 /// A ticked task also states the promise that it fulfils.
 fn statement(claim: &Claim) -> Event {
-    Event { kind: Kind::Promised, terms: Some(claim.terms.clone()), ..claim.event.clone() }
+    let kind = if claim.event.is_statement() { claim.event.kind } else { Kind::Promised };
+    Event { kind, terms: Some(claim.terms.clone()), ..claim.event.clone() }
 }

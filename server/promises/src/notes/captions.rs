@@ -61,8 +61,12 @@ fn first_line_label(previous: &str, line: &str) -> Option<speaker::Label> {
 }
 
 fn tagged_name(piece: &str) -> Option<&str> {
-    let tag = piece.strip_prefix("<v").filter(|rest| rest.starts_with([' ', '.', '>']))?.split('>').next()?;
-    Some(tag.split_once(' ').map_or("", |(_, name)| name))
+    let tag = piece
+        .strip_prefix("<v")
+        .filter(|rest| rest.starts_with([' ', '\u{a0}', '.', '>']))?
+        .split('>')
+        .next()?;
+    Some(tag.split_once(char::is_whitespace).map_or("", |(_, name)| name))
 }
 
 /// Joins what one person goes on to say, also across another's "Mm-hmm."

@@ -5,13 +5,15 @@ use std::{ops::Range, sync::LazyLock};
 use precedent_base::Span;
 use regex::Regex;
 
+use crate::pattern;
+
 /// A group is what stays. What is struck through goes whole.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let source = concat!(
         r"(`[^`]*`)|~~[^~]+~~|\*+|\[\[([^\]]+)\]\]|!?\[([^\]]*)\]\([^)]*\)|\\([[:punct:]])|&#?[a-z0-9]+;",
-        r"|</?(?:v|c|b|i|u|br|em|strong|span|lang|mark)(?:[ ./][^>]*)?>|<[0-9:.]+>|[\u{feff}\u{200b}]",
+        r"|</?(?:v|c|b|i|u|br|em|strong|span|lang|mark)(?:[\s./][^>]*)?>|<[0-9:.]+>|[\u{feff}\u{200b}]|\x1b\[[0-9;]*m",
     );
-    Regex::new(source).expect("the pattern is valid")
+    pattern(source)
 });
 
 #[derive(Clone, Debug, Default)]

@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
+use precedent_base::{Date, dates};
 use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Voice;
 use crate::{
@@ -10,18 +12,24 @@ use crate::{
         LEXICON,
         subject::{are_initials, is_ordinary},
     },
-    people,
+    pattern, people,
 };
 
 const TIME: &str = r"[\[(]?[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?:[.,][0-9]+)?(?: ?[AP]M)?[\])]?";
+const DEVICES: [&str; 6] = ["phone", "ipad", "macbook", "laptop", "galaxy", "pixel"];
 const PARTICLES: [&str; 10] = ["van", "von", "de", "der", "den", "da", "di", "del", "la", "bin"];
 
-/// "Dana:", "[10:02] Dana (Acme):", "<dana>", "[dana]", "(Dana)", "10:02 From Dana to Everyone:", and "Dana  10:02" alone on its line.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    let source = format!(
-        r"^\s*({TIME}\s+)?(?:From\s+([^:]{{1,60}}?)\s+[tT]o [^:]{{1,60}}:|<([^>\s]{{1,40}})>|[\[(]([^\]):]{{2,60}})[\])](?:\s+{TIME}|:?\s)|([^:：]{{1,80}}?)\s*({TIME})?\s*[:：](?:\s|$)|([^:]{{1,60}}?)\s+({TIME})\s*$)\s*"
-    );
-    Regex::new(&source).expect("the pattern is valid")
+    let forms = [
+        // "From Dana to Everyone:", "<dana>", "[dana]" or "(Dana)".
+        r"From\s+([^:]{1,60}?)\s+[tT]o [^:]{1,60}:",
+        r"<([^>\s]{1,40})>",
+        r"[\[(]([^\]):]{2,60})[\])](?:\s+TIME|:?\s)",
+        // "Dana (Acme) 10:02:", and "Dana  10:02" alone on its line.
+        r"([^:：]{1,80}?)\s*(TIME)?\s*[:：](?:\s|$)",
+        r"([^:]{1,60}?)\s+(TIME)\s*$",
+    ];
+    pattern(&format!(r"^\s*(TIME\s+)?(?:{})\s*", forms.join("|")).replace("TIME", TIME))
 });
 
 pub(super) struct Label {
@@ -48,7 +56,7 @@ pub(super) fn label(line: &str, is_expected: bool) -> Option<Label> {
 }
 
 pub(super) fn voice(written: &str) -> Voice {
-    let name = plain_name(written);
+    let name = plain_name(written.split(" @").next().unwrap_or(written));
     match people::real(&name) {
         Some(name) => Voice::Named(name),
         None if people::is_oneself(&name) => Voice::Oneself,
@@ -60,6 +68,11 @@ pub(super) fn voice(written: &str) -> Voice {
 pub(super) fn plain_name(written: &str) -> String {
     let name = written.split(['(', '|', '[', '<']).next().unwrap_or_default();
     let name = name.split(" - ").next().unwrap_or_default().trim().trim_matches(['_', '"', '\'']);
+    // A recorder shows a telephone's name: "Dana's iPhone".
+    let device = name
+        .split_once(['\'', '’'])
+        .filter(|(_, rest)| DEVICES.iter().any(|it| rest.to_lowercase().contains(it)));
+    let name = device.map_or(name, |(owner, _)| owner);
     let is_given = |name: &str| LEXICON.given_names.has(&name.to_lowercase());
     let name = match name.split_once(", ") {
         Some((last, first)) if !last.contains(' ') && (!is_given(last) || is_given(first)) => {
@@ -67,7 +80,19 @@ pub(super) fn plain_name(written: &str) -> String {
         }
         _ => name.to_owned(),
     };
-    name.split_whitespace().collect::<Vec<_>>().join(" ")
+    name.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
+}
+
+/// "Acme" in "Call with Acme, Oct 2".
+pub(super) fn other_side(title: &str, today: Date) -> Option<String> {
+    let (_, rest) = title.split_once(" with ").or_else(|| title.split_once(" w/ "))?;
+    let rest = &rest[..dates::find(rest, today).first().map_or(rest.len(), |date| date.span.start)];
+    let words = rest
+        .split([',', ':', '(', '|'])
+        .next()?
+        .split(' ')
+        .take_while(|word| word.starts_with(char::is_uppercase));
+    people::real(&words.collect::<Vec<_>>().join(" ")).filter(|name| is_name(name))
 }
 
 /// Whether a label names a person rather than a topic.
@@ -81,8 +106,9 @@ pub(super) fn is_name(name: &str) -> bool {
     is_spelled_as_one
         && match words[..] {
             [only] => are_initials(only) || !is_word(only),
+            [first, ..] if is_word(first) && name.contains(|c: char| c.is_ascii_digit()) => false,
             _ => {
-                words.len() <= 4
+                words.len() <= 4 + usize::from(name.contains(" @"))
                     && words.iter().all(is_capitalised)
                     && !words.iter().all(|word| is_word(word))
             }

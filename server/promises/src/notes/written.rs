@@ -4,17 +4,21 @@ use std::sync::LazyLock;
 
 use precedent_base::Date;
 use regex::Regex;
+use rustc_hash::FxHashMap;
 
 use super::{Form, Notes, Passage, Remark, Unreadable, Voice, lines, meeting_date, speaker};
+use crate::{
+    english::{LEXICON, is_verb, subject::are_initials},
+    pattern,
+    people::People,
+};
 
 /// The title, the date and the attendees stand this near the top.
 const HEAD_LINES: usize = 12;
 /// With this many turns the notes are a transcript, and a paragraph with no label is not the writer's own.
 const TURNS_OF_A_TRANSCRIPT: usize = 12;
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
+const TURNS_OF_A_TOPIC: usize = 2;
 
 static BULLET: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^\s*(?:(?:[-*+•◦▪‣–]|[0-9]{1,3}[.)])\s+(?:\[([ xX/-]?)\]\s+)?|\[([ xX-])\]\s+)")
@@ -116,7 +120,10 @@ impl Reader {
                     return Err(Unreadable::WrongDate(value.chars().take(40).collect()));
                 }
                 Some(_) => self.notes.date = date,
-                None => title = title.or(date),
+                None => {
+                    title = title.or(date);
+                    self.notes.with = self.notes.with.take().or_else(|| speaker::other_side(value, today));
+                }
             }
         }
         (self.notes.date, self.is_listing_attendees) = (self.notes.date.or(title).or(created), false);
@@ -157,6 +164,9 @@ impl Reader {
             };
             self.notes.date = text.and_then(|text| meeting_date::in_title(text, today));
         }
+        if seen == 0 && is_title {
+            self.notes.with = self.notes.with.take().or_else(|| speaker::other_side(title, today));
+        }
         if field.as_ref().is_some_and(|field| field.get(3).is_some()) {
             (self.is_listing_attendees, self.is_open) = (value.is_empty(), false);
             return self.attend(value);
@@ -185,7 +195,7 @@ impl Reader {
         let name = speaker::plain_name(title);
         let first = name.split(' ').next().unwrap_or_default().to_lowercase();
         let is_person = speaker::is_name(&name)
-            && (crate::english::LEXICON.given_names.has(&first)
+            && (LEXICON.given_names.has(&first)
                 || self.notes.attendees.iter().any(|it| it.starts_with(&name)));
         (self.floor, self.is_open, self.columns) = (is_person.then(|| speaker::voice(&name)), false, None);
         self.parents.clear();
@@ -268,7 +278,7 @@ impl Reader {
         let is_only_name = self.actions.is_some()
             && name == passage.text.trim()
             && speaker::is_name(&name)
-            && !name.split(' ').any(|it| crate::english::is_verb(&it.to_lowercase()));
+            && !name.split(' ').any(|it| is_verb(&it.to_lowercase()));
         let own = label.map(|label| label.voice).or(is_only_name.then(|| speaker::voice(&name)));
         let is_empty = is_only_name || passage.text.trim().is_empty();
         if bullet.is_none() {
@@ -304,11 +314,34 @@ impl Reader {
         self.notes.remarks.push(Remark { voice, passage, form, date: None });
     }
 
+    /// Where the attendees are listed, a rare label that is nobody's name is a topic, as in "Billing: ...".
+    fn unlabel_topics(&mut self) {
+        let (mut present, mut turns) = (People::default(), FxHashMap::<String, usize>::default());
+        self.notes.attendees.iter().for_each(|name| present.add(name));
+        for remark in &self.notes.remarks {
+            if let Voice::Named(name) = &remark.voice {
+                *turns.entry(name.to_lowercase()).or_default() += 1;
+            }
+        }
+        let is_topic = |name: &str| {
+            let lower = name.to_lowercase();
+            let is_known =
+                present.knows(&lower) || present.knows_surname(&lower) || LEXICON.given_names.has(&lower);
+            !is_known && !name.contains(' ') && !are_initials(name) && turns[&lower] <= TURNS_OF_A_TOPIC
+        };
+        for remark in self.notes.remarks.iter_mut().filter(|_| self.notes.attendees.len() > 2) {
+            if matches!(&remark.voice, Voice::Named(name) if is_topic(name)) {
+                remark.voice = Voice::Anonymous(String::new());
+            }
+        }
+    }
+
     fn finish(mut self) -> Notes {
         self.notes.is_speech = self.timed_turns > 1;
         for &index in self.unlabelled.iter().filter(|_| self.turns >= TURNS_OF_A_TRANSCRIPT) {
             self.notes.remarks[index].voice = Voice::Anonymous(String::new());
         }
+        self.unlabel_topics();
         if self.meetings.len() > 1 || self.notes.date.is_none() {
             for (index, remark) in self.notes.remarks.iter_mut().enumerate() {
                 let before = self.meetings.partition_point(|(first, _)| *first <= index);

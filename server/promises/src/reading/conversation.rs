@@ -2,7 +2,7 @@
 
 use precedent_base::dates::{self, Phrase};
 
-use super::{Claim, Reading, Said};
+use super::{Claim, Reading, Said, parties::with_name};
 use crate::{
     Due, Kind,
     english::{
@@ -10,12 +10,11 @@ use crate::{
         item::Item,
         report::{self, Report},
         sentence,
-        subject::{self, Actor},
+        subject::Actor,
         undertaking::{self, Undertaking},
     },
     notes::{Form, Remark, Voice},
-    people,
-    promise::{Attribution, Terms},
+    promise::Attribution,
 };
 
 pub(super) struct Conversation<'c> {
@@ -60,7 +59,18 @@ impl<'c> Conversation<'c> {
             .filter(|&last| LEXICON.finished.has(&words[last].text) && words[last - 1].is_one_of("( [ - :"));
         let line = stamp.map_or(&*said.text, |last| &said.text[..words[last - 1].span.start]);
         let is_checkbox = matches!(said.form, Form::Unticked | Form::Ticked | Form::Struck);
-        if said.form == Form::Prose && stamp.is_none() || said.form == Form::Listed && said.start > 0 {
+        // A stand-up's "Today: write the script".
+        let colon = words.iter().position(|word| word == ":").filter(|&colon| {
+            colon > 0
+                && (0..colon)
+                    .all(|at| sentence.date_at(at).is_some_and(|it| it.date >= said.on && !it.is_absolute))
+        });
+        let is_plan =
+            colon.and_then(|colon| words.get(colon + 1..)).is_some_and(|rest| !undertaking::is_idle(rest))
+                && !LEXICON.hedges.occurs(words);
+        if said.form == Form::Prose && stamp.is_none() && !is_plan
+            || said.form == Form::Listed && said.start > 0
+        {
             return false;
         }
         let item = Item::read(line, said.on, &self.reading.cast.known, false);
@@ -73,7 +83,12 @@ impl<'c> Conversation<'c> {
         }
         let has_speaker = matches!(said.voice, Voice::Named(_) | Voice::Oneself);
         let actor = match item.actor {
-            Actor::Implied if has_speaker || is_spoken => Some(Actor::Speaker),
+            Actor::Implied
+                if has_speaker && (item.starts_with_verb() || !item.task.contains(" to ")) || is_spoken =>
+            {
+                Some(Actor::Speaker)
+            }
+            Actor::Implied if is_plan => Some(Actor::Implied),
             Actor::Implied => None,
             actor => Some(actor),
         };
@@ -101,6 +116,18 @@ impl<'c> Conversation<'c> {
             let task = self.with_topic(at, task);
             let next = self.reading.sentences.get(at + 1).filter(|next| next.remark == self.said(at).remark);
             let afterthought = next.and_then(|next| dates::parse(&next.text, next.on));
+            let second_thought = next
+                .map(|next| Sentence::new(&next.text, next.on))
+                .filter(|next| LEXICON.unsaying.occurs(&next.words[..next.words.len().min(5)]));
+            let corrected = second_thought.as_ref().and_then(|next| next.dates.first());
+            let is_unsaid = corrected.is_none()
+                && second_thought.as_ref().is_some_and(|next| next.words.iter().all(|word| word != "make"));
+            if is_unsaid {
+                self.topic = Some((at, task));
+                continue;
+            }
+            let due = if corrected.is_some() { None } else { due };
+            let afterthought = corrected.cloned().or(afterthought);
             let due = due.as_ref().map(|due| (at, due)).or(afterthought.as_ref().map(|due| (at + 1, due)));
             self.claim(at, if is_sure { Kind::Promised } else { Kind::Doubted }, Some(&actor), &task, due);
         }
@@ -131,16 +158,26 @@ impl<'c> Conversation<'c> {
             found.first().filter(|first| first.actor == Actor::Speaker && is_stand_in(&first.task));
         let is_last = self.reading.sentences.get(at + 1).is_none_or(|next| next.remark != said.remark);
         let is_bare = assent > 0 && is_over(assent) && is_last;
-        if sentence.is_question()
-            || LEXICON.refusal.occurs(&words[assent..])
-            || acceptance.is_none() && takes_it_on.is_none() && !is_bare
-        {
+        // "Sure, but not by Friday. Monday works."
+        let objects_to_date = assent > 0
+            && words.len() > assent + 2
+            && words[assent] == *"but"
+            && words[assent + 1] == *"not"
+            && is_over(assent + 2);
+        let offered = (objects_to_date && !is_last)
+            .then(|| dates::find(&self.said(at + 1).text, said.on).into_iter().next())
+            .flatten();
+        let is_refused = LEXICON.refusal.occurs(&words[assent..])
+            || acceptance.is_none() && takes_it_on.is_none() && !is_bare;
+        if sentence.is_question() || is_refused && offered.is_none() {
             return false;
         }
         let is_sure = takes_it_on
             .map_or(acceptance.is_some() || request.due.is_some(), |it| it.is_sure || request.is_sure);
         let (asked, task, due) = (*asked, request.task.clone(), request.due.clone());
-        let due = sentence.dates.first().map(|own| (at, own)).or(due.as_ref().map(|due| (asked, due)));
+        let own =
+            offered.as_ref().map(|offered| (at + 1, offered)).or(sentence.dates.first().map(|own| (at, own)));
+        let due = own.or(due.as_ref().map(|due| (asked, due)));
         let asker = self.reading.person(&self.said(asked).voice).0;
         let task = asker.as_ref().map_or(task.clone(), |name| with_name(&task, &["me", "us"], name));
         self.claim(
@@ -236,85 +273,6 @@ impl<'c> Conversation<'c> {
     }
 }
 
-impl Reading {
-    pub(crate) fn person(&self, voice: &Voice) -> (Option<String>, Attribution) {
-        match voice {
-            Voice::Named(name) => (Some(self.cast.present.resolve(name)), Attribution::Named),
-            Voice::Writer | Voice::Oneself => (self.cast.me.clone(), Attribution::Writer),
-            Voice::Anonymous(_) => (None, Attribution::Anonymous),
-        }
-    }
-
-    /// A report has only the recipient that it names, so that it cannot contradict a promise by default.
-    pub(crate) fn terms(
-        &self,
-        said: &Said,
-        actor: Option<&Actor>,
-        task: &str,
-        is_promise: bool,
-    ) -> Vec<Terms> {
-        let (cast, speaker) = (&self.cast, self.person(&said.voice));
-        let named = |name: &String| match people::real(name) {
-            Some(name) => (Some(cast.present.resolve(&name)), Attribution::Named),
-            None => (None, Attribution::Nobody),
-        };
-        let owners = match actor {
-            Some(Actor::Named(names, _)) => names.iter().map(named).collect(),
-            Some(Actor::Other) => vec![(None, Attribution::Anonymous)],
-            Some(Actor::We) | None if said.voice == Voice::Writer => vec![(None, Attribution::Nobody)],
-            None if is_promise || said.form != Form::Prose => vec![(None, Attribution::Nobody)],
-            _ => vec![speaker],
-        };
-        let stated = subject::recipient(&Sentence::new(task, said.on), &cast.known)
-            .map(|name| cast.present.resolve(&name));
-        let terms = |(owner, attribution): (Option<String>, Attribution)| {
-            let is_addressed = task.split(' ').any(|word| word == "you");
-            let listener = (is_promise || is_addressed)
-                .then(|| self.listener(said, owner.as_deref(), is_addressed))
-                .flatten();
-            let task = listener.as_ref().map_or(task.to_owned(), |name| with_name(task, &["you"], name));
-            Terms { recipient: stated.clone().or(listener), owner, attribution, task }
-        };
-        owners.into_iter().map(terms).collect()
-    }
-
-    /// To whom a promise is made when its task names nobody.
-    fn listener(&self, said: &Said, owner: Option<&str>, is_addressed: bool) -> Option<String> {
-        let (cast, sentence) = (&self.cast, Sentence::new(&said.text, said.on));
-        let is_other = |name: &String| owner.is_none_or(|owner| !cast.known.are_one(owner, name));
-        let is_called = |(_, length, how): &(String, usize, subject::Naming)| {
-            *how == subject::Naming::Known
-                && sentence.words.get(*length).is_some_and(|next| next == ",")
-                && sentence.words.iter().any(|word| word == "i")
-        };
-        let called = subject::name_at(&sentence, 0, &cast.known).filter(is_called).map(|(name, ..)| name);
-        let sides = match (&self.occasion.with, &cast.speakers[..]) {
-            (Some(with), _) => [with].into_iter().chain(&cast.me).cloned().collect(),
-            (None, [_, _])
-                if owner.is_some_and(|owner| cast.speakers.iter().any(|it| it == owner))
-                    && (is_addressed || cast.present.names().len() == 2) =>
-            {
-                cast.speakers.clone()
-            }
-            _ => Vec::new(),
-        };
-        called.into_iter().chain(sides).find(is_other).map(|name| cast.present.resolve(&name))
-    }
-
-    /// Whether what follows the sentence at `at` could take back its "done".
-    pub(crate) fn is_retracted(&self, at: usize, thing: &str) -> bool {
-        let said = &self.sentences[at];
-        self.sentences[at + 1..].iter().take(2).filter(|next| next.remark <= said.remark + 1).any(|next| {
-            let (words, _) = sentence::words(&next.text);
-            let is_new_matter = next.remark != said.remark
-                && words.iter().any(|word| word.is_one_of("the a an"))
-                && !report::mentions(&words, thing)
-                && !words.iter().any(|it| it.is_one_of("wrong attachment file link"));
-            !is_new_matter && report::retracts(&words, thing)
-        })
-    }
-}
-
 pub(crate) fn due_of(text: &str, phrase: &Phrase) -> Due {
     Due {
         date: phrase.date,
@@ -330,11 +288,4 @@ fn is_stand_in(task: &str) -> bool {
     rest.is_some_and(|rest| {
         rest.iter().all(|word| LEXICON.pronouns.has(&word.text) || word.is_one_of("on up so"))
     })
-}
-
-fn with_name(task: &str, pronouns: &[&str], name: &str) -> String {
-    task.split(' ')
-        .map(|word| if pronouns.contains(&word) { name } else { word })
-        .collect::<Vec<_>>()
-        .join(" ")
 }

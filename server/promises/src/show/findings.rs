@@ -7,6 +7,8 @@ use serde_json::json;
 use super::{Step, Viewer, rules};
 use crate::{Claim, Due, Event, Occasion, Origin, ProjectSettings, Promise, Source, State};
 
+/// In bytes. Longer notes are not read again on each keystroke, so their dates are not shown in line.
+pub const LONGEST_LIVE_NOTES: usize = 128 << 10;
 const DUE_SOON_DAYS: u16 = 3;
 /// A doubtful line that nobody has confirmed in this long is left in peace.
 const ASKED_FOR_DAYS: i64 = 30;
@@ -45,7 +47,7 @@ impl Viewer<'_> {
         let held: Vec<_> =
             held.filter(|(_, event)| event.source == source && event.origin != Origin::Analyser).collect();
         let has_notes = are_notes || held.iter().any(|(_, event)| event.origin != Origin::Marker);
-        let reading = has_notes
+        let reading = (has_notes && document.text().len() <= LONGEST_LIVE_NOTES)
             .then(|| self.ledger.read(document.text(), Occasion::new(source, self.today)).ok())
             .flatten();
         let markers = if has_markers { self.ledger.markers(path, document, self.today) } else { Vec::new() };
@@ -65,7 +67,11 @@ impl Viewer<'_> {
                     .find(|said| said.quote == event.quote)
                     .map(|said| said.span)
             };
-            let Some(span) = claim.map(|claim| claim.span).or_else(said) else { continue };
+            let Some(span) = claim.map(|claim| claim.span).or_else(said).or_else(|| {
+                event.find_in(document).filter(|_| reading.is_none() && event.origin != Origin::Marker)
+            }) else {
+                continue;
+            };
             let date = claim.and_then(|claim| claim.relative_date).zip(event.due.clone());
             spots.push(Spot {
                 promise: promise.clone(),

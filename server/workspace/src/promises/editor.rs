@@ -7,7 +7,8 @@ use std::{
 
 use precedent_base::{AgendaItem, AgendaKind, Finding, Location, Position, Range, RelPath, dates};
 use precedent_promises::{
-    Due, Entry, Ledger, Occasion, ProjectSettings, Promise, Source, Spot, State, Viewer, markers,
+    Due, Entry, LONGEST_LIVE_NOTES, Ledger, Occasion, ProjectSettings, Promise, Source, Spot, State, Viewer,
+    markers,
 };
 use serde_json::json;
 
@@ -187,7 +188,7 @@ impl Feature for Promises {
             let other = alternative.map(|other| format!(" or {}?", day(other, today))).unwrap_or_default();
             Some(InlayHint {
                 position: file.document.lines().position(span.end),
-                label: format!("{}{other}", day(date, today)),
+                label: format!("→ {}{other}", day(date, today)),
                 tooltip: format!(
                     "\"{words}\" is read as {date}. {}.",
                     self.viewer(context).sentence(&spot.promise)
@@ -216,9 +217,10 @@ impl Feature for Promises {
             .filter(|(at, spot)| is_here(at) && !spot.promise.id.is_empty() && !has_finding(spot));
         let commands = spots.flat_map(|(_, spot)| self.commands(context, &spot.promise));
         let mut offers: Vec<_> = commands.map(|command| Offer { command, is_about_line: true }).collect();
-        let unheard =
-            if is_notes_file(&file.path) && !file.is_untitled { self.unheard(context, file) } else { &[] };
-        offers.extend((!unheard.is_empty()).then(|| Offer {
+        let (is_notes, is_long) =
+            (is_notes_file(&file.path) && !file.is_untitled, file.document.text().len() > LONGEST_LIVE_NOTES);
+        let unheard = if is_notes && !is_long { self.unheard(context, file) } else { &[] };
+        offers.extend((!unheard.is_empty() || is_notes && is_long).then(|| Offer {
             command: Command {
                 title: "Remember the promises in these notes".to_owned(),
                 name: ADD_COMMAND,

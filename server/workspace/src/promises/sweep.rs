@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::SystemTime,
 };
 
@@ -36,8 +36,8 @@ type Written = (u64, Option<SystemTime>);
 pub(crate) struct Errand {
     identity: Identity,
     user: UserSettings,
-    /// Lists the files that held no markers, for the next process.
-    cache_file: PathBuf,
+    /// Holds digests of what need not be read again, for the next process.
+    cache_folder: PathBuf,
 }
 
 #[derive(Default)]
@@ -52,8 +52,8 @@ pub(crate) struct Swept {
 
 impl Promises {
     pub(crate) fn errand(&self, context: &Context) -> Errand {
-        let cache_file = context.home.cache_folder(context.root.path()).join("without-todos");
-        Errand { identity: self.identity.clone(), user: context.user.promises.clone(), cache_file }
+        let cache_folder = context.home.cache_folder(context.root.path());
+        Errand { identity: self.identity.clone(), user: context.user.promises.clone(), cache_folder }
     }
 }
 
@@ -69,7 +69,16 @@ impl Sweep {
     ) -> Swept {
         let (me, mut swept) = (errand.identity.name(root, &errand.user), Swept { uses, ..Swept::default() });
         let mut ledger = Ledger::load(memory, me).unwrap_or_else(|_| Ledger::of_user(me));
-        self.read_notes(root, &notes_folders(&errand.user, settings.all()), &ledger, today, &mut swept);
+        let notes = list_notes(root, &notes_folders(&errand.user, settings.all()), &mut swept);
+        let heard_file = errand.cache_folder.join("notes-heard");
+        if self.notes.is_empty()
+            && !notes.is_empty()
+            && fs::read_to_string(&heard_file).is_ok_and(|it| it == digest_of(&notes, &ledger, me))
+        {
+            self.has_unheard_notes = false;
+        } else {
+            self.read_notes(root, &notes, &ledger, today, &mut swept);
+        }
         let has_opt_out = settings.all().any(|(_, file)| file.promises.todos == Some(false));
         let mut is_wanted =
             |path: &RelPath| !has_opt_out || settings_among(&settings.along(root, path)).todos != Some(false);
@@ -91,7 +100,11 @@ impl Sweep {
             ledger.join(&swept.uses);
         };
         match Ledger::update(memory, me, today, learn) {
-            Ok(_) => self.has_unheard_notes = false,
+            Ok((after, ())) => {
+                if std::mem::take(&mut self.has_unheard_notes) && swept.notes.is_empty() {
+                    write_cache(&heard_file, &digest_of(&notes, &after, me));
+                }
+            }
             Err(_) if self.notes.is_empty() && claims.is_empty() => {}
             Err(cause) => {
                 learn(&mut ledger);
@@ -113,12 +126,10 @@ impl Sweep {
         let digest = |path: &RelPath, stamp: &Stamp| {
             short_id(&[env!("CARGO_PKG_VERSION"), path.as_str(), &format!("{stamp:?}")], 16)
         };
+        let cache_file = errand.cache_folder.join("without-todos");
         let uses_cache = self.markers.is_empty() && files.len() >= FEWEST_FILES_TO_CACHE;
-        let cached = if uses_cache {
-            fs::read_to_string(&errand.cache_file).unwrap_or_default()
-        } else {
-            String::new()
-        };
+        let cached =
+            if uses_cache { fs::read_to_string(&cache_file).unwrap_or_default() } else { String::new() };
         let without: BTreeSet<_> = cached.lines().collect();
         let read = |&(path, stamp): &(&RelPath, &Stamp)| {
             let claims = match self.markers.get(path) {
@@ -140,51 +151,18 @@ impl Sweep {
             .filter(|(_, (_, claims))| uses_cache && claims.as_ref().is_some_and(Vec::is_empty));
         let text: String = empty.map(|(path, (stamp, _))| digest(path, stamp) + "\n").collect();
         if text != cached {
-            precedent_project::edit::create_private(&errand.cache_file)
-                .and_then(|()| fs::write(&errand.cache_file, text))
-                .ok();
+            write_cache(&cache_file, &text);
         }
     }
 
-    /// Notes are often kept out of git, so these folders are walked whatever the ignore files say.
     fn read_notes(
         &mut self,
         root: &Root,
-        named: &[RelPath],
+        files: &BTreeMap<RelPath, Written>,
         ledger: &Ledger,
         today: Date,
         swept: &mut Swept,
     ) {
-        let is_inside = |folder: &&RelPath| root.relative(&root.absolute(folder)).is_some();
-        let (mut folders, mut files, mut entries) =
-            (Vec::from_iter(named.iter().filter(is_inside).cloned()), BTreeMap::new(), 0);
-        while let Some(folder) = folders.pop().filter(|_| entries < MOST_NOTES_ENTRIES) {
-            swept.folders.push(root.absolute(&folder));
-            for entry in fs::read_dir(root.absolute(&folder)).into_iter().flatten().flatten() {
-                let (Some(path), Ok(metadata)) =
-                    (entry.file_name().to_str().map(|name| folder.join(name)), entry.metadata())
-                else {
-                    continue;
-                };
-                entries += 1;
-                if metadata.is_dir() && !Listing::skips(&RelPath::new(path.name()).join("file")) {
-                    folders.push(path);
-                } else if metadata.is_file()
-                    && metadata.len() > 0
-                    && is_notes_file(&path)
-                    && !path.name().starts_with('.')
-                {
-                    files.insert(path, (metadata.len(), metadata.modified().ok()));
-                }
-            }
-        }
-        swept.folders.retain(|folder| folder.is_dir());
-        let note = || {
-            Note::general(format!(
-                "only the first {MOST_NOTES_ENTRIES} files of the notes' folders were looked at"
-            ))
-        };
-        swept.notes.extend((entries >= MOST_NOTES_ENTRIES).then(note));
         self.notes.retain(|path, (written, _)| files.get(path) == Some(written));
         let read = |(path, written): (&RelPath, &Written)| {
             let text = read_text(&root.absolute(path)).map_err(|cause| cause.to_string());
@@ -209,4 +187,50 @@ impl Sweep {
             })
         }));
     }
+}
+
+/// Notes are often kept out of git, so these folders are walked whatever the ignore files say.
+fn list_notes(root: &Root, named: &[RelPath], swept: &mut Swept) -> BTreeMap<RelPath, Written> {
+    let is_inside = |folder: &&RelPath| root.relative(&root.absolute(folder)).is_some();
+    let (mut folders, mut files, mut entries) =
+        (Vec::from_iter(named.iter().filter(is_inside).cloned()), BTreeMap::new(), 0);
+    while let Some(folder) = folders.pop().filter(|_| entries < MOST_NOTES_ENTRIES) {
+        swept.folders.push(root.absolute(&folder));
+        for entry in fs::read_dir(root.absolute(&folder)).into_iter().flatten().flatten() {
+            let (Some(path), Ok(metadata)) =
+                (entry.file_name().to_str().map(|name| folder.join(name)), entry.metadata())
+            else {
+                continue;
+            };
+            entries += 1;
+            if metadata.is_dir() && !Listing::skips(&RelPath::new(path.name()).join("file")) {
+                folders.push(path);
+            } else if metadata.is_file()
+                && metadata.len() > 0
+                && is_notes_file(&path)
+                && !path.name().starts_with('.')
+            {
+                files.insert(path, (metadata.len(), metadata.modified().ok()));
+            }
+        }
+    }
+    swept.folders.retain(|folder| folder.is_dir());
+    let note = || {
+        Note::general(format!(
+            "only the first {MOST_NOTES_ENTRIES} files of the notes' folders were looked at"
+        ))
+    };
+    swept.notes.extend((entries >= MOST_NOTES_ENTRIES).then(note));
+    files
+}
+
+/// Changes when hearing the notes again could give something new.
+fn digest_of(notes: &BTreeMap<RelPath, Written>, ledger: &Ledger, me: Option<&str>) -> String {
+    let ids: BTreeSet<_> = ledger.promises().map(|promise| &promise.id).collect();
+    short_id(&[env!("CARGO_PKG_VERSION"), &format!("{notes:?} {ids:?} {me:?}")], 32)
+}
+
+/// Failing costs only time.
+fn write_cache(file: &Path, text: &str) {
+    precedent_project::edit::create_private(file).and_then(|()| fs::write(file, text)).ok();
 }
