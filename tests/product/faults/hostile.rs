@@ -10,6 +10,7 @@ use std::{
 use precedent_llm::scripted::Server;
 
 use super::*;
+use crate::recall::any_file_holds;
 
 /// Every file outside holds it, in the places that a message or the memory would quote.
 const SECRET: &str = "zanzibar";

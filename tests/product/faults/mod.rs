@@ -23,7 +23,7 @@ use precedent_memory::rusqlite::Connection;
 use serde_json::{Value, json};
 
 use crate::{
-    recall::{any_file_holds, assert_holds},
+    recall::assert_holds,
     support::{Editor, Outcome, Sandbox},
 };
 
@@ -88,6 +88,7 @@ fn entries_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// A launcher that runs `script` in a shell, where `"$@"` is the command.
+#[cfg(unix)]
 fn shell(script: &str) -> Vec<String> {
     ["sh", "-c", script, "sh"].map(str::to_owned).to_vec()
 }
