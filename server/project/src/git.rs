@@ -13,6 +13,9 @@ use sha1::{Digest, Sha1};
 
 use crate::{Listing, MAX_DOCUMENT_BYTES, Root, Unreadable};
 
+/// Each costs two runs of git.
+const RECENT_VERSIONS: usize = 5;
+
 /// Git's name for some content. Files on disk get the same name, so what was learnt of one serves both.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -124,6 +127,22 @@ impl Repository {
         let contents =
             blob.map(|blob| self.read(&[&BlobId(blob.into())])).transpose()?.and_then(|mut all| all.pop());
         Ok(contents.unwrap_or_else(|| Err(Unreadable::Io("that revision has no such file".to_owned()))))
+    }
+
+    /// Whether a recent version of a file on some other local branch holds this text, and none on HEAD's does.
+    pub fn is_on_another_branch(&self, path: &RelPath, text: &str) -> bool {
+        let Some(name) = path.inside(self.folder.as_str()) else { return false };
+        let name = RelPath::new(&format!("./{name}"));
+        let holds = |commit: &str| {
+            let bytes = self.file(commit, &name).ok().and_then(Result::ok);
+            bytes.and_then(|bytes| crate::decode(&bytes).ok()).is_some_and(|file| file.text.contains(text))
+        };
+        let (most, literal) = (format!("--max-count={RECENT_VERSIONS}"), format!(":(literal){name}"));
+        let is_in = |revisions: &[&str]| {
+            let commits = self.answer(&[&["rev-list", &most], revisions, &["--", &literal]].concat());
+            commits.ok().flatten().unwrap_or_default().lines().any(holds)
+        };
+        is_in(&["--branches", "--not", "HEAD"]) && !is_in(&["HEAD"])
     }
 
     /// `None` before the first commit.

@@ -107,7 +107,7 @@ fn comments_and_tasks() {
         let (name, text) = case.split_once(' ').unwrap();
         let (path, mut ledger) = (RelPath::new(name), Ledger::of_user(Some("Robin")));
         let markers = ledger.markers(&path, &Document::new(Language::of(&path), text), FIRST);
-        ledger.track(&Vec::from_iter(&markers), |_| true, FIRST);
+        ledger.track(&Vec::from_iter(&markers), |_, _| true, FIRST);
         described(&ledger)
     });
 }

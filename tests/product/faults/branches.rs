@@ -110,6 +110,11 @@ fn another_branchs_files_keep_no_promise_and_mend_no_mistake() {
     for branch in ["main", "work"] {
         sandbox.git(&["switch", "-q", branch]);
         editor.settle();
+        assert_eq!(told(), before, "on {branch}");
     }
-    assert_eq!(told(), before);
+    assert!(!history(&sandbox).contains("possibly done"));
+
+    sandbox.git(&["switch", "-q", "-c", "tested"]);
+    replace_in(&sandbox, "lab.py", "# TODO(2026-02-01): test this", "");
+    assert_holds(&told()[0], &["Its line was deleted"]);
 }

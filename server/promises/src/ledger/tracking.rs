@@ -24,9 +24,9 @@ impl Promise {
 }
 
 impl Ledger {
-    /// `markers` are all that the workspace has. `was_read` is false for a file that is there but was not
-    /// looked into, whose markers are therefore not missing.
-    pub fn track(&mut self, markers: &[&Claim], was_read: impl Fn(&RelPath) -> bool, today: Date) {
+    /// `markers` are all that the workspace has. `was_deleted` is asked about the file and quote of any other,
+    /// which may only be out of sight.
+    pub fn track(&mut self, markers: &[&Claim], was_deleted: impl Fn(&RelPath, &str) -> bool, today: Date) {
         let (mut taken, mut left) = (FxHashSet::default(), markers.to_vec());
         // The surest matches go first, so that one of two like comments cannot take the other's promise.
         let rules = [Self::in_place, Self::moved, Self::edited, Self::promised_elsewhere];
@@ -49,7 +49,8 @@ impl Ledger {
             let gone_since = promise.events.iter().find(|event| event.quote == GONE).map(|event| event.on);
             let is_only_a_marker = promise.events.iter().all(|event| event.origin == Origin::Marker);
             match gone_since {
-                _ if promise.state.is_closed() || !marker.source.path().is_some_and(&was_read) => {}
+                _ if promise.state.is_closed()
+                    || !marker.source.path().is_some_and(|path| was_deleted(path, &marker.quote)) => {}
                 None => self.add(
                     index,
                     Event::new(

@@ -9,7 +9,7 @@ use std::{
 
 use precedent_base::{Date, Location, RelPath, short_id};
 use precedent_memory::Memory;
-use precedent_project::{Listing, Root, Stamp, read_text};
+use precedent_project::{Listing, Repository, Root, Stamp, read_text};
 use precedent_promises::{Claim, Ledger, Occasion, Reading, Source, UserSettings, Uses, markers};
 use precedent_syntax::{Document, Language};
 use rayon::prelude::*;
@@ -20,6 +20,7 @@ use crate::{Context, Note, settings_files::ProjectFiles};
 const MOST_NOTES_ENTRIES: usize = 20_000;
 /// With fewer files than this, reading them all costs less than a cache.
 const FEWEST_FILES_TO_CACHE: usize = 500;
+const SOUGHT_BYTES: usize = 40;
 
 /// What earlier scans read, so that only changed files are read again.
 #[derive(Default)]
@@ -94,8 +95,10 @@ impl Sweep {
                 .get(path)
                 .map_or_else(|| !root.absolute(path).exists(), |(_, claims)| claims.is_some())
         };
+        let was_deleted =
+            |path: &RelPath, quote: &str| was_read(path) && !is_on_another_branch(root, listing, path, quote);
         let learn = |ledger: &mut Ledger| {
-            ledger.track(&claims, was_read, today);
+            ledger.track(&claims, was_deleted, today);
             ledger.hear(&readings, true);
             ledger.join(&swept.uses);
         };
@@ -233,4 +236,13 @@ fn digest_of(notes: &BTreeMap<RelPath, Written>, ledger: &Ledger, me: Option<&st
 /// Failing costs only time.
 fn write_cache(file: &Path, text: &str) {
     precedent_project::edit::create_private(file).and_then(|()| fs::write(file, text)).ok();
+}
+
+/// Looks for the start alone, since a quote may join several lines.
+fn is_on_another_branch(root: &Root, listing: &Listing, path: &RelPath, quote: &str) -> bool {
+    let start = &quote[..quote.floor_char_boundary(SOUGHT_BYTES)];
+    let mut holders = Repository::all(root, listing).into_iter();
+    holders
+        .rfind(|it| path.inside(it.folder.as_str()).is_some())
+        .is_some_and(|it| it.is_on_another_branch(path, start))
 }
