@@ -45,6 +45,8 @@ enum Command {
     Answers(answers::Command),
     /// Explain a finding or a rule
     Explain(explain::Arguments),
+    /// List the rules of every feature
+    Rules,
     /// Answer a question from what is remembered; with none, show the brief
     Ask(explain::Question),
     /// Add calendars and deadlines, and list what is in them
@@ -82,6 +84,7 @@ impl Command {
             Self::Promises(command) => promises::run(cli, command),
             Self::Answers(command) => answers::run(cli, command),
             Self::Explain(arguments) => explain::run(cli, arguments),
+            Self::Rules => cli.print(&precedent_workspace::explain::RuleList::all()),
             Self::Ask(question) => explain::ask(cli, question),
             Self::Calendar(arguments) => calendar::run(cli, arguments),
             Self::Profile(arguments) => profile::run(cli, arguments),

@@ -189,8 +189,16 @@ pub(super) const API_RULES: &[ApiRule] = &[
     },
 ];
 
+const INVALID_SETTINGS: ApiRule = ApiRule {
+    name: "settings/invalid",
+    title: "A setting is wrong",
+    why: "The file is not valid TOML, or has an unknown key or a value of the wrong type. \
+          In an editor, its last good values stay in use.",
+    steps: &["Correct the line that the message names."],
+};
+
 impl ApiRule {
-    /// With the rules on promises and answers, whose pages have the same parts.
+    /// With the rules on promises, answers and settings, whose pages have the same parts.
     pub(super) fn all() -> impl Iterator<Item = Self> {
         let of_promises = precedent_promises::RULES.iter();
         let of_promises = of_promises.map(|&precedent_promises::Rule { name, title, why, steps }| Self {
@@ -205,7 +213,7 @@ impl ApiRule {
             why,
             steps,
         });
-        API_RULES.iter().copied().chain(of_promises).chain(of_answers)
+        API_RULES.iter().copied().chain(of_promises).chain(of_answers).chain([INVALID_SETTINGS])
     }
 
     pub(super) fn named(name: &str) -> Option<Self> {

@@ -8,6 +8,7 @@ mod mistake;
 mod pages;
 mod question;
 mod rule;
+mod rule_list;
 
 use precedent_base::Finding;
 use serde_json::json;
@@ -16,6 +17,7 @@ pub use draft::{Draft, Preview, Written};
 pub(crate) use pages::{all_pages_folders, pages_folder, write_private};
 pub use precedent_explain::Page;
 pub use rule::{nearest_rule, rule_page};
+pub use rule_list::RuleList;
 
 use crate::{Action, Command, Context, Feature, File};
 
