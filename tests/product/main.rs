@@ -14,5 +14,6 @@ mod faults;
 mod promises;
 mod protocol;
 mod recall;
+mod references;
 mod tutor;
 mod wire_names;

@@ -16,9 +16,10 @@ use crate::Moment;
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// Whether an editor may show one notification a day.
+    /// Whether an editor may show one notification a day. In VS Code, `precedent.notify` overrides it.
+    /// Default: `true`.
     pub notify: bool,
-    /// Whether calendars are read again without being asked.
+    /// With `false`, calendars are read only by `calendar add` and `calendar update`. Default: `true`.
     pub refresh: bool,
 }
 

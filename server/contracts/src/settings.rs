@@ -13,6 +13,6 @@ pub struct Settings {
     pub names: BTreeMap<String, String>,
     /// The application behind a base URL or a configuration key, by its name or folder.
     pub urls: BTreeMap<String, String>,
-    /// Breaks that were accepted.
+    /// Breaks that were accepted. `precedent api waive` writes them.
     pub waive: Vec<crate::Waiver>,
 }

@@ -13,13 +13,16 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Waiver {
+    /// The name of the API.
     pub api: String,
     /// `Course.description`, or an endpoint such as `GET /courses/{id}`.
     pub field: String,
-    /// Without one, only the hint that no consumer is known is waived.
+    /// The application whose break is accepted. Without one, only the hint that no consumer is known is
+    /// waived.
     pub consumer: Option<String>,
-    /// Without one, any change to the field is waived.
+    /// Such as `api/removed-field`. Without one, any change to the field is waived.
     pub rule: Option<String>,
+    /// Why the break is accepted.
     pub reason: String,
     /// The last day on which it applies.
     #[serde(default, deserialize_with = "date")]

@@ -13,23 +13,34 @@ const DEFAULT_TIMEOUT_SECONDS: u32 = 120;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// A preset of an address and models. `PRECEDENT_LLM_PROVIDER` overrides it; if that names another
+    /// provider, this file's address and models are ignored.
     pub provider: Option<Provider>,
+    /// The base of an OpenAI-compatible API, such as `http://127.0.0.1:8080/v1`. `PRECEDENT_LLM_URL`
+    /// overrides it.
     pub url: Option<String>,
-    /// The model of both roles, unless a role names its own.
+    /// The model of both roles, unless a role names its own. With none, the preset or the server chooses.
+    /// `PRECEDENT_LLM_MODEL` overrides it.
     pub model: Option<String>,
+    /// The model to try when the first fails; `""` means none. `PRECEDENT_LLM_FALLBACK` overrides it.
     pub fallback: Option<String>,
+    /// The role that writes prose, at temperature 0.3.
     pub fast: RoleSettings,
+    /// The role that does structured work, at temperature 0.
     pub strong: RoleSettings,
-    /// The model that finds evidence by meaning. With none, it is found by its words.
+    /// The model that finds evidence for a form by meaning. With none, it is found by its words.
+    /// `PRECEDENT_LLM_EMBEDDINGS` overrides it.
     pub embeddings: Option<String>,
-    /// Seconds to wait for one reply.
+    /// Seconds to wait for one reply. `PRECEDENT_LLM_TIMEOUT` overrides it. Default: `120`.
     pub timeout: Option<NonZeroU32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RoleSettings {
+    /// In place of `llm.model`, for this role.
     pub model: Option<String>,
+    /// In place of `llm.fallback`, for this role.
     pub fallback: Option<String>,
 }
 

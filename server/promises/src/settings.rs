@@ -7,10 +7,11 @@ use serde::Deserialize;
 pub struct ProjectSettings {
     /// Folders whose notes are read when they are saved, relative to the settings file.
     pub notes: Vec<String>,
-    /// With `false`, TODO comments and Markdown tasks are left alone.
+    /// With `false`, TODO comments and Markdown tasks are left alone. Default: `true`.
     pub todos: Option<bool>,
+    /// How many days before its date a promise is due soon. Default: `3`.
     pub due_soon_days: Option<u16>,
-    /// Whether an overdue promise fails `check`.
+    /// Whether an overdue promise fails `check`. Default: `false`.
     pub fail_overdue: Option<bool>,
 }
 
@@ -31,6 +32,6 @@ impl ProjectSettings {
 pub struct UserSettings {
     /// Who "I" is, where git's `user.name` is not the name that notes use.
     pub me: Option<String>,
-    /// As the project's, relative to the root of every workspace.
+    /// Folders whose notes are read when they are saved, relative to the root of every workspace.
     pub notes: Vec<String>,
 }

@@ -53,26 +53,33 @@ impl Rung {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProjectSettings {
+    /// With `auto`, the tutor sleeps until a failure is recorded. The user's setting wins, unless this is
+    /// `off`. Default: `auto`.
     pub hints: Option<Hints>,
+    /// The most that a hint gives away. Default: `step`.
     pub max_hint: Option<Rung>,
+    /// Rules that give no hints, such as `missing-return`.
     #[serde(deserialize_with = "rule_names")]
     pub mute: Vec<String>,
-    /// By the program's path from the settings file.
+    /// Exercises, by the path of a program or a folder from the settings file.
     pub exercises: BTreeMap<String, Exercise>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Exercise {
+    /// What the exercise is called, in place of the program's path.
     pub name: Option<String>,
-    /// Files, by their paths from the settings file.
+    /// The file that a run takes as its input, by its path from the settings file.
     pub input: Option<String>,
+    /// The file that a run's output must equal, by its path from the settings file.
     pub expect: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct UserSettings {
+    /// Wins over a project's `tutor.hints` and over `learner`, unless the project's is `off`.
     pub hints: Option<Hints>,
 }
 

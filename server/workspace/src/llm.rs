@@ -12,6 +12,7 @@ use crate::Context;
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProjectLlm {
+    /// With `false`, no LLM is called for the files in this folder. Default: `true`.
     enabled: Option<bool>,
 }
 

@@ -7,7 +7,9 @@ use serde::Deserialize;
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct UserApi {
+    /// Groups of checkouts that see each other. `precedent api link` writes them.
     pub(crate) link: Vec<LinkGroup>,
+    /// Where `precedent api sync` pushes and pulls manifests.
     pub(crate) sync: SyncSettings,
 }
 
@@ -15,13 +17,16 @@ pub struct UserApi {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct LinkGroup {
+    /// Checkouts, or folders that hold them. `~` is your home folder.
     pub(crate) folders: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SyncSettings {
+    /// The address of a Hindsight server. `PRECEDENT_SYNC_URL` overrides it.
     pub(crate) url: Option<String>,
+    /// The bank on that server. `PRECEDENT_SYNC_BANK` overrides it. Default: `precedent`.
     pub(crate) bank: Option<String>,
 }
 

@@ -21,6 +21,7 @@ use crate::Workspace;
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RunSettings {
+    /// The limits to lift in every run, as `--allow` does in one.
     pub allow: Vec<Limit>,
 }
 
