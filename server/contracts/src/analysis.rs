@@ -5,21 +5,34 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use precedent_base::{Range, RelPath, Span};
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     apps::App,
     flow::{Closure, File, FunctionRef, Machine, Program, Site},
     openapi::{Gap, Loader},
     provide::{Handler, SurfaceBuilder},
-    snapshot::Snapshot,
-    summary::{Dialect, FunctionKind, Mark},
+    snapshot::{Snapshot, Summarized},
+    summary::{Code, Dialect, FunctionKind, Mark},
     surface::{PlaceId, Surface},
     usage::Usage,
 };
 
-const MAX_KEYSTROKE_STEPS: u64 = 20_000;
+/// Past these, analysing an application on each keystroke would be felt.
+const MAX_CONSUMER_STEPS: u64 = 20_000;
+const MAX_PROVIDER_STEPS: u64 = 100_000;
 
-#[derive(Debug, Default)]
+/// When an edit to an application is analysed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Pace {
+    #[default]
+    AtOnce,
+    /// On another thread, when the typing pauses.
+    AfterPause,
+    AfterSave,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Analysis {
     pub(crate) surface: Arc<Surface>,
     /// Equal for equal surfaces, wherever their code stands.
@@ -30,17 +43,16 @@ pub(crate) struct Analysis {
     pub(crate) usage_places: Places,
     /// The solver ran out of steps, so calls may be missing.
     pub(crate) is_cut_short: bool,
-    /// It serves nothing and is too costly to analyse on each keystroke, so its edits count once saved.
-    pub(crate) waits_for_save: bool,
+    pub(crate) pace: Pace,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Place {
     pub(crate) path: RelPath,
     pub(crate) spot: Spot,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Spot {
     /// Follows its code through edits that change no meaning.
     Mark(Mark),
@@ -49,7 +61,7 @@ pub(crate) enum Spot {
     Fixed(PlaceId, Range),
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Places(pub(crate) IndexSet<Place, FxBuildHasher>);
 
 impl Places {
@@ -67,14 +79,20 @@ impl Places {
     }
 }
 
-pub(crate) fn analyse(app: &App, snapshot: &Snapshot) -> Analysis {
+pub(crate) fn analyse(
+    app: &App,
+    snapshot: &Snapshot,
+    unpack: impl Fn(&Summarized) -> Option<Arc<Code>>,
+) -> Analysis {
     let listed = app
         .sources
         .iter()
         .map(|path| (path, true))
         .chain(app.shared_sources.iter().map(|path| (path, false)));
-    let files = listed
-        .filter_map(|(path, is_own)| Some(File { path, code: snapshot.summary(path)?.code()?, is_own }));
+    let codes = Vec::from_iter(
+        listed.filter_map(|(path, is_own)| Some((path, unpack(&snapshot.files.get(path)?.used)?, is_own))),
+    );
+    let files = codes.iter().map(|(path, code, is_own)| File { path, code, is_own: *is_own });
     let program = Program::new(files.collect(), &app.environment);
     let mut machine = Machine::new(&program);
     let handlers = evaluate(&mut machine);
@@ -93,7 +111,11 @@ pub(crate) fn analyse(app: &App, snapshot: &Snapshot) -> Analysis {
 
     let digest =
         format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&postcard::to_stdvec(&surface).unwrap_or_default()));
-    let waits_for_save = is_cut_short || (steps > MAX_KEYSTROKE_STEPS && surface.endpoints.is_empty());
+    let pace = match surface.endpoints.is_empty() {
+        serves_nothing if is_cut_short || (serves_nothing && steps > MAX_CONSUMER_STEPS) => Pace::AfterSave,
+        _ if steps > MAX_PROVIDER_STEPS => Pace::AfterPause,
+        _ => Pace::AtOnce,
+    };
     Analysis {
         surface: Arc::new(surface),
         digest,
@@ -102,7 +124,7 @@ pub(crate) fn analyse(app: &App, snapshot: &Snapshot) -> Analysis {
         usage,
         usage_places,
         is_cut_short,
-        waits_for_save,
+        pace,
     }
 }
 

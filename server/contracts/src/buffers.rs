@@ -7,6 +7,7 @@ use precedent_project::{Root, Unreadable, read_text, size_limit};
 use precedent_syntax::{Document, Language};
 
 use crate::{
+    analysis::Pace,
     apps::App,
     index::summarize_document,
     lower::may_touch_http,
@@ -27,6 +28,8 @@ pub(crate) struct Buffers {
     open: BTreeMap<RelPath, Buffer>,
     /// The paths whose state the current world does not have yet.
     pending: Vec<RelPath>,
+    /// An edit was too costly to take in at once, and waits for a scan.
+    pub(crate) has_deferred: bool,
 }
 
 impl Buffers {
@@ -58,12 +61,14 @@ impl Buffers {
         self.open.get(path).map(|buffer| buffer.document.text().clone())
     }
 
-    /// The files whose state differs from what `now` holds. `None` removes a file.
+    /// The files whose state differs from what `now` holds. `None` removes a file. An application that is
+    /// slower than `pace` keeps its last meaning.
     pub(crate) fn take_changes(
         &mut self,
         saved: &World,
         now: &World,
         root: &Root,
+        pace: Pace,
     ) -> Vec<(RelPath, Option<FileState>)> {
         let mut changes = Vec::new();
         for path in std::mem::take(&mut self.pending) {
@@ -84,13 +89,16 @@ impl Buffers {
             if is_ignored || (is_code && analysed.is_empty() && !may_touch_http(buffer.document.text())) {
                 continue;
             }
-            let waits =
-                is_code && !analysed.is_empty() && analysed.iter().all(|analysis| analysis.waits_for_save);
-            let state = match on_disk.filter(|saved| waits && saved.damage.is_none()) {
-                Some(saved) => buffer.as_saved(&path, saved, root),
-                None => buffer.state.take().unwrap_or_else(|| buffer.summarize(&path, on_disk, root)),
-            };
-            buffer.state = Some(state.clone()).filter(|_| !waits);
+            let own_pace =
+                analysed.iter().map(|analysis| analysis.pace).min().filter(|_| is_code).unwrap_or_default();
+            let kept = on_disk
+                .filter(|_| own_pace > pace && buffer.state.is_none())
+                .and_then(|saved| buffer.as_before(&path, saved, root, own_pace));
+            self.has_deferred |= kept.is_some() && own_pace == Pace::AfterPause;
+            let state = kept.unwrap_or_else(|| {
+                let fresh = buffer.state.take().unwrap_or_else(|| buffer.summarize(&path, on_disk, root));
+                buffer.state.insert(fresh).clone()
+            });
             changes.push((path, Some(state)));
         }
         changes
@@ -120,11 +128,17 @@ impl Buffer {
         FileState { used: self.following(sound_text, sound), ..state }
     }
 
-    fn as_saved(&self, path: &RelPath, saved: &FileState, root: &Root) -> FileState {
-        let text = read_text(&root.absolute(path));
-        let used =
-            text.map_or_else(|_| saved.used.clone(), |decoded| self.following(&decoded.text, &saved.used));
-        FileState { used, ..saved.clone() }
+    /// The meaning that was last analysed, with its places moved. `None` if there is none that parsed.
+    fn as_before(&self, path: &RelPath, saved: &FileState, root: &Root, pace: Pace) -> Option<FileState> {
+        let analysed = self.sound.as_ref().filter(|_| pace == Pace::AfterPause);
+        let used = match analysed {
+            Some((text, summarized)) => self.following(text, summarized),
+            None => self.following(
+                &read_text(&root.absolute(path)).ok().filter(|_| saved.damage.is_none())?.text,
+                &saved.used,
+            ),
+        };
+        Some(FileState::new(saved.blob.clone(), used))
     }
 
     /// An earlier text's summary, with its places moved to where the typing has pushed them.
@@ -134,8 +148,7 @@ impl Buffer {
         }
         let change = TextChange::between(text, self.document.text());
         let marks = earlier.summary.marks.iter().map(|&span| change.moved(span)).collect();
-        let summary = Summary { marks, lines: self.document.lines().clone(), ..earlier.summary.clone() };
-        Arc::new(Summarized { summary, ..**earlier })
+        earlier.with_places(marks, self.document.lines().clone())
     }
 }
 

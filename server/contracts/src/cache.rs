@@ -24,6 +24,11 @@ pub(crate) enum Shelf {
     Summaries,
     /// Earlier texts of files that declare fields, where git does not have them.
     Texts,
+    Analyses,
+    /// For each application, what it lost from one remembered revision to the next.
+    Losses,
+    /// For each repository, the ancestors of its HEAD.
+    Ancestry,
     /// What other workspaces need to know of this one.
     Digests,
 }
@@ -106,12 +111,12 @@ impl Cache {
         write().ok();
     }
 
-    /// Every save adds a summary. Once there are many more than files, the oldest go.
-    pub(crate) fn trim(&mut self, files: usize) {
+    /// Every save adds a summary and an analysis. Once a shelf has more than `most`, the oldest go.
+    pub(crate) fn trim(&mut self, shelf: Shelf, most: usize) {
         let sql = "DELETE FROM entries WHERE shelf = ?1 AND rowid <=
                    (SELECT rowid FROM entries WHERE shelf = ?1 ORDER BY rowid DESC LIMIT 1 OFFSET ?2)";
         if let Some(db) = self.connect(false) {
-            db.execute(sql, params![Shelf::Summaries as u8, (4 * files + 2000) as i64]).ok();
+            db.execute(sql, params![shelf as u8, most as i64]).ok();
         }
     }
 }

@@ -1,18 +1,24 @@
 //! The workspace as git has it: at each repository's HEAD, and at its base.
 
-use std::{cell::OnceCell, sync::Arc};
+use std::sync::{Arc, OnceLock};
 
 use precedent_base::{Date, RelPath};
 use precedent_project::{GitError, Listing, Repository};
 use rustc_hash::FxHashMap;
 
-use crate::{index::Index, snapshot::Snapshot};
+use crate::{
+    cache::{Cache, Shelf},
+    index::Index,
+    snapshot::Snapshot,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Point {
     Head,
     Base,
 }
+
+type Ancestry = FxHashMap<String, (usize, Date)>;
 
 pub(crate) struct Checkout {
     pub(crate) repository: Repository,
@@ -21,7 +27,9 @@ pub(crate) struct Checkout {
     head_files: Arc<Snapshot>,
     base_files: Arc<Snapshot>,
     /// Each ancestor of HEAD, with how many come before it and its date.
-    ancestry: OnceCell<FxHashMap<String, (usize, Date)>>,
+    ancestry: OnceLock<Ancestry>,
+    /// The cache had the ancestry, or was given it.
+    is_ancestry_kept: bool,
 }
 
 impl Checkout {
@@ -81,6 +89,10 @@ impl Checkouts {
                 if let Some(unchanged) = earlier.iter().position(is_same) {
                     return Ok(Some(earlier.swap_remove(unchanged)));
                 }
+                let ancestry = index
+                    .cache
+                    .get::<(String, Ancestry)>(Shelf::Ancestry, repository.folder.as_str())
+                    .filter(|(of, _)| *of == head);
                 let head_files = Arc::new(index.commit(&repository, &head, listing)?);
                 let base_files = if base == head {
                     head_files.clone()
@@ -93,7 +105,8 @@ impl Checkouts {
                     base,
                     head_files,
                     base_files,
-                    ancestry: OnceCell::new(),
+                    is_ancestry_kept: ancestry.is_some(),
+                    ancestry: ancestry.map_or_else(OnceLock::new, |(_, all)| all.into()),
                 }))
             };
             match open() {
@@ -108,6 +121,19 @@ impl Checkouts {
                 Err(GitError::Failed { folder: RelPath::default(), message })
             }
             None => Ok(troubles),
+        }
+    }
+
+    /// Listing a long history is slow, so what was listed is kept until HEAD moves.
+    pub(crate) fn keep_ancestry(&mut self, cache: &mut Cache) {
+        for checkout in self.all.iter_mut().filter(|checkout| !checkout.is_ancestry_kept) {
+            if let Some(ancestry) = checkout.ancestry.get().filter(|all| !all.is_empty()) {
+                cache.put_all(
+                    Shelf::Ancestry,
+                    [(checkout.repository.folder.as_str().to_owned(), &(&checkout.head, ancestry))],
+                );
+                checkout.is_ancestry_kept = true;
+            }
         }
     }
 

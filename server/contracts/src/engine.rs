@@ -13,7 +13,8 @@ use precedent_syntax::Document;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Error, Linked, Note, Report, Settings,
+    Error, Linked, Report, Settings,
+    analysis::{Analysis, Pace},
     apps::Surroundings,
     buffers::Buffers,
     cache::Cache,
@@ -21,23 +22,23 @@ use crate::{
     commands::{Recorded, SyncState, load_analyses},
     dependency::Dependency,
     fixes,
-    impact::{Comparison, Impact},
+    impact::Comparison,
     index::Index,
-    links::{Links, link},
+    links::{Links, Touched, Versions},
+    losses::Wanted,
     lower::FileKind,
     manifest,
     neighbours::Neighbours,
     past::{Past, Worlds},
     remembered::{self, Observation, Remembered},
-    report,
-    revisions::Served,
+    report::Reporter,
+    snapshot::Snapshot,
     texts::Texts,
-    waivers::Waivers,
     world::{Analyser, World},
 };
 
-/// Lowering and evaluating both recurse, within limits that a default stack does not hold.
-const STACK_BYTES: usize = 64 << 20;
+/// The stack that a thread needs to use [`Contracts`]: lowering and evaluating recurse, within limits that a default one does not hold.
+pub const STACK_BYTES: usize = 64 << 20;
 
 pub(crate) fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: LazyLock<Option<rayon::ThreadPool>> =
@@ -67,7 +68,8 @@ pub struct Contracts {
     analyser: Analyser,
     pub(crate) surroundings: Surroundings,
     neighbours: Neighbours,
-    sync_state: Option<SyncState>,
+    /// For a command that needs more of the history than a scan reads.
+    memory_file: PathBuf,
     pub(crate) today: Date,
     pub(crate) checkouts: Checkouts,
     buffers: Buffers,
@@ -79,15 +81,14 @@ pub struct Contracts {
     /// HEAD and the base. Holding them keeps their summaries and analyses from being released.
     pub(crate) committed: [World; 2],
     pub(crate) past: Past,
-    base_dependencies: Vec<Dependency>,
+    /// By provider.
+    base_dependencies: BTreeMap<RelPath, Vec<Dependency>>,
     pub(crate) remembered: Remembered,
     pub(crate) analyses: BTreeMap<String, Recorded>,
-    troubles: Vec<String>,
 
     pub(crate) is_stale: bool,
     pub(crate) links: Links,
-    impacts: Vec<Impact>,
-    report: Report,
+    reporter: Reporter,
 }
 
 impl Contracts {
@@ -97,7 +98,7 @@ impl Contracts {
             analyser: Analyser::default(),
             surroundings: Surroundings::default(),
             neighbours: Neighbours::default(),
-            sync_state: None,
+            memory_file: PathBuf::new(),
             today: Date::default(),
             checkouts: Checkouts::default(),
             buffers: Buffers::default(),
@@ -106,20 +107,24 @@ impl Contracts {
             now: World::default(),
             committed: Default::default(),
             past: Past::default(),
-            base_dependencies: Vec::new(),
+            base_dependencies: BTreeMap::new(),
             remembered: Remembered::default(),
             analyses: BTreeMap::new(),
-            troubles: Vec::new(),
+
             is_stale: false,
             links: Links::default(),
-            impacts: Vec::new(),
-            report: Report::default(),
+            reporter: Reporter::default(),
         }
     }
 
     /// Whether a file of this name and place is analysed.
     pub fn reads(path: &RelPath) -> bool {
         !matches!(FileKind::of(path), None | Some(FileKind::OtherLanguage(_))) && !Listing::skips(path)
+    }
+
+    /// Whether a file that is read is also parsed, as a bundled script is not.
+    pub fn parses(path: &RelPath, text: &str) -> bool {
+        matches!(FileKind::of(path), Some(FileKind::Source(language)) if !crate::lower::is_bundled(language, text))
     }
 
     /// Reads what changed on disk, in git and in the memory, and remembers it. Only a missing explicit base
@@ -135,10 +140,12 @@ impl Contracts {
         };
         self.surroundings.settings.extend(linked.iter().flat_map(far));
         self.surroundings.neighbours = in_pool(|| self.neighbours.refresh(linked));
-        (self.today, self.troubles) = (today, Vec::new());
+        (self.today, self.memory_file, self.reporter) =
+            (today, memory.path().to_owned(), Reporter::default());
         let held = remembered::load(memory);
         let stated = manifest::load(memory).map(|manifests| self.surroundings.manifests = manifests);
-        let synced = SyncState::load(memory).map(|state| self.sync_state = state);
+        let synced =
+            SyncState::load(memory).map(|state| self.reporter.pulled = state.and_then(|it| it.age(today)));
         let held_now = || held.iter().flatten().map(|(_, dependency)| dependency);
         self.analyser.known_consumers = held_now().filter_map(|it| it.consumer_folder.clone()).collect();
         in_pool(|| self.read_files(listing, base, progress))?;
@@ -147,26 +154,38 @@ impl Contracts {
         let (checkouts, neighbours) = (&self.checkouts, &*self.surroundings.neighbours);
         let worlds = Worlds { saved: &self.saved, head, base, checkouts, neighbours };
         let mut used: BTreeSet<RelPath> = held_now().map(|it| it.provider.clone()).collect();
-        let mut recorded = self.past.refresh(&worlds, &used, memory, today);
-        let links = link(&self.saved, &self.past, &self.surroundings, today);
-        let newly_used = links
-            .dependencies
-            .iter()
-            .filter(|it| it.provider.is_outside() && used.insert(it.provider.clone()));
-        if newly_used.count() > 0 {
-            recorded = self.past.refresh(&worlds, &used, memory, today);
-        }
-        let is_base_saved = base.analyses.len() == self.saved.analyses.len()
-            && base
-                .analyses
-                .iter()
-                .zip(&self.saved.analyses)
-                .all(|(a, b)| Arc::ptr_eq(a, b) || a.digest.is_empty() && b.digest.is_empty());
-        self.base_dependencies = if is_base_saved {
-            links.dependencies.clone()
-        } else {
-            link(base, &Past::default(), &self.surroundings, today).dependencies
+        let mut look_back = |used: &BTreeSet<RelPath>| {
+            let mut recorded = self.past.refresh(&worlds, used, memory, today);
+            if self.past.has_older() {
+                let wanted = Wanted::new(&self.saved, &self.surroundings.manifests, held_now());
+                recorded = recorded.and(self.past.recall(Some((&wanted, &mut self.index.cache)), memory));
+            }
+            (recorded, Links::new(&self.saved, &self.past, &self.surroundings, today))
         };
+        let (mut recorded, mut links) = look_back(&used);
+        if links
+            .dependencies()
+            .filter(|it| it.provider.is_outside() && used.insert(it.provider.clone()))
+            .count()
+            > 0
+        {
+            (recorded, links) = look_back(&used);
+        }
+        let is_same = |(a, b): (&Arc<Analysis>, &Arc<Analysis>)| {
+            Arc::ptr_eq(a, b) || a.digest.is_empty() && b.digest.is_empty()
+        };
+        let is_base_saved = base.analyses.len() == self.saved.analyses.len()
+            && base.analyses.iter().zip(&self.saved.analyses).all(is_same)
+            && base.manifests.iter().map(|it| &it.manifest).eq(self
+                .saved
+                .manifests
+                .iter()
+                .map(|it| &it.manifest));
+        let at_base = (!is_base_saved).then(|| Links::new(base, &Past::default(), &self.surroundings, today));
+        self.base_dependencies.clear();
+        for dependency in at_base.as_ref().unwrap_or(&links).dependencies() {
+            self.base_dependencies.entry(dependency.provider.clone()).or_default().push(dependency.clone());
+        }
         let seen = Observation {
             root: &self.index.root,
             worlds: &worlds,
@@ -177,7 +196,7 @@ impl Contracts {
         };
         let kept = held.and_then(|held| self.remembered.refresh(held, &seen, memory));
         let recalled = load_analyses(memory).map(|analyses| self.analyses = analyses);
-        self.troubles.extend(
+        self.reporter.troubles.extend(
             recorded
                 .and(kept)
                 .and(recalled)
@@ -202,8 +221,10 @@ impl Contracts {
         self.now = self.saved.clone();
         self.analyser.release_unused();
         self.index.release_unused();
+        self.checkouts.keep_ancestry(&mut self.index.cache);
         self.buffers.mark_all_pending();
-        self.is_stale = true;
+        self.links = links;
+        self.write_report(None);
         Ok(())
     }
 
@@ -245,7 +266,7 @@ impl Contracts {
             };
             let nested = || listing.repositories.iter().filter(|folder| !folder.is_root());
             snapshot.files.retain(|path, _| nested().all(|folder| path.inside(folder.as_str()).is_none()));
-            Ok(self.analyser.world(snapshot, &self.surroundings))
+            Ok(self.analyser.world(snapshot, &self.surroundings, Some(&mut self.index.cache)))
         })
     }
 
@@ -267,10 +288,16 @@ impl Contracts {
         for (path, file) in disk.files.iter_mut().filter(|(_, file)| !file.is_sound()) {
             *file = file.clone().or_earlier(committed[0].files.get(path));
         }
-        self.saved = self.analyser.world(disk, &self.surroundings);
-        self.committed = committed.map(|snapshot| self.analyser.world(snapshot, &self.surroundings));
+        self.saved = self.analyser.world(disk, &self.surroundings, Some(&mut self.index.cache));
+        let mut world = |snapshot: Snapshot, other: &World| match snapshot.is_same_as(&other.snapshot) {
+            true => other.clone(),
+            false => self.analyser.world(snapshot, &self.surroundings, Some(&mut self.index.cache)),
+        };
+        let [head, base] = committed;
+        let head = world(head, &self.saved);
+        self.committed = [head.clone(), world(base, &head)];
         if self.saved.serves() {
-            self.troubles.extend(troubles.iter().map(ToString::to_string));
+            self.reporter.troubles.extend(troubles.iter().map(ToString::to_string));
         }
         Ok(())
     }
@@ -284,71 +311,68 @@ impl Contracts {
 
     /// Brings the results up to date, which costs nothing if nothing has changed.
     pub fn report(&mut self) -> &Report {
-        let changes = self.buffers.take_changes(&self.saved, &self.now, &self.index.root);
-        if !changes.is_empty() {
-            in_pool(|| self.analyser.update(&mut self.now, changes, &self.surroundings));
-            self.is_stale = true;
-        }
-        if std::mem::take(&mut self.is_stale) {
-            self.write_report();
-        }
-        &self.report
+        self.take_edits(Pace::AtOnce)
     }
 
-    fn write_report(&mut self) {
-        let (world, past) = (&self.now, &self.past);
-        self.links = link(world, past, &self.surroundings, self.today);
-        self.impacts = Comparison {
-            world,
-            past,
+    /// As [`Contracts::report`], also for the edits that are too costly to follow on each keystroke.
+    pub fn catch_up(&mut self) -> &Report {
+        self.take_edits(Pace::AfterPause)
+    }
+
+    /// Whether such an edit has come since this was last asked.
+    pub fn has_fallen_behind(&mut self) -> bool {
+        std::mem::take(&mut self.buffers.has_deferred)
+    }
+
+    fn take_edits(&mut self, pace: Pace) -> &Report {
+        let changes = self.buffers.take_changes(&self.saved, &self.now, &self.index.root, pace);
+        let has_changes = !changes.is_empty();
+        let edited = if has_changes {
+            self.analyser.update(&mut self.now, changes, &self.surroundings)
+        } else {
+            Some(Vec::new())
+        };
+        match edited.filter(|_| !std::mem::take(&mut self.is_stale)) {
+            Some(_) if !has_changes => {}
+            Some(edited) => {
+                let touched = self.links.update(
+                    &edited,
+                    &Versions::new(&self.now, &self.past),
+                    &self.surroundings,
+                    self.today,
+                );
+                self.write_report(Some(touched));
+            }
+            None => {
+                self.links = Links::new(&self.now, &self.past, &self.surroundings, self.today);
+                self.write_report(None);
+            }
+        }
+        &self.reporter.report
+    }
+
+    fn write_report(&mut self, touched: Option<Touched>) {
+        let seen = Comparison {
+            world: &self.now,
+            past: &self.past,
             links: &self.links,
             remembered: &self.remembered,
             base_dependencies: &self.base_dependencies,
             today: self.today,
-        }
-        .impacts();
-        let mut waivers =
-            Waivers::new(self.surroundings.settings.iter().flat_map(|(_, it)| &it.waive), self.today);
-        self.impacts.retain_mut(|impact| waivers.leaves(impact, &world.apps[impact.provider]));
-        let known = self
-            .links
-            .dependencies
-            .iter()
-            .chain(self.remembered.unseen())
-            .filter(|it| !it.provider.is_outside());
-        let consumers =
-            Vec::from_iter(known.map(|it| &it.consumer).collect::<BTreeSet<_>>().into_iter().cloned());
-        let pulled = self.sync_state.as_ref().and_then(|state| state.age(self.today));
-        let coverage = report::coverage(world, &self.links, &consumers, pulled);
-        self.report = Report { coverage, consumers, notes: report::notes(world), ..Report::default() };
-        self.report
-            .notes
-            .extend(self.troubles.iter().map(|message| Note { location: None, message: message.clone() }));
+        };
         let mut texts = Texts {
             index: &mut self.index,
             checkouts: &self.checkouts,
             buffers: &self.buffers,
             known: &mut self.earlier_texts,
         };
-        for impact in &self.impacts {
-            let location = report::place_of(impact, revision_before(impact, world, past), world, &mut texts);
-            let api = &world.apps[impact.provider];
-            report::add_impact(&mut self.report, impact, api, location, waivers.expiry(impact, api));
-        }
-        report::add_vanished(
-            &mut self.report,
-            world,
-            &self.committed,
-            &self.base_dependencies,
-            &self.links,
-            &mut waivers,
-        );
-        if waivers.used() > 0 {
-            self.report.coverage +=
-                &format!(" {} applied.", precedent_base::words::count(waivers.used(), "waiver"));
-        }
-        report::add_misreads(&mut self.report, world, past, &self.links);
-        self.report.findings.sort_by(|a, b| a.location.cmp(&b.location));
+        self.reporter.update(&seen, touched, &self.committed, &self.surroundings, &mut texts);
+    }
+
+    /// For a command that may name anything that was ever served. Trouble with the memory was noted by the scan.
+    pub(crate) fn recall_whole_history(&mut self) -> &Report {
+        self.past.recall(None, &Memory::at(&self.memory_file)).ok();
+        self.report()
     }
 
     /// `document` is the file in which the finding stands.
@@ -362,12 +386,12 @@ impl Contracts {
             return fixes::for_misspelling(&finding.location, wrong, right, document).into_iter().collect();
         }
         let impact = self
-            .impacts
-            .iter()
-            .find(|impact| report::finding_id(impact, &self.now.apps[impact.provider]) == finding_id);
+            .reporter
+            .impact_of(finding_id, &self.now)
+            .map(|impact| (impact, &self.now.apps[impact.provider]));
         let Some((impact, before)) = impact
-            .filter(|impact| self.now.apps[impact.provider].is_own())
-            .and_then(|impact| Some((impact, revision_before(impact, &self.now, &self.past)?)))
+            .filter(|(_, api)| api.is_own())
+            .and_then(|(impact, api)| Some((impact, self.past.served(&api.folder, &impact.before)?)))
         else {
             return Vec::new();
         };
@@ -388,7 +412,7 @@ impl Contracts {
 
     /// The folders of linked checkouts in which a change could alter a finding here.
     pub fn linked_folders(&self) -> BTreeSet<RelPath> {
-        let dependencies = || self.links.dependencies.iter();
+        let dependencies = || self.links.dependencies();
         let providers = dependencies()
             .filter(|it| it.provider.is_outside())
             .map(|it| &it.provider)
@@ -402,19 +426,9 @@ impl Contracts {
     }
 
     /// Those that the code shows now, and those that are only remembered.
-    pub(crate) fn dependencies_on(&self, provider: &RelPath) -> Vec<&Dependency> {
-        self.links
-            .dependencies
-            .iter()
-            .chain(self.remembered.unseen())
-            .filter(|dependency| dependency.provider == *provider)
-            .collect()
+    pub(crate) fn dependencies_on<'c>(&'c self, provider: &'c RelPath) -> Vec<&'c Dependency> {
+        let linked =
+            self.now.app_at(provider).into_iter().flat_map(|app| self.links.dependencies_on(app, provider));
+        linked.chain(self.remembered.unseen().filter(|dependency| dependency.provider == *provider)).collect()
     }
-}
-
-fn revision_before<'p>(impact: &Impact, world: &World, past: &'p Past) -> Option<&'p Served> {
-    past.versions(&world.apps[impact.provider].folder)
-        .into_iter()
-        .map(|(served, _)| served)
-        .find(|served| served.digest == impact.before)
 }

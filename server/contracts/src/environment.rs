@@ -28,6 +28,13 @@ pub(crate) struct Environment {
     pub(crate) shared: Arc<Variables>,
 }
 
+/// Of what stands inside `${KEY}`, `${key:default}` or `${KEY:-default}`.
+pub(crate) fn key_and_default(placeholder: &str) -> (&str, Option<&str>) {
+    placeholder
+        .split_once(':')
+        .map_or((placeholder, None), |(key, default)| (key, Some(default.trim_start_matches('-'))))
+}
+
 impl Environment {
     pub(crate) fn values(&self, key: &str) -> Vec<String> {
         self.values_within(key, MAX_EXPANSIONS)
@@ -55,9 +62,7 @@ impl Environment {
         else {
             return vec![text.to_owned()];
         };
-        let (key, default) = placeholder
-            .split_once(':')
-            .map_or((placeholder, None), |(k, d)| (k, Some(d.trim_start_matches('-'))));
+        let (key, default) = key_and_default(placeholder);
         let mut values = depth.checked_sub(1).map(|depth| self.values_within(key, depth)).unwrap_or_default();
         values.extend(default.map(str::to_owned));
         if values.is_empty() {

@@ -1,9 +1,9 @@
 //! Decides which changes break which dependencies.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
-use precedent_base::Date;
+use precedent_base::{Date, RelPath};
 
 use crate::{
     compare::{Change, ChangeKind, accepts, changes, changes_on_path, current_key, new_demands},
@@ -44,8 +44,8 @@ pub(crate) struct Comparison<'c> {
     pub(crate) past: &'c Past,
     pub(crate) links: &'c Links,
     pub(crate) remembered: &'c Remembered,
-    /// What the consumers used at the base.
-    pub(crate) base_dependencies: &'c [Dependency],
+    /// What the consumers used at the base, by provider.
+    pub(crate) base_dependencies: &'c BTreeMap<RelPath, Vec<Dependency>>,
     pub(crate) today: Date,
 }
 
@@ -63,21 +63,15 @@ impl Impact {
 }
 
 impl Comparison<'_> {
-    pub(crate) fn impacts(&self) -> Vec<Impact> {
-        let mut all = Vec::new();
-        for (provider, app) in self.world.apps.iter().enumerate() {
-            let analysis = &self.world.analyses[provider];
-            let mut versions = self.past.versions(&app.folder);
-            versions.retain(|(served, _)| served.digest != analysis.digest);
-            if !versions.is_empty() && !analysis.is_cut_short {
-                all.extend(
-                    self.impacts_on(provider, &versions)
-                        .into_values()
-                        .filter(|impact| self.is_trustworthy(impact, &versions)),
-                );
-            }
+    pub(crate) fn impacts(&self, provider: usize) -> Vec<Impact> {
+        let (analysis, mut versions) =
+            (&self.world.analyses[provider], self.past.versions(&self.world.apps[provider].folder));
+        versions.retain(|(served, _)| served.digest != analysis.digest);
+        if versions.is_empty() || analysis.is_cut_short {
+            return Vec::new();
         }
-        all
+        let all = self.impacts_on(provider, &versions).into_values();
+        all.filter(|impact| self.is_trustworthy(impact, &versions)).collect()
     }
 
     fn impacts_on(&self, provider: usize, versions: &[(&Served, bool)]) -> Impacts {
@@ -105,10 +99,8 @@ impl Comparison<'_> {
         };
         let label = |before: &Served, key| BTreeSet::from([before.surface.label_of(key)]);
 
-        let unseen = self.remembered.unseen();
-        for dependency in
-            self.links.dependencies.iter().chain(unseen).filter(|dependency| dependency.provider == *folder)
-        {
+        let unseen = self.remembered.unseen().filter(|dependency| dependency.provider == *folder);
+        for dependency in self.links.dependencies_on(provider, folder).chain(unseen) {
             for (change, before, broken) in self.breaks_of(dependency, versions, now) {
                 add(Verdict::Breaks, change, before, label(before, dependency.endpoint), Some(broken));
             }
@@ -123,9 +115,8 @@ impl Comparison<'_> {
         if !self.world.apps[provider].is_own() {
             return impacts;
         }
-        let is_deployed_apart =
-            |used: &&Dependency| used.provider == *folder && used.consumer_folder.as_ref() != Some(folder);
-        for dependency in self.base_dependencies.iter().filter(is_deployed_apart) {
+        let is_deployed_apart = |used: &&Dependency| used.consumer_folder.as_ref() != Some(folder);
+        for dependency in self.base_dependencies.get(folder).into_iter().flatten().filter(is_deployed_apart) {
             for (change, before, broken) in self.breaks_of(dependency, &[(base, true)], now) {
                 add(
                     Verdict::DeployConsumerFirst,
@@ -209,22 +200,17 @@ impl Comparison<'_> {
                 .iter()
                 .flat_map(move |(before, _)| new_demands(&before.surface, now, endpoint, self.today))
         };
-        for linked in &self.links.calls {
-            let (call, consumer) = (
-                &self.world.analyses[linked.consumer].usage.calls[linked.call],
-                &self.world.apps[linked.consumer],
-            );
+        for linked in self.links.callers_of(provider).flat_map(|caller| &caller.calls) {
+            let call = &self.world.analyses[linked.consumer].usage.calls[linked.call];
             for target in linked.targets().iter().filter(|target| target.app == provider) {
                 for change in demands(target.endpoint)
                     .filter(|change| Always::of(call).omits(change.part, &change.name))
                 {
                     let is_this_call = |held: &&Dependency| {
-                        held.path.is_empty()
-                            && held.endpoint == target.endpoint
-                            && held.consumer_folder.as_ref() == Some(&consumer.folder)
-                            && held.provider == *folder
+                        held.path.is_empty() && held.endpoint == target.endpoint && held.provider == *folder
                     };
-                    let Some(mut dependency) = self.links.dependencies.iter().find(is_this_call).cloned()
+                    let Some(mut dependency) =
+                        self.links.consumers[linked.consumer].dependencies.iter().find(is_this_call).cloned()
                     else {
                         continue;
                     };
@@ -234,7 +220,12 @@ impl Comparison<'_> {
                 }
             }
         }
-        for (call, always) in self.links.stated_inputs.iter().filter(|(call, _)| call.provider == *folder) {
+        for (call, always) in self
+            .links
+            .callers_of(provider)
+            .flat_map(|caller| &caller.stated_inputs)
+            .filter(|(call, _)| call.provider == *folder)
+        {
             let omitted = demands(call.endpoint).filter(|change| always.omits(change.part, &change.name));
             unmet.extend(omitted.map(|change| (change, call.clone())));
         }

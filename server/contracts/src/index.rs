@@ -143,7 +143,7 @@ impl Index {
         }
         if has_changed {
             self.cache.put_all(Shelf::Files, [(String::new(), &seen)]);
-            self.cache.trim(seen.len());
+            self.cache.trim(Shelf::Summaries, 4 * seen.len() + 2000);
         }
         self.seen = Some(seen);
         snapshot

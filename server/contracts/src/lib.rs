@@ -22,6 +22,7 @@ mod impact;
 mod import;
 mod index;
 mod links;
+mod losses;
 mod lower;
 mod manifest;
 mod matching;
@@ -51,7 +52,7 @@ pub use self::{
     },
     dependency::{Attested, Evidence},
     editor::Lens,
-    engine::{Contracts, Scan},
+    engine::{Contracts, STACK_BYTES, Scan},
     field_uses::FieldUse,
     import::{Import, Imported},
     manifest::Manifest,

@@ -1,14 +1,14 @@
 //! Joins every application's calls with the endpoints that they reach.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, ops::Index, sync::OnceLock};
 
 use indexmap::IndexMap;
-use precedent_base::Date;
+use precedent_base::{Date, RelPath};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::{
-    analysis::Analysis,
-    apps::{App, Surroundings},
+    apps::Surroundings,
     dependency::{Dependency, Sighting},
     manifest::Always,
     matching::{Directory, Miss, Target},
@@ -16,17 +16,35 @@ use crate::{
     resemblance::Resemblance,
     summary::Name,
     surface::{Part, Surface},
+    url::Url,
     usage::{Confidence, How, HttpCall, Read},
-    world::World,
+    world::{Edited, World},
 };
 
 #[derive(Default)]
 pub(crate) struct Links {
+    directory: Directory,
+    /// One for each application, and then one for each manifest.
+    pub(crate) consumers: Vec<ConsumerLinks>,
+}
+
+#[derive(Default)]
+pub(crate) struct ConsumerLinks {
+    pub(crate) calls: Vec<LinkedCall>,
     /// Only fields that are served, or once were.
     pub(crate) dependencies: Vec<Dependency>,
-    pub(crate) calls: Vec<LinkedCall>,
     /// Each call that a manifest states, with what it always sends.
     pub(crate) stated_inputs: Vec<(Dependency, Always)>,
+    pub(crate) providers: BTreeSet<usize>,
+    /// The fixed segments of its calls' paths.
+    pub(crate) segments: FxHashSet<Name>,
+}
+
+/// The applications whose findings an edit may have changed.
+#[derive(Default)]
+pub(crate) struct Touched {
+    pub(crate) providers: BTreeSet<usize>,
+    pub(crate) consumers: BTreeSet<usize>,
 }
 
 pub(crate) struct LinkedCall {
@@ -46,32 +64,107 @@ impl LinkedCall {
 pub(crate) type FieldKey = (usize, Name, Part, Vec<Name>);
 
 /// For each application, what it serves now and then what it served before.
-pub(crate) fn surfaces_of<'w>(world: &'w World, past: &'w Past) -> Vec<Vec<&'w Surface>> {
-    let versions = |(app, analysis): (&App, &'w Arc<Analysis>)| {
-        let earlier =
-            past.versions(&app.folder).into_iter().filter(|(served, _)| served.digest != analysis.digest);
-        [&*analysis.surface].into_iter().chain(earlier.map(|(served, _)| &*served.surface)).collect()
-    };
-    world.apps.iter().zip(&world.analyses).map(versions).collect()
+pub(crate) struct Versions<'w> {
+    world: &'w World,
+    past: &'w Past,
+    known: Vec<OnceLock<Vec<&'w Surface>>>,
 }
 
-pub(crate) fn link(world: &World, past: &Past, surroundings: &Surroundings, today: Date) -> Links {
-    let surfaces = surfaces_of(world, past);
-    let directory = Directory::new(&world.apps, &surfaces, surroundings);
-    let mut links = Links::default();
-    for (consumer, (app, analysis)) in world.apps.iter().zip(&world.analyses).enumerate() {
-        let mut uses = Uses { world, surfaces: &surfaces, consumer, found: IndexMap::new() };
-        let first_call = links.calls.len();
+impl<'w> Versions<'w> {
+    pub(crate) fn new(world: &'w World, past: &'w Past) -> Self {
+        Self { world, past, known: vec![OnceLock::new(); world.apps.len()] }
+    }
+}
+
+impl<'w> Index<usize> for Versions<'w> {
+    type Output = [&'w Surface];
+
+    fn index(&self, app: usize) -> &Self::Output {
+        self.known[app].get_or_init(|| {
+            let (analysis, mut earlier) =
+                (&self.world.analyses[app], self.past.versions(&self.world.apps[app].folder));
+            earlier.retain(|(served, _)| served.digest != analysis.digest);
+            [&*analysis.surface]
+                .into_iter()
+                .chain(earlier.into_iter().map(|(served, _)| &*served.surface))
+                .collect()
+        })
+    }
+}
+
+impl Links {
+    pub(crate) fn new(world: &World, past: &Past, surroundings: &Surroundings, today: Date) -> Self {
+        let surfaces = Versions::new(world, past);
+        let mut links =
+            Self { directory: Directory::new(&world.apps, &surfaces, surroundings), consumers: Vec::new() };
+        let all = 0..world.apps.len() + world.manifests.len() + surroundings.manifests.len();
+        let link = |consumer| links.of(consumer, &surfaces, surroundings, today);
+        links.consumers = crate::engine::in_pool(|| all.into_par_iter().map(link).collect());
+        links
+    }
+
+    /// Links again only the edited applications, and those whose calls reach them or now could.
+    pub(crate) fn update(
+        &mut self,
+        edited: &[Edited],
+        surfaces: &Versions<'_>,
+        surroundings: &Surroundings,
+        today: Date,
+    ) -> Touched {
+        let (mut touched, mut stale) = (Touched::default(), BTreeSet::new());
+        for &Edited { app, serves_otherwise } in edited {
+            let landmarks = if serves_otherwise {
+                self.directory.update(app, &surfaces[app])
+            } else {
+                Some(FxHashSet::default())
+            };
+            for (consumer, held) in self.consumers.iter().enumerate() {
+                let is_caller = held.providers.contains(&app);
+                let may_call =
+                    landmarks.as_ref().is_none_or(|all| all.iter().any(|it| held.segments.contains(it)));
+                stale.extend(
+                    (consumer == app || may_call || (is_caller && serves_otherwise)).then_some(consumer),
+                );
+                touched.consumers.extend(is_caller.then_some(consumer));
+            }
+            touched.providers.insert(app);
+        }
+        for consumer in stale {
+            let fresh = self.of(consumer, surfaces, surroundings, today);
+            touched.providers.extend(fresh.providers.union(&self.consumers[consumer].providers));
+            touched.consumers.insert(consumer);
+            self.consumers[consumer] = fresh;
+        }
+        touched
+    }
+
+    fn of(
+        &self,
+        consumer: usize,
+        surfaces: &Versions<'_>,
+        surroundings: &Surroundings,
+        today: Date,
+    ) -> ConsumerLinks {
+        let (world, mut links) = (surfaces.world, ConsumerLinks::default());
+        let Some((app, analysis)) = world.apps.get(consumer).zip(world.analyses.get(consumer)) else {
+            let stated =
+                world.manifests.iter().chain(&surroundings.manifests).nth(consumer - world.apps.len());
+            return stated.map_or(links, |stated| stated.link(world, &self.directory, surfaces, today));
+        };
+        let mut uses = Uses { world, surfaces, consumer, found: IndexMap::new() };
         for (index, call) in analysis.usage.calls.iter().enumerate() {
-            let mut targets = directory.resolve(consumer, call);
+            let urls = Vec::from_iter(call.urls.iter().map(|url| Url::parse(url)));
+            let mut targets = self.directory.resolve(consumer, &urls, &call.methods);
             // What linked checkouts ask of each other is their own business.
             targets
                 .iter_mut()
                 .for_each(|all| all.retain(|target| app.is_own() || world.apps[target.app].is_own()));
             targets.iter().flatten().for_each(|target| uses.add_call(call, target));
+            links.segments.extend(urls.iter().flat_map(|url| url.segments.iter().flatten()));
+            links.providers.extend(targets.iter().flatten().map(|target| target.app));
             links.calls.push(LinkedCall { consumer, call: index, targets });
         }
-        uses.add_lost_reads(&links.calls[first_call..]);
+        uses.add_lost_reads(&links.calls);
         links.dependencies.extend(uses.found.into_iter().map(
             |((provider, endpoint, part, path), mut sightings)| {
                 sightings.sort();
@@ -84,22 +177,39 @@ pub(crate) fn link(world: &World, past: &Past, surroundings: &Surroundings, toda
                 }
             },
         ));
+        links
     }
-    for stated in world.manifests.iter().chain(&surroundings.manifests) {
-        stated.link(world, &directory, &surfaces, today, &mut links);
+
+    pub(crate) fn calls(&self) -> impl Iterator<Item = &LinkedCall> + Clone {
+        self.consumers.iter().flat_map(|consumer| &consumer.calls)
     }
-    links
+
+    pub(crate) fn dependencies(&self) -> impl Iterator<Item = &Dependency> {
+        self.consumers.iter().flat_map(|consumer| &consumer.dependencies)
+    }
+
+    pub(crate) fn callers_of(&self, provider: usize) -> impl Iterator<Item = &ConsumerLinks> {
+        self.consumers.iter().filter(move |consumer| consumer.providers.contains(&provider))
+    }
+
+    pub(crate) fn dependencies_on<'l>(
+        &'l self,
+        provider: usize,
+        folder: &'l RelPath,
+    ) -> impl Iterator<Item = &'l Dependency> {
+        self.callers_of(provider).flat_map(|it| &it.dependencies).filter(move |it| it.provider == *folder)
+    }
 }
 
 /// What one application uses.
-struct Uses<'w> {
+struct Uses<'u, 'w> {
     world: &'w World,
-    surfaces: &'w [Vec<&'w Surface>],
+    surfaces: &'u Versions<'w>,
     consumer: usize,
     found: IndexMap<FieldKey, Vec<Sighting>>,
 }
 
-impl Uses<'_> {
+impl Uses<'_, '_> {
     fn see(&mut self, target: &Target, part: Part, read: &Read) {
         let confidence = if target.is_sure { read.confidence } else { Confidence::Possible };
         let location = Some(self.world.used_at(self.consumer, read.place));

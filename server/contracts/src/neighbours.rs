@@ -89,15 +89,13 @@ impl Linked {
 
     fn digests(&self, state: u64) -> Vec<Digest> {
         let mut cache = Cache::new(self.cache_folder.clone());
-        let held = cache.get::<(u64, String)>(Shelf::Digests, "").filter(|(held, _)| *held == state);
-        held.and_then(|(_, json)| serde_json::from_str(&json).ok()).unwrap_or_else(|| {
-            let digests = self.analyse();
-            cache.put_all(
-                Shelf::Digests,
-                [(String::new(), &(state, serde_json::to_string(&digests).unwrap_or_default()))],
-            );
-            digests
-        })
+        let held = cache.get::<(u64, Vec<Digest>)>(Shelf::Digests, "").filter(|(held, _)| *held == state);
+        let fresh = || {
+            let entry = (state, self.analyse());
+            cache.put_all(Shelf::Digests, [(String::new(), &entry)]);
+            entry
+        };
+        held.unwrap_or_else(fresh).1
     }
 
     fn analyse(&self) -> Vec<Digest> {

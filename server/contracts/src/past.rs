@@ -10,7 +10,9 @@ use precedent_memory::Memory;
 use rustc_hash::FxHashMap;
 
 use crate::{
+    cache::Cache,
     checkouts::{Checkout, Checkouts, Point},
+    losses::Wanted,
     neighbours::Neighbour,
     revisions::{Revision, RevisionKind, Served, drop_uncommitted, load_revisions, load_served, record},
     world::World,
@@ -21,13 +23,19 @@ pub(crate) struct AppPast {
     /// What the saved files, HEAD and the base serve, newest first. The last one is the base.
     pub(crate) recent: Vec<Arc<Served>>,
     /// The remembered revisions on this line of history, oldest first.
-    pub(crate) line: Vec<(Revision, Arc<Served>)>,
+    pub(crate) line: Vec<Revision>,
+    /// The surfaces of those that could bear on a use, newest first.
+    older: Vec<Arc<Served>>,
 }
 
 impl AppPast {
+    fn has_older(&self) -> bool {
+        self.line.iter().any(|revision| self.recent.iter().all(|served| served.digest != revision.digest))
+    }
+
     /// Each distinct surface, newest first, with whether it is one of the recent ones.
     pub(crate) fn versions(&self) -> Vec<(&Served, bool)> {
-        let remembered = self.line.iter().rev().map(|(_, served)| (&**served, false));
+        let remembered = self.older.iter().map(|served| (&**served, false));
         let mut seen = rustc_hash::FxHashSet::default();
         self.recent
             .iter()
@@ -41,6 +49,8 @@ impl AppPast {
 #[derive(Default)]
 pub(crate) struct Past {
     pub(crate) apps: BTreeMap<RelPath, AppPast>,
+    /// By digest. A long history holds many surfaces, so each is read only when it is needed.
+    loaded: FxHashMap<String, Arc<Served>>,
 }
 
 /// The workspace at the three points that are compared.
@@ -57,6 +67,46 @@ impl Past {
         self.apps.get(folder).map(AppPast::versions).unwrap_or_default()
     }
 
+    pub(crate) fn served(&self, folder: &RelPath, digest: &str) -> Option<&Served> {
+        self.versions(folder).into_iter().map(|(served, _)| served).find(|served| served.digest == digest)
+    }
+
+    /// Picks the remembered surfaces that `wanted` could need. Without it, all of them.
+    pub(crate) fn recall(
+        &mut self,
+        wanted: Option<(&Wanted, &mut Cache)>,
+        memory: &Memory,
+    ) -> precedent_memory::Result<()> {
+        let Self { apps, loaded } = self;
+        let mut load = |digest: &String| -> precedent_memory::Result<Option<Arc<Served>>> {
+            if !loaded.contains_key(digest) {
+                loaded.extend(
+                    memory.read(|db| load_served(db, digest))?.map(|served| (digest.clone(), served)),
+                );
+            }
+            Ok(loaded.get(digest).cloned())
+        };
+        let mut wanted = wanted;
+        for (folder, past) in apps.iter_mut().filter(|(_, past)| past.has_older()) {
+            let line = Vec::from_iter(past.line.iter().map(|revision| &revision.digest));
+            let digests = match &mut wanted {
+                Some((wanted, cache)) => wanted.among(folder, &line, cache, &mut load)?,
+                None => line.into_iter().rev().collect(),
+            };
+            past.older = digests
+                .into_iter()
+                .filter_map(|digest| load(digest).transpose())
+                .collect::<Result<_, _>>()?;
+        }
+        // What was read only to be compared is let go.
+        loaded.retain(|_, served| Arc::strong_count(served) > 1);
+        Ok(())
+    }
+
+    pub(crate) fn has_older(&self) -> bool {
+        self.apps.values().any(AppPast::has_older)
+    }
+
     /// Without a working memory, this still holds what git knows. Of linked APIs, only the `used` are remembered.
     pub(crate) fn refresh(
         &mut self,
@@ -65,18 +115,20 @@ impl Past {
         memory: &Memory,
         today: Date,
     ) -> precedent_memory::Result<()> {
-        let held = self
-            .apps
-            .values()
-            .flat_map(|past| &past.line)
-            .map(|(_, served)| (served.digest.clone(), served.clone()));
-        let mut loaded: FxHashMap<String, Arc<Served>> = held.collect();
         self.apps.clear();
         let mut seen_now = Vec::new();
         for (index, app) in worlds.saved.apps.iter().enumerate() {
-            let at =
-                |world: &World| world.counterpart(app, worlds.saved).map(|found| Served::of(world, found));
-            let (saved, head) = (Served::of(worlds.saved, index), at(worlds.head));
+            let saved = Served::of(worlds.saved, index);
+            let at = |world: &World| {
+                let found = world.counterpart(app, worlds.saved)?;
+                let is_same = |(path, blob): (&RelPath, _)| {
+                    world.snapshot.files.get(path).is_some_and(|file| file.blob.as_ref() == Some(blob))
+                };
+                let is_as_saved = Arc::ptr_eq(&world.analyses[found], &worlds.saved.analyses[index])
+                    && saved.blobs.iter().all(is_same);
+                Some(if is_as_saved { saved.clone() } else { Served::of(world, found) })
+            };
+            let head = at(worlds.head);
             let checkout = worlds.checkouts.holding(&app.folder).filter(|_| head.is_some());
             let (head, base) =
                 (head.filter(|_| checkout.is_some()), at(worlds.base).filter(|_| checkout.is_some()));
@@ -103,13 +155,13 @@ impl Past {
             let linked = worlds
                 .neighbours
                 .iter()
-                .filter(|it| it.app.folder == app.folder)
+                .filter(|it| !app.is_own() && it.app.folder == app.folder)
                 .flat_map(|it| it.committed.clone());
             self.apps.insert(
                 app.folder.clone(),
                 AppPast {
                     recent: [Some(saved), head, base].into_iter().flatten().chain(linked).collect(),
-                    line: Vec::new(),
+                    ..AppPast::default()
                 },
             );
         }
@@ -123,7 +175,7 @@ impl Past {
             rows.retain(|row| age(row).is_some());
             let mut added = Vec::new();
             for (mut revision, served) in points {
-                rows.sort_by_key(|row| std::cmp::Reverse(age(row)));
+                rows.sort_by_cached_key(|row| std::cmp::Reverse(age(row)));
                 let before = rows.iter().rfind(|row| age(row) >= age(&revision));
                 let is_news = before
                     .map_or(!served.surface.endpoints.is_empty(), |before| before.digest != revision.digest);
@@ -137,25 +189,14 @@ impl Past {
                     }
                     rows.push(revision);
                 }
-                loaded.insert(served.digest.clone(), served);
+                self.loaded.entry(served.digest.clone()).or_insert(served);
             }
-            rows.sort_by_key(|row| std::cmp::Reverse(age(row)));
+            rows.sort_by_cached_key(|row| std::cmp::Reverse(age(row)));
             let is_replaced = uncommitted.is_some_and(|held| !rows.contains(&held));
             if is_replaced || !added.is_empty() {
                 writes.push((folder, is_replaced, added));
             }
-            let mut line = Vec::new();
-            for row in rows {
-                if !loaded.contains_key(&row.digest) {
-                    loaded.extend(
-                        memory
-                            .read(|db| load_served(db, &row.digest))?
-                            .map(|served| (row.digest.clone(), served)),
-                    );
-                }
-                line.extend(loaded.get(&row.digest).cloned().map(|served| (row, served)));
-            }
-            self.apps.entry(folder.clone()).or_default().line = line;
+            self.apps.entry(folder.clone()).or_default().line = rows;
         }
         if writes.is_empty() {
             return Ok(());

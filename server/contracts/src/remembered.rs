@@ -88,7 +88,7 @@ impl Remembered {
             (Vec::new(), Vec::new(), LineReader { root: seen.root, files: BTreeMap::new() });
         let lost = LostReads::of(world, seen.links);
         *self = Self::default();
-        for live in seen.links.dependencies.iter().filter(|live| !live.is_attested()) {
+        for live in seen.links.dependencies().filter(|live| !live.is_attested()) {
             let (key, folder) = (live.key(), live.consumer_folder.clone().unwrap_or_default());
             let earlier = held.remove(&key);
             let mut now = Dependency {
@@ -192,7 +192,7 @@ impl LostReads {
         for (app, analysis) in world.analyses.iter().enumerate() {
             analysis.usage.lost_reads.iter().flatten().for_each(|&(name, place)| add(app, name, place));
         }
-        for linked in links.calls.iter().filter(|linked| linked.targets.is_err()) {
+        for linked in links.calls().filter(|linked| linked.targets.is_err()) {
             let reads = &world.analyses[linked.consumer].usage.calls[linked.call].reads;
             reads.iter().for_each(|read| {
                 read.path.last().into_iter().for_each(|&name| add(linked.consumer, name, read.place))

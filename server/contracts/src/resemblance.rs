@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    links::FieldKey,
+    links::{FieldKey, Versions},
     matching::Target,
     summary::Name,
-    surface::{Part, Surface},
+    surface::Part,
 };
 
 pub(crate) struct Resemblance {
@@ -43,7 +43,7 @@ impl Resemblance {
         "text",
     ];
 
-    pub(crate) fn new<'t>(targets: impl Iterator<Item = &'t Target>, surfaces: &[Vec<&Surface>]) -> Self {
+    pub(crate) fn new<'t>(targets: impl Iterator<Item = &'t Target>, surfaces: &Versions<'_>) -> Self {
         let mut objects: IndexMap<FieldKey, CalledObject> = IndexMap::new();
         let mut seen = FxHashSet::default();
         for target in targets.filter(|target| seen.insert((target.app, target.endpoint))) {

@@ -2,30 +2,51 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use precedent_base::{Location, RelPath};
+use precedent_base::{LineIndex, Location, RelPath, Span};
 use precedent_formats::Node;
 use precedent_project::BlobId;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     analysis::{Place, Spot},
+    apps::Traits,
     lower,
-    summary::{Content, Damage, Summary},
+    summary::{Code, Content, Damage, Summary},
 };
 
-/// A summary with the facts about it that are asked for most.
-#[derive(Debug, Default, Serialize, Deserialize)]
+/// A summary as it is kept, with the facts about it that are asked for most.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Summarized {
+    /// Without its code.
     pub(crate) summary: Summary,
+    /// Only an analysis needs the code, and packed it takes a tenth of the room.
+    #[serde(with = "serde_bytes")]
+    packed_code: Vec<u8>,
     /// Equal for summaries that differ only in their positions.
     pub(crate) meaning: u64,
     pub(crate) may_touch_http: bool,
+    pub(crate) traits: Traits,
 }
 
 impl Summarized {
-    pub(crate) fn new(summary: Summary, text: &str) -> Arc<Self> {
-        let meaning = xxhash_rust::xxh3::xxh3_64(&postcard::to_stdvec(&summary.content).unwrap_or_default());
-        Arc::new(Self { summary, meaning, may_touch_http: lower::may_touch_http(text) })
+    pub(crate) fn new(mut summary: Summary, text: &str) -> Arc<Self> {
+        let packed = postcard::to_stdvec(&summary.content).unwrap_or_default();
+        let meaning = xxhash_rust::xxh3::xxh3_64(&packed);
+        let traits = Traits::of(&summary.content, meaning);
+        let code = summary.code().is_some().then(|| summary.content = Content::Packed);
+        summary.marks.shrink_to_fit();
+        let packed_code = code.map(|()| packed.as_slice().to_vec()).unwrap_or_default();
+        Arc::new(Self { summary, packed_code, meaning, may_touch_http: lower::may_touch_http(text), traits })
+    }
+
+    pub(crate) fn unpack(&self) -> Option<Code> {
+        if let Ok(Content::Code(code)) = postcard::from_bytes(&self.packed_code) { Some(code) } else { None }
+    }
+
+    pub(crate) fn with_places(&self, marks: Vec<Span>, lines: LineIndex) -> Arc<Self> {
+        let mut moved = self.clone();
+        (moved.summary.marks, moved.summary.lines) = (marks, lines);
+        Arc::new(moved)
     }
 }
 
@@ -41,6 +62,10 @@ pub(crate) struct FileState {
 impl FileState {
     pub(crate) fn new(blob: Option<BlobId>, used: Arc<Summarized>) -> Self {
         Self { blob, damage: used.summary.damage.clone(), used }
+    }
+
+    pub(crate) fn is_flawed(&self) -> bool {
+        self.damage.is_some() || self.used.summary.guessed_encoding
     }
 
     /// Whether what is used comes from a version that parsed.
@@ -64,6 +89,13 @@ pub(crate) struct Snapshot {
 impl Snapshot {
     pub(crate) fn summary(&self, path: &RelPath) -> Option<&Summary> {
         self.files.get(path).map(|file| &file.used.summary)
+    }
+
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        let is_same = |((a, x), (b, y)): ((&RelPath, &FileState), (&RelPath, &FileState))| {
+            a == b && x.blob == y.blob && x.damage == y.damage && x.used.meaning == y.used.meaning
+        };
+        self.files.len() == other.files.len() && self.files.iter().zip(&other.files).all(is_same)
     }
 
     pub(crate) fn spec(&self, path: &RelPath) -> Option<&Node> {

@@ -80,16 +80,12 @@ impl Waiver {
 pub(crate) struct Waivers<'w> {
     all: Vec<&'w Waiver>,
     today: Date,
-    used: BTreeSet<usize>,
+    pub(crate) used: BTreeSet<usize>,
 }
 
 impl<'w> Waivers<'w> {
     pub(crate) fn new(all: impl IntoIterator<Item = &'w Waiver>, today: Date) -> Self {
         Self { all: all.into_iter().collect(), today, used: BTreeSet::new() }
-    }
-
-    pub(crate) fn used(&self) -> usize {
-        self.used.len()
     }
 
     pub(crate) fn covers(&mut self, api: &App, subject: &Waivable, consumer: Option<&str>) -> bool {

@@ -1,8 +1,9 @@
 //! A snapshot with its applications, each analysed.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     hash::{Hash, Hasher},
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
 };
 
@@ -13,10 +14,11 @@ use rustc_hash::FxHashMap;
 use crate::{
     analysis::{Analysis, analyse},
     apps::{App, Surroundings, find_apps},
-    lower::FileKind,
+    cache::{Cache, Shelf},
+    engine::in_pool,
     manifest::{Manifest, Origin, Stated},
-    snapshot::{FileState, Snapshot},
-    summary::Content,
+    snapshot::{FileState, Snapshot, Summarized},
+    summary::{Code, Content},
     surface::PlaceId,
 };
 
@@ -24,22 +26,39 @@ use crate::{
 pub(crate) struct World {
     pub(crate) snapshot: Snapshot,
     pub(crate) apps: Arc<[App]>,
+    by_folder: Arc<FxHashMap<RelPath, usize>>,
     /// One for each application.
     pub(crate) analyses: Vec<Arc<Analysis>>,
     /// Those among the files.
     pub(crate) manifests: Arc<[Stated]>,
+    /// The files that may deserve a note.
+    pub(crate) flawed: BTreeSet<RelPath>,
+}
+
+/// An application that holds an edited file.
+pub(crate) struct Edited {
+    pub(crate) app: usize,
+    pub(crate) serves_otherwise: bool,
 }
 
 /// Analyses by the meaning of their inputs, so that an unchanged summary causes no cross-file work.
 #[derive(Default)]
 pub(crate) struct Analyser {
     known: FxHashMap<u64, Arc<Analysis>>,
+    /// The code of the applications that were edited last, by its meaning.
+    unpacked: FxHashMap<u64, Arc<Code>>,
     /// Applications that were consumers once. They are analysed even if they show no sign of HTTP now.
     pub(crate) known_consumers: BTreeSet<RelPath>,
 }
 
 impl Analyser {
-    pub(crate) fn world(&mut self, snapshot: Snapshot, surroundings: &Surroundings) -> World {
+    /// Analyses of unsaved text are not worth a place in the `cache`.
+    pub(crate) fn world(
+        &mut self,
+        snapshot: Snapshot,
+        surroundings: &Surroundings,
+        cache: Option<&mut Cache>,
+    ) -> World {
         let mut apps = find_apps(&snapshot, surroundings);
         let mut analyses = vec![Arc::default(); apps.len()];
         let linked = || surroundings.neighbours.iter();
@@ -63,63 +82,125 @@ impl Analyser {
             })
         };
         let manifests = snapshot.files.iter().filter_map(stated).collect();
-        let mut world = World { snapshot, analyses, apps: apps.into(), manifests };
-        self.refresh(&mut world, App::is_own);
+        let flawed = snapshot
+            .files
+            .iter()
+            .filter(|(_, file)| file.is_flawed())
+            .map(|(path, _)| path.clone())
+            .collect();
+        let by_folder =
+            Arc::new(apps.iter().enumerate().map(|(index, app)| (app.folder.clone(), index)).collect());
+        let own = Vec::from_iter((0..apps.len()).filter(|&app| apps[app].is_own()));
+        let mut world = World { snapshot, analyses, apps: apps.into(), by_folder, manifests, flawed };
+        self.refresh(&mut world, &own, cache);
         world
     }
 
     /// Replaces or removes some files, and analyses again only the applications that hold them.
+    /// `None` if the applications themselves may have changed.
     pub(crate) fn update(
         &mut self,
         world: &mut World,
         changed: Vec<(RelPath, Option<FileState>)>,
         surroundings: &Surroundings,
-    ) {
-        let (mut is_layout_changed, mut meaningful) = (false, Vec::new());
+    ) -> Option<Vec<Edited>> {
+        let (mut is_layout_changed, mut holders, mut stale) = (false, BTreeSet::new(), BTreeSet::new());
         for (path, state) in changed {
-            let meaning = |state: &FileState| (state.used.meaning, state.used.may_touch_http);
-            let new = state.as_ref().map(meaning);
+            if state.as_ref().is_some_and(FileState::is_flawed) {
+                world.flawed.insert(path.clone())
+            } else {
+                world.flawed.remove(&path)
+            };
+            let new = state.as_ref().map(|state| state.used.clone());
             let old = match state {
                 Some(state) => world.snapshot.files.insert(path.clone(), state),
                 None => world.snapshot.files.remove(&path),
             };
-            if old.as_ref().map(meaning) != new {
-                is_layout_changed |=
-                    old.is_none() || new.is_none() || !FileKind::of(&path).is_some_and(FileKind::is_code);
-                meaningful.push(path);
-            }
+            let Some((old, new)) = old.as_ref().map(|old| &old.used).zip(new.as_ref()) else {
+                is_layout_changed |= old.is_some() || new.is_some();
+                continue;
+            };
+            is_layout_changed |= old.traits != new.traits;
+            let holding = (0..world.apps.len()).filter(|&app| world.apps[app].holds(&path));
+            holders.extend(holding.clone());
+            stale.extend(
+                holding.filter(|_| (old.meaning, old.may_touch_http) != (new.meaning, new.may_touch_http)),
+            );
         }
+        let before = Vec::from_iter(holders.into_iter().map(|app| (app, world.analyses[app].digest.clone())));
         if is_layout_changed {
-            *world = self.world(std::mem::take(&mut world.snapshot), surroundings);
-        } else if !meaningful.is_empty() {
-            self.refresh(world, |app| meaningful.iter().any(|path| app.holds(path)));
+            *world = self.world(std::mem::take(&mut world.snapshot), surroundings, None);
+        } else if !stale.is_empty() {
+            let stale = Vec::from_iter(stale);
+            self.unpack(world, &stale);
+            self.refresh(world, &stale, None);
         }
         self.release_unused();
+        let edited = |(app, digest): (usize, String)| Edited {
+            app,
+            serves_otherwise: world.analyses[app].digest != digest,
+        };
+        (!is_layout_changed).then(|| before.into_iter().map(edited).collect())
     }
 
     pub(crate) fn release_unused(&mut self) {
         self.known.retain(|_, analysis| Arc::strong_count(analysis) > 1);
     }
 
-    fn refresh(&mut self, world: &mut World, is_stale: impl Fn(&App) -> bool + Sync) {
-        let analyse_one = |(index, app): (usize, &App)| {
-            let key = self.key_of(app, &world.snapshot)?;
-            let analysis = self.known.get(&key).cloned().unwrap_or_else(|| {
-                // A bug in the analyser costs one application.
-                let run = std::panic::AssertUnwindSafe(|| analyse(app, &world.snapshot));
-                Arc::new(
-                    std::panic::catch_unwind(run)
-                        .unwrap_or_else(|_| Analysis { is_cut_short: true, ..Analysis::default() }),
-                )
-            });
-            Some((index, key, analysis))
+    fn unpack(&mut self, world: &World, apps: &[usize]) {
+        let paths = apps
+            .iter()
+            .map(|&app| &world.apps[app])
+            .flat_map(|app| app.sources.iter().chain(&app.shared_sources));
+        let files = paths.filter_map(|path| Some(&*world.snapshot.files.get(path)?.used));
+        self.unpacked = files.filter_map(|file| Some((file.meaning, self.code_of(file)?))).collect();
+    }
+
+    fn code_of(&self, file: &Summarized) -> Option<Arc<Code>> {
+        self.unpacked.get(&file.meaning).cloned().or_else(|| file.unpack().map(Arc::new))
+    }
+
+    fn refresh(&mut self, world: &mut World, stale: &[usize], mut cache: Option<&mut Cache>) {
+        let keys = Vec::from_iter(stale.iter().map(|&app| self.key_of(&world.apps[app], &world.snapshot)));
+        let unknown: BTreeMap<u64, usize> = keys
+            .iter()
+            .zip(stale)
+            .filter_map(|(key, &app)| Some((key.filter(|key| !self.known.contains_key(key))?, app)))
+            .collect();
+        let names = Vec::from_iter(unknown.keys().map(u64::to_string));
+        let stored = cache
+            .as_mut()
+            .map_or_else(|| vec![None; names.len()], |cache| cache.get_all(Shelf::Analyses, &names));
+        let mut jobs = Vec::from_iter(unknown.into_iter().zip(stored));
+        // The largest starts first, so that it does not run alone at the end.
+        jobs.sort_by_key(|((_, app), _)| std::cmp::Reverse(world.apps[*app].sources.len()));
+        let run = |((key, app), stored): ((u64, usize), Option<Vec<u8>>)| {
+            let recalled: Option<Analysis> = stored.and_then(|bytes| postcard::from_bytes(&bytes).ok());
+            // A bug in the analyser costs one application.
+            let work =
+                AssertUnwindSafe(|| analyse(&world.apps[app], &world.snapshot, |file| self.code_of(file)));
+            let fresh = || {
+                catch_unwind(work).unwrap_or_else(|_| Analysis { is_cut_short: true, ..Analysis::default() })
+            };
+            (key, recalled.is_none(), Arc::new(recalled.unwrap_or_else(fresh)))
         };
-        let stale: Vec<_> = world.apps.iter().enumerate().filter(|(_, app)| is_stale(app)).collect();
-        let done: Vec<_> = stale.par_iter().copied().filter_map(analyse_one).collect();
-        stale.iter().for_each(|&(index, _)| world.analyses[index] = Arc::default());
-        for (index, key, analysis) in done {
-            world.analyses[index] = analysis.clone();
-            self.known.insert(key, analysis);
+        let done: Vec<_> = if jobs.len() > 1 {
+            in_pool(|| jobs.into_iter().par_bridge().map(run).collect())
+        } else {
+            jobs.into_iter().map(run).collect()
+        };
+        let made = || {
+            done.iter()
+                .filter(|(_, is_new, _)| *is_new)
+                .map(|(key, _, analysis)| (key.to_string(), &**analysis))
+        };
+        if let Some(cache) = cache.filter(|_| made().next().is_some()) {
+            cache.put_all(Shelf::Analyses, made());
+            cache.trim(Shelf::Analyses, 3 * world.apps.len() + 50);
+        }
+        self.known.extend(done.into_iter().map(|(key, _, analysis)| (key, analysis)));
+        for (&app, key) in stale.iter().zip(keys) {
+            world.analyses[app] = key.map(|key| self.known[&key].clone()).unwrap_or_default();
         }
     }
 
@@ -155,7 +236,7 @@ impl World {
     }
 
     pub(crate) fn app_at(&self, folder: &RelPath) -> Option<usize> {
-        self.apps.iter().position(|app| app.folder == *folder)
+        self.by_folder.get(folder).copied()
     }
 
     /// The same application in another world, even if its folder was renamed.

@@ -24,6 +24,7 @@ mod workspace;
 pub use context::Context;
 pub use feature::{Action, Command, Feature, InlayHint, Lens, Note, Offer, Report};
 pub use file::File;
+pub use precedent_contracts::STACK_BYTES;
 pub use scan::{Scan, Scanned};
 pub use settings::{ProjectSettings, UserSettings};
-pub use workspace::{Options, STACK_BYTES, Workspace};
+pub use workspace::{Options, Workspace};

@@ -15,9 +15,6 @@ use serde_json::Value;
 
 use crate::{Context, File, Note, UserSettings, features::Features, scan::Index, settings_files::load_user};
 
-/// The stack that a thread needs to run a [`Workspace`] or a [`crate::Scan`] on deeply nested code.
-pub const STACK_BYTES: usize = 64 << 20;
-
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Replaces the system's date.

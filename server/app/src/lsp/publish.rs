@@ -52,13 +52,16 @@ impl Notification for Changed {
 impl Server {
     pub(super) fn publish(&mut self) {
         let mut has_changed = false;
-        for Folder { workspace, places, published, is_stale, .. } in self.folders.values_mut() {
+        for Folder { workspace, places, published, is_stale, scans, .. } in self.folders.values_mut() {
             if std::mem::take(is_stale) {
                 has_changed = true;
                 workspace.diagnostics(|context, findings, notes| {
                     published.update_files(&self.editor, context, places, findings);
                     published.update_notes(&self.editor, notes);
                 });
+                if workspace.has_fallen_behind() {
+                    scans.request();
+                }
             }
         }
         if has_changed {

@@ -1,8 +1,9 @@
 //! Gives each application the configuration that applies to it, wherever in the workspace that is kept.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use precedent_base::RelPath;
+use rustc_hash::FxHashMap;
 
 use super::{App, gateway, naming::squashed};
 use crate::{environment::Variables, snapshot::Snapshot, summary::Config};
@@ -27,11 +28,23 @@ pub(super) fn configure(apps: &mut [App], configs: &[(&str, &RelPath)], snapshot
         .collect();
     // A profile's file, such as `application-docker.yml`, counts after the plain one.
     configs.sort_by_key(|(_, path, _)| path.stem().len());
+    let (mut by_folder, mut by_stem) =
+        (FxHashMap::<&str, Vec<&Config>>::default(), FxHashMap::<&str, Vec<usize>>::default());
+    for (index, &(folder, path, config)) in configs.iter().enumerate() {
+        by_folder.entry(folder).or_default().push(config);
+        by_stem.entry(path.stem()).or_default().push(index);
+    }
+    let compose_files = Vec::from_iter(
+        configs
+            .iter()
+            .map(|&(_, path, config)| (path, config))
+            .filter(|(_, config)| config.entries.iter().any(|(key, _)| key.starts_with("services."))),
+    );
     let mut shared = Variables::default();
     for &(folder, path, config) in &configs {
-        let is_loose = apps.iter().all(|app| app.folder.as_str() != folder) || folder.is_empty();
+        let is_loose = || apps.iter().all(|app| app.folder.as_str() != folder) || folder.is_empty();
+        let is_env_file = path.name().contains(".env") && is_loose();
         for (key, value) in &config.entries {
-            let is_env_file = path.name().contains(".env") && is_loose;
             let variable = [".environment.", ".env."]
                 .iter()
                 .find_map(|marker| Some(key.rsplit_once(marker)?.1))
@@ -45,8 +58,7 @@ pub(super) fn configure(apps: &mut [App], configs: &[(&str, &RelPath)], snapshot
     for app in apps {
         app.environment.shared = shared.clone();
         app.aliases.extend(app.folder.name().split_terminator('/').map(str::to_owned));
-        let mut applying: Vec<&Config> =
-            configs.iter().filter(|(folder, ..)| *folder == app.folder.as_str()).map(|held| held.2).collect();
+        let mut applying: Vec<&Config> = by_folder.get(app.folder.as_str()).cloned().unwrap_or_default();
         let own_name = applying.iter().find_map(|config| NAME_KEYS.iter().find_map(|key| config.get(key)));
         if let Some(name) = own_name.filter(|name| !name.contains(['$', '@']) && !name.starts_with('_')) {
             // A build file's name for people stays first. Its artifact id does not.
@@ -54,13 +66,13 @@ pub(super) fn configure(apps: &mut [App], configs: &[(&str, &RelPath)], snapshot
             app.aliases.insert(position, name.to_owned());
         }
         // A configuration server keeps each application's settings in a file of that name.
-        let is_named_after = |path: &RelPath| app.aliases.iter().any(|alias| alias == path.stem());
-        applying.extend(
-            configs
-                .iter()
-                .filter(|(folder, path, _)| *folder != app.folder.as_str() && is_named_after(path))
-                .map(|held| held.2),
-        );
+        let named_after: BTreeSet<usize> =
+            app.aliases.iter().filter_map(|alias| by_stem.get(alias.as_str())).flatten().copied().collect();
+        let elsewhere = named_after
+            .into_iter()
+            .map(|index| configs[index])
+            .filter(|(folder, ..)| *folder != app.folder.as_str());
+        applying.extend(elsewhere.map(|held| held.2));
         let entries = || {
             applying
                 .iter()
@@ -68,7 +80,7 @@ pub(super) fn configure(apps: &mut [App], configs: &[(&str, &RelPath)], snapshot
                 .filter(|(key, _)| !key.starts_with("services."))
         };
         entries().for_each(|(key, value)| app.environment.own.add(key, value));
-        configs.iter().for_each(|&(_, path, config)| add_compose_service(app, path, config));
+        compose_files.iter().for_each(|&(path, config)| add_compose_service(app, path, config));
         app.ports.extend(app.environment.first(PORT_KEYS).and_then(|port| port.parse::<u16>().ok()));
         app.context_path =
             CONTEXT_KEYS.iter().filter_map(|keys| app.environment.first(keys)).collect::<Vec<_>>().join("/");

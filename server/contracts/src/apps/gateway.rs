@@ -26,6 +26,12 @@ impl GatewayRule {
         Self { prefix: segments(pattern.trim().trim_end_matches('*')), target, stripped: 0, rewrite: None }
     }
 
+    /// Whether a path can come out with this segment that went in without it.
+    pub(crate) fn may_add(&self, segment: &str) -> bool {
+        self.target.segments.iter().flatten().any(|own| own == &segment)
+            || self.rewrite.as_ref().is_some_and(|it| it.1.contains(segment))
+    }
+
     /// Where the gateway sends a request, if this rule takes it.
     pub(crate) fn apply(&self, url: &Url) -> Option<Url> {
         let fits = |(rule, given): (&Segment, &Segment)| rule.is_none() || rule == given;

@@ -3,24 +3,21 @@
 mod configuration;
 mod gateway;
 mod naming;
+mod traits;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use precedent_base::RelPath;
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::{
     gateway::GatewayRule,
     naming::{squashed, words_of},
+    traits::Traits,
 };
 use crate::{
-    environment::Environment,
-    lower::FileKind,
-    manifest::Stated,
-    neighbours::Neighbour,
-    openapi,
-    settings::Settings,
-    snapshot::Snapshot,
-    summary::{Content, Dialect},
+    environment::Environment, lower::FileKind, manifest::Stated, neighbours::Neighbour, openapi,
+    settings::Settings, snapshot::Snapshot, summary::Content,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +37,8 @@ pub(crate) struct App {
     pub(crate) gateway_rules: Vec<GatewayRule>,
     /// Languages in it that Precedent does not read.
     pub(crate) other_languages: BTreeSet<&'static str>,
+    /// Its ways of talking to others that are not HTTP.
+    pub(crate) channels: BTreeSet<String>,
     /// The linked checkout that holds it. `None` for the workspace's own.
     pub(crate) checkout: Option<RelPath>,
 }
@@ -81,20 +80,29 @@ struct Module<'s> {
 
 pub(crate) fn find_apps(snapshot: &Snapshot, surroundings: &Surroundings) -> Vec<App> {
     let modules = modules_of(snapshot, surroundings);
-    let is_named = |folder: &str, module: &Module<'_>, name: &str| {
-        module.names.contains(&name) || folder.rsplit('/').next() == Some(name)
-    };
-    let mut uses: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    let mut by_name = FxHashMap::<&str, Vec<&str>>::default();
     for (&folder, module) in &modules {
-        let is_used = |(other, held): &(&&str, &Module<'_>)| {
-            **other != folder && module.dependencies.iter().any(|name| is_named(other, held, name))
-        };
-        uses.insert(folder, modules.iter().filter(is_used).map(|(other, _)| *other).collect());
+        module
+            .names
+            .iter()
+            .copied()
+            .chain(folder.rsplit('/').next())
+            .for_each(|name| by_name.entry(name).or_default().push(folder));
     }
+    let mut uses: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for (&folder, module) in &modules {
+        let named = module.dependencies.iter().filter_map(|name| by_name.get(name)).flatten();
+        uses.insert(folder, named.copied().filter(|other| *other != folder).collect());
+    }
+    let used_by_code: BTreeSet<&str> = uses
+        .iter()
+        .filter(|(user, _)| !modules[*user].sources.is_empty())
+        .flat_map(|(_, used)| used.iter().copied())
+        .collect();
     let is_shared = |folder: &str, module: &Module<'_>| {
-        let is_used =
-            uses.iter().any(|(user, used)| used.contains(&folder) && !modules[user].sources.is_empty());
-        is_used && !module.has_dockerfile && !module.sources.iter().any(|path| has_main(snapshot, path))
+        used_by_code.contains(folder)
+            && !module.has_dockerfile
+            && !module.sources.iter().any(|path| snapshot.files[*path].used.traits.has_main)
     };
     let is_api = |path: &&RelPath| snapshot.spec(path).is_some_and(openapi::is_api);
     let mut apps = Vec::new();
@@ -132,6 +140,11 @@ pub(crate) fn find_apps(snapshot: &Snapshot, surroundings: &Surroundings) -> Vec
                 .cloned()
                 .collect(),
             other_languages: module.other_languages.clone(),
+            channels: module
+                .sources
+                .iter()
+                .flat_map(|&path| snapshot.files[path].used.traits.channels.clone())
+                .collect(),
             ..App::default()
         });
     }
@@ -203,40 +216,25 @@ fn with_referenced_files(specs: &[RelPath], snapshot: &Snapshot) -> Vec<RelPath>
     all.into_iter().collect()
 }
 
-fn has_main(snapshot: &Snapshot, path: &RelPath) -> bool {
-    let code = snapshot
-        .summary(path)
-        .and_then(|summary| summary.code())
-        .filter(|code| code.dialect == Dialect::Java);
-    code.is_some_and(|code| {
-        code.classes.iter().any(|class| class.modifiers.annotation("SpringBootApplication").is_some())
-    })
-}
-
 /// A consumer often keeps a copy of its provider's document to generate a client from.
 fn drop_copied_specs(apps: &mut [App], snapshot: &Snapshot) {
     let names: Vec<Vec<String>> =
         apps.iter().map(|app| app.aliases.iter().map(|alias| squashed(alias)).collect()).collect();
     let has_several = apps.len() > 1;
-    for (own, app) in apps.iter_mut().enumerate() {
+    for (own, app) in apps.iter_mut().enumerate().filter(|(_, app)| !app.specs.is_empty()) {
         let is_browser_only = !app.sources.is_empty()
             && app.other_languages.is_empty()
             && app.sources.iter().all(|path| !matches!(path.extension(), "java" | "py"));
-        let serves =
-            !is_browser_only || !has_several || app.sources.iter().any(|path| imports_server(snapshot, path));
+        let serves = !is_browser_only
+            || !has_several
+            || app
+                .sources
+                .iter()
+                .any(|path| path.stem() == "server" || snapshot.files[path].used.traits.imports_server);
         let names_another = |spec: &RelPath| {
             let stem = squashed(&spec.stem().replace("openapi", "").replace("swagger", ""));
             !names[own].contains(&stem) && names.iter().flatten().any(|name| *name == stem)
         };
         app.specs.retain(|spec| serves && !names_another(spec));
     }
-}
-
-fn imports_server(snapshot: &Snapshot, path: &RelPath) -> bool {
-    let imports =
-        snapshot.summary(path).and_then(|summary| summary.code()).into_iter().flat_map(|code| &code.imports);
-    path.stem() == "server"
-        || imports
-            .into_iter()
-            .any(|import| ["express", "fastify", "koa", "@nestjs/common"].contains(&import.module.as_str()))
 }

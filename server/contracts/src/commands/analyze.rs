@@ -79,7 +79,7 @@ struct Subject {
 impl Contracts {
     /// A change that cannot be identified is a result, with the status `UNKNOWN`.
     pub fn analyze(&mut self, change: &str, memory: &Memory, today: Date) -> Result<Analysis, Error> {
-        let coverage = self.report().coverage.clone();
+        let coverage = self.recall_whole_history().coverage.clone();
         let change = change.trim().to_owned();
         let mut analysis = Analysis {
             status: Status::Unknown,

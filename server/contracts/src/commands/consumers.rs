@@ -27,7 +27,7 @@ pub struct Used {
 
 impl Contracts {
     pub fn consumers(&mut self, api: Option<&str>, field: Option<&str>) -> Result<Consumers, Error> {
-        let coverage = self.report().coverage.clone();
+        let coverage = self.recall_whole_history().coverage.clone();
         let apis =
             api.map_or_else(|| Ok(self.providers()), |name| self.api_named(name).map(|app| vec![app]))?;
         let mut used = Vec::new();

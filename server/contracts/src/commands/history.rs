@@ -3,6 +3,7 @@
 use std::fmt;
 
 use precedent_base::Date;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::{
@@ -33,14 +34,21 @@ pub struct Event {
 
 impl Contracts {
     pub fn history(&mut self, api: Option<&str>, field: Option<&str>) -> Result<History, Error> {
-        self.report();
+        self.recall_whole_history();
         let apis =
             api.map_or_else(|| Ok(self.providers()), |name| self.api_named(name).map(|app| vec![app]))?;
         let wanted =
             field.map(|name| self.fields_named(&apis, name)).transpose()?.map(|found| found[0].1.field.name);
         let mut events = Vec::new();
         for app in apis.into_iter().map(|app| &self.now.apps[app]) {
-            let line = self.past.apps.get(&app.folder).map_or(&[][..], |past| &past.line);
+            let revisions = self.past.apps.get(&app.folder).into_iter().flat_map(|past| &past.line);
+            let versions: FxHashMap<_, _> = self
+                .past
+                .versions(&app.folder)
+                .into_iter()
+                .map(|(served, _)| (&served.digest, served))
+                .collect();
+            let line = Vec::from_iter(revisions.filter_map(|it| Some((it, *versions.get(&it.digest)?))));
             let event = |revision: &Revision, text: String| {
                 let commit = Some(revision.commit.clone()).filter(|_| revision.kind == RevisionKind::Commit);
                 let committed = commit
@@ -66,7 +74,7 @@ impl Contracts {
                         field: Some(change.name.to_string()).filter(|name| !name.is_empty()),
                         endpoints: endpoints.iter().map(ToString::to_string).collect(),
                         breaking: change.is_breaking,
-                        ..event(&pair[1].0, change.to_string())
+                        ..event(pair[1].0, change.to_string())
                     }));
                 }
             }

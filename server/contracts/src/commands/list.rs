@@ -130,7 +130,7 @@ impl Contracts {
                 reason,
             });
         };
-        for linked in self.links.calls.iter().filter(|linked| world.apps[linked.consumer].is_own()) {
+        for linked in self.links.calls().filter(|linked| world.apps[linked.consumer].is_own()) {
             let call = &world.analyses[linked.consumer].usage.calls[linked.call];
             let reason = match &linked.targets {
                 Ok(_) => continue,

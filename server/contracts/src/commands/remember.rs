@@ -39,7 +39,7 @@ impl Contracts {
         memory: &Memory,
         today: Date,
     ) -> Result<Remembered, Error> {
-        self.report();
+        self.recall_whole_history();
         let app = app.split_whitespace().collect::<Vec<_>>().join(" ");
         if crate::apps::squashed(&app).is_empty() {
             return Err(Error::NotFound {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Contracts, Error, Manifest,
-    links::link,
+    links::Links,
     manifest::{Call, Stored, calls_of, slug, store},
     past::Past,
 };
@@ -189,9 +189,10 @@ impl Contracts {
         };
         // A branch that drops a read is not deployed yet, so what the base reads still counts.
         let base = &self.committed[1];
-        for (world, links) in
-            [(&self.now, &self.links), (base, &link(base, &Past::default(), &self.surroundings, self.today))]
-        {
+        for (world, links) in [
+            (&self.now, &self.links),
+            (base, &Links::new(base, &Past::default(), &self.surroundings, self.today)),
+        ] {
             for (index, app) in world.apps.iter().enumerate().filter(|(_, app)| app.is_own()) {
                 add(&app.name, calls_of(world, links, index), repository);
             }

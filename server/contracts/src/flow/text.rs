@@ -6,6 +6,7 @@ use super::{
     value::{Arguments, Atom, Value},
 };
 use crate::{
+    environment::key_and_default,
     summary::{Name, Scalar},
     url::{HINT_END, HINT_START, HOLE},
 };
@@ -73,8 +74,8 @@ impl Machine<'_> {
         else {
             return Value::text(text);
         };
-        let (key, default) =
-            placeholder.split_once(':').map_or((placeholder, Value::default()), |(k, d)| (k, Value::text(d)));
+        let (key, default) = key_and_default(placeholder);
+        let default = default.map(Value::text).unwrap_or_default();
         self.concatenate(&[Value::text(before), self.setting(key, &default), self.with_settings(after)])
     }
 

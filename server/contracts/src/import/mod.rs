@@ -32,7 +32,7 @@ use self::{
 };
 use crate::{
     Contracts, Error,
-    links::surfaces_of,
+    links::Versions,
     manifest::{Source, Stored, store},
     matching::Directory,
 };
@@ -116,7 +116,7 @@ fn detect(head: &str) -> Result<Source, String> {
 impl Contracts {
     /// If any file is refused, nothing is stored.
     pub fn import(&mut self, import: &Import<'_>) -> Result<Imported, Error> {
-        self.report();
+        self.recall_whole_history();
         if !self.providers().iter().any(|&app| self.now.apps[app].is_own()) {
             let advice = "Run `api import` where the API's code or OpenAPI document is";
             return Err(Error::BadInput(format!(
@@ -124,8 +124,9 @@ impl Contracts {
             )));
         }
         let api = import.api.map(|name| self.api_named(name)).transpose()?;
-        let surfaces = surfaces_of(&self.now, &self.past);
+        let surfaces = Versions::new(&self.now, &self.past);
         let directory = Directory::new(&self.now.apps, &surfaces, &self.surroundings);
+        let surfaces = Vec::from_iter((0..self.now.apps.len()).map(|app| &surfaces[app]));
         let mut resolver = Resolver::new(&self.now.apps, &surfaces, &directory, api);
         let (mut tallies, mut imported) = (BTreeMap::<Source, Tally>::new(), Imported::default());
         for file in import.files {

@@ -32,8 +32,8 @@ pub(super) struct Use {
 
 pub(super) struct Resolver<'w> {
     apps: &'w [App],
-    surfaces: &'w [Vec<&'w Surface>],
-    directory: &'w Directory<'w>,
+    surfaces: &'w [&'w [&'w Surface]],
+    directory: &'w Directory,
     api: Option<usize>,
     /// The fixed segments of every route.
     literals: FxHashSet<&'static str>,
@@ -45,11 +45,11 @@ pub(super) struct Resolver<'w> {
 impl<'w> Resolver<'w> {
     pub(super) fn new(
         apps: &'w [App],
-        surfaces: &'w [Vec<&'w Surface>],
-        directory: &'w Directory<'w>,
+        surfaces: &'w [&'w [&'w Surface]],
+        directory: &'w Directory,
         api: Option<usize>,
     ) -> Self {
-        let routes = surfaces.iter().flatten().flat_map(|surface| &surface.endpoints);
+        let routes = surfaces.iter().copied().flatten().flat_map(|surface| &surface.endpoints);
         let literals =
             routes.flat_map(|endpoint| segments(&endpoint.path)).flatten().map(|it| it.as_str()).collect();
         Self {
@@ -138,7 +138,7 @@ impl<'w> Resolver<'w> {
             names.extend((1..=path.len()).map(|length| (role, path[..length].to_vec())))
         };
         for (role, path) in listed {
-            for surface in &self.surfaces[target.app] {
+            for surface in self.surfaces[target.app] {
                 add(role, declared(surface, target.endpoint, role.part_and_how().0, Vec::new(), &path));
             }
         }

@@ -72,7 +72,7 @@ impl Tally {
         self,
         source: Source,
         world: &World,
-        surfaces: &[Vec<&Surface>],
+        surfaces: &[&[&Surface]],
         held: &BTreeMap<String, Manifest>,
         today: Date,
     ) -> Vec<(String, Manifest)> {

@@ -115,7 +115,7 @@ fn is_in_foreign_folder(path: &RelPath) -> bool {
 }
 
 /// Minified or bundled scripts, and libraries with their licence banner.
-pub(super) fn is_bundled(language: Language, text: &str) -> bool {
+pub(crate) fn is_bundled(language: Language, text: &str) -> bool {
     language == Language::JavaScript
         && (text.trim_start().starts_with("/*!")
             || text.len() > 300_000

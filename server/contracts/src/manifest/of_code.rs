@@ -14,7 +14,7 @@ use crate::{
 /// A call whose provider is not at hand is kept as the code writes it, for the provider to match.
 pub(crate) fn calls_of(world: &World, links: &Links, consumer: usize) -> Vec<Call> {
     let (app, mut calls) = (&world.apps[consumer], Vec::new());
-    for linked in links.calls.iter().filter(|linked| linked.consumer == consumer) {
+    for linked in &links.consumers[consumer].calls {
         let call = &world.analyses[consumer].usage.calls[linked.call];
         let file = world.used_at(consumer, call.place).path;
         let from = BTreeSet::from([file.inside(app.folder.as_str()).unwrap_or(file.as_str()).to_owned()]);

@@ -2,14 +2,15 @@
 
 use precedent_base::{Date, Location, RelPath};
 use precedent_formats::Node;
+use rustc_hash::FxHashMap;
 
 use super::{Call, Manifest, Role, Source, keys_of};
 use crate::{
     dependency::{Attested, Dependency, Sighting, days_between},
-    links::Links,
+    links::{ConsumerLinks, Versions},
     matching::{Directory, Doubt, Target, find_app},
     summary::Name,
-    surface::{Part, Surface},
+    surface::Part,
     url::{Url, endpoint_key},
     usage::{Confidence, How},
     world::World,
@@ -30,15 +31,14 @@ pub(crate) enum Origin {
 }
 
 impl Stated {
-    /// `surfaces` gives what each application serves now, and then what it served before.
     pub(crate) fn link(
         &self,
         world: &World,
-        directory: &Directory<'_>,
-        surfaces: &[Vec<&Surface>],
+        directory: &Directory,
+        surfaces: &Versions<'_>,
         today: Date,
-        links: &mut Links,
-    ) {
+    ) -> ConsumerLinks {
+        let (mut links, mut apis) = (ConsumerLinks::default(), FxHashMap::default());
         let consumer = &self.manifest.consumer;
         // The code itself is fresher than what was exported from it.
         let is_here =
@@ -56,7 +56,10 @@ impl Stated {
                 call.settings.iter().chain([&call.api]).filter(|hint| !hint.is_empty()).cloned().collect();
             let doubt =
                 if matches!(self.origin, Origin::Pulled) { Doubt::MayBeElsewhere } else { Doubt::None };
-            let api = find_app(&world.apps, &call.api).filter(|_| !call.api.is_empty());
+            let api = *apis
+                .entry(&call.api)
+                .or_insert_with(|| find_app(&world.apps, &call.api).filter(|_| !call.api.is_empty()));
+            links.segments.extend(url.segments.iter().flatten());
             let seen = call.last_seen().unwrap_or(self.manifest.seen);
             let attested = Attested {
                 source: self.source_of(call),
@@ -98,6 +101,7 @@ impl Stated {
                     dependency(Part::Response, &[], How::Calls, true, self.line_of(world, number, None));
                 links.stated_inputs.push((whole.clone(), call.always.clone()));
                 links.dependencies.push(whole);
+                links.providers.insert(target.app);
                 for (&role, dotted) in
                     call.uses.iter().flat_map(|(role, paths)| paths.iter().map(move |path| (role, path)))
                 {
@@ -117,9 +121,10 @@ impl Stated {
                 }
             }
         }
+        links
     }
 
-    /// "its pact petstore.json", to follow "according to".
+    /// "the pact petstore.json", to follow "according to".
     fn source_of(&self, call: &Call) -> String {
         let files = precedent_base::words::short_list(&Vec::from_iter(&call.from), 2);
         let own = match call.source {

@@ -128,7 +128,7 @@ fn condition(limits: &mut Limits, keyword: &str, value: &Node) {
 }
 
 /// The same text for the same value, whatever its keys' order, its descriptions or its numbers' spelling.
-fn canonical(node: &Node) -> String {
+pub(crate) fn canonical(node: &Node) -> String {
     match &node.value {
         Value::Scalar(text) => {
             let whole = text.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok());

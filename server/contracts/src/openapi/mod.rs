@@ -10,7 +10,7 @@ use precedent_base::RelPath;
 use precedent_formats::Node;
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::{files::SpecFile, references::referenced_files};
+pub(crate) use self::{files::SpecFile, keywords::canonical, references::referenced_files};
 use self::{
     references::{At, Documents},
     schemas::SchemaKey,

@@ -124,16 +124,14 @@ pub(crate) fn add_impact(
                 format!("This branch also updates {who}, but the deployed version still depends on {thing}.");
             (Severity::Information, Status::NoKnownImpact, format!("Deploy {who} first: {fact}"), help)
         }
-        Verdict::NoKnownImpact => (
-            Severity::Hint,
-            Status::NoKnownImpact,
-            format!("No known impact: {fact}"),
-            report.coverage.clone(),
-        ),
+        Verdict::NoKnownImpact => {
+            (Severity::Hint, Status::NoKnownImpact, format!("No known impact: {fact}"), String::new())
+        }
     };
     let mut finding = Finding::new(rule(impact), &subject_of(impact, api), severity, location, message);
     finding.help =
-        Some(expired.map(|day| format!("Its waiver ran out on {day}. ")).unwrap_or_default() + &help);
+        Some(expired.map(|day| format!("Its waiver ran out on {day}. ")).unwrap_or_default() + &help)
+            .filter(|help| !help.is_empty());
     report.waivers.insert(finding.id.clone(), impact.waivable().waivers(api, &Evidence::apps(&evidence)));
     let field = Some(change.name).filter(|name| !name.is_empty());
     finding.set_details(json!({

@@ -4,9 +4,8 @@ use indexmap::IndexMap;
 use precedent_base::{Finding, Related, Severity, Tag, words};
 use serde_json::json;
 
-use super::Report;
 use crate::{
-    links::Links,
+    links::LinkedCall,
     past::Past,
     summary::Name,
     surface::{Field, Level, Part},
@@ -23,9 +22,9 @@ enum Remark<'s> {
     Fine,
 }
 
-pub(crate) fn add_misreads(report: &mut Report, world: &World, past: &Past, links: &Links) {
+pub(crate) fn misreads(world: &World, past: &Past, calls: &[LinkedCall]) -> Vec<Finding> {
     let mut remarks: IndexMap<(usize, u32), (Remark<'_>, usize, Name, Name)> = IndexMap::new();
-    for linked in links.calls.iter().filter(|linked| world.apps[linked.consumer].is_own()) {
+    for linked in calls.iter().filter(|linked| world.apps[linked.consumer].is_own()) {
         let reads = &world.analyses[linked.consumer].usage.calls[linked.call].reads;
         for target in linked.targets() {
             let Some(top) = world.analyses[target.app].surface.response(target.endpoint) else { continue };
@@ -54,6 +53,7 @@ pub(crate) fn add_misreads(report: &mut Report, world: &World, past: &Past, link
             }
         }
     }
+    let mut findings = Vec::new();
     let mut occurrences = rustc_hash::FxHashMap::<String, usize>::default();
     for ((consumer, place), (remark, provider, endpoint, name)) in remarks {
         let (api, location) = (&world.apps[provider].name, world.used_at(consumer, place));
@@ -82,8 +82,9 @@ pub(crate) fn add_misreads(report: &mut Report, world: &World, past: &Past, link
         finding.set_details(
             json!({ "api": api, "field": name, "endpoints": [label], "suggestion": suggestion }),
         );
-        report.findings.push(finding);
+        findings.push(finding);
     }
+    findings
 }
 
 /// Short names differ by a letter all the time, so they must be equal but for case and underscores.

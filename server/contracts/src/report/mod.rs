@@ -4,6 +4,8 @@ mod anchor;
 mod breaks;
 mod coverage;
 mod misreads;
+mod notes;
+mod reporter;
 mod vanished;
 
 use std::collections::BTreeMap;
@@ -11,14 +13,7 @@ use std::collections::BTreeMap;
 use precedent_base::{Finding, Location};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{
-    anchor::{lines_of, place_of},
-    breaks::{add_impact, finding_id, migration_step},
-    coverage::{coverage, notes},
-    misreads::add_misreads,
-    vanished::add_vanished,
-};
-
+pub(crate) use self::{anchor::lines_of, breaks::migration_step, notes::notes, reporter::Reporter};
 use crate::Waiver;
 
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,8 @@
 //! An API that the base has and the workspace does not, although other applications called it.
 
-use precedent_base::{Finding, Location, Severity, words};
+use std::collections::{BTreeMap, BTreeSet};
+
+use precedent_base::{Finding, Location, RelPath, Severity, words};
 use serde_json::json;
 
 use super::{Note, Report, Status};
@@ -15,21 +17,26 @@ pub(crate) fn add_vanished(
     report: &mut Report,
     now: &World,
     [head, base]: &[World; 2],
-    used: &[Dependency],
+    used: &BTreeMap<RelPath, Vec<Dependency>>,
     links: &Links,
     waivers: &mut Waivers<'_>,
 ) {
     for (api, analysis) in
         base.apps.iter().zip(&base.analyses).filter(|(api, _)| now.counterpart(api, base).is_none())
     {
-        let unanswered = links.calls.iter().filter(|linked| linked.targets.is_err());
+        let unanswered = links.calls().filter(|linked| linked.targets.is_err());
         let unanswered: Vec<_> = unanswered
             .map(|linked| {
                 now.used_at(linked.consumer, now.analyses[linked.consumer].usage.calls[linked.call].place)
             })
             .collect();
-        let mut calls: Vec<Dependency> =
-            used.iter().filter(|used| used.provider == api.folder && used.path.is_empty()).cloned().collect();
+        let mut calls: Vec<Dependency> = used
+            .get(&api.folder)
+            .into_iter()
+            .flatten()
+            .filter(|used| used.path.is_empty())
+            .cloned()
+            .collect();
         for call in &mut calls {
             call.sightings.retain(|sighting| {
                 sighting.attested.is_some()
@@ -37,7 +44,7 @@ pub(crate) fn add_vanished(
             });
         }
         calls.retain(|call| !call.sightings.is_empty());
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         calls.retain(|call| seen.insert(call.key()));
         // A sparse checkout lacks folders too, so only a committed deletion is a break.
         if head.app_at(&api.folder).is_some() && !calls.is_empty() {

@@ -35,6 +35,8 @@ pub(crate) enum Content {
     #[default]
     Nothing,
     Code(Code),
+    /// Code that is kept apart.
+    Packed,
     Config(Config),
     /// An OpenAPI document, or a file that one may refer to.
     Spec(Node),

@@ -37,10 +37,8 @@ pub(crate) struct Media {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Retirement {
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_deprecated: bool,
     /// As it is written, which may be no date.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) sunset: Option<Name>,
 }
 

@@ -50,7 +50,7 @@ impl Lent {
         for (path, document) in self.buffers.drain(..) {
             self.contracts.set_buffer(&path, document.as_ref());
         }
-        self.contracts.report();
+        self.contracts.catch_up();
         outcome
     }
 
@@ -223,6 +223,11 @@ impl Workspace {
         files.reload(root, &listing);
         let mut contracts = Contracts::new(root.clone(), home.cache_folder(root.path()));
         Ok(contracts.diff_revisions(old, new, &listing, &files.api_settings(), self.context.today())?)
+    }
+
+    /// Whether an edit to a large API waits for a scan to analyse it.
+    pub fn has_fallen_behind(&mut self) -> bool {
+        self.features.api.contracts.as_mut().is_some_and(Contracts::has_fallen_behind)
     }
 
     /// Those that use an API of this workspace.

@@ -1,0 +1,151 @@
+//! Finds the few revisions of a long history that could bear on what is used today, without reading the others.
+//!
+//! A use can be broken only by something that one revision had and the next lacked. Those losses are small,
+//! and are worked out once.
+
+use std::sync::Arc;
+
+use precedent_base::RelPath;
+use precedent_memory::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{
+    cache::{Cache, Shelf},
+    dependency::Dependency,
+    manifest::{Stated, keys_of},
+    revisions::Served,
+    summary::Name,
+    surface::{Level, Part, Surface},
+    url::{Url, segments},
+    world::World,
+};
+
+/// An endpoint's key, and a field's name. That is empty for the endpoint itself.
+type Loss = (Name, Name);
+
+/// The words that the workspace's calls and reads hold, wherever they lead.
+pub(crate) struct Wanted {
+    segments: FxHashSet<Name>,
+    names: FxHashSet<Name>,
+    has_gateway: bool,
+}
+
+impl Wanted {
+    pub(crate) fn new<'h>(
+        world: &World,
+        imported: &[Stated],
+        held: impl Iterator<Item = &'h Dependency>,
+    ) -> Self {
+        let (mut paths, mut names) = (Vec::new(), FxHashSet::from_iter([Name::default()]));
+        for usage in world.analyses.iter().map(|analysis| &analysis.usage) {
+            names.extend(usage.lost_reads.iter().flatten().map(|(name, _)| name));
+            for call in &usage.calls {
+                paths.extend(call.urls.iter().flat_map(|url| Url::parse(url).segments));
+                names.extend(
+                    call.reads
+                        .iter()
+                        .flat_map(|read| &read.path)
+                        .chain(call.sends.iter().flatten())
+                        .copied()
+                        .chain(call.query_names()),
+                );
+            }
+        }
+        for call in world.manifests.iter().chain(imported).flat_map(|stated| &stated.manifest.calls) {
+            paths.extend(segments(&call.request));
+            names.extend(call.uses.values().flatten().flat_map(|path| keys_of(path)));
+        }
+        for dependency in held {
+            paths.extend(segments(&dependency.endpoint));
+            names.extend(&dependency.path);
+        }
+        Self {
+            segments: paths.into_iter().flatten().collect(),
+            names,
+            has_gateway: world.apps.iter().any(|app| !app.gateway_rules.is_empty()),
+        }
+    }
+
+    /// Of an application's `line` of digests, oldest first, the last to have each thing that may be used. Newest first.
+    pub(crate) fn among<'l>(
+        &self,
+        folder: &RelPath,
+        line: &[&'l String],
+        cache: &mut Cache,
+        load: &mut impl FnMut(&String) -> Result<Option<Arc<Served>>>,
+    ) -> Result<Vec<&'l String>> {
+        let mut known: FxHashMap<u64, Vec<Loss>> =
+            cache.get(Shelf::Losses, folder.as_str()).unwrap_or_default();
+        let (count, mut met, mut chosen) = (known.len(), FxHashSet::default(), Vec::new());
+        for pair in line.windows(2).rev() {
+            let key = xxhash_rust::xxh3::xxh3_64(format!("{} {}", pair[0], pair[1]).as_bytes());
+            if !known.contains_key(&key)
+                && let Some((old, new)) = load(pair[0])?.zip(load(pair[1])?)
+            {
+                known.insert(key, losses(&old.surface, &new.surface));
+            }
+            let lost = known.get(&key).into_iter().flatten().filter(|loss| self.may_use(loss));
+
+            if lost.filter(|&&loss| met.insert(loss)).count() > 0 {
+                chosen.push(pair[0]);
+            }
+        }
+        if known.len() > count {
+            cache.put_all(Shelf::Losses, [(folder.as_str().to_owned(), &known)]);
+        }
+        Ok(chosen)
+    }
+
+    fn may_use(&self, (endpoint, name): &Loss) -> bool {
+        let path = endpoint.split_once(' ').map_or("", |(_, path)| path);
+        let mut fixed = segments(path).into_iter().flatten().peekable();
+        let is_demand = name.starts_with(DEMAND);
+        (is_demand || self.names.contains(name))
+            && (self.has_gateway || fixed.peek().is_none() || fixed.any(|it| self.segments.contains(&it)))
+    }
+}
+
+/// Marks a name that a request could once leave out.
+const DEMAND: char = '\u{1}';
+
+fn losses(old: &Surface, new: &Surface) -> Vec<Loss> {
+    let (had, has) = (offers(old), offers(new));
+    let lost = had.difference(&has).filter(|offer| !offer.1.starts_with(DEMAND));
+    let demanded = has.difference(&had).filter(|offer| offer.1.starts_with(DEMAND));
+    lost.chain(demanded)
+        .map(|&(endpoint, name, _)| (endpoint, name))
+        .collect::<FxHashSet<_>>()
+        .into_iter()
+        .collect()
+}
+
+/// Each endpoint, field and demand, with a digest of where it stands and of its type.
+fn offers(surface: &Surface) -> FxHashSet<(Name, Name, u64)> {
+    let (mut all, hash) = (FxHashSet::default(), |text: String| xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
+    for endpoint in &surface.endpoints {
+        all.insert((endpoint.key, Name::default(), 0));
+        for part in [Part::Response, Part::Body].into_iter().chain(Part::PARAMETERS) {
+            let (mut pending, mut seen) = (
+                Vec::from_iter(endpoint.root(part).map(|shape| (Name::default(), shape))),
+                FxHashSet::default(),
+            );
+            while let Some((holder, shape)) = pending.pop() {
+                let level = Level::new(surface, vec![shape]);
+                all.insert((endpoint.key, holder, hash(format!("{part:?} {}", level.describe()))));
+                for field in level.fields().filter(|field| seen.insert((holder, field.owner, field.name))) {
+                    all.insert((
+                        endpoint.key,
+                        field.name,
+                        hash(format!("{part:?} {holder} {}", field.owner)),
+                    ));
+                    all.extend(
+                        (part.is_input() && field.is_required)
+                            .then(|| (endpoint.key, format!("{DEMAND}{}", field.name).into(), 0)),
+                    );
+                    pending.push((field.name, field.shape));
+                }
+            }
+        }
+    }
+    all
+}
