@@ -3,14 +3,14 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use precedent_base::{RelPath, TextChange};
-use precedent_project::{Root, Unreadable, read_text, size_limit};
+use precedent_project::{Root, Unreadable, read_text};
 use precedent_syntax::{Document, Language};
 
 use crate::{
     analysis::Pace,
     apps::App,
     index::summarize_document,
-    lower::may_touch_http,
+    lower::{may_touch_http, size_limit_of},
     snapshot::{FileState, Summarized},
     summary::Summary,
     world::World,
@@ -108,7 +108,7 @@ impl Buffers {
 impl Buffer {
     fn summarize(&mut self, path: &RelPath, on_disk: Option<&FileState>, root: &Root) -> FileState {
         let text = self.document.text();
-        let limit = size_limit(path.extension());
+        let limit = size_limit_of(path);
         let is_huge = text.len() > limit;
         let summary = if is_huge {
             Summary::unreadable(Unreadable::TooLarge(limit).to_string())

@@ -15,10 +15,10 @@ use rustc_hash::FxHashMap;
 use crate::{
     Error, Linked, Report, Settings,
     analysis::{Analysis, Pace},
-    apps::Surroundings,
+    apps::{App, Surroundings},
     buffers::Buffers,
     cache::Cache,
-    checkouts::{Checkouts, Point},
+    checkouts::{Checkout, Checkouts, Point},
     commands::{Recorded, SyncState, load_analyses},
     dependency::Dependency,
     fixes,
@@ -28,7 +28,7 @@ use crate::{
     losses::Wanted,
     lower::FileKind,
     manifest,
-    neighbours::Neighbours,
+    neighbours::{Neighbour, Neighbours},
     past::{Past, Worlds},
     remembered::{self, Observation, Remembered},
     report::Reporter,
@@ -295,7 +295,21 @@ impl Contracts {
         };
         let [head, base] = committed;
         let head = world(head, &self.saved);
-        self.committed = [head.clone(), world(base, &head)];
+        let mut base = world(base, &head);
+        for Neighbour { app, at_base, .. } in &self.surroundings.neighbours {
+            base.app_at(&app.folder)
+                .zip(at_base.clone())
+                .into_iter()
+                .for_each(|(index, it)| base.analyses[index] = it);
+        }
+        let is_removed = |app: &&App| {
+            let is_untracked =
+                |checkout: &Checkout| checkout.repository.tracks(&app.main_file()).is_ok_and(|is| !is);
+            self.saved.counterpart(app, &head).is_none()
+                && self.checkouts.holding(&app.folder).is_some_and(is_untracked)
+        };
+        self.reporter.removed = head.apps.iter().filter(is_removed).map(|app| app.folder.clone()).collect();
+        self.committed = [head, base];
         if self.saved.serves() {
             self.reporter.troubles.extend(troubles.iter().map(ToString::to_string));
         }

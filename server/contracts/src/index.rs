@@ -9,16 +9,14 @@ use std::{
 };
 
 use precedent_base::RelPath;
-use precedent_project::{
-    BlobId, GitError, Listing, Repository, Root, Unreadable, decode_up_to, read_up_to, size_limit,
-};
+use precedent_project::{BlobId, GitError, Listing, Repository, Root, Unreadable, decode_up_to, read_up_to};
 use precedent_syntax::{Document, Language};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::{
     cache::{Cache, Seen, Shelf, summary_key},
-    lower::{FileKind, summarize},
+    lower::{FileKind, size_limit_of, summarize},
     snapshot::{FileState, Snapshot, Summarized},
     summary::Summary,
 };
@@ -50,11 +48,7 @@ pub(crate) fn summarize_document(path: &RelPath, document: &Document) -> Summary
 }
 
 fn summarize_bytes(path: &RelPath, bytes: &Result<Vec<u8>, Unreadable>) -> Arc<Summarized> {
-    match bytes
-        .as_deref()
-        .map_err(Clone::clone)
-        .and_then(|bytes| decode_up_to(bytes, size_limit(path.extension())))
-    {
+    match bytes.as_deref().map_err(Clone::clone).and_then(|bytes| decode_up_to(bytes, size_limit_of(path))) {
         Ok(decoded) => {
             let summary = summarize_document(path, &Document::new(Language::of(path), &decoded.text));
             Summarized::new(Summary { guessed_encoding: decoded.guessed, ..summary }, &decoded.text)
@@ -112,7 +106,7 @@ impl Index {
             .collect();
         let done = AtomicUsize::new(0);
         let read = |&(path, _): &(&RelPath, _)| {
-            let bytes = read_up_to(&self.root.absolute(path), size_limit(path.extension()));
+            let bytes = read_up_to(&self.root.absolute(path), size_limit_of(path));
             let blob = bytes.as_deref().ok().map(BlobId::of);
             let state = known_state(&self.summaries, path, blob.as_ref())
                 .unwrap_or_else(|| FileState::new(blob, summarize_bytes(path, &bytes)));

@@ -35,6 +35,8 @@ pub(crate) struct Neighbour {
     pub(crate) analysis: Arc<Analysis>,
     /// What it serves at its HEAD and at its base.
     pub(crate) committed: Vec<Arc<Served>>,
+    /// With what it used at its base, where that differs: a branch that drops a read is not deployed yet.
+    pub(crate) at_base: Option<Arc<Analysis>>,
 }
 
 /// The same, as its own checkout sees it.
@@ -47,8 +49,8 @@ struct Digest {
     gateway_rules: Vec<GatewayRule>,
     /// Saved, then committed, each with its digest.
     served: Vec<(String, Arc<Served>)>,
-    usage: Usage,
-    usage_locations: Vec<Location>,
+    /// Saved, and then at the base if that differs, each with its places.
+    usages: Vec<(Usage, Vec<Location>)>,
     is_cut_short: bool,
 }
 
@@ -80,10 +82,14 @@ impl Neighbours {
 
 impl Linked {
     fn state(&self) -> u64 {
+        // Git writes these when HEAD or the default branch moves, and asking git would cost a process each.
+        let moved = ["logs/HEAD", "FETCH_HEAD"].map(|name| {
+            self.root.path().join(".git").join(name).metadata().and_then(|it| it.modified()).ok()
+        });
         let files =
             Vec::from_iter(self.listing.files.iter().filter(|(path, _)| FileKind::of(path).is_some()));
         xxhash_rust::xxh3::xxh3_64(
-            &postcard::to_stdvec(&(files, format!("{:?}", self.settings))).unwrap_or_default(),
+            &postcard::to_stdvec(&(files, moved, format!("{:?}", self.settings))).unwrap_or_default(),
         )
     }
 
@@ -107,6 +113,17 @@ impl Linked {
                 [Served::of(&saved, index)].into_iter().chain(earlier).map(|it| (it.digest.clone(), it)),
             );
             served.dedup_by(|a, b| a.0 == b.0);
+            let base = &committed[1];
+            let at_base = base
+                .counterpart(app, &saved)
+                .map(|found| (base, &base.analyses[found]))
+                .filter(|(_, it)| !Arc::ptr_eq(it, analysis));
+            let usages = [(&saved, analysis)].into_iter().chain(at_base).map(|(world, it)| {
+                (
+                    it.usage.clone(),
+                    it.usage_places.0.iter().map(|place| world.snapshot.locate(place)).collect(),
+                )
+            });
             Digest {
                 folder: app.folder.clone(),
                 name: app.name.clone(),
@@ -114,13 +131,7 @@ impl Linked {
                 ports: app.ports.clone(),
                 gateway_rules: app.gateway_rules.clone(),
                 served,
-                usage: analysis.usage.clone(),
-                usage_locations: analysis
-                    .usage_places
-                    .0
-                    .iter()
-                    .map(|place| saved.snapshot.locate(place))
-                    .collect(),
+                usages: usages.collect(),
                 is_cut_short: analysis.is_cut_short,
             }
         };
@@ -145,6 +156,17 @@ impl Digest {
                 served.locations.iter().map(|at| Location { path: far(&at.path), range: at.range }).collect();
             Arc::new(Served { digest, surface: served.surface.clone(), locations, blobs: BTreeMap::new() })
         };
+        let mut analyses = self.usages.into_iter().map(|(usage, locations)| {
+            Arc::new(Analysis {
+                surface: saved.surface.clone(),
+                digest: digest.clone(),
+                surface_places: places(&saved.locations),
+                usage,
+                usage_places: places(&locations),
+                is_cut_short: self.is_cut_short,
+                ..Analysis::default()
+            })
+        });
         let (name, aliases, ports, gateway_rules) = (self.name, self.aliases, self.ports, self.gateway_rules);
         Neighbour {
             app: App {
@@ -156,15 +178,8 @@ impl Digest {
                 checkout: Some(checkout.clone()),
                 ..App::default()
             },
-            analysis: Arc::new(Analysis {
-                surface: saved.surface.clone(),
-                digest,
-                surface_places: places(&saved.locations),
-                usage: self.usage,
-                usage_places: places(&self.usage_locations),
-                is_cut_short: self.is_cut_short,
-                ..Analysis::default()
-            }),
+            analysis: analyses.next().unwrap_or_default(),
+            at_base: analyses.next(),
             committed: served.map(earlier).collect(),
         }
     }

@@ -134,6 +134,11 @@ pub(crate) fn route_path(written: &str) -> String {
     format!("/{}", parts.collect::<Vec<_>>().join("/").replace(HOLE, "{}"))
 }
 
+pub(crate) fn mounted(base: &str, path: &str) -> String {
+    let parts = [base, path].into_iter().flat_map(|path| path.split('/')).filter(|part| !part.is_empty());
+    format!("/{}", Vec::from_iter(parts).join("/"))
+}
+
 pub(crate) fn endpoint_key(method: &str, path: &str) -> Name {
     // Text beside a variable tells endpoints apart: `{id}.json`, or `{name}:cancel`.
     let erased = |part: &str| match part.split_once('{').zip(part.rsplit_once('}')) {

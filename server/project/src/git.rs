@@ -121,6 +121,12 @@ impl Repository {
         Ok(self.answer(&["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true"))
     }
 
+    /// Whether git's index has a file. That of a sparse checkout has those that are not on disk too.
+    pub fn tracks(&self, path: &RelPath) -> Result<bool, GitError> {
+        let own = format!(":(literal){}", path.inside(self.folder.as_str()).unwrap_or_default());
+        Ok(self.answer(&["ls-files", "--error-unmatch", "--", &own])?.is_some())
+    }
+
     /// One file of a commit, by its path from the top.
     pub fn file(&self, commit: &str, path: &RelPath) -> Result<Result<Vec<u8>, Unreadable>, GitError> {
         let blob = self.answer(&["rev-parse", "--verify", "--quiet", &format!("{commit}:{path}")])?;

@@ -21,7 +21,7 @@ pub struct Decoded {
 pub enum Unreadable {
     #[error("it is larger than the limit of {} MiB", .0 >> 20)]
     TooLarge(usize),
-    #[error("it is not text: it holds zero bytes. Save it as UTF-8")]
+    #[error("it is not text: it holds NUL bytes. Save it as UTF-8")]
     Binary,
     #[error("it cannot be read: {0}")]
     Io(String),

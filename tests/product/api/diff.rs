@@ -182,6 +182,7 @@ paths:
         messages(&diff(&old.to_string(), &new.replace("/v1", "/v2"))),
         ["moved the base path /v1 to /v2"]
     );
+    assert_eq!(messages(&diff(new, &new.replace("/v1", "").replace("/pets:", "/v1/pets:"))), [""; 0]);
 }
 
 #[test]
@@ -189,15 +190,15 @@ fn an_old_document_refers_to_the_files_of_its_own_revision() {
     let sandbox = Sandbox::new();
     let main = |file: &str| {
         format!(
-            "openapi: 3.0.3\npaths: {{/a: {{get: {{responses: {{200: {{content: {{a/json: {{schema: {{$ref: '../schemas/{file}'}}}}}}}}}}}}}}}}"
+            "openapi: 3.0.3\npaths: {{/a: {{get: {{responses: {{200: {{content: {{a/json: {{schema: {{$ref: '../models/{file}'}}}}}}}}}}}}}}}}"
         )
     };
     sandbox.write("api/openapi.yaml", main("Course.json"));
-    sandbox.write("schemas/Course.json", r#"{"properties": {"id": {}, "title": {}}}"#);
+    sandbox.write("models/Course.json", r#"{"properties": {"id": {}, "title": {}}}"#);
     sandbox.commit();
-    fs::remove_file(sandbox.path("schemas/Course.json")).unwrap();
+    fs::remove_file(sandbox.path("models/Course.json")).unwrap();
     sandbox.write("api/openapi.yaml", main("new%20course.yaml"));
-    sandbox.write("schemas/new course.yaml", "properties: {id: {}}");
+    sandbox.write("models/new course.yaml", "properties: {id: {}}");
     let spellings: [&[&str]; 5] = [
         &["api", "diff", "HEAD:api/openapi.yaml", "api/openapi.yaml"],
         &["api", "diff", "HEAD:api/openapi.yaml"],
@@ -229,21 +230,23 @@ fn two_revisions_of_code_follow_the_same_rules() {
 }
 
 #[test]
-fn a_reference_that_cannot_be_followed_is_a_note_and_no_removal() {
+fn a_reference_that_cannot_be_followed_is_no_removal_and_no_pass() {
     let sandbox = provider();
     sandbox.write("../outside.yaml", "properties: {id: {}}");
-    for (reference, cause) in [
-        ("http://127.0.0.1:9/course.yaml", "not fetched"),
-        ("../outside.yaml", "missing"),
-        ("#/nowhere", "nothing has that name"),
-    ] {
+    let compare = |reference| {
         sandbox.write("new.yaml", SPEC.replace("#/components/schemas/Course", reference));
-        let found = sandbox.json(&["api", "diff", "openapi.yaml", "new.yaml"]);
-        assert_eq!(messages(&found), [""; 0]);
+        sandbox.json(&["api", "diff", "openapi.yaml", "new.yaml"])
+    };
+    let remote = compare("http://127.0.0.1:9/course.yaml");
+    assert!(
+        messages(&remote).is_empty() && remote["notes"][0].as_str().unwrap().ends_with("not fetched"),
+        "{remote}"
+    );
+    for (reference, cause) in [("../outside.yaml", "cannot be read"), ("#/nowhere", "nothing has that name")]
+    {
+        let found = compare(reference);
         assert!(
-            found["notes"][0]
-                .as_str()
-                .is_some_and(|note| note.starts_with("new.yaml:") && note.contains(cause)),
+            found["breaking"] == true && matches!(messages(&found)[..], [only] if only.ends_with(cause)),
             "{found}"
         );
     }

@@ -84,6 +84,8 @@ fn a_new_pact_replaces_the_old_and_forgetting_ends_it() {
     };
     import(&sandbox, "pact.json", reading("description"));
     let imported = import(&sandbox, "pact.json", reading("title"));
+    assert_eq!(imported["consumers"][0]["replaced"], true);
+    import(&sandbox, "other.json", reading("id").replace("\"courses\"", "\"archive\""));
     assert_eq!(after_removing(&sandbox, "description: {"), [""; 0]);
     assert_eq!(after_removing(&sandbox, "  title: {").len(), 1);
     sandbox.run(&["memory", "forget", imported["consumers"][0]["id"].as_str().unwrap()]);
@@ -192,7 +194,7 @@ fn a_trace_names_the_caller_by_the_parent_span() {
     assert!(after_removing(&sandbox, "  title: {").iter().all(|it| it.starts_with("information")));
 }
 
-const LOG: &str = r#"203.0.113.5 - - [01/Mar/2026:09:00:00 +0000] "GET /courses?fields=description&key=SECRET HTTP/1.1" 200 5 "-" "timetable/2.1 (iOS)"
+const LOG: &str = r#"203.0.113.5 - SECRET [01/Mar/2026:09:00:00 +0000] "GET /courses?fields=description&key=SECRET HTTP/1.1" 200 5 "-" "timetable/2.1 (iOS)"
 203.0.113.5 - ada@school.example [01/Mar/2026:09:00:01 +0000] "GET /courses/8675309?fields=title HTTP/1.1" 200 5 "-" "curl/8.0"
 203.0.113.9 - - [01/Mar/2026:09:00:02 +0000] "GET /courses?fields=id HTTP/1.1" 401 5 "-" "scanner/1"
 SECRET half a line

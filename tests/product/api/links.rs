@@ -33,6 +33,20 @@ fn a_missing_checkout_keeps_its_dependencies_and_a_mended_one_ends_them() {
 }
 
 #[test]
+fn a_consumers_branch_that_drops_a_read_is_not_deployed_yet() {
+    let sandbox = provider();
+    add_consumer(&sandbox, "../shop", "shop", "description");
+    sandbox.git(&["-C", "../shop", "switch", "-qc", "work"]);
+    add_consumer(&sandbox, "../shop", "shop", "title");
+    sandbox.run(&["api", "link", "../shop"]);
+    remove(&sandbox, "description: {");
+    assert_eq!(
+        breaks(&sandbox, &[]),
+        ["information: Deploy Shop first: Course API no longer returns description"]
+    );
+}
+
+#[test]
 fn one_link_joins_thirty_repositories() {
     let sandbox = provider();
     sandbox.git(&["remote", "add", "origin", "git@example.org:school/courses.git"]);

@@ -52,7 +52,8 @@ fn a_broken_manifest_is_named_and_never_overwritten() {
     let sandbox = provider();
     add_consumer(&sandbox, "../shop", "shop", "description");
     sandbox.write("shop.precedent.json", "{\"precedent\": 1,\n<<<<<<< HEAD\n");
-    assert!(sandbox.run(&["check"]).stdout.contains("shop.precedent.json:2:"));
+    let outcome = sandbox.run(&["check"]);
+    assert!(outcome.status == 1 && outcome.stdout.contains("shop.precedent.json:2:"), "{outcome:#?}");
     assert_refused(&sandbox, &["-C", "../shop", "api", "export", "--out", "../project"], "line 2");
     assert!(sandbox.read("shop.precedent.json").contains("<<<<<<<"));
     assert_refused(&sandbox, &["api", "export"], "nothing to export");

@@ -45,6 +45,25 @@ fn the_documented_workflow_fails_a_break_with_an_empty_memory() {
 }
 
 #[test]
+fn a_change_that_hides_or_deletes_the_document_does_not_pass() {
+    let sandbox = provider();
+    add_consumer(&sandbox, "../shop", "shop", "description");
+    sandbox.run(&["api", "link", "../shop"]);
+    for broken in
+        [SPEC.replace("    Course:", "    Class:"), SPEC.replace("title: {type: string}", "title: [")]
+    {
+        sandbox.write("openapi.yaml", broken);
+        assert_eq!(sandbox.json(&["check"])["findings"][0]["rule"], "api/unreadable-contract");
+        assert_eq!([&["check"][..], &["api", "diff", "main"]].map(|it| sandbox.run(it).status), [1, 1]);
+    }
+    sandbox.git(&["rm", "-qf", "openapi.yaml"]);
+    assert_eq!(
+        breaks(&sandbox, &[]),
+        ["warning: Shop calls GET /courses/{id}, but Course API has been deleted"]
+    );
+}
+
+#[test]
 fn check_says_plainly_when_it_knows_no_consumer() {
     let outcome = pull_request().run(&["check", "--base", "main"]);
     assert!(outcome.status == 0 && outcome.stdout.contains("Examined no consumer"), "{outcome:#?}");

@@ -9,11 +9,11 @@ use serde::Serialize;
 use crate::{
     Contracts, Error, Settings,
     compare::{Change, ChangeKind, changes},
-    openapi::SpecFile,
-    report,
+    openapi::{SpecFile, is_local_gap},
+    report::{self, unreadable},
     summary::Name,
     surface::{Part, PlaceId, Surface},
-    url::Url,
+    url::{Url, endpoint_key, mounted},
     world::World,
 };
 
@@ -73,15 +73,58 @@ impl Diff {
     pub fn of_documents(old: &str, new: &str, folder: &Path, today: Date) -> Result<Self, Error> {
         let read = |name, other| SpecFile::read(name, other, folder);
         let (old, new) = crate::engine::in_pool(|| rayon::join(|| read(old, Some(new)), || read(new, None)));
-        let (old, new) = (old?, new?);
+        let (mut old, mut new) = (old?, new?);
+        let mut moved = moved_base(&old.surface, &new.surface);
+        // A prefix may only have gone from the servers into the paths, or back.
+        if let Some((from, to)) = &moved
+            && shared_endpoints([&old, &new], [from, to]) > shared_endpoints([&old, &new], ["", ""])
+        {
+            old.mount(from);
+            new.mount(to);
+            moved = None;
+        }
         let mut diff = Self { notes: [old.notes(), new.notes()].concat(), ..Self::default() };
+        // A document that names no server says nothing of its base path.
+        let has_servers = !old.surface.servers.is_empty() && !new.surface.servers.is_empty();
         let (locate_old, locate_new) = (|place| old.locate(place), |place| new.locate(place));
         let (before, now) = (
             Version { surface: &old.surface, locate: &locate_old },
             Version { surface: &new.surface, locate: &locate_new },
         );
-        diff.add(None, &before, &now, moved_base(&old.surface, &new.surface), today);
+        diff.add(
+            None,
+            &before,
+            &now,
+            moved.filter(|_| has_servers).map(|bases| base_change(bases, &old.surface)),
+            today,
+        );
+        let is_new = |cause: &String| is_local_gap(cause) && old.gaps.iter().all(|(_, known)| known != cause);
+        for (place, cause) in new.gaps.iter().filter(|(_, cause)| is_new(cause)) {
+            diff.add_unreadable(new.locate(Some(*place)), cause);
+        }
         Ok(diff)
+    }
+
+    /// What the new version lets nobody read may hide any break.
+    fn add_unreadable(&mut self, at: Line, cause: &str) {
+        self.notes.retain(|note| !note.to_lowercase().ends_with(&cause.to_lowercase()));
+        self.breaking = true;
+        self.changes.insert(
+            0,
+            Difference {
+                id: short_id(&[unreadable::RULE, cause], 6),
+                rule: unreadable::RULE,
+                breaking: true,
+                severity: Severity::Warning,
+                message: cause.to_owned(),
+                api: None,
+                field: None,
+                part: Part::Endpoint,
+                endpoints: BTreeSet::new(),
+                new: at,
+                old: None,
+            },
+        );
     }
 
     fn add(
@@ -161,17 +204,36 @@ impl Contracts {
                 );
             }
         }
+        for (_, at, cause) in unreadable::unreadable(&now, &before) {
+            diff.add_unreadable(at.into(), &cause);
+        }
+        diff.notes.extend(
+            (!before.serves() && !now.serves()).then(|| "no API was found in either version".to_owned()),
+        );
         Ok(diff)
     }
 }
 
 /// A new base path moves every endpoint at once. A new host only says where the API is deployed.
-fn moved_base(before: &Surface, now: &Surface) -> Option<(Change, BTreeSet<Name>)> {
+fn moved_base(before: &Surface, now: &Surface) -> Option<(String, String)> {
     let [old, new] =
         [before, now].map(|surface| Vec::from_iter(surface.servers.iter().map(|url| Url::parse(url).path())));
-    let (from, to) = old.first().zip(new.first()).filter(|_| !old.iter().any(|path| new.contains(path)))?;
+    let root = || "/".to_owned();
+    let bases = (old.first().cloned().unwrap_or_else(root), new.first().cloned().unwrap_or_else(root));
+    (bases.0 != bases.1 && !old.iter().any(|path| new.contains(path))).then_some(bases)
+}
+
+fn shared_endpoints(files: [&SpecFile; 2], bases: [&str; 2]) -> usize {
+    let [old, new] = [0, 1].map(|side| {
+        let endpoints = files[side].surface.endpoints.iter();
+        endpoints.map(|it| endpoint_key(&it.method, &mounted(bases[side], &it.path))).collect::<BTreeSet<_>>()
+    });
+    old.intersection(&new).count()
+}
+
+fn base_change((from, to): (String, String), before: &Surface) -> (Change, BTreeSet<Name>) {
     let change = Change {
-        kind: ChangeKind::EndpointMoved { to: to.clone() },
+        kind: ChangeKind::EndpointMoved { to },
         name: Name::default(),
         owner: format!("the base path {from}").into(),
         part: Part::Endpoint,
@@ -180,7 +242,7 @@ fn moved_base(before: &Surface, now: &Surface) -> Option<(Change, BTreeSet<Name>
         new_place: None,
         is_other_class: false,
     };
-    Some((change, before.endpoints.iter().map(|endpoint| endpoint.label().into()).collect()))
+    (change, before.endpoints.iter().map(|endpoint| endpoint.label().into()).collect())
 }
 
 impl fmt::Display for Diff {
@@ -192,7 +254,8 @@ impl fmt::Display for Diff {
                 let Line { path, line } = change.old.as_ref().unwrap_or(&change.new);
                 writeln!(f, "  {path}:{line}: {} [{}]", change.message, change.rule)?;
                 let endpoints = Vec::from_iter(change.endpoints.iter().map(Name::as_str));
-                if !matches!(endpoints[..], [only] if change.message.contains(only)) {
+                if !endpoints.is_empty() && !matches!(endpoints[..], [only] if change.message.contains(only))
+                {
                     writeln!(f, "      {}", words::short_list(&endpoints, MOST_ENDPOINTS_NAMED))?;
                 }
             }

@@ -229,7 +229,13 @@ impl Comparer<'_> {
                 ));
             }
             (Shape::List(a), Shape::List(b)) | (Shape::Map(a), Shape::Map(b)) => {
+                let first = found.changes.len();
                 self.stated_value(subject, &[*a], &[*b], lists + 1, found);
+                for change in found.changes[first..].iter_mut().filter(|change| change.name == subject.name) {
+                    if let ChangeKind::Altered { text, .. } = &mut change.kind {
+                        text.insert_str(0, "holds a value that ");
+                    }
+                }
             }
             _ => {
                 let is_text = outer.part.is_text();

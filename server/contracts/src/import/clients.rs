@@ -1,4 +1,4 @@
-//! Names the client behind a recorded request, without keeping a key, an address or a person's e-mail.
+//! Names the client behind a recorded request, without keeping a key, an address or a person's login.
 
 use super::tally::Client;
 use crate::url::looks_like_secret;

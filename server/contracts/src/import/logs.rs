@@ -33,7 +33,7 @@ const AGENT: &[&str] = &[
 #[rustfmt::skip]
 const IDENTITY: &[&str] = &[
     "consumer.username", "consumer_name", "consumer", "client_name", "clientName", "client_id", "clientId",
-    "api_key_name", "source_workload", "caller", "remote_user", "ClientUsername",
+    "api_key_name", "source_workload", "caller",
 ];
 #[rustfmt::skip]
 const TIME: &[&str] = &[
@@ -74,10 +74,9 @@ fn combined(text: &str) -> Option<Line> {
         Regex::new(&format!(r#"{request}(?: [^ ]+ {quoted} {quoted})?"#)).expect("the pattern is valid")
     });
     let found = LINE.captures(text)?;
-    let user = text[..found.get(0)?.start()].split_whitespace().skip(2).last();
     Some(Line {
         exchange: Exchange::new(&found[2], &found[3]),
-        client: client_of(user, found.get(6).map(|agent| agent.as_str())),
+        client: client_of(None, found.get(6).map(|agent| agent.as_str())),
         status: found[4].parse().ok(),
         day: day_of(&found[1]),
     })

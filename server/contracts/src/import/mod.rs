@@ -70,7 +70,7 @@ impl Sink<'_, '_> {
     }
 
     fn count(&mut self, client: Client, id: UseId, day: Option<Date>) {
-        let client = self.app.map_or(client, Client::named);
+        let client = self.app.map(|name| Client::named(name).about(&client.provider)).unwrap_or(client);
         match self.resolver.get(id) {
             Ok(uses) => {
                 self.summary.matched += 1;
@@ -164,6 +164,7 @@ impl Contracts {
                 let keep = |(key, manifest): &(String, _)| {
                     Ok(Learnt::new(
                         manifest,
+                        held.contains_key(key),
                         store(db, Stored::Imported, key, manifest, "api import", import.today)?,
                     ))
                 };

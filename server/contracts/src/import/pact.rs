@@ -15,6 +15,7 @@ pub(super) fn read(document: &Document, sink: &mut Sink<'_, '_>) -> Result<(), S
     let client = Client::named(
         name_of("consumer").or(sink.app).ok_or("the pact names no consumer. Name it with --app")?,
     );
+    let client = client.about(name_of("provider").unwrap_or_default());
     sink.summary.not_http += pact.items_of("messages").len() as u64;
     for interaction in pact.items_of("interactions") {
         if interaction.text_of("type").is_some_and(|kind| !kind.ends_with("HTTP")) {

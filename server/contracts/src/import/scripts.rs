@@ -8,6 +8,8 @@ use tree_sitter::Node;
 use super::exchange::KeyPath;
 
 const MAX_DEPTH: u32 = 200;
+const MAX_SCHEMA_DEPTH: u32 = 16;
+const MAX_READS: usize = 10_000;
 const BODY_SPELLINGS: &[&str] =
     &["pm.response.json()", "JSON.parse(responseBody)", "JSON.parse(pm.response.text())"];
 /// Methods whose result is the list again, or one of its elements.
@@ -19,8 +21,13 @@ const COMPARING: &[&str] = &["eql", "equal", "equals", "include", "includes", "c
 /// Paths may run on into a method's name, such as `length`: only the API knows where its fields end.
 pub(super) fn reads(script: &str) -> BTreeSet<KeyPath> {
     let document = Document::new(Some(Language::JavaScript), script);
-    let mut reader =
-        Reader { document: &document, variables: HashMap::new(), reads: BTreeSet::new(), depth: 0 };
+    let mut reader = Reader {
+        document: &document,
+        variables: HashMap::new(),
+        literals: HashMap::new(),
+        reads: BTreeSet::new(),
+        depth: 0,
+    };
     document.tree().map(|tree| reader.value(tree.root_node()));
     reader.reads
 }
@@ -29,6 +36,8 @@ struct Reader<'d> {
     document: &'d Document,
     /// Those that hold a part of the response.
     variables: HashMap<&'d str, KeyPath>,
+    /// Those that hold an object or a list as it is written, such as a schema.
+    literals: HashMap<&'d str, Node<'d>>,
     reads: BTreeSet<KeyPath>,
     depth: u32,
 }
@@ -38,11 +47,11 @@ fn children(node: Node<'_>) -> Vec<Node<'_>> {
 }
 
 impl<'d> Reader<'d> {
-    fn text(&self, node: Node<'_>) -> &'d str {
+    fn text(&self, node: Node<'d>) -> &'d str {
         self.document.node_text(node)
     }
 
-    fn literal(&self, node: Node<'_>) -> Option<&'d str> {
+    fn literal(&self, node: Node<'d>) -> Option<&'d str> {
         matches!(node.kind(), "string" | "template_string")
             .then(|| self.text(node).trim_matches(['"', '\'', '`']))
     }
@@ -57,19 +66,19 @@ impl<'d> Reader<'d> {
         path
     }
 
-    fn part(&mut self, node: Node<'_>, field: &str) -> Option<KeyPath> {
+    fn part(&mut self, node: Node<'d>, field: &str) -> Option<KeyPath> {
         self.value(node.child_by_field_name(field)?)
     }
 
     /// The part of the response that an expression stands for, noting each read on the way.
-    fn value(&mut self, node: Node<'_>) -> Option<KeyPath> {
+    fn value(&mut self, node: Node<'d>) -> Option<KeyPath> {
         self.depth += 1;
         let value = if self.depth > MAX_DEPTH { None } else { self.evaluate(node) };
         self.depth -= 1;
         value
     }
 
-    fn evaluate(&mut self, node: Node<'_>) -> Option<KeyPath> {
+    fn evaluate(&mut self, node: Node<'d>) -> Option<KeyPath> {
         let field = |name| node.child_by_field_name(name);
         match node.kind() {
             "identifier" => self.variables.get(self.text(node)).cloned(),
@@ -85,7 +94,10 @@ impl<'d> Reader<'d> {
             "call_expression" => self.call(node),
             "variable_declarator" | "assignment_expression" | "for_in_statement" => {
                 let value = self.part(node, "value").or_else(|| self.part(node, "right"));
-                self.bind(field("name").or(field("left"))?, value);
+                let target = field("name").or(field("left"))?;
+                self.bind(target, value);
+                let written = field("value").or(field("right")).and_then(|it| self.written(it));
+                self.literals.extend(written.map(|it| (self.text(target), it)));
                 self.part(node, "body")
             }
             "binary_expression" => {
@@ -106,7 +118,7 @@ impl<'d> Reader<'d> {
     }
 
     /// Whether a statement asserts that something is absent, which is no use of it.
-    fn denies(&self, statement: Node<'_>) -> bool {
+    fn denies(&self, statement: Node<'d>) -> bool {
         let text: String = self.text(statement).split_whitespace().collect();
         let is_absence = ["not.exist", "be.undefined", "eql(undefined)", "equal(undefined)"]
             .iter()
@@ -117,7 +129,7 @@ impl<'d> Reader<'d> {
         text.trim_start_matches("pm.").starts_with("expect(") && is_absence && !is_negated
     }
 
-    fn bind(&mut self, target: Node<'_>, value: Option<KeyPath>) {
+    fn bind(&mut self, target: Node<'d>, value: Option<KeyPath>) {
         let field = |name| target.child_by_field_name(name);
         match (target.kind(), value) {
             ("identifier", None) => _ = self.variables.remove(self.text(target)),
@@ -143,7 +155,7 @@ impl<'d> Reader<'d> {
         }
     }
 
-    fn call(&mut self, node: Node<'_>) -> Option<KeyPath> {
+    fn call(&mut self, node: Node<'d>) -> Option<KeyPath> {
         let squeezed = |node| self.text(node).split_whitespace().take(8).collect::<String>();
         if node.byte_range().len() < 60 && BODY_SPELLINGS.contains(&&*squeezed(node)) {
             return Some(KeyPath::new());
@@ -161,13 +173,23 @@ impl<'d> Reader<'d> {
                 .child_by_field_name("parameter")
                 .or_else(|| argument.child_by_field_name("parameters")?.named_child(0));
             first.into_iter().for_each(|parameter| self.bind(parameter, subject.clone()));
+            let names = function.child_by_field_name("object").and_then(|list| self.written(list));
+            self.literals.extend(first.map(|it| self.text(it)).zip(names));
             let value = self.value(argument);
             subject = subject.or(value);
         }
         let steps = |written: &'d str| written.split(['.', '[', ']']);
         match (method, receiver) {
-            ("hasOwnProperty", Some(holder)) => _ = self.read(holder, first_literal),
+            ("hasOwnProperty", Some(holder)) => self
+                .keys(*arguments.first()?)
+                .into_iter()
+                .for_each(|key| _ = self.read(holder.clone(), [key])),
             (_, Some(list)) if KEEPING.contains(&method) => return Some(list),
+            ("jsonSchema" | "validate" | "validateResult" | "validateMultiple", _) => {
+                let tested =
+                    subject.or((method == "jsonSchema").then(|| self.tested(function).unwrap_or_default()))?;
+                self.schema(tested, arguments.iter().find_map(|&it| self.written(it))?, 0);
+            }
             ("jsonBody", _) if !callee.contains(".not.") => {
                 _ = self.read(KeyPath::new(), steps(first_literal?))
             }
@@ -182,30 +204,74 @@ impl<'d> Reader<'d> {
         None
     }
 
-    /// `pm.expect(value).to.have.property("name")`, and its kin.
-    fn assertion(&mut self, function: Node<'_>, method: &str, arguments: &[Node<'_>]) {
-        let chain = Vec::from_iter(std::iter::successors(Some(function), |link| {
+    /// An object or a list as it is written, there or in a variable.
+    fn written(&self, node: Node<'d>) -> Option<Node<'d>> {
+        matches!(node.kind(), "object" | "array")
+            .then_some(node)
+            .or_else(|| self.literals.get(self.text(node)).copied())
+    }
+
+    /// One key, or each of a list that is given or is being gone through.
+    fn keys(&self, node: Node<'d>) -> Vec<&'d str> {
+        let listed = self.written(node).map_or(vec![node], children);
+        listed.into_iter().filter_map(|it| self.literal(it)).collect()
+    }
+
+    /// A JSON Schema that the value at `path` is validated against.
+    fn schema(&mut self, path: KeyPath, schema: Node<'d>, depth: u32) {
+        let entries = |this: &Self, object: Node<'d>| {
+            let entry = |pair: Node<'d>| {
+                let key = pair.child_by_field_name("key")?;
+                Some((this.literal(key).unwrap_or(this.text(key)), pair.child_by_field_name("value")?))
+            };
+            Vec::from_iter(this.written(object).into_iter().flat_map(children).filter_map(entry))
+        };
+        for (keyword, value) in entries(self, schema).into_iter().filter(|_| depth < MAX_SCHEMA_DEPTH) {
+            match keyword {
+                "required" => self.keys(value).into_iter().for_each(|key| _ = self.read(path.clone(), [key])),
+                "items" => self.schema(path.clone(), value, depth + 1),
+                "properties" => {
+                    for (key, inner) in entries(self, value) {
+                        let known = self.reads.len();
+                        let path = self.read(path.clone(), [key]);
+                        // A variable can hold a schema that holds itself.
+                        self.schema(
+                            path,
+                            inner,
+                            if known < MAX_READS { depth + 1 } else { MAX_SCHEMA_DEPTH },
+                        );
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn chain(function: Node<'d>) -> impl Iterator<Item = Node<'d>> {
+        std::iter::successors(Some(function), |link| {
             link.child_by_field_name("object").or(link.child_by_field_name("function"))
-        }));
+        })
+    }
+
+    /// What the `expect` at the start of a chain was given.
+    fn tested(&mut self, function: Node<'d>) -> Option<KeyPath> {
+        let is_expect = |link: &Node<'d>| {
+            link.child_by_field_name("function").is_some_and(|it| self.text(it).ends_with("expect"))
+        };
+        let call = Self::chain(function).filter(is_expect).last()?;
+        self.value(call.child_by_field_name("arguments")?.named_child(0)?)
+    }
+
+    /// `pm.expect(value).to.have.property("name")`, and its kin.
+    fn assertion(&mut self, function: Node<'d>, method: &str, arguments: &[Node<'d>]) {
         let has_word = |word| {
-            chain
-                .iter()
+            Self::chain(function)
                 .any(|link| link.child_by_field_name("property").is_some_and(|it| self.text(it) == word))
         };
         let (is_negated, is_nested) = (has_word("not"), has_word("nested"));
-        let is_expect = |link: &&Node<'_>| {
-            link.child_by_field_name("function").is_some_and(|it| self.text(it).ends_with("expect"))
-        };
-        let tested = chain
-            .iter()
-            .rfind(is_expect)
-            .and_then(|call| call.child_by_field_name("arguments")?.named_child(0));
-        let Some(holder) = tested.and_then(|value| self.value(value)).filter(|_| !is_negated) else { return };
+        let Some(holder) = self.tested(function).filter(|_| !is_negated) else { return };
         for &argument in arguments.iter().take(if method.starts_with("key") { usize::MAX } else { 1 }) {
-            let listed = if argument.kind() == "array" { children(argument) } else { vec![argument] };
-            for key in Vec::from_iter(
-                listed.iter().filter_map(|&it| self.literal(it)).filter(|_| NAMING.contains(&method)),
-            ) {
+            for key in self.keys(argument).into_iter().filter(|_| NAMING.contains(&method)) {
                 self.read(holder.clone(), key.split(|c| is_nested && ".[]".contains(c)));
             }
             for key in children(argument).iter().filter_map(|pair| pair.child_by_field_name("key")) {
@@ -237,6 +303,15 @@ mod tests {
             ("pm.expect(pm.response.json()).to.have.nested.property('a[0].b')", "a.b"),
             ("pm.expect(pm.response.json()).to.deep.include({ title: 'x' })", "title"),
             ("pm.response.to.have.jsonBody('data.id')", "data.id"),
+            (
+                "const s = {items: {properties: {a: {required: ['b']}}}}; pm.response.to.have.jsonSchema(s)",
+                "a.b",
+            ),
+            ("tests.ok = tv4.validate(JSON.parse(responseBody).data, {required: ['id']})", "data.id"),
+            (
+                "const d = pm.response.json(); ['id', 'name'].forEach(k => pm.expect(d).to.have.property(k))",
+                "name",
+            ),
             (
                 "let j; j = pm.response.json(); pm.environment.set('id', j.rows.find(r => r.ok)['id'])",
                 "rows.id",

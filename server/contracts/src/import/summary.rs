@@ -69,6 +69,8 @@ pub(super) struct Learnt {
     request_fields: usize,
     /// Only a possible consumer, since the client or its destination is a guess.
     unsure: bool,
+    /// It took the place of an earlier contract.
+    replaced: bool,
     pub(super) added: bool,
 }
 
@@ -107,7 +109,7 @@ impl FileSummary {
 }
 
 impl Learnt {
-    pub(super) fn new(manifest: &Manifest, retained: Retained) -> Self {
+    pub(super) fn new(manifest: &Manifest, was_known: bool, retained: Retained) -> Self {
         let fields = |is_response: bool| {
             let uses = manifest.calls.iter().flat_map(|call| &call.uses);
             let wanted = uses.filter(|(role, _)| (role.part_and_how().0 == Part::Response) == is_response);
@@ -121,6 +123,9 @@ impl Learnt {
             response_fields: fields(true),
             request_fields: fields(false),
             unsure: manifest.calls.iter().all(|call| call.unsure),
+            replaced: was_known
+                && retained.is_new
+                && manifest.calls.iter().all(|call| !call.source.is_traffic()),
             added: retained.is_new,
         }
     }
@@ -176,12 +181,15 @@ impl fmt::Display for Imported {
             );
         }
         writeln!(f, "{}", if self.added { "Remembered:" } else { "Already known:" })?;
-        for Learnt { id, app, api, endpoints, response_fields, request_fields, .. } in &self.consumers {
+        for Learnt { id, app, api, endpoints, response_fields, request_fields, replaced, .. } in
+            &self.consumers
+        {
+            let also = if *replaced { ", in place of its earlier contract" } else { "" };
             let (sent, read) =
                 (count(*request_fields, "request field"), count(*response_fields, "response field"));
             writeln!(
                 f,
-                "  {id}  {app} calls {} of {api}, and uses {sent} and {read}",
+                "  {id}  {app} calls {} of {api}, and uses {sent} and {read}{also}",
                 count(*endpoints, "endpoint")
             )?;
         }

@@ -23,15 +23,25 @@ pub(super) struct Client {
     name: String,
     /// A developer's `curl` must not block a change, so an unnamed client is only a possible consumer.
     is_named: bool,
+    /// A consumer has one pact for each provider, and none replaces another.
+    pub(super) provider: String,
 }
 
 impl Client {
     pub(super) fn named(name: &str) -> Self {
-        Self { name: Vec::from_iter(name.split_whitespace()).join(" "), is_named: true }
+        Self {
+            name: Vec::from_iter(name.split_whitespace()).join(" "),
+            is_named: true,
+            provider: String::new(),
+        }
+    }
+
+    pub(super) fn about(self, provider: &str) -> Self {
+        Self { provider: provider.to_owned(), ..self }
     }
 
     pub(super) fn unnamed(description: &str) -> Self {
-        Self { name: description.to_owned(), is_named: false }
+        Self { name: description.to_owned(), is_named: false, provider: String::new() }
     }
 }
 
@@ -82,10 +92,11 @@ impl Tally {
                 let label =
                     surfaces[app].iter().find_map(|it| it.endpoints_at(endpoint).next()).map(|it| it.label());
                 let key = format!(
-                    "{}|{}|{}",
+                    "{}|{}|{}|{}",
                     world.apps[app].folder,
                     squashed(source.noun()),
-                    squashed(&client.name)
+                    squashed(&client.name),
+                    squashed(&client.provider)
                 );
                 let (.., requests) = all
                     .entry(key)

@@ -13,12 +13,22 @@ const MAX_ENTRIES: usize = 20_000;
 /// Each entry repeats the keys above it.
 const MAX_KEY: usize = 1000;
 const MAX_VALUE: usize = 300;
+#[rustfmt::skip]
+const SPEC_WORDS: &[&str] = &[
+    "\"paths\"", "\"$ref\"", "\"properties\"", "\"type\"", "\"responses\"", "\"schema\"", "\"enum\"", "Of\"", "\"in\"",
+];
 const SECRET_WORDS: &[&str] = &["password", "passwd", "secret", "token", "key", "credentials"];
 
 pub(super) fn read(path: &RelPath, text: &str) -> Result<Content, Fault> {
     let mut entries = match path.extension() {
         "json" if is_manifest(path) => return manifest(text),
-        "json" => return Ok(parse_json(text).map_err(syntax_fault)?.map_or(Content::Nothing, Content::Spec)),
+        "json" if !SPEC_WORDS.iter().any(|word| text.contains(word)) => return Ok(Content::Nothing),
+        "json" => {
+            return Ok(parse_json(text)
+                .map_err(syntax_fault)?
+                .filter(is_spec)
+                .map_or(Content::Nothing, Content::Spec));
+        }
         "yml" | "yaml" => match parse_yaml(text) {
             Ok(mut documents) if documents.first().is_some_and(is_spec) => {
                 return Ok(Content::Spec(documents.swap_remove(0)));
@@ -74,6 +84,7 @@ fn is_spec(document: &Node) -> bool {
     let is_route = |entry: &Entry| entry.key.starts_with('/') && holds_pieces(&entry.node);
     let is_other_format = has_any(document, &["spring", "apiVersion", "quarkus", "server"]);
     ["openapi", "swagger"].iter().any(|key| document.text_of(key).is_some())
+        || crate::openapi::is_api(document)
         || has_any(document, &["components", "definitions"])
         || (!is_other_format
             && (is_piece(document)

@@ -36,7 +36,6 @@ const TEST_FOLDERS: &[&str] = &[
     "test", "tests", "__tests__", "__mocks__", "e2e", "cypress", "it", "androidTest", "integrationTest",
     "testFixtures", "testdata",
 ];
-const SPEC_FOLDERS: &[&str] = &["spec", "specs", "schemas", "components", "definitions", "paths"];
 const OUTPUT_FOLDERS: &[&str] = &["target", "dist", "build", "coverage", "htmlcov", "javadoc", "apidocs"];
 const VENDOR_FOLDERS: &[&str] = &["vendor", "vendors", "third_party", "third-party", "webjars"];
 #[rustfmt::skip]
@@ -72,15 +71,8 @@ impl FileKind {
         if name.ends_with(".min.js") || name.ends_with(".d.ts") || name.contains("-lock.") {
             return None;
         }
-        let lower = path.as_str().to_ascii_lowercase();
-        let may_be_spec = ["openapi", "swagger", "api-doc", "api.json", "spec.json"]
-            .iter()
-            .any(|word| lower.contains(word))
-            || lower.split('/').any(|folder| SPEC_FOLDERS.contains(&folder))
-            || is_manifest(path);
-        let is_config = matches!(extension, "properties" | "yml" | "yaml" | "env" | "conf")
-            || name.starts_with(".env")
-            || (extension == "json" && may_be_spec);
+        let is_config = matches!(extension, "properties" | "yml" | "yaml" | "json" | "env" | "conf")
+            || name.starts_with(".env");
         let other = || OTHER_LANGUAGES.iter().find(|(known, _)| *known == extension);
         Language::of(path)
             .map(Self::Source)
@@ -91,6 +83,21 @@ impl FileKind {
 
     pub(crate) fn is_code(self) -> bool {
         !matches!(self, Self::Build | Self::Config)
+    }
+}
+
+/// Any JSON file may be a document or a part of one, but a large one that is not named like it is data.
+pub(crate) fn size_limit_of(path: &RelPath) -> usize {
+    const MAX_UNNAMED_JSON: usize = 1 << 20;
+    let is_named = || {
+        ["api", "swagger", "spec", "schema", ".precedent."]
+            .iter()
+            .any(|word| path.as_str().to_ascii_lowercase().contains(word))
+    };
+    if path.extension() == "json" && !is_named() {
+        MAX_UNNAMED_JSON
+    } else {
+        precedent_project::size_limit(path.extension())
     }
 }
 

@@ -15,6 +15,7 @@ use crate::{
     analysis::{Places, Spot},
     commands::Line,
     surface::{PlaceId, Surface},
+    url::{endpoint_key, mounted},
 };
 
 const MAX_FILES: usize = 10_000;
@@ -22,7 +23,7 @@ const MAX_FILES: usize = 10_000;
 pub(crate) struct SpecFile {
     pub(crate) surface: Surface,
     places: Places,
-    gaps: Vec<Gap>,
+    pub(crate) gaps: Vec<Gap>,
     source: Source,
     /// The main file comes first.
     lines: IndexMap<RelPath, LineIndex>,
@@ -142,6 +143,14 @@ impl SpecFile {
         loader.add_document(&main, None);
         let gaps = loader.gaps;
         Ok(Self { surface, places, gaps, source, lines })
+    }
+
+    /// Puts a base path before every endpoint's own.
+    pub(crate) fn mount(&mut self, base: &str) {
+        for endpoint in &mut self.surface.endpoints {
+            endpoint.path = mounted(base, &endpoint.path).into();
+            endpoint.key = endpoint_key(&endpoint.method, &endpoint.path);
+        }
     }
 
     pub(crate) fn locate(&self, place: Option<PlaceId>) -> Line {

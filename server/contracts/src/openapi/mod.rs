@@ -10,7 +10,11 @@ use precedent_base::RelPath;
 use precedent_formats::Node;
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::{files::SpecFile, keywords::canonical, references::referenced_files};
+pub(crate) use self::{
+    files::SpecFile,
+    keywords::canonical,
+    references::{is_local_gap, referenced_files},
+};
 use self::{
     references::{At, Documents},
     schemas::SchemaKey,
@@ -51,9 +55,9 @@ impl<'a, 's> Loader<'a, 's> {
     }
 
     fn gap(&mut self, at: At<'_>, cause: String) {
-        let gap = (self.place(at), cause);
-        if !self.gaps.contains(&gap) {
-            self.gaps.push(gap);
+        if self.gaps.iter().all(|(_, known)| *known != cause) {
+            let place = self.place(at);
+            self.gaps.push((place, cause));
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{Loader, keywords, references::At};
 use crate::{
     summary::Name,
     surface::{Endpoint, Field, Level, Media, Object, Part, Reply, Shape, ShapeId, Terms},
-    url::{Url, endpoint_key, route_path, segments},
+    url::{Url, endpoint_key, mounted, route_path, segments},
 };
 
 const METHODS: &[&str] = &["get", "put", "post", "delete", "patch", "head", "options", "trace"];
@@ -76,11 +76,7 @@ impl<'a> Loader<'a, '_> {
     }
 
     fn add_operation(&mut self, method: Name, base: &str, operation: &Operation<'a>) {
-        let parts = [base, operation.path]
-            .into_iter()
-            .flat_map(|path| path.split('/'))
-            .filter(|part| !part.is_empty());
-        let path = format!("/{}", Vec::from_iter(parts).join("/"));
+        let path = mounted(base, operation.path);
         let (own, key) = (endpoint_key(&method, operation.path), endpoint_key(&method, &path));
         let is_same = |held: &Endpoint| {
             !held.is_from_spec && held.method == method && held.key.ends_with(&own[method.len() + 1..])

@@ -8,6 +8,12 @@ use super::Loader;
 use crate::summary::Name;
 
 const MAX_HOPS: usize = 64;
+const REMOTE: &str = "remote references are not fetched";
+
+/// Whether a gap is a fault of the document, which a remote reference is not.
+pub(crate) fn is_local_gap(cause: &str) -> bool {
+    !cause.ends_with(REMOTE)
+}
 
 /// A value in a document.
 #[derive(Clone, Copy)]
@@ -77,11 +83,7 @@ impl<'a> Documents<'a> {
 
     fn find(&self, from: &RelPath, reference: &str) -> Target<'a> {
         let (file, pointer) = reference.split_once('#').unwrap_or((reference, ""));
-        let path = if file.is_empty() {
-            from.clone()
-        } else {
-            file_at(from, file).ok_or("remote references are not fetched")?
-        };
+        let path = if file.is_empty() { from.clone() } else { file_at(from, file).ok_or(REMOTE)? };
         let top = self.top(&path).ok_or("that file is missing or cannot be read")?;
         let pointer = percent_decoded(pointer);
         let keys = Vec::from_iter(

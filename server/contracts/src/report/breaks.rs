@@ -96,7 +96,13 @@ pub(crate) fn add_impact(
     let sure = &evidence[..evidence.partition_point(|entry| entry.confidence != Confidence::Possible)];
     let consumers = Evidence::apps(if sure.is_empty() { &evidence } else { sure });
     let (who, thing, name) = (words::short_list(&consumers, 3), thing(change), &api.name);
-    let fact = format!("{name} {}", predicate(change, &format!(" {thing}")));
+    // Where no consumer's line shows which field is meant, its owner does.
+    let is_vague =
+        evidence.is_empty() && !change.name.is_empty() && matches!(change.kind, ChangeKind::Altered { .. });
+    let fact = format!(
+        "{name} {}",
+        predicate(change, &format!(" {}", if is_vague { change.subject() } else { thing.to_owned() }))
+    );
     let (severity, status, message, help) = match impact.verdict {
         Verdict::Breaks => {
             let (plain, singular) = match change.kind {

@@ -6,6 +6,7 @@ mod coverage;
 mod misreads;
 mod notes;
 mod reporter;
+pub(crate) mod unreadable;
 mod vanished;
 
 use std::collections::BTreeMap;

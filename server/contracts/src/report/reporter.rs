@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use precedent_base::{Finding, Severity, words};
+use precedent_base::{Finding, RelPath, Severity, words};
 
 use super::{
     Note, Report,
@@ -10,7 +10,7 @@ use super::{
     breaks::{add_impact, finding_id},
     coverage::coverage,
     misreads::misreads,
-    notes,
+    notes, unreadable,
     vanished::add_vanished,
 };
 use crate::{
@@ -38,6 +38,8 @@ pub(crate) struct Reporter {
     /// What the last scan had to say, and when `api sync` last reached its server.
     pub(crate) troubles: Vec<String>,
     pub(crate) pulled: Option<String>,
+    /// The applications that HEAD has and git's index no longer does.
+    pub(crate) removed: BTreeSet<RelPath>,
 }
 
 impl Reporter {
@@ -75,7 +77,7 @@ impl Reporter {
         report
             .notes
             .extend(self.troubles.iter().map(|message| Note { location: None, message: message.clone() }));
-        add_vanished(&mut report, world, committed, seen.base_dependencies, links, &mut waivers);
+        add_vanished(&mut report, seen, committed, &self.removed, &mut waivers);
         report.coverage = coverage(world, links, &report.consumers, self.pulled.clone());
         for OfProvider { found, waivers_used, .. } in &self.providers {
             let with_coverage = |finding: &Finding| {
@@ -94,6 +96,7 @@ impl Reporter {
         if !waivers.used.is_empty() {
             report.coverage += &format!(" {} applied.", words::count(waivers.used.len(), "waiver"));
         }
+        report.findings.extend(unreadable::findings(world, &committed[1]));
         report.findings.extend(self.misreads.iter().flatten().cloned());
         report.findings.sort_by(|a, b| a.location.cmp(&b.location));
         self.report = report;

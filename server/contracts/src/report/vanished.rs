@@ -1,6 +1,6 @@
 //! An API that the base has and the workspace does not, although other applications called it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use precedent_base::{Finding, Location, RelPath, Severity, words};
 use serde_json::json;
@@ -8,19 +8,19 @@ use serde_json::json;
 use super::{Note, Report, Status};
 use crate::{
     dependency::{Dependency, Evidence},
-    links::Links,
+    impact::Comparison,
     waivers::{Waivable, Waivers},
     world::World,
 };
 
-pub(crate) fn add_vanished(
+pub(super) fn add_vanished(
     report: &mut Report,
-    now: &World,
+    seen: &Comparison<'_>,
     [head, base]: &[World; 2],
-    used: &BTreeMap<RelPath, Vec<Dependency>>,
-    links: &Links,
+    removed: &BTreeSet<RelPath>,
     waivers: &mut Waivers<'_>,
 ) {
+    let Comparison { world: now, links, base_dependencies: used, .. } = *seen;
     for (api, analysis) in
         base.apps.iter().zip(&base.analyses).filter(|(api, _)| now.counterpart(api, base).is_none())
     {
@@ -46,8 +46,8 @@ pub(crate) fn add_vanished(
         calls.retain(|call| !call.sightings.is_empty());
         let mut seen = BTreeSet::new();
         calls.retain(|call| seen.insert(call.key()));
-        // A sparse checkout lacks folders too, so only a committed deletion is a break.
-        if head.app_at(&api.folder).is_some() && !calls.is_empty() {
+        // A sparse checkout lacks folders too, so only a deletion that git was told of is a break.
+        if head.app_at(&api.folder).is_some() && !removed.contains(&api.folder) && !calls.is_empty() {
             let callers = words::short_list(&Evidence::apps(&Evidence::of(&calls)), 3);
             let message = format!(
                 "{} is in git but not on disk, so the calls from {callers} are not checked",

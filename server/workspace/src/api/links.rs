@@ -43,7 +43,7 @@ impl LinkPlan {
 
     pub(crate) fn read(&self, root: &Root, home: &Home) -> (Vec<Linked>, Vec<Note>) {
         let missing = self.folders.iter().filter(|folder| !folder.is_dir()).map(|folder| {
-            format!("the linked folder {0} is missing, so what was learnt from it still counts. `precedent api unlink {0}` ends that", folder.display())
+            format!("the linked folder {0} is missing, so only what is remembered of it counts. `precedent api unlink {0}` ends that", folder.display())
         });
         let (mut notes, mut checkouts) =
             (Vec::from_iter(missing.map(Note::general)), self.checkouts(root.path()));

@@ -86,6 +86,9 @@ impl fmt::Display for Exported {
             let verb = if *changed { "Wrote" } else { "Unchanged:" };
             writeln!(f, "{verb} {} ({app}, {})", path.display(), count(*calls, "call"))?;
         }
-        writeln!(f, "Commit it anywhere in the provider's repository, and Precedent finds it there.")
+        writeln!(
+            f,
+            "Commit it in the provider's repository, outside any hidden folder, and Precedent finds it there."
+        )
     }
 }

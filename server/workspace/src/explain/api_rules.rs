@@ -150,6 +150,12 @@ pub(super) const API_RULES: &[ApiRule] = &[
         ],
     },
     ApiRule {
+        name: "api/unreadable-contract",
+        title: "A document or a manifest cannot be read",
+        why: "What lies behind a syntax error or a broken reference cannot be compared, so it may hide any break.",
+        steps: &["Mend the file or the reference, and check again."],
+    },
+    ApiRule {
         name: "api/added-field",
         title: "A field or an optional parameter is added",
         why: "It takes nothing from a consumer, unless that one rejects fields it does not know.",
