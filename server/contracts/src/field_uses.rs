@@ -1,9 +1,9 @@
 //! Who reads which field, and who once did, as plain values for other features.
 
 use precedent_base::{Date, Location, RelPath};
-use precedent_memory::{Fact, Filter, Memory, browse};
+use precedent_memory::Memory;
 
-use crate::{Contracts, dependency::Dependency};
+use crate::{Contracts, dependency::Dependency, remembered::load_ended};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FieldUse {
@@ -23,12 +23,10 @@ pub struct FieldUse {
 impl Contracts {
     /// As the saved files have them. Call it after a scan.
     pub fn field_uses(&self, memory: &Memory) -> precedent_memory::Result<Vec<FieldUse>> {
-        let filter =
-            Filter { kinds: vec![crate::remembered::KIND.to_owned()], past: true, ..Filter::default() };
-        let facts = memory.read(|db| browse::list(db, &filter, usize::MAX, 0))?.facts;
-        let field_use = |fact: &Fact| {
-            let dependency: Dependency =
-                fact.data_as().filter(|it: &Dependency| !fact.superseded && !it.part.is_input())?;
+        let ended = load_ended(memory)?;
+        let current = self.remembered.all.values().map(|dependency| (dependency, None));
+        let all = current.chain(ended.iter().map(|(dependency, day)| (dependency, *day)));
+        let field_use = |(dependency, ended): (&Dependency, Option<Date>)| {
             let app = |folder| self.now.app_at(folder).map(|app| self.now.apps[app].name.clone());
             let name_now = dependency.consumer_folder.as_ref().and_then(app);
             Some(FieldUse {
@@ -38,9 +36,9 @@ impl Contracts {
                 api: app(&dependency.provider)?,
                 field: dependency.path.last()?.to_string(),
                 location: dependency.locations().next().cloned(),
-                ended: fact.valid_to,
+                ended,
             })
         };
-        Ok(facts.iter().filter_map(field_use).collect())
+        Ok(all.filter(|(it, _)| !it.part.is_input()).filter_map(field_use).collect())
     }
 }

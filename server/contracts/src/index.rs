@@ -21,6 +21,9 @@ use crate::{
     summary::Summary,
 };
 
+/// Files are taken this many at a time, which bounds the memory that their bytes hold.
+const BATCH: usize = 512;
+
 pub(crate) type Progress<'p> = &'p (dyn Fn(usize, usize) + Sync);
 
 pub(crate) struct Index {
@@ -68,12 +71,13 @@ impl Index {
             .map(|(path, blob)| summary_key(path, blob))
             .filter(|key| !self.summaries.contains_key(key))
             .collect();
-        let stored = self.cache.get_all(Shelf::Summaries, &keys);
-        let decoded = keys
-            .into_par_iter()
-            .zip(stored)
-            .filter_map(|(key, bytes)| Some((key, Arc::new(postcard::from_bytes(&bytes?).ok()?))));
-        self.summaries.extend(decoded.collect::<Vec<_>>());
+        for batch in keys.chunks(BATCH) {
+            let stored = batch.par_iter().zip(self.cache.get_all(Shelf::Summaries, batch));
+            let decoded = stored.filter_map(|(key, bytes)| {
+                Some((key.clone(), Arc::new(postcard::from_bytes(&bytes?).ok()?)))
+            });
+            self.summaries.extend(decoded.collect::<Vec<_>>());
+        }
     }
 
     fn keep(&mut self, made: Vec<(String, Arc<Summarized>)>) {
@@ -161,7 +165,7 @@ impl Index {
             .filter(|(path, blob)| is_opened(path) && self.state(path, Some(blob)).is_none())
             .collect();
         let mut unreadable = FxHashMap::default();
-        for batch in unseen.chunks(512) {
+        for batch in unseen.chunks(BATCH) {
             let contents = repository.read(&batch.iter().map(|(_, blob)| blob).collect::<Vec<_>>())?;
             let made = batch.par_iter().zip(&contents).map(|((path, blob), bytes)| {
                 (bytes.is_ok(), (summary_key(path, blob), summarize_bytes(path, bytes)))

@@ -55,6 +55,7 @@ pub use self::{
     engine::{Contracts, STACK_BYTES, Scan},
     field_uses::FieldUse,
     import::{Import, Imported},
+    lower::is_third_party,
     manifest::Manifest,
     neighbours::Linked,
     report::{Note, Report, Status},

@@ -16,7 +16,7 @@ use crate::{
     world::World,
 };
 
-pub(crate) const KIND: &str = "dependency";
+const KIND: &str = "dependency";
 
 #[derive(Default)]
 pub(crate) struct Remembered {
@@ -27,8 +27,35 @@ pub(crate) struct Remembered {
 }
 
 pub(crate) fn load(memory: &Memory) -> precedent_memory::Result<BTreeMap<String, Dependency>> {
-    let facts = memory.read(|db| db.current_facts(KIND, ""))?;
-    Ok(facts.into_iter().filter_map(|fact| Some((fact.key.clone(), fact.data_as()?))).collect())
+    let all = memory.read(|db| read(db, "valid_to IS NULL"))?;
+    Ok(all.into_iter().map(|(key, dependency, _)| (key, dependency)).collect())
+}
+
+/// Those whose use went away, each with the day on which a scan saw that.
+pub(crate) fn load_ended(memory: &Memory) -> precedent_memory::Result<Vec<(Dependency, Option<Date>)>> {
+    let all = memory.read(|db| read(db, "valid_to IS NOT NULL AND NOT superseded"))?;
+    Ok(all.into_iter().map(|(_, dependency, ended)| (dependency, ended)).collect())
+}
+
+/// A large system has tens of thousands, so their JSON goes straight to its type.
+fn read(
+    db: &Connection,
+    condition: &str,
+) -> precedent_memory::rusqlite::Result<Vec<(String, Dependency, Option<Date>)>> {
+    let mut select = db.prepare_cached(&format!(
+        "SELECT key, data, valid_to FROM facts WHERE kind = '{KIND}' AND {condition}"
+    ))?;
+    let (mut rows, mut all) = (select.query([])?, Vec::new());
+    while let Some(row) = rows.next()? {
+        if let Ok(dependency) = serde_json::from_str(row.get_ref(1)?.as_str()?) {
+            all.push((
+                row.get(0)?,
+                dependency,
+                row.get_ref(2)?.as_str_or_null()?.and_then(|day| day.parse().ok()),
+            ));
+        }
+    }
+    Ok(all)
 }
 
 /// Writes a dependency, as a new value of its fact or as a correction of the current one.

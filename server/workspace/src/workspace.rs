@@ -70,6 +70,11 @@ impl Workspace {
         workspace
     }
 
+    /// For a process that is about to end. Freeing a large index piece by piece would only keep it waiting.
+    pub fn leave(mut self) {
+        std::mem::forget(std::mem::take(&mut self.features.api));
+    }
+
     pub fn is_lone(&self) -> bool {
         self.options.lone
     }

@@ -86,6 +86,7 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
         .findings
         .iter()
         .any(|finding| !finding.is_advisory && arguments.fail_on.is_met_by(finding.severity));
+    workspace.leave();
     Ok(ExitCode::from(u8::from(fails)))
 }
 

@@ -57,10 +57,9 @@ pub(crate) enum FileKind {
 impl FileKind {
     pub(crate) fn of(path: &RelPath) -> Option<Self> {
         let kind = Self::by_name(path)?;
-        let is_script = matches!(kind, Self::Source(Language::JavaScript));
-        let is_library = is_script && LIBRARY_SCRIPTS.contains(&path.stem().split(['.', '-']).next()?);
-        (is_manifest(path) || (!is_library && !is_test_name(path) && !is_in_foreign_folder(path)))
-            .then_some(kind)
+        (is_manifest(path)
+            || (!is_library_script(path) && !is_test_name(path) && !is_in_foreign_folder(path)))
+        .then_some(kind)
     }
 
     fn by_name(path: &RelPath) -> Option<Self> {
@@ -99,6 +98,17 @@ pub(crate) fn size_limit_of(path: &RelPath) -> usize {
     } else {
         precedent_project::size_limit(path.extension())
     }
+}
+
+fn is_library_script(path: &RelPath) -> bool {
+    let first_word = path.stem().split(['.', '-']).next().unwrap_or_default();
+    Language::of(path) == Some(Language::JavaScript) && LIBRARY_SCRIPTS.contains(&first_word)
+}
+
+/// Whether a file is somebody else's code that was copied in.
+pub fn is_third_party(path: &RelPath, text: &str) -> bool {
+    let is_vendored = path.as_str().split('/').any(|folder| VENDOR_FOLDERS.contains(&folder));
+    is_vendored || is_library_script(path) || Language::of(path).is_some_and(|it| is_bundled(it, text))
 }
 
 fn is_test_name(path: &RelPath) -> bool {

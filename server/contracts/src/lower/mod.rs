@@ -19,6 +19,7 @@ pub(crate) use self::{
     markup::{CONTEXT, INCLUDE, ROW_PROPERTIES, WITH},
 };
 use crate::summary::{Content, Damage, Dialect, Function, Summary};
+pub use file_kind::is_third_party;
 
 pub(crate) fn summarize(path: &RelPath, document: &Document) -> Summary {
     let text = document.text();

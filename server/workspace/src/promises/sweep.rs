@@ -8,6 +8,7 @@ use std::{
 };
 
 use precedent_base::{Date, Location, RelPath, short_id};
+use precedent_contracts::is_third_party;
 use precedent_memory::Memory;
 use precedent_project::{Listing, Repository, Root, Stamp, read_text};
 use precedent_promises::{Claim, Ledger, Occasion, Reading, Source, UserSettings, Uses, markers};
@@ -139,7 +140,7 @@ impl Sweep {
                 Some((known, claims)) if known == stamp => claims.clone(),
                 _ if uses_cache && without.contains(&*digest(path, stamp)) => Some(Vec::new()),
                 _ => read_text(&root.absolute(path)).ok().map(|file| {
-                    match markers::may_be_in(path, &file.text) {
+                    match markers::may_be_in(path, &file.text) && !is_third_party(path, &file.text) {
                         true => ledger.markers(path, &Document::new(Language::of(path), &file.text), today),
                         false => Vec::new(),
                     }
