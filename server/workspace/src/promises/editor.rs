@@ -74,6 +74,7 @@ impl Promises {
         if !self.spots.contains_key(path) {
             let is_readable = markers::reads(path) || document.language().is_some();
             let has_markers = is_readable
+                && !precedent_contracts::is_third_party(path, document.text())
                 && markers::may_be_in(path, document.text())
                 && settings(context, path).todos != Some(false);
             let spots =
