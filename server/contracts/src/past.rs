@@ -174,6 +174,17 @@ impl Past {
             let age = |row: &Revision| age_of(row, checkout);
             rows.retain(|row| age(row).is_some());
             let mut added = Vec::new();
+            // A linked API's commits are not followed, so what they served is remembered as saves, once.
+            let linked = worlds.neighbours.iter().filter(|it| it.app.folder == *folder && rows.is_empty());
+            let as_save = |served: &Arc<Served>| {
+                let digest = served.digest.clone();
+                (
+                    Revision { kind: RevisionKind::Save, commit: String::new(), digest, seen: today },
+                    served.clone(),
+                )
+            };
+            let points =
+                Vec::from_iter(linked.flat_map(|it| it.committed.iter().rev().map(as_save)).chain(points));
             for (mut revision, served) in points {
                 rows.sort_by_cached_key(|row| std::cmp::Reverse(age(row)));
                 let before = rows.iter().rfind(|row| age(row) >= age(&revision));

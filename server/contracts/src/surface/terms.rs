@@ -36,6 +36,7 @@ pub(crate) struct Media {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Retirement {
     pub(crate) is_deprecated: bool,
     /// As it is written, which may be no date.
