@@ -149,6 +149,8 @@ impl Contracts {
         let held_now = || held.iter().flatten().map(|(_, dependency)| dependency);
         self.analyser.known_consumers = held_now().filter_map(|it| it.consumer_folder.clone()).collect();
         in_pool(|| self.read_files(listing, base, progress))?;
+        // All of this is made anew below, and in a large workspace two of each would be felt.
+        (self.links, self.base_dependencies, self.remembered, self.now) = Default::default();
 
         let [head, base] = &self.committed;
         let (checkouts, neighbours) = (&self.checkouts, &*self.surroundings.neighbours);
@@ -182,7 +184,7 @@ impl Contracts {
                 .iter()
                 .map(|it| &it.manifest));
         let at_base = (!is_base_saved).then(|| Links::new(base, &Past::default(), &self.surroundings, today));
-        self.base_dependencies.clear();
+
         for dependency in at_base.as_ref().unwrap_or(&links).dependencies() {
             self.base_dependencies.entry(dependency.provider.clone()).or_default().push(dependency.clone());
         }
