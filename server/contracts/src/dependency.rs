@@ -52,15 +52,11 @@ pub struct Attested {
     pub source: String,
     /// At least so many were recorded.
     pub requests: Option<u64>,
-    pub age_days: i32,
+    pub age_days: i64,
 }
 
-pub(crate) fn days_between(earlier: Date, later: Date) -> i32 {
-    later.since(earlier).map_or(0, |span| span.get_days().max(0))
-}
-
-pub(crate) fn ago(days: i32) -> String {
-    if days == 0 { "today".to_owned() } else { format!("{} ago", words::count(days as usize, "day")) }
+pub(crate) fn ago(days: i64) -> String {
+    if days <= 0 { "today".to_owned() } else { format!("{} ago", words::count(days as usize, "day")) }
 }
 
 impl Dependency {

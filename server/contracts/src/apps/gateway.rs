@@ -28,7 +28,7 @@ impl GatewayRule {
 
     /// Whether a path can come out with this segment that went in without it.
     pub(crate) fn may_add(&self, segment: &str) -> bool {
-        self.target.segments.iter().flatten().any(|own| own == &segment)
+        self.target.segments.iter().flatten().any(|own| own == segment)
             || self.rewrite.as_ref().is_some_and(|it| it.1.contains(segment))
     }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use precedent_base::{Date, short_id, words};
+use precedent_base::{Date, dates::days_between, short_id, words};
 use precedent_memory::{Facts, Memory, NewFact};
 use serde::{Deserialize, Serialize};
 
@@ -79,9 +79,7 @@ impl SyncState {
 
     /// "on 2026-03-02 (3 days ago)".
     pub(crate) fn age(&self, today: Date) -> Option<String> {
-        self.pulled.map(|day| {
-            format!("on {day} ({})", crate::dependency::ago(crate::dependency::days_between(day, today)))
-        })
+        self.pulled.map(|day| format!("on {day} ({})", crate::dependency::ago(days_between(day, today))))
     }
 }
 

@@ -1,12 +1,12 @@
 //! Joins manifests with the endpoints that their calls reach.
 
-use precedent_base::{Date, Location, RelPath};
+use precedent_base::{Date, Location, RelPath, dates};
 use precedent_formats::Node;
 use rustc_hash::FxHashMap;
 
 use super::{Call, Manifest, Role, Source, keys_of};
 use crate::{
-    dependency::{Attested, Dependency, Sighting, days_between},
+    dependency::{Attested, Dependency, Sighting},
     links::{ConsumerLinks, Versions},
     matching::{Directory, Doubt, Target, find_app},
     summary::Name,
@@ -64,7 +64,7 @@ impl Stated {
             let attested = Attested {
                 source: self.source_of(call),
                 requests: Some(call.requests.values().sum()).filter(|&total| total > 0),
-                age_days: days_between(seen, today),
+                age_days: dates::days_between(seen, today).max(0),
             };
             let endpoint = endpoint_key(method, path);
             let targets = match api
