@@ -11,6 +11,7 @@ mod editor;
 mod folder;
 mod frames;
 mod handlers;
+mod heap;
 mod inbox;
 mod promises;
 mod publish;
