@@ -47,6 +47,8 @@ struct Scanner {
     is_escaped: bool,
     /// The start of the last string.
     string: Vec<u8>,
+    /// The last byte outside a string that was not white space. An opening quote counts.
+    last_mark: u8,
 }
 
 impl Scanner {
@@ -59,6 +61,9 @@ impl Scanner {
                 self.string.push(byte);
             }
             return None;
+        }
+        if !byte.is_ascii_whitespace() {
+            self.last_mark = byte;
         }
         match byte {
             b'"' => {
@@ -103,8 +108,19 @@ pub(super) fn each_object(
             Err(cause) => return visit(line, broken_off(&cause)),
         };
         for &byte in chunk {
-            // Where each document has a line, the next one ends a document that was left open.
-            if is_line_start && byte == b'{' && scanner.depth > 0 && document_line + 1 == line {
+            // Where each document has a line, the next one ends a document that was left open,
+            // unless that one can go on with an object here.
+            let awaits_object = match scanner.last_mark {
+                b'[' | b':' => true,
+                b',' => is_in_list && record_line.is_none(),
+                _ => false,
+            };
+            if is_line_start
+                && byte == b'{'
+                && scanner.depth > 0
+                && document_line + 1 == line
+                && !awaits_object
+            {
                 visit(document_line, cut_off());
                 (scanner, record_line, is_in_list) = (Scanner::default(), None, false);
             }
@@ -157,6 +173,12 @@ mod tests {
     fn brackets_in_strings_and_other_lists_are_passed_over() {
         let found = objects("{\"other\": [{}], \"list\": [\n{\"a\": \"}\\\"]\"},\n{\"list\": [{}]}]}");
         assert_eq!(found, [(2, Ok("{\"a\": \"}\\\"]\"}".into())), (3, Ok("{\"list\": [{}]}".into()))]);
+    }
+
+    #[test]
+    fn an_object_may_begin_the_second_line_of_a_document() {
+        assert_eq!(objects("{\"list\": [{},\r\n{}]}"), [(1, Ok("{}".into())), (2, Ok("{}".into()))]);
+        assert_eq!(objects("{\"other\":\n{}, \"list\": [{}]}"), [(2, Ok("{}".into()))]);
     }
 
     #[test]
