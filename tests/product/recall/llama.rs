@@ -22,7 +22,7 @@ impl Llama {
             .arg("--model")
             .arg(tools.join("smollm2.gguf"))
             .args(["--alias", "smol", "--host", "127.0.0.1", "--port", "0", "--ctx-size", context_tokens])
-            .args(["--threads", "1", "--parallel", "1", "--seed", "1", "--jinja", "--offline", "--no-webui"])
+            .args(["--threads", "2", "--parallel", "1", "--seed", "1", "--jinja", "--offline", "--no-webui"])
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
