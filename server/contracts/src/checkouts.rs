@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use precedent_base::{Date, RelPath};
-use precedent_project::{GitError, Listing, Repository};
+use precedent_project::{GitError, Listing, Repository, Standing};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -24,6 +24,7 @@ pub(crate) struct Checkout {
     pub(crate) repository: Repository,
     pub(crate) head: String,
     pub(crate) base: String,
+    pub(crate) standing: Standing,
     head_files: Arc<Snapshot>,
     base_files: Arc<Snapshot>,
     /// Each ancestor of HEAD, with how many come before it and its date.
@@ -35,6 +36,11 @@ pub(crate) struct Checkout {
 impl Checkout {
     pub(crate) fn commit(&self, point: Point) -> &str {
         if point == Point::Head { &self.head } else { &self.base }
+    }
+
+    /// Whether a commit is HEAD or one of its ancestors.
+    pub(crate) fn includes(&self, commit: &str) -> bool {
+        commit == self.head || commit == self.base || self.age_and_date(commit).is_some()
     }
 
     /// `None` unless the commit is HEAD or one of its ancestors.
@@ -82,12 +88,12 @@ impl Checkouts {
                 };
                 let is_root = repository.folder.is_root();
                 self.lacks_base |= is_root && base.is_none() && repository.is_shallow()?;
-                let base = base.unwrap_or_else(|| head.clone());
+                let (base, standing) = base.unwrap_or_else(|| (head.clone(), Standing::Current));
                 let is_same = |held: &Checkout| {
                     (&held.repository.folder, &held.head, &held.base) == (&repository.folder, &head, &base)
                 };
                 if let Some(unchanged) = earlier.iter().position(is_same) {
-                    return Ok(Some(earlier.swap_remove(unchanged)));
+                    return Ok(Some(Checkout { standing, ..earlier.swap_remove(unchanged) }));
                 }
                 let ancestry = index
                     .cache
@@ -103,6 +109,7 @@ impl Checkouts {
                     repository: repository.clone(),
                     head,
                     base,
+                    standing,
                     head_files,
                     base_files,
                     is_ancestry_kept: ancestry.is_some(),

@@ -4,6 +4,7 @@ use precedent_base::{Date, Location, RelPath, words};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    lineage::Lineage,
     summary::{Name, Scalar},
     surface::Part,
     usage::{Confidence, How},
@@ -27,10 +28,15 @@ pub(crate) struct Dependency {
     pub(crate) written_for: String,
     /// A digest of those lines.
     pub(crate) lines: String,
+    /// Both, as they were before the type last changed. Git can bring those lines back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) earlier_writing: Option<Box<[String; 2]>>,
     /// How often its files read this name from something that was not followed. A rise means a lost trail.
     pub(crate) lost_reads: usize,
     /// Whether git held the consumer. If it did and does no longer, the consumer was deleted, not mislaid.
     pub(crate) was_committed: bool,
+    #[serde(default)]
+    pub(crate) lineage: Lineage,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -79,8 +85,10 @@ impl Dependency {
             seen,
             written_for: String::new(),
             lines: String::new(),
+            earlier_writing: None,
             lost_reads: 0,
             was_committed: false,
+            lineage: Lineage::default(),
         }
     }
 

@@ -146,7 +146,7 @@ impl Contracts {
         let stated = manifest::load(memory).map(|manifests| self.surroundings.manifests = manifests);
         let synced =
             SyncState::load(memory).map(|state| self.reporter.pulled = state.and_then(|it| it.age(today)));
-        let held_now = || held.iter().flatten().map(|(_, dependency)| dependency);
+        let held_now = || held.iter().flat_map(|held| held.current.values());
         self.analyser.known_consumers = held_now().filter_map(|it| it.consumer_folder.clone()).collect();
         in_pool(|| self.read_files(listing, base, progress))?;
         // All of this is made anew below, and in a large workspace two of each would be felt.
@@ -193,6 +193,7 @@ impl Contracts {
             worlds: &worlds,
             links: &links,
             past: &self.past,
+            at_base: &self.base_dependencies,
             unlinked,
             today,
         };

@@ -1,9 +1,9 @@
 //! Who reads which field, and who once did, as plain values for other features.
 
 use precedent_base::{Date, Location, RelPath};
-use precedent_memory::Memory;
+use precedent_project::Standing;
 
-use crate::{Contracts, dependency::Dependency, remembered::load_ended};
+use crate::{Contracts, dependency::Dependency};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FieldUse {
@@ -22,10 +22,10 @@ pub struct FieldUse {
 
 impl Contracts {
     /// As the saved files have them. Call it after a scan.
-    pub fn field_uses(&self, memory: &Memory) -> precedent_memory::Result<Vec<FieldUse>> {
-        let ended = load_ended(memory)?;
+    pub fn field_uses(&self) -> Vec<FieldUse> {
         let current = self.remembered.all.values().map(|dependency| (dependency, None));
-        let all = current.chain(ended.iter().map(|(dependency, day)| (dependency, *day)));
+        let all =
+            current.chain(self.remembered.removed.iter().map(|(dependency, day)| (dependency, Some(*day))));
         let field_use = |(dependency, ended): (&Dependency, Option<Date>)| {
             let app = |folder| self.now.app_at(folder).map(|app| self.now.apps[app].name.clone());
             let name_now = dependency.consumer_folder.as_ref().and_then(app);
@@ -39,6 +39,11 @@ impl Contracts {
                 ended,
             })
         };
-        Ok(all.filter(|(it, _)| !it.part.is_input()).filter_map(field_use).collect())
+        all.filter(|(it, _)| !it.part.is_input()).filter_map(field_use).collect()
+    }
+
+    /// Whether the root is checked out at an earlier commit of its default branch, whose files tell nothing new.
+    pub fn is_visiting_the_past(&self) -> bool {
+        self.checkouts.holding(&RelPath::default()).is_some_and(|it| it.standing == Standing::Visiting)
     }
 }

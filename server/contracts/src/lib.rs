@@ -21,6 +21,7 @@ mod flow;
 mod impact;
 mod import;
 mod index;
+mod lineage;
 mod links;
 mod losses;
 mod lower;

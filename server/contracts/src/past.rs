@@ -133,8 +133,13 @@ impl Past {
             let (head, base) =
                 (head.filter(|_| checkout.is_some()), at(worlds.base).filter(|_| checkout.is_some()));
             let commit = |point| checkout.map_or("", |checkout| checkout.commit(point)).to_owned();
-            let saved_kind = if checkout.is_some() { RevisionKind::Uncommitted } else { RevisionKind::Save };
+            let linked = worlds.neighbours.iter().find(|it| !app.is_own() && it.app.folder == app.folder);
+            let linked = linked.map(|it| &it.committed[..]).unwrap_or_default();
+            let is_versioned = checkout.is_some() || !linked.is_empty();
+            let saved_kind = if is_versioned { RevisionKind::Uncommitted } else { RevisionKind::Save };
             let points = [
+                // A linked API's commits are not followed, so what its base serves is remembered as a save.
+                (RevisionKind::Save, String::new(), linked.last().cloned()),
                 (RevisionKind::Commit, commit(Point::Base), base.clone()),
                 (RevisionKind::Commit, commit(Point::Head), head.clone()),
                 (saved_kind, commit(Point::Head), Some(saved.clone())),
@@ -152,15 +157,14 @@ impl Past {
                     points.into_iter().filter_map(revision).collect::<Vec<_>>(),
                 ));
             }
-            let linked = worlds
-                .neighbours
-                .iter()
-                .filter(|it| !app.is_own() && it.app.folder == app.folder)
-                .flat_map(|it| it.committed.clone());
             self.apps.insert(
                 app.folder.clone(),
                 AppPast {
-                    recent: [Some(saved), head, base].into_iter().flatten().chain(linked).collect(),
+                    recent: [Some(saved), head, base]
+                        .into_iter()
+                        .flatten()
+                        .chain(linked.iter().cloned())
+                        .collect(),
                     ..AppPast::default()
                 },
             );
@@ -174,17 +178,6 @@ impl Past {
             let age = |row: &Revision| age_of(row, checkout);
             rows.retain(|row| age(row).is_some());
             let mut added = Vec::new();
-            // A linked API's commits are not followed, so what they served is remembered as saves, once.
-            let linked = worlds.neighbours.iter().filter(|it| it.app.folder == *folder && rows.is_empty());
-            let as_save = |served: &Arc<Served>| {
-                let digest = served.digest.clone();
-                (
-                    Revision { kind: RevisionKind::Save, commit: String::new(), digest, seen: today },
-                    served.clone(),
-                )
-            };
-            let points =
-                Vec::from_iter(linked.flat_map(|it| it.committed.iter().rev().map(as_save)).chain(points));
             for (mut revision, served) in points {
                 rows.sort_by_cached_key(|row| std::cmp::Reverse(age(row)));
                 let before = rows.iter().rfind(|row| age(row) >= age(&revision));

@@ -8,6 +8,7 @@ use precedent_project::{Root, read_text};
 
 use crate::{
     dependency::Dependency,
+    lineage::{Absence, Fate, Lineage, Lines},
     links::Links,
     past::{Past, Worlds},
     provide::accessed_names,
@@ -20,62 +21,73 @@ const KIND: &str = "dependency";
 
 #[derive(Default)]
 pub(crate) struct Remembered {
-    /// By key, as the memory has them after the last scan.
+    /// By key, those that hold for the saved files.
     pub(crate) all: BTreeMap<String, Dependency>,
     /// The keys of those that hold although the saved files do not show them.
     pub(crate) unseen: Vec<String>,
+    /// Those whose use went away, each with the day on which a scan saw that.
+    pub(crate) removed: Vec<(Dependency, Date)>,
 }
 
-pub(crate) fn load(memory: &Memory) -> precedent_memory::Result<BTreeMap<String, Dependency>> {
-    let all = memory.read(|db| read(db, "valid_to IS NULL"))?;
-    Ok(all.into_iter().map(|(key, dependency, _)| (key, dependency)).collect())
-}
-
-/// Those whose use went away, each with the day on which a scan saw that.
-pub(crate) fn load_ended(memory: &Memory) -> precedent_memory::Result<Vec<(Dependency, Option<Date>)>> {
-    let all = memory.read(|db| read(db, "valid_to IS NOT NULL AND NOT superseded"))?;
-    Ok(all.into_iter().map(|(_, dependency, ended)| (dependency, ended)).collect())
+/// What the memory has, by key.
+#[derive(Default)]
+pub(crate) struct Held {
+    pub(crate) current: BTreeMap<String, Dependency>,
+    /// The last value of each that has ended, and the day.
+    ended: BTreeMap<String, (Dependency, Date)>,
 }
 
 /// A large system has tens of thousands, so their JSON goes straight to its type.
-fn read(
-    db: &Connection,
-    condition: &str,
-) -> precedent_memory::rusqlite::Result<Vec<(String, Dependency, Option<Date>)>> {
-    let mut select = db.prepare_cached(&format!(
-        "SELECT key, data, valid_to FROM facts WHERE kind = '{KIND}' AND {condition}"
-    ))?;
-    let (mut rows, mut all) = (select.query([])?, Vec::new());
-    while let Some(row) = rows.next()? {
-        if let Ok(dependency) = serde_json::from_str(row.get_ref(1)?.as_str()?) {
-            all.push((
-                row.get(0)?,
-                dependency,
-                row.get_ref(2)?.as_str_or_null()?.and_then(|day| day.parse().ok()),
-            ));
+pub(crate) fn load(memory: &Memory) -> precedent_memory::Result<Held> {
+    memory.read(|db| {
+        let mut select =
+            db.prepare_cached("SELECT key, data, valid_to FROM facts WHERE kind = ?1 AND NOT superseded")?;
+        let (mut rows, mut held) = (select.query([KIND])?, Held::default());
+        while let Some(row) = rows.next()? {
+            let Ok(dependency) = serde_json::from_str(row.get_ref(1)?.as_str()?) else { continue };
+            let key = row.get(0)?;
+            match row.get_ref(2)?.as_str_or_null()?.and_then(|day| day.parse().ok()) {
+                None => _ = held.current.insert(key, dependency),
+                Some(day) if held.ended.get(&key).is_some_and(|(_, later)| *later > day) => {}
+                Some(day) => _ = held.ended.insert(key, (dependency, day)),
+            }
         }
-    }
-    Ok(all)
+        Ok(held)
+    })
 }
 
-/// Writes a dependency, as a new value of its fact or as a correction of the current one.
+#[derive(Clone, Copy)]
+pub(crate) enum Write {
+    Retain,
+    /// Corrects the current value.
+    Amend,
+    /// Takes its ending back.
+    Resume,
+    End(Date),
+    Withdraw,
+}
+
+/// Gives the id of a fact that is retained.
 pub(crate) fn store(
     db: &Connection,
     dependency: &Dependency,
     world: &World,
-    is_new: bool,
+    write: Write,
 ) -> precedent_memory::rusqlite::Result<String> {
     let (consumer, provider) = (&dependency.consumer, world.app_at(&dependency.provider));
     let api = provider.map_or("", |app| &world.apps[app].name);
     let endpoint =
         provider.map(|app| world.analyses[app].surface.label_of(dependency.endpoint)).unwrap_or_default();
-    let text = match dependency.path.as_slice() {
+    let mut text = match dependency.path.as_slice() {
         [] => format!("{consumer} calls {endpoint} of {api}"),
         _ if dependency.part.is_input() => {
             format!("{consumer} sends {} to {endpoint} of {api}", dependency.dotted_path())
         }
         _ => format!("{consumer} uses {} from {endpoint} of {api}", dependency.dotted_path()),
     };
+    if dependency.lineage.absence.is_some() && !matches!(write, Write::End(_)) {
+        text += ", but not in the files that are checked out";
+    }
     let source = dependency
         .locations()
         .next()
@@ -83,11 +95,14 @@ pub(crate) fn store(
     let (key, data) = (dependency.key(), serde_json::to_value(dependency).unwrap_or_default());
     let fact =
         NewFact { kind: KIND, key: &key, text: &text, data, source: &source, valid_from: dependency.seen };
-    if is_new {
-        db.retain(fact, dependency.seen).map(|retained| retained.id)
-    } else {
-        db.amend(fact).map(|()| String::new())
+    match write {
+        Write::Retain => return db.retain(fact, dependency.seen).map(|retained| retained.id),
+        Write::Amend => db.amend(fact)?,
+        Write::Resume => db.resume(KIND, &key).and_then(|()| db.amend(fact))?,
+        Write::End(day) => _ = db.amend(fact).and_then(|()| db.end_fact(KIND, &key, day))?,
+        Write::Withdraw => db.withdraw(KIND, &key)?,
     }
+    Ok(String::new())
 }
 
 pub(crate) struct Observation<'o> {
@@ -95,6 +110,8 @@ pub(crate) struct Observation<'o> {
     pub(crate) worlds: &'o Worlds<'o>,
     pub(crate) links: &'o Links,
     pub(crate) past: &'o Past,
+    /// By provider.
+    pub(crate) at_base: &'o BTreeMap<RelPath, Vec<Dependency>>,
     pub(crate) unlinked: &'o [PathBuf],
     pub(crate) today: Date,
 }
@@ -106,63 +123,112 @@ impl Remembered {
 
     pub(crate) fn refresh(
         &mut self,
-        mut held: BTreeMap<String, Dependency>,
+        Held { mut current, mut ended }: Held,
         seen: &Observation<'_>,
         memory: &Memory,
     ) -> precedent_memory::Result<()> {
-        let world = seen.worlds.saved;
-        let (mut changed, mut ended, mut lines) =
-            (Vec::new(), Vec::new(), LineReader { root: seen.root, files: BTreeMap::new() });
+        let (world, lines) = (seen.worlds.saved, Lines::new(seen.worlds, seen.at_base));
         let lost = LostReads::of(world, seen.links);
+        let mut reader = LineReader { root: seen.root, files: BTreeMap::new() };
+        let (mut shown, mut gone) = (Vec::new(), Vec::new());
         *self = Self::default();
         for live in seen.links.dependencies().filter(|live| !live.is_attested()) {
-            let (key, folder) = (live.key(), live.consumer_folder.clone().unwrap_or_default());
-            let earlier = held.remove(&key);
-            let mut now = Dependency {
-                lines: lines.digest(live),
-                lost_reads: lost.count(live),
-                was_committed: seen.worlds.checkouts.holding(&folder).is_some()
-                    && seen.worlds.head.app_at(&folder).is_some(),
-                ..live.clone()
+            let key = live.key();
+            let held = current.remove(&key);
+            let undone = ended
+                .remove(&key)
+                .map(|(it, _)| it)
+                .filter(|it| held.is_none() && lines.predates_removal(it));
+            let earlier = held.as_ref().or(undone.as_ref());
+            let mut now =
+                Dependency { lines: reader.digest(live), lost_reads: lost.count(live), ..live.clone() };
+            now.was_committed = seen.is_committed(live);
+            now.lineage = lines.of(&now, &key, earlier.map_or_else(Lineage::default, |it| it.lineage));
+            note_writing(&mut now, earlier, seen.past);
+            let write = match (&held, &undone) {
+                (Some(held), _) => (*held != now).then_some(Write::Amend),
+                (None, Some(_)) => (!lines.is_behind(&now)).then_some(Write::Resume),
+                (None, None) => Some(Write::Retain),
             };
-            now.written_for = match &earlier {
-                Some(earlier) if earlier.lines == now.lines => earlier.written_for.clone(),
-                _ => served_type(live, seen.past, earlier.is_none()),
-            };
-            if earlier.as_ref() != Some(&now) {
-                changed.push((key.clone(), earlier.is_none()));
-            }
+            shown.extend(write.map(|write| (key.clone(), write)));
             self.all.insert(key, now);
         }
-        for (key, mut unseen) in held {
-            let was_unlinked = |folder: &RelPath| {
-                world.app_at(folder).is_none()
-                    && folder.is_outside()
-                    && seen.unlinked.iter().any(|gone| seen.root.absolute(folder).starts_with(gone))
-            };
-            if unseen.consumer_folder.iter().chain([&unseen.provider]).any(was_unlinked)
-                || !still_holds(&unseen, seen.worlds, &lost)
-            {
-                ended.push(key);
-                continue;
+        let holds = |it: &Dependency| {
+            (it.lineage.absence.is_none() || lines.should_have(it)) && still_holds(it, seen.worlds, &lost)
+        };
+        for (key, (dependency, day)) in ended.into_iter().filter(|(key, _)| !current.contains_key(key)) {
+            match dependency.lineage.absence.is_some() && lines.is_behind(&dependency) && holds(&dependency) {
+                true => self.keep_unseen(key, dependency, &lost),
+                false => self.removed.push((dependency, day)),
             }
-            if unseen.consumer_folder.is_some() && lost.count(&unseen) > unseen.lost_reads {
-                unseen.sightings.iter_mut().for_each(|sighting| sighting.confidence = Confidence::Possible);
-            }
-            self.unseen.push(key.clone());
-            self.all.insert(key, unseen);
         }
-        if changed.is_empty() && ended.is_empty() {
+        for (key, mut unseen) in current {
+            let fate = match seen.was_unlinked(&unseen) {
+                true => Fate::Ended { on: seen.today, at: None },
+                false if holds(&unseen) => {
+                    gone.extend(unseen.lineage.absence.take().map(|_| (unseen.clone(), Write::Amend)));
+                    self.keep_unseen(key, unseen, &lost);
+                    continue;
+                }
+                false => lines.fate(&unseen, seen.today),
+            };
+            let (absence, write) = match fate {
+                Fate::Withdrawn => (None, Some(Write::Withdraw)),
+                Fate::Absent(why) => {
+                    (Some(why), (unseen.lineage.absence != Some(why)).then_some(Write::Amend))
+                }
+                Fate::Ended { on, at } => (Some(Absence::Removed { on, at }), Some(Write::End(on))),
+            };
+            unseen.lineage.absence = absence;
+            gone.extend(write.map(|write| (unseen.clone(), write)));
+            self.removed.extend(unseen.lineage.removed_on().map(|day| (unseen, day)));
+        }
+        let shown = shown.iter().map(|(key, write)| (&self.all[key], *write));
+        let writes = shown.chain(gone.iter().map(|(it, write)| (it, *write)));
+        let mut writes = writes.filter(|(it, _)| !lines.is_visiting(it)).peekable();
+        if writes.peek().is_none() {
             return Ok(());
         }
-        memory.write(|db| {
-            for (key, is_new) in &changed {
-                let dependency = &self.all[key];
-                store(db, dependency, world, *is_new)?;
-            }
-            ended.iter().try_for_each(|key| db.end_fact(KIND, key, seen.today).map(drop))
+        memory.write(|db| writes.clone().try_for_each(|(it, write)| store(db, it, world, write).map(drop)))
+    }
+
+    fn keep_unseen(&mut self, key: String, mut unseen: Dependency, lost: &LostReads) {
+        if unseen.consumer_folder.is_some() && lost.count(&unseen) > unseen.lost_reads {
+            unseen.sightings.iter_mut().for_each(|sighting| sighting.confidence = Confidence::Possible);
+        }
+        self.unseen.push(key.clone());
+        self.all.insert(key, unseen);
+    }
+}
+
+impl Observation<'_> {
+    fn is_committed(&self, dependency: &Dependency) -> bool {
+        dependency.consumer_folder.as_ref().is_some_and(|folder| {
+            self.worlds.checkouts.holding(folder).is_some() && self.worlds.head.app_at(folder).is_some()
         })
     }
+
+    fn was_unlinked(&self, dependency: &Dependency) -> bool {
+        dependency.consumer_folder.iter().chain([&dependency.provider]).any(|folder| {
+            self.worlds.saved.app_at(folder).is_none()
+                && folder.is_outside()
+                && self.unlinked.iter().any(|gone| self.root.absolute(folder).starts_with(gone))
+        })
+    }
+}
+
+/// Sets the type that a use's present lines were written for.
+fn note_writing(now: &mut Dependency, earlier: Option<&Dependency>, past: &Past) {
+    let Some(earlier) = earlier else { return now.written_for = served_type(now, past, true) };
+    now.written_for = match earlier.earlier_writing.as_deref() {
+        _ if earlier.lines == now.lines => earlier.written_for.clone(),
+        Some([lines, written_for]) if *lines == now.lines => written_for.clone(),
+        _ => served_type(now, past, false),
+    };
+    now.earlier_writing = match now.written_for == earlier.written_for {
+        true => earlier.earlier_writing.clone(),
+        false => Some(Box::new([earlier.lines.clone(), earlier.written_for.clone()])),
+    };
 }
 
 /// The type that a consumer was presumably written for: the base's if it is first met now, else today's.

@@ -67,6 +67,13 @@ pub trait Facts {
     /// Records that a fact stopped being true. False if it did not hold.
     fn end_fact(&self, kind: &str, key: &str, today: Date) -> Result<bool>;
 
+    /// Takes back the current value and its entry in the log, for what a checkout showed only for a while.
+    /// The value that it superseded holds again.
+    fn withdraw(&self, kind: &str, key: &str) -> Result<()>;
+
+    /// Takes back a fact's ending in the same way.
+    fn resume(&self, kind: &str, key: &str) -> Result<()>;
+
     fn current_fact(&self, kind: &str, key: &str) -> Result<Option<Fact>>;
 
     /// The facts of a kind that hold now and whose keys start with `prefix`, in key order.
@@ -131,6 +138,23 @@ impl Facts for Connection {
         Ok(held)
     }
 
+    fn withdraw(&self, kind: &str, key: &str) -> Result<()> {
+        if self.current_fact(kind, key)?.is_none() {
+            return Ok(());
+        }
+        log::take_back(self, "retained", &fact_id(kind, key))?;
+        self.prepare_cached("DELETE FROM facts WHERE kind = ?1 AND key = ?2 AND valid_to IS NULL")?
+            .execute([kind, key])?;
+        reopen(self, kind, key, true).map(drop)
+    }
+
+    fn resume(&self, kind: &str, key: &str) -> Result<()> {
+        if self.current_fact(kind, key)?.is_none() && reopen(self, kind, key, false)? {
+            log::take_back(self, "ended", &fact_id(kind, key))?;
+        }
+        Ok(())
+    }
+
     fn current_fact(&self, kind: &str, key: &str) -> Result<Option<Fact>> {
         self.prepare_cached(&format!("{SELECT} WHERE kind = ?1 AND key = ?2 AND valid_to IS NULL"))?
             .query_row([kind, key], read_fact)
@@ -159,6 +183,16 @@ fn close(db: &Connection, kind: &str, key: &str, date: Date, superseded: bool) -
         "UPDATE facts SET valid_to = ?3, superseded = ?4 WHERE kind = ?1 AND key = ?2 AND valid_to IS NULL",
     )?
     .execute(params![kind, key, date.to_string(), superseded])
+    .map(|rows| rows > 0)
+}
+
+/// Undoes [`close`] for the last value, if it was closed in that way.
+fn reopen(db: &Connection, kind: &str, key: &str, superseded: bool) -> Result<bool> {
+    db.prepare_cached(
+        "UPDATE facts SET valid_to = NULL, superseded = 0
+         WHERE row = (SELECT max(row) FROM facts WHERE id = ?1) AND superseded = ?2",
+    )?
+    .execute(params![fact_id(kind, key), superseded])
     .map(|rows| rows > 0)
 }
 
@@ -191,7 +225,7 @@ where
 mod tests {
     use serde_json::json;
 
-    use super::{Date, Facts, NewFact};
+    use super::{Date, Facts, NewFact, log};
     use crate::Memory;
 
     fn owner<'a>(text: &'a str, day: &str) -> (NewFact<'a>, Date) {
@@ -221,6 +255,22 @@ mod tests {
         let rows: Vec<_> =
             timeline.iter().map(|fact| (&*fact.text, fact.valid_to, fact.superseded)).collect();
         assert_eq!(rows, [("Ada", "2026-02-01".parse().ok(), true), ("Bo", None, false)]);
+    }
+
+    #[test]
+    fn what_is_taken_back_leaves_no_trace() {
+        let folder = tempfile::tempdir().unwrap();
+        let memory = Memory::at(folder.path().join("memory.db"));
+        let told = || memory.read(|db| Ok((db.timeline("owner", "api")?, log::entries(db, 0, 9)?))).unwrap();
+        let ((first, start), (second, today)) = (owner("Ada", "2026-01-01"), owner("Bo", "2026-02-01"));
+        memory.write(|db| db.retain(first, start)).unwrap();
+        let before = told();
+        memory.write(|db| db.retain(second, today).and_then(|_| db.withdraw("owner", "api"))).unwrap();
+        assert_eq!(told(), before);
+        memory
+            .write(|db| db.end_fact("owner", "api", today).and_then(|_| db.resume("owner", "api")))
+            .unwrap();
+        assert_eq!(told(), before);
     }
 
     #[test]

@@ -39,9 +39,19 @@ pub(crate) fn add(db: &Connection, action: &str, purpose: &str, ids: &[&str]) ->
     Ok(())
 }
 
+/// Blanks the entry about a fact's last value. Its row stays, since those who follow the log count on its numbers.
+pub(crate) fn take_back(db: &Connection, action: &str, id: &str) -> Result<()> {
+    db.prepare_cached(
+        "UPDATE log SET action = '', purpose = '', facts = ''
+         WHERE action = ?1 AND facts = (SELECT ?2 || '.' || count(*) FROM facts WHERE id = ?2)",
+    )?
+    .execute([action, id])
+    .map(drop)
+}
+
 /// The last `limit` entries after row `after`, oldest first.
 pub fn entries(db: &Connection, after: i64, limit: u32) -> Result<Vec<Entry>> {
-    let last = "SELECT row, at, action, purpose, facts FROM log WHERE row > ?1 ORDER BY row DESC LIMIT ?2";
+    let last = "SELECT row, at, action, purpose, facts FROM log WHERE row > ?1 AND action <> '' ORDER BY row DESC LIMIT ?2";
     db.prepare_cached(&format!("SELECT * FROM ({last}) ORDER BY row"))?
         .query_map((after, limit), |row| {
             let facts = row

@@ -16,6 +16,26 @@ use crate::{Listing, MAX_DOCUMENT_BYTES, Root, Unreadable};
 /// Each costs two runs of git.
 const RECENT_VERSIONS: usize = 5;
 
+/// The first of these that exists.
+const DEFAULT_BRANCHES: [&str; 5] = [
+    "refs/remotes/origin/HEAD",
+    "refs/remotes/origin/main",
+    "refs/remotes/origin/master",
+    "refs/heads/main",
+    "refs/heads/master",
+];
+
+/// How HEAD stands to the default branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// It has all of that branch's commits.
+    Current,
+    /// It lacks the latest, or may.
+    Behind,
+    /// It is detached at one of the earlier ones, as in a bisection.
+    Visiting,
+}
+
 /// Git's name for some content. Files on disk get the same name, so what was learnt of one serves both.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -135,7 +155,7 @@ impl Repository {
         Ok(contents.unwrap_or_else(|| Err(Unreadable::Io("that revision has no such file".to_owned()))))
     }
 
-    /// Whether a recent version of a file on some other local branch holds this text, and none on HEAD's does.
+    /// Whether a recent version of a file on some other local branch or in the latest stash holds this text, and none on HEAD's does.
     pub fn is_on_another_branch(&self, path: &RelPath, text: &str) -> bool {
         let Some(name) = path.inside(self.folder.as_str()) else { return false };
         let name = RelPath::new(&format!("./{name}"));
@@ -148,7 +168,8 @@ impl Repository {
             let commits = self.answer(&[&["rev-list", &most], revisions, &["--", &literal]].concat());
             commits.ok().flatten().unwrap_or_default().lines().any(holds)
         };
-        is_in(&["--branches", "--not", "HEAD"]) && !is_in(&["HEAD"])
+        // A pattern, unlike a name, may match nothing.
+        is_in(&["--full-history", "--branches", "--glob=refs/stas[h]", "--not", "HEAD"]) && !is_in(&["HEAD"])
     }
 
     /// `None` before the first commit.
@@ -157,25 +178,28 @@ impl Repository {
     }
 
     /// The merge base with `explicit`, else with the default branch. `None` if there is no such branch.
-    pub fn base(&self, explicit: Option<&str>, head: &str) -> Result<Option<String>, GitError> {
+    pub fn base(&self, explicit: Option<&str>, head: &str) -> Result<Option<(String, Standing)>, GitError> {
         if let Some(base) = explicit {
             let commit = self.resolve(base)?;
             // What the base branch gained after this one left it is not something this one removed.
-            return Ok(self.answer(&["merge-base", head, &commit])?.or(Some(commit)));
+            return Ok(Some((
+                self.answer(&["merge-base", head, &commit])?.unwrap_or(commit),
+                Standing::Behind,
+            )));
         }
-        let names = [
-            "remotes/origin/HEAD",
-            "remotes/origin/main",
-            "remotes/origin/master",
-            "heads/main",
-            "heads/master",
-        ]
-        .map(|name| format!("refs/{name}"));
-        let mut arguments = vec!["for-each-ref", "--format=%(refname)"];
-        arguments.extend(names.iter().map(String::as_str));
-        let existing = self.answer(&arguments)?.unwrap_or_default();
-        let default = names.iter().find(|name| existing.lines().any(|line| line == *name));
-        Ok(default.map(|name| self.answer(&["merge-base", head, name])).transpose()?.flatten())
+        let list = ["for-each-ref", "--format=%(HEAD)%(refname) %(objectname)", "refs/heads"];
+        let listed = self.answer(&[&list, &DEFAULT_BRANCHES[..]].concat())?.unwrap_or_default();
+        let tip_of = |name: &&str| {
+            listed.lines().find_map(|line| line.get(1..)?.strip_prefix(name)?.strip_prefix(' '))
+        };
+        let Some(tip) = DEFAULT_BRANCHES.iter().find_map(tip_of) else { return Ok(None) };
+        let base = if tip == head { Some(head.to_owned()) } else { self.answer(&["merge-base", head, tip])? };
+        let is_detached = !listed.lines().any(|line| line.starts_with('*'));
+        Ok(base.map(|base| match base == tip {
+            true => (base, Standing::Current),
+            false if is_detached && base == head => (base, Standing::Visiting),
+            false => (base, Standing::Behind),
+        }))
     }
 
     /// `commit` and its ancestors, each before its parents, with the day on which it was committed.

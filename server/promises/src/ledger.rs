@@ -18,7 +18,7 @@ pub use self::{
     code::{FieldUse, Uses},
     corrections::Correction,
 };
-use crate::{Event, Promise, Source, Viewer, people::People};
+use crate::{Event, Origin, Promise, Source, Viewer, people::People};
 
 const KIND: &str = "promise";
 /// As many digits of an id as `memory show` asks for.
@@ -208,9 +208,28 @@ impl Ledger {
         let fact = NewFact { kind: KIND, key: &new.key, text: &text, data, source: &source, valid_from };
         // A line that only moved is not history.
         if old.is_some_and(|old| old.events.len() == new.events.len() && viewer.fact_text(old) == text) {
-            db.amend(fact)
-        } else {
-            db.retain(fact, today).map(drop)
+            return db.amend(fact);
+        }
+        match old.map(|old| values_undone(db, old, new)).transpose()?.flatten() {
+            Some(count) => {
+                (0..count).try_for_each(|_| db.withdraw(KIND, &new.key)).and_then(|()| db.amend(fact))
+            }
+            None => db.retain(fact, today).map(drop),
         }
     }
+}
+
+/// If the files have gone back to what they said in an earlier value, as after a branch switch or a stash, how many
+/// values came since. Those are no history.
+fn values_undone(db: &Connection, old: &Promise, new: &Promise) -> rusqlite::Result<Option<usize>> {
+    let is_said = |event: &&Event| !matches!(event.origin, Origin::Marker | Origin::Analyser);
+    if !old.events.iter().filter(is_said).eq(new.events.iter().filter(is_said)) {
+        return Ok(None);
+    }
+    let unplaced =
+        |events: &[Event]| Vec::from_iter(events.iter().map(|it| Event { line: None, ..it.clone() }));
+    let timeline = db.timeline(KIND, &new.key)?;
+    let mut unbroken = timeline.iter().rev().take_while(|value| value.valid_to.is_none() || value.superseded);
+    let is_same = |held: Stored| unplaced(&held.events) == unplaced(&new.events);
+    Ok(unbroken.position(|value| value.data_as().is_some_and(is_same)).filter(|&count| count > 0))
 }

@@ -69,9 +69,10 @@ impl Scan {
         };
         let outcome = self.api.as_mut().map_or(Ok(()), |api| Ok(api.scan(scan)?));
         let promises = self.api.as_ref().map(|api| {
-            let uses = outcome.as_ref().map(|()| Promised::uses(&api.contracts, memory)).unwrap_or_default();
+            let uses = outcome.as_ref().map(|()| Promised::uses(&api.contracts)).unwrap_or_default();
+            let is_visit = api.contracts.is_visiting_the_past();
             let (files, settings) = ((&self.root, &listing), &mut self.project_files);
-            self.index.promises.run(&self.promises, files, settings, (memory, today), uses)
+            self.index.promises.run(&self.promises, files, settings, (memory, today), (uses, is_visit))
         });
         Scanned { scan: self, listing, notes, promises: promises.unwrap_or_default(), outcome }
     }

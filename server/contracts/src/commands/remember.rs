@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::{
     Contracts, Error, Manifest,
     dependency::{Dependency, Sighting},
-    remembered::{served_type, store},
+    remembered::{Write, served_type, store},
     usage::{Confidence, How},
 };
 
@@ -70,7 +70,7 @@ impl Contracts {
             manifest: api.is_own().then(|| (self.manifest_path(&manifest, &api.folder), manifest)),
             shared_in: None,
             ids: memory.write(|db| {
-                declared.iter().map(|dependency| store(db, dependency, &self.now, true)).collect()
+                declared.iter().map(|dependency| store(db, dependency, &self.now, Write::Retain)).collect()
             })?,
             app: name,
             api: api.name.clone(),

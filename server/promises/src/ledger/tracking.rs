@@ -16,6 +16,13 @@ impl Promise {
         self.events.iter().rposition(|event| event.origin == Origin::Marker && event.is_statement())
     }
 
+    /// The number of the event in which its marker had this text, if only the marker has restated it since.
+    fn earlier_marker(&self, quote: &str) -> Option<usize> {
+        let statements = self.events.iter().enumerate().rev().filter(|(_, event)| event.is_statement());
+        let mut markers = statements.take_while(|(_, event)| event.origin == Origin::Marker);
+        markers.find(|(_, event)| event.quote == quote).map(|(at, _)| at)
+    }
+
     /// Whether all that speaks for its being done is that its marker has gone.
     pub fn has_lost_its_marker(&self) -> bool {
         self.state == State::PossiblyDone
@@ -122,6 +129,13 @@ impl Ledger {
         let stated = Claim { event: statement(claim), ..claim.clone() };
         match latest {
             Some(at) if promise.events[at].quote == claim.event.quote => self.reread(index, at, &stated),
+            // The text is as it was before, which a branch switch does too. So it was never changed.
+            Some(_) if let Some(at) = promise.earlier_marker(&claim.event.quote) => {
+                let later = promise.events.split_off(at + 1);
+                promise.events.extend(later.into_iter().filter(|event| !event.is_statement()));
+                self.changed(index);
+                self.reread(index, at, &stated);
+            }
             Some(at)
                 if promise.events[at].due.as_ref().map(|it| &it.words)
                     == claim.event.due.as_ref().map(|it| &it.words) =>

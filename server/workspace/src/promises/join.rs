@@ -2,7 +2,6 @@
 
 use precedent_base::{Finding, Related, words::markdown_text};
 use precedent_contracts::Contracts;
-use precedent_memory::Memory;
 use precedent_promises::{Entry, FieldUse, State, Uses};
 use serde_json::json;
 
@@ -43,7 +42,7 @@ impl Promises {
 }
 
 impl Promised {
-    pub(crate) fn uses(contracts: &Contracts, memory: &Memory) -> Uses {
+    pub(crate) fn uses(contracts: &Contracts) -> Uses {
         let convert = |it: precedent_contracts::FieldUse| FieldUse {
             place: it.location.map(|at| (at.path.clone(), at.line())),
             consumer: it.consumer,
@@ -53,7 +52,7 @@ impl Promised {
             field: it.field,
             ended: it.ended,
         };
-        contracts.field_uses(memory).into_iter().flatten().map(convert).collect()
+        contracts.field_uses().into_iter().map(convert).collect()
     }
 
     pub(crate) fn annotate(all: &[Self], finding: &mut Finding) {

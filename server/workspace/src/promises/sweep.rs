@@ -46,7 +46,7 @@ pub(crate) struct Errand {
 pub(crate) struct Swept {
     pub(super) uses: Uses,
     pub(super) notes: Vec<Note>,
-    /// What the memory would hold, if it could have been written.
+    /// What the memory would hold, if it had been written.
     pub(super) unsaved: Option<Ledger>,
     /// The folders of notes, which may be ignored and so unlisted.
     pub(super) folders: Vec<PathBuf>,
@@ -60,14 +60,15 @@ impl Promises {
 }
 
 impl Sweep {
-    /// Trouble becomes a note, since the other features must keep working.
+    /// Trouble becomes a note, since the other features must keep working. The comments of a commit that is only
+    /// visited are shown, and not remembered.
     pub(crate) fn run(
         &mut self,
         errand: &Errand,
         (root, listing): (&Root, &Listing),
         settings: &mut ProjectFiles,
         (memory, today): (&Memory, Date),
-        uses: Uses,
+        (uses, is_visit): (Uses, bool),
     ) -> Swept {
         let (me, mut swept) = (errand.identity.name(root, &errand.user), Swept { uses, ..Swept::default() });
         let mut ledger = Ledger::load(memory, me).unwrap_or_else(|_| Ledger::of_user(me));
@@ -103,10 +104,16 @@ impl Sweep {
             ledger.hear(&readings, true);
             ledger.join(&swept.uses);
         };
-        match Ledger::update(memory, me, today, learn) {
-            Ok((after, ())) => {
+        let keep =
+            |ledger: &mut Ledger| if is_visit { _ = ledger.hear(&readings, true) } else { learn(ledger) };
+        match Ledger::update(memory, me, today, keep) {
+            Ok((mut after, ())) => {
                 if std::mem::take(&mut self.has_unheard_notes) && swept.notes.is_empty() {
                     write_cache(&heard_file, &digest_of(&notes, &after, me));
+                }
+                if is_visit {
+                    after.track(&claims, |_, _| false, today);
+                    swept.unsaved = Some(after);
                 }
             }
             Err(_) if self.notes.is_empty() && claims.is_empty() => {}
@@ -139,12 +146,12 @@ impl Sweep {
             let claims = match self.markers.get(path) {
                 Some((known, claims)) if known == stamp => claims.clone(),
                 _ if uses_cache && without.contains(&*digest(path, stamp)) => Some(Vec::new()),
-                _ => read_text(&root.absolute(path)).ok().map(|file| {
-                    match markers::may_be_in(path, &file.text) && !is_third_party(path, &file.text) {
+                _ => read_text(&root.absolute(path)).ok().filter(|file| !has_conflict(&file.text)).map(
+                    |file| match markers::may_be_in(path, &file.text) && !is_third_party(path, &file.text) {
                         true => ledger.markers(path, &Document::new(Language::of(path), &file.text), today),
                         false => Vec::new(),
-                    }
-                }),
+                    },
+                ),
             };
             (path.clone(), (*stamp, claims))
         };
@@ -232,6 +239,11 @@ fn list_notes(root: &Root, named: &[RelPath], swept: &mut Swept) -> BTreeMap<Rel
 fn digest_of(notes: &BTreeMap<RelPath, Written>, ledger: &Ledger, me: Option<&str>) -> String {
     let ids: BTreeSet<_> = ledger.promises().map(|promise| &promise.id).collect();
     short_id(&[env!("CARGO_PKG_VERSION"), &format!("{notes:?} {ids:?} {me:?}")], 32)
+}
+
+/// A file in which git has stopped at a conflict holds both sides' comments, and the user has chosen neither.
+fn has_conflict(text: &str) -> bool {
+    text.contains("\n>>>>>>> ") && text.lines().any(|line| line.starts_with("<<<<<<< "))
 }
 
 /// Failing costs only time.
