@@ -13,8 +13,8 @@ pub(super) fn read(document: &Document, is_all_prose: bool) -> Vec<Question> {
         Some(Block::Text(text)) => Some(text),
         _ => None,
     };
-    let is_question =
-        |index: usize| text_at(index).is_some_and(|text| asks(text, document.blocks.get(index + 1)));
+    let asked = questions_among(&document.blocks);
+    let is_question = |index: usize| asked[index];
     let is_empty_section = |index: usize| {
         let Some(Role::Heading(level @ 2..)) = text_at(index).map(|text| text.role) else { return false };
         document.blocks.get(index + 1).is_none()
@@ -23,7 +23,7 @@ pub(super) fn read(document: &Document, is_all_prose: bool) -> Vec<Question> {
                 _ => wording::is_blank(&next.text),
             })
     };
-    let is_outline = is_all_prose && !(0..document.blocks.len()).any(is_question);
+    let is_outline = is_all_prose && !asked.contains(&true);
     let (mut questions, mut section) = (Vec::new(), "");
     for (index, text) in (0..document.blocks.len()).filter_map(|index| Some((index, text_at(index)?))) {
         let is_instruction = !is_all_prose && text.role == Role::Paragraph && wording::is_request(&text.text);
@@ -38,6 +38,40 @@ pub(super) fn read(document: &Document, is_all_prose: bool) -> Vec<Question> {
         questions.push(question(index, text, &Vec::from_iter(following), section));
     }
     questions
+}
+
+/// Whether each block is a question. In a numbered list of questions, so is an item such as "Name of the firm".
+fn questions_among(blocks: &[Block]) -> Vec<bool> {
+    let text_at = |index: usize| match blocks.get(index) {
+        Some(Block::Text(text)) => Some(text),
+        _ => None,
+    };
+    let indices = Vec::from_iter(0..blocks.len());
+    let mut asked = Vec::from_iter(
+        indices.iter().map(|&index| text_at(index).is_some_and(|text| asks(text, blocks.get(index + 1)))),
+    );
+    let numbered_item = |index: usize| {
+        text_at(index).filter(|text| {
+            matches!(text.role, Role::Item(_)) && wording::numbered(&text.text).0.parse::<u32>().is_ok()
+        })
+    };
+    let are_siblings = |&a: &usize, &b: &usize| {
+        numbered_item(a).zip(numbered_item(b)).is_some_and(|(a, b)| a.role == b.role)
+    };
+    for list in indices.chunk_by(are_siblings).filter(|list| list.len() > 1) {
+        if !list.iter().any(|&index| asked[index]) {
+            continue;
+        }
+        for (index, item) in list.iter().filter_map(|&index| Some((index, text_at(index)?))) {
+            let words = wording::numbered(&item.text).1;
+            let is_title = text_at(index + 1).is_some_and(|next| {
+                matches!((item.role, next.role), (Role::Item(outer), Role::Item(inner)) if inner > outer)
+                    || wording::numbered(&next.text).0.contains('.')
+            });
+            asked[index] |= words.len() < LONGEST_LABEL && !words.contains([':', '.']) && !is_title;
+        }
+    }
+    asked
 }
 
 fn asks(text: &Text, next: Option<&Block>) -> bool {

@@ -80,10 +80,11 @@ impl Review {
         let Header { form, layout } = serde_json::from_str(header).ok()?;
         let mut review = Self { form, layout, title: 0..text.find(['\r', '\n'])?, ..Self::default() };
         let (mut heading, mut is_in_notes, mut is_in_quote, mut start) = (None, false, false, 0);
-        for whole in text.split_inclusive('\n') {
+        for whole in text.split_inclusive(['\r', '\n']) {
             let (line, place) = (whole.trim_end(), start..start + whole.trim_end().len());
             start += whole.len();
-            if let Some(item) = heading.as_ref().and_then(|heading| item(text, heading, &place, &review.form))
+            if let Some(item) =
+                heading.as_ref().and_then(|heading| item(text, heading, place.start, &review.form))
             {
                 review.items.push(item);
                 (heading, is_in_quote) = (None, true);
@@ -106,6 +107,11 @@ impl Review {
                 line.strip_prefix(['-', '*']).filter(|note| is_in_notes && !note.trim().is_empty())
             {
                 review.notes.push((place, excerpt(&markdown_unescaped(note), usize::MAX)));
+            } else if let Some((span, note)) =
+                review.notes.last_mut().filter(|_| is_in_notes && line.starts_with("  "))
+            {
+                span.end = place.end;
+                note.extend([" ", &excerpt(&markdown_unescaped(line), usize::MAX)]);
             }
         }
         Some(review)
@@ -141,13 +147,17 @@ fn write_item(
     })
 }
 
-/// The item that ends at `status`, if that is a status line.
-fn item(text: &str, heading: &Range<usize>, status: &Range<usize>, form: &str) -> Option<Item> {
-    let found = pattern!(r"^> \*\*(Filled|Review|Gap)\.\*\* (.*) <!-- (\{.*\}) -->$")
-        .captures(&text[status.clone()])?;
+/// The item whose status begins at `start`, if one does. A formatter may have wrapped it over several quoted lines.
+fn item(text: &str, heading: &Range<usize>, start: usize, form: &str) -> Option<Item> {
+    let found = pattern!(
+        r"^>\s+\*\*(Filled|Review|Gap)\.\*\*((?:[^\r\n]*[\r\n]+>){0,20}?[^\r\n]*?)<!--\s+(\{[^\r\n]*\})\s+-->"
+    )
+    .captures(&text[start..])?;
+    let status = start..start + found.get_match().end();
+    let status_reason = pattern!(r"[\r\n]+>").replace_all(&found[2], " ");
     let stamp: Stamp = serde_json::from_str(&found[3]).ok()?;
     let title = markdown_unescaped(text[heading.clone()].trim_start_matches("### "));
-    let written = text[heading.end..status.start].replace('\r', "");
+    let written = text[heading.end..status.start].replace("\r\n", "\n").replace('\r', "\n");
     let (answer, reason) = written.rsplit_once(&format!("\n{REASON}")).unwrap_or((&written, ""));
     Some(Item {
         id: stamp.id.clone(),
@@ -155,7 +165,7 @@ fn item(text: &str, heading: &Range<usize>, status: &Range<usize>, form: &str) -
         answer: markdown_unescaped(answer.trim()),
         edit_reason: excerpt(&markdown_unescaped(reason), usize::MAX),
         status: serde_json::from_value(found[1].to_lowercase().into()).unwrap_or(Status::Review),
-        reason: markdown_unescaped(&found[2]),
+        reason: excerpt(&markdown_unescaped(&status_reason), usize::MAX),
         evidence: Vec::new(),
         heading: heading.clone(),
         body: heading.end..status.start,

@@ -38,6 +38,14 @@ fn questions_are_told_from_prose() {
 }
 
 #[test]
+fn a_label_in_a_numbered_list_of_questions_is_one_too() {
+    let text = "Before you start\n\n1. Read the guide\n2. Sign it\n\n# Form\n\n\
+        1. Name of the firm\n2. Do you log?\n3. Thank you for your time.\n4. Security\n   - Is MFA used?\n";
+    let questions = found("f.md", text, &Layout::default()).unwrap();
+    assert_eq!(questions, ["1 Name of the firm", "2 Do you log?", "3 Is MFA used?"]);
+}
+
+#[test]
 fn a_question_that_leans_on_another_carries_it() {
     let text = "Section,Question,Answer\nGeneral,Phone,\nBank,Phone,\nAudit,Were you audited?,\nAudit,\"If yes, by whom?\",\n";
     let form = Form::of(&document("f.csv", text), &Layout::default()).unwrap();

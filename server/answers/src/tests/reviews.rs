@@ -55,6 +55,26 @@ fn approving_all_takes_what_is_filled_or_typed() {
 }
 
 #[test]
+fn a_review_that_a_formatter_has_wrapped_reads_the_same() {
+    let company = Company::new();
+    let text =
+        company.fill("form.csv", FORM, None).replace("later draft.\n", "later draft.\n\n- be very brief\n");
+    let gist = |text: &str| {
+        let Review { items, notes, .. } = Review::parse(text).unwrap();
+        let items = Vec::from_iter(items.into_iter().map(|it| (it.answer, it.reason, it.evidence)));
+        (items, Vec::from_iter(notes.into_iter().map(|(_, note)| note)), company.states(text))
+    };
+    let wrapped = text
+        .replace(" <!-- {", "\n> <!-- {")
+        .replace(".** ", ".**\n> ")
+        .replace("very brief", "very\n  brief");
+    assert_eq!((gist(&text).0.len(), gist(&text).1), (4, vec!["be very brief".to_owned()]));
+    for saved in [&wrapped, &wrapped.replace('\n', "\r\n"), &text.replace('\n', "\r")] {
+        assert_eq!(gist(saved), gist(&text));
+    }
+}
+
+#[test]
 fn a_reviewers_answer_outranks_the_profile_until_that_changes() {
     let company = Company::new();
     let text =
