@@ -10,7 +10,7 @@ use regex::Regex;
 
 use super::{
     LEXICON, Sentence, is_verb,
-    sentence::tidy,
+    sentence::{Word, tidy},
     subject::{self, Actor, Naming},
 };
 use crate::{
@@ -182,6 +182,12 @@ fn leading_owner(sentence: &Sentence<'_>, people: &People, is_code: bool) -> Opt
     Some((0..words[end - 1].span.end, actor(names)))
 }
 
+/// "the review" or "a press release", whose last word could also be a verb.
+fn ends_noun_phrase(words: &[Word]) -> bool {
+    let is_plain = |word: &&Word| !word.is_mark() && !word.is_one_of("and or then to also");
+    words.iter().rev().skip(1).take(2).take_while(is_plain).any(|word| word.is_one_of("the a an our my"))
+}
+
 /// "... (Dana)", "... - Dana", "... @dana".
 fn trailing_owner(sentence: &Sentence<'_>, people: &People, is_code: bool) -> Option<(Range<usize>, Actor)> {
     let words = &sentence.words;
@@ -193,7 +199,7 @@ fn trailing_owner(sentence: &Sentence<'_>, people: &People, is_code: bool) -> Op
         let (names, _) = names_at(sentence, at, people, least).filter(|(_, after)| *after == end)?;
         // In "add @property" and "send it to @dana", the handle is part of the task.
         let is_needed = at < 3
-            || is_verb(&before.text)
+            || (is_verb(&before.text) && !ends_noun_phrase(&words[..at]))
             || LEXICON.prepositions.has(&before.text)
             || LEXICON.determiners.has(&before.text)
             || before == "use";

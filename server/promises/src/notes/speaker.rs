@@ -85,6 +85,7 @@ pub(super) fn plain_name(written: &str) -> String {
 
 /// "Acme" in "Call with Acme, Oct 2".
 pub(super) fn other_side(title: &str, today: Date) -> Option<String> {
+    let title = Vec::from_iter(title.split_whitespace()).join(" ");
     let (_, rest) = title.split_once(" with ").or_else(|| title.split_once(" w/ "))?;
     let rest = &rest[..dates::find(rest, today).first().map_or(rest.len(), |date| date.span.start)];
     let words = rest
