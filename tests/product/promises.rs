@@ -267,3 +267,30 @@ fn the_rules_stand_when_the_llm_fails_and_only_a_request_calls_it() {
     );
     assert!(added["notes"][0].as_str().unwrap().contains("none of its quotes is in the notes"), "{added:#}");
 }
+
+#[test]
+fn a_folder_or_a_sentence_in_place_of_a_file_gets_the_way_to_add_it() {
+    let sandbox = sandbox();
+    sandbox.write("notes/monday.md", "");
+    for (typed, advice) in
+        [("notes", "is a folder. Name its files"), ("I'll call Bo tomorrow", "pipe them in")]
+    {
+        let outcome = sandbox.run(&["promises", "add", typed]);
+        assert!(outcome.status == 2 && outcome.stderr.contains(advice), "{outcome:?}");
+    }
+}
+
+#[test]
+fn a_notification_counts_many_promises_and_holds_no_link() {
+    let sandbox = sandbox();
+    let tasks = ["send the deck", "book the room", "renew the domain", "update the wiki"];
+    sandbox.write("many.md", tasks.map(|task| format!("Dana: I'll {task} by Oct 20.\n")).concat());
+    sandbox.write("[a](b).md", "Bo: I'll fix the build by Oct 20.\n");
+    let mut editor = Editor::start(&sandbox);
+    for (file, said) in
+        [("many.md", "Remembered 4 new promises. Note"), ("[a](b).md", "[a] (b).md has no date")]
+    {
+        editor.execute("precedent.promises.add", json!({ "uri": editor.uri(file) }));
+        editor.wait_for(|it| it["params"]["message"].as_str().is_some_and(|text| text.contains(said)));
+    }
+}

@@ -32,6 +32,15 @@ fn an_empty_memory_fills_nothing_and_says_how_to_begin() {
 }
 
 #[test]
+fn a_review_that_is_refused_approves_nothing() {
+    let sandbox = company();
+    sandbox.run(&["answers", "fill", "form.csv"]);
+    assert_refused(&sandbox, &["review", "form.csv", "--approve-all"], "Its review is form.review.md");
+    assert_refused(&sandbox, &["review", "form.review.md", "--approve-all", "--out", "a.xlsx"], "in .csv");
+    assert_holds(&sandbox.run(&["answers", "review", "form.review.md"]).stdout, &["2 filled"]);
+}
+
+#[test]
 fn the_original_is_never_written() {
     let sandbox = company();
     assert_refused(&sandbox, &["fill", "form.csv", "--out", "./form.csv"], "the original is never changed");

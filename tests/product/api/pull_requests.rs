@@ -214,7 +214,9 @@ fn the_code_action_waives_with_the_reason_that_a_plugin_adds() {
         .unwrap();
     let mut argument = action["command"]["arguments"][0].clone();
     argument["reason"] = json!("Agreed with Shop");
-    editor.execute("precedent.waive", argument);
+    argument["expires"] = json!("30 June");
+    let waived = editor.execute("precedent.waive", argument);
+    assert_eq!(waived["waivers"][0]["expires"], "2026-06-30");
     editor.diagnostics_when("openapi.yaml", <[Value]>::is_empty);
     assert!(sandbox.read("precedent.toml").starts_with("[[api.waive]]\napi = \"Course API\""));
 }

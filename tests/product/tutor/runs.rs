@@ -175,6 +175,10 @@ fn bad_requests_name_their_cause() {
     for (arguments, cause) in [
         (&["run", "gone.py"][..], "cannot run gone.py"),
         (&["run", "pytest"], "put `--` before it"),
+        (&["run", "a"], "Did you mean a.py?"),
+        (&["run", "a.pu"], "Did you mean a.py?"),
+        (&["run", "python", "a.py"], "`precedent run a.py`"),
+        (&["tutor", "record", "a.py"], "`precedent run a.py` records"),
         (&["run", "notes.txt"], "neither a Python"),
         (&["run", "--", "no-such-command"], "no command named"),
         (&["run", "--input", "gone.txt", "a.py"], "gone.txt"),

@@ -7,7 +7,7 @@ use std::{
     sync::atomic::AtomicBool,
 };
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use precedent_base::words::terminal_text;
 use precedent_workspace::answers::{
     DateOrder, Desk, Layout, PDF_COMMAND, Reviewing, Selection, State, Step, pdf_pages,
@@ -137,11 +137,8 @@ pub(super) fn run(cli: &Invocation, command: Command) -> anyhow::Result<ExitCode
         Command::Review(arguments) => review(cli, arguments),
         Command::Note { text } => {
             let id = cli.workspace()?.desk().add_note(&text)?;
-            match cli.is_json() {
-                true => output::json(&json!({ "id": id }))?,
-                false => output::styled(&format!("Noted. `precedent memory forget {id}` takes it back.\n"))?,
-            }
-            Ok(ExitCode::SUCCESS)
+            let text = format!("Noted. `precedent memory forget {id}` takes it back.\n");
+            cli.print_either(&json!({ "id": id }), &text)
         }
         Command::PdfPages { file } => {
             limit_memory();
@@ -219,7 +216,18 @@ fn fill(
 
 fn review(cli: &Invocation, arguments: ReviewArguments) -> anyhow::Result<ExitCode> {
     let ReviewArguments { file, approve_all, approve, edit, reason, interactive, copy } = arguments;
-    let mut reviewing = cli.workspace()?.desk().review(&cli.folder().join(file), None)?;
+    let (path, out) = (cli.folder().join(&file), copy.out.map(|out| cli.folder().join(out)));
+    let beside = file.with_extension("review.md");
+    let mut reviewing = match cli.workspace()?.desk().review(&path, None) {
+        Err(_) if cli.located(&beside).is_file() => {
+            bail!("{} is the form. Its review is {}", file.display(), beside.display())
+        }
+        reviewing => reviewing?,
+    };
+    // A copy that cannot be written must not leave the approvals made.
+    if let Some(out) = &out {
+        Desk::check_copy(&reviewing.form()?, out)?;
+    }
     if let [id, answer] = &edit[..] {
         reviewing.edit(id, answer, reason.as_deref().unwrap_or_default())?;
     }
@@ -229,14 +237,12 @@ fn review(cli: &Invocation, arguments: ReviewArguments) -> anyhow::Result<ExitCo
     if approve_all {
         reviewing.approve(Selection::All)?;
     }
-    let is_told =
-        approve_all || !approve.is_empty() || !edit.is_empty() || copy.out.is_some() || cli.is_json();
+    let is_told = approve_all || !approve.is_empty() || !edit.is_empty() || out.is_some() || cli.is_json();
     if interactive || (!is_told && io::stdin().is_terminal()) {
         converse(&mut reviewing)?;
     }
     let mut standing = reviewing.standing();
-    standing.out =
-        copy.out.map(|out| reviewing.write(Some(&cli.folder().join(out)), copy.drafts)).transpose()?;
+    standing.out = out.map(|out| reviewing.write(Some(&out), copy.drafts)).transpose()?;
     cli.print(&standing)
 }
 

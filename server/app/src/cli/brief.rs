@@ -8,7 +8,7 @@ use precedent_workspace::{
 };
 use serde_json::json;
 
-use super::{Invocation, explain::progress, invocation::scan, output};
+use super::{Invocation, invocation::scan, output};
 
 #[derive(Default, clap::Args)]
 pub(super) struct Arguments {
@@ -94,7 +94,7 @@ pub(super) fn show(
     let mut brief = workspace.show_brief(arguments.all)?;
     let mut friendly = Friendly::default();
     if arguments.friendly {
-        friendly = workspace.start_voicing(&brief).run(&AtomicBool::new(false), &progress);
+        friendly = workspace.start_voicing(&brief).run(&AtomicBool::new(false), &output::progress);
         workspace.finish_voicing(&friendly, &mut brief);
     }
     let text = if arguments.why { format!("{brief}\n{}", brief.why) } else { brief.to_string() };

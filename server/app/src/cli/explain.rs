@@ -1,13 +1,9 @@
 //! `precedent explain` and `precedent ask`: a page on a finding, a rule or a question.
 
-use std::{
-    io::{IsTerminal, stderr},
-    process::ExitCode,
-    sync::atomic::AtomicBool,
-};
+use std::{process::ExitCode, sync::atomic::AtomicBool};
 
 use anyhow::bail;
-use precedent_base::words::{short_list, terminal_text};
+use precedent_base::words::short_list;
 use precedent_workspace::{
     Options, Workspace,
     api::Analysis,
@@ -118,14 +114,8 @@ pub(super) fn ask(cli: &Invocation, question: Question) -> anyhow::Result<ExitCo
     }
 }
 
-pub(super) fn progress(step: &str) {
-    if stderr().is_terminal() {
-        output::aside(&format!("{}...\n", terminal_text(step)));
-    }
-}
-
 /// Ctrl-C ends the process, so nothing here needs to cancel.
 fn write(workspace: &Workspace, draft: Draft, fresh: bool) -> Page {
     let draft = if fresh { draft.afresh() } else { draft };
-    workspace.finish_page(draft.write(&AtomicBool::new(false), &progress))
+    workspace.finish_page(draft.write(&AtomicBool::new(false), &output::progress))
 }

@@ -86,6 +86,16 @@ impl Invocation {
         Ok(ExitCode::SUCCESS)
     }
 
+    /// For a result that has no type of its own. `text` is as [`output::styled`] takes it.
+    pub(super) fn print_either(&self, object: &Value, text: &str) -> anyhow::Result<ExitCode> {
+        if self.is_json() { output::json(object) } else { output::styled(text) }.map(|()| ExitCode::SUCCESS)
+    }
+
+    /// A path that the user typed, spelt as they typed it unless `-C` moves it.
+    pub(super) fn located(&self, typed: &Path) -> PathBuf {
+        self.directory.as_ref().map_or_else(|| typed.to_owned(), |folder| folder.join(typed))
+    }
+
     /// Where the command is to work. Join the paths that the user typed to it.
     pub(super) fn folder(&self) -> &Path {
         self.directory.as_deref().unwrap_or(Path::new("."))

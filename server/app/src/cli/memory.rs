@@ -131,7 +131,7 @@ pub(super) fn run(cli: &Invocation, Arguments { command, personal }: Arguments) 
         Command::Export { out: None } => {
             output::exact(&workspace.context.memory.export()?).map(|_| ExitCode::SUCCESS)
         }
-        Command::Import { source } => cli.print(&workspace.import_memory(&cli.folder().join(source))?),
+        Command::Import { source } => cli.print(&workspace.import_memory(&cli.located(&source))?),
         Command::Path { all } => cli.print(&workspace.memory_whereabouts(all)),
     }
 }

@@ -10,6 +10,7 @@ mod completions;
 mod doctor;
 mod excerpt;
 mod explain;
+mod input;
 mod invocation;
 mod memory;
 mod output;

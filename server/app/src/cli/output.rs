@@ -1,8 +1,9 @@
 //! Writing to the terminal. Colour is dropped where it cannot be shown, and a closed pipe is no error.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::Context;
+use precedent_base::words::terminal_text;
 use serde::Serialize;
 
 pub(super) const ERROR: &str = "\x1b[1;91merror\x1b[0m";
@@ -25,6 +26,13 @@ pub(super) fn json(value: &impl Serialize) -> anyhow::Result<()> {
 /// As [`styled`], to standard error.
 pub(super) fn aside(text: &str) {
     write(anstream::stderr().lock(), text).ok();
+}
+
+/// Names a slow step, for whoever is watching a terminal.
+pub(super) fn progress(step: &str) {
+    if io::stderr().is_terminal() {
+        aside(&format!("{}...\n", terminal_text(step)));
+    }
 }
 
 fn write(mut stream: impl Write, text: &str) -> anyhow::Result<bool> {

@@ -1,15 +1,14 @@
 //! `precedent promises`: adding notes, listing, correcting, and the briefing before a meeting.
 
 use std::{
-    io::{self, IsTerminal, Read},
     path::{Path, PathBuf},
     process::ExitCode,
     sync::atomic::AtomicBool,
 };
 
 use anyhow::{Context as _, ensure};
-use precedent_base::{Date, words::terminal_text};
-use precedent_project::{MAX_FILE_BYTES, decode, read_text};
+use precedent_base::Date;
+use precedent_project::read_text;
 use precedent_workspace::{
     Workspace,
     promises::{Correction, Filter, Meeting, Source, State},
@@ -17,7 +16,7 @@ use precedent_workspace::{
 use serde_json::json;
 
 use super::{
-    Invocation,
+    Invocation, input,
     invocation::{date, scan},
     output,
 };
@@ -149,37 +148,31 @@ fn add(cli: &Invocation, workspace: &mut Workspace, arguments: Add) -> anyhow::R
         ensure!(!adding.preview().is_empty(), "no LLM would read these notes. `precedent doctor` says why");
         return output::json(&json!({ "requests": adding.preview() })).map(|()| ExitCode::SUCCESS);
     }
-    let progress = |step: &str| {
-        if io::stderr().is_terminal() {
-            output::aside(&format!("{}...\n", terminal_text(step)));
-        }
-    };
-    let adding = adding.consult(&AtomicBool::new(false), &progress)?;
+    let adding = adding.consult(&AtomicBool::new(false), &output::progress)?;
     scan(workspace)?;
     cli.print(&workspace.finish_adding_notes(adding)?)
 }
 
 fn read(cli: &Invocation, workspace: &Workspace, typed: &Path) -> anyhow::Result<(Source, String)> {
     if typed == Path::new("-") {
-        if io::stdin().is_terminal() {
-            let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
-            output::aside(&format!("Paste the notes, then press {end} on an empty line.\n"));
-        }
-        let mut bytes = Vec::new();
-        io::stdin()
-            .take(MAX_FILE_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)
-            .context("cannot read the input")?;
-        return Ok((
-            Source::Elsewhere("standard input".to_owned()),
-            decode(&bytes).context("cannot use the input")?.text,
-        ));
+        return Ok((Source::Elsewhere("standard input".to_owned()), input::pasted("the notes")?));
     }
     let file = std::path::absolute(cli.folder().join(typed))?;
     ensure!(
         !file.extension().is_some_and(|it| it.eq_ignore_ascii_case("docx") || it.eq_ignore_ascii_case("doc")),
         "cannot use {}: Word files are not read. Download the transcript as .vtt, or save it as plain text",
         typed.display()
+    );
+    ensure!(
+        !file.is_dir(),
+        "{} is a folder. Name its files, or list it under `promises.notes` in the settings to have them read as they are saved",
+        typed.display()
+    );
+    let is_sentence = !file.exists() && typed.to_string_lossy().split_whitespace().count() > 2;
+    ensure!(
+        !is_sentence,
+        "no file is called `{0}`. To add those words, pipe them in: echo {0:?} | precedent promises add",
+        typed.to_string_lossy()
     );
     let text = read_text(&file).with_context(|| format!("cannot use {}", typed.display()))?.text;
     let elsewhere =

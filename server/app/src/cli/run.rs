@@ -2,17 +2,18 @@
 
 use std::{
     ffi::OsString,
+    fs,
     io::{self, IsTerminal},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::ExitCode,
     time::Duration,
 };
 
-use anyhow::{Context as _, ensure};
-use precedent_base::words::terminal_text;
+use anyhow::{Context as _, anyhow, ensure};
+use precedent_base::words::{near_misses, terminal_text};
 use precedent_workspace::{
     Options,
-    tutor::{Limit, Program, RunRequest, Verdict},
+    tutor::{Limit, Outcome, Program, RunRequest, Verdict},
 };
 
 use super::{Invocation, invocation::require_good_settings, output};
@@ -99,14 +100,10 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
     let program = if is_command {
         Program::Command(first)
     } else {
-        let advice = "To run a command, put `--` before it";
-        let file = dunce::canonicalize(folder.join(&first))
-            .with_context(|| format!("cannot run {}", first.display()));
-        let file = if PathBuf::from(&first).extension().is_none() {
-            file.map_err(|error| anyhow::anyhow!("{error:#}. {advice}"))?
-        } else {
-            file?
-        };
+        let file = dunce::canonicalize(folder.join(&first)).map_err(|error| {
+            let advice = advice(&folder, Path::new(&first), &words).map(|advice| format!(". {advice}"));
+            anyhow!("cannot run {}: {error}{}", first.display(), advice.unwrap_or_default())
+        })?;
         ensure!(file.is_file(), "cannot run {}: it is not a file", first.display());
         if workspace.context.root.relative(&file).is_none() {
             workspace = cli.open(file.parent().unwrap_or(&folder), Options::default())?;
@@ -138,6 +135,30 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
     Ok(ExitCode::from(u8::try_from(verdict.status.unwrap_or_default()).unwrap_or(1)))
 }
 
+/// What was meant by a file that is not there.
+fn advice(folder: &Path, typed: &Path, arguments: &[OsString]) -> Option<String> {
+    let name = typed.file_name()?.to_str()?;
+    let is_interpreter = ["python", "python3", "py", "java"].contains(&name);
+    if let Some(file) = arguments.first().filter(|file| is_interpreter && is_program(Path::new(file))) {
+        return Some(format!("Name the file alone: `precedent run {}`", file.display()));
+    }
+    let beside = fs::read_dir(folder.join(typed.parent()?)).into_iter().flatten().flatten();
+    let programs = beside.filter_map(|entry| entry.file_name().into_string().ok());
+    let programs = Vec::from_iter(programs.filter(|name| is_program(Path::new(name))));
+    let meant = match typed.extension() {
+        Some(_) => near_misses(name, programs.iter().map(String::as_str)).first().copied(),
+        None => programs.iter().map(String::as_str).find(|it| Path::new(it).file_stem() == typed.file_name()),
+    };
+    match meant {
+        Some(meant) => Some(format!("Did you mean {}?", typed.with_file_name(meant).display())),
+        None => typed.extension().is_none().then(|| "To run a command, put `--` before it".to_owned()),
+    }
+}
+
+pub(super) fn is_program(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "py" || extension == "java")
+}
+
 /// For a terminal, with colour codes.
 pub(super) fn describe(verdict: &Verdict) -> String {
     let mut text = String::new();
@@ -150,10 +171,7 @@ pub(super) fn describe(verdict: &Verdict) -> String {
         if !told.excerpt.is_empty() {
             text += &format!("  \x1b[96m|\x1b[0m {}\n", terminal_text(&told.excerpt));
         }
-        if told.exception.is_none()
-            && told.kind.is_some()
-            && told.outcome == precedent_workspace::tutor::Outcome::WrongAnswer
-        {
+        if told.exception.is_none() && told.kind.is_some() && told.outcome == Outcome::WrongAnswer {
             text += &format!("  Wrong answer: {}.\n", terminal_text(&told.message));
         }
         text += &format!("  {}\n\n", terminal_text(&told.hint));

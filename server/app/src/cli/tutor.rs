@@ -2,17 +2,19 @@
 
 use std::{
     collections::BTreeSet,
-    io::{self, IsTerminal, Read},
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
 use anyhow::{Context as _, anyhow, bail};
-use precedent_project::{MAX_FILE_BYTES, decode, read_text};
-use precedent_workspace::tutor::{ClassReport, Export, Rule};
+use precedent_project::read_text;
+use precedent_workspace::tutor::{ClassReport, Export, Rule, Verdict};
 use serde_json::json;
 
-use super::{Invocation, output, run::describe};
+use super::{
+    Invocation, input, output,
+    run::{describe, is_program},
+};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -71,10 +73,9 @@ pub(super) fn run(cli: &Invocation, command: Command) -> anyhow::Result<ExitCode
             let language = |rule: &Rule| format!("{:?}", rule.language).to_lowercase();
             let row = |rule: &Rule| json!({ "rule": rule.name(), "language": language(rule), "title": rule.title() });
             let line = |rule: &Rule| format!("{:7} {:36} {}\n", language(rule), rule.name(), rule.title());
-            print(
-                cli,
-                json!({ "rules": Vec::from_iter(Rule::all().iter().map(row)) }),
-                Rule::all().iter().map(line).collect(),
+            cli.print_either(
+                &json!({ "rules": Vec::from_iter(Rule::all().iter().map(row)) }),
+                &String::from_iter(Rule::all().iter().map(line)),
             )
         }
     }
@@ -83,34 +84,27 @@ pub(super) fn run(cli: &Invocation, command: Command) -> anyhow::Result<ExitCode
 fn record(cli: &Invocation, file: Option<&Path>, quiet: bool) -> anyhow::Result<ExitCode> {
     let workspace = cli.workspace()?;
     let text = match file {
+        Some(file) if is_program(file) => {
+            bail!(
+                "{0} is a program, not what one printed. `precedent run {0}` records its failure",
+                file.display()
+            )
+        }
         Some(file) => {
-            read_text(&cli.folder().join(file)).with_context(|| format!("cannot use {}", file.display()))?
+            read_text(&cli.located(file)).with_context(|| format!("cannot use {}", file.display()))?.text
         }
-        None => {
-            if io::stdin().is_terminal() {
-                let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
-                output::aside(&format!("Paste the error, then press {end} on an empty line.\n"));
-            }
-            let mut bytes = Vec::new();
-            io::stdin()
-                .take(MAX_FILE_BYTES as u64 + 1)
-                .read_to_end(&mut bytes)
-                .context("cannot read the input")?;
-            decode(&bytes).context("cannot use the input")?
-        }
+        None => input::pasted("the error")?,
     };
-    let verdict = workspace.record(&text.text, cli.folder(), "a recorded trace")?;
+    let verdict = workspace.record(&text, cli.folder(), "a recorded trace")?;
     let is_silent = quiet && verdict.mistakes.is_empty();
     if !verdict.warnings.is_empty() && !cli.is_json() {
-        output::styled(&describe(&precedent_workspace::tutor::Verdict {
-            warnings: Vec::new(),
-            ..verdict.clone()
-        }))?;
+        output::styled(&describe(&Verdict { warnings: Vec::new(), ..verdict.clone() }))?;
         bail!("{}", verdict.warnings.join("\n"));
     }
     let status =
         if verdict.warnings.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(super::BAD_INPUT) };
-    print(cli, json!(verdict), if is_silent { String::new() } else { describe(&verdict) }).map(|_| status)
+    cli.print_either(&json!(verdict), &if is_silent { String::new() } else { describe(&verdict) })
+        .map(|_| status)
 }
 
 fn set_muted(cli: &Invocation, rule: &str, is_muted: bool) -> anyhow::Result<ExitCode> {
@@ -121,9 +115,5 @@ fn set_muted(cli: &Invocation, rule: &str, is_muted: bool) -> anyhow::Result<Exi
         (false, true) => format!("tutor/{kind} is shown again.\n"),
         (false, false) => format!("tutor/{kind} was not muted.\n"),
     };
-    print(cli, json!({ "rule": format!("tutor/{kind}"), "muted": is_muted }), text)
-}
-
-fn print(cli: &Invocation, object: serde_json::Value, text: String) -> anyhow::Result<ExitCode> {
-    if cli.is_json() { output::json(&object) } else { output::styled(&text) }.map(|()| ExitCode::SUCCESS)
+    cli.print_either(&json!({ "rule": format!("tutor/{kind}"), "muted": is_muted }), &text)
 }

@@ -2,16 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, ensure};
+use anyhow::ensure;
 use precedent_workspace::answers::{DateOrder, Layout, Reviewing, Selection, Step};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tower_lsp_server::ls_types::{MessageType, ShowDocumentParams, Uri};
 
-use super::{
-    command::{Call, Reply, with_message},
-    tutor::unlinked,
-};
+use super::command::{Call, Reply, with_message};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -32,7 +29,7 @@ struct Arguments {
 fn files(call: &Call<'_>) -> anyhow::Result<Vec<PathBuf>> {
     let (paths, root) = (call.arguments::<Arguments>()?.paths, &call.workspace.context.root);
     if paths.is_empty() {
-        return Ok(vec![root.absolute(call.path.context("this command needs the `uri` of a file")?)]);
+        return Ok(vec![root.absolute(&call.file()?)]);
     }
     Ok(paths.iter().map(|path| root.path().join(path)).collect())
 }
@@ -43,19 +40,13 @@ fn reviewing(call: &Call<'_>) -> anyhow::Result<Reviewing> {
     call.workspace.desk().review(file, buffer.map(|buffer| &**buffer.document.text()))
 }
 
-fn tell(call: &Call<'_>, message: &str) {
-    call.editor.show_message(MessageType::INFO, unlinked(message.trim_end()));
-}
-
 pub(super) fn learn(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     let (desk, paths, order) = (call.workspace.desk(), files(call)?, call.arguments::<Arguments>()?.dates);
     Ok(Reply::slow(
         "Learning",
-        move |task| {
-            desk.learn(&paths, order, &task.cancelled, &|step| task.progress.report(step.to_owned(), None))
-        },
+        move |task| desk.learn(&paths, order, &task.cancelled, &|step| task.report(step)),
         |call, learnt| {
-            tell(call, &learnt.headline());
+            call.tell(&learnt.headline());
             call.editor.log(MessageType::INFO, learnt.to_string());
             Ok(Reply::Changed(with_message(&learnt)))
         },
@@ -70,25 +61,21 @@ pub(super) fn fill(call: &mut Call<'_>) -> anyhow::Result<Reply> {
         Err(_) => (files(call)?.remove(0), layout.unwrap_or_default()),
     };
     let (filling, context) = (call.workspace.start_filling(&form, layout, true)?, &call.workspace.context);
-    if let Some(open) =
-        context.root.relative(&filling.review_file()?.0).and_then(|path| context.buffer(&path))
-    {
-        let is_saved = context
-            .read(&open.path)
-            .ok()
-            .is_none_or(|saved| saved.document.text().lines().eq(open.document.text().lines()));
-        ensure!(is_saved, "save {} first, so that your edits are kept", open.path.name());
+    if let Some(review) = context.root.relative(&filling.review_file()?.0) {
+        ensure!(
+            !call.has_unsaved_edits(&review),
+            "save {} first, so that your edits are kept",
+            review.name()
+        );
     }
     Ok(Reply::slow(
         "Filling the form",
         |task| {
             filling.run(&task.cancelled, &|step| match step {
                 Step::LookingUp { done, total } => {
-                    task.progress.report(format!("Looking up {} of {total}", done + 1), None)
+                    task.report(&format!("Looking up {} of {total}", done + 1))
                 }
-                Step::Summary(summary) => {
-                    task.progress.report(summary.to_string().trim_end().replace('\n', " "), None)
-                }
+                Step::Summary(summary) => task.report(&summary.to_string().trim_end().replace('\n', " ")),
                 Step::Drafting { done, total, message } => {
                     task.progress.report(
                         format!("{} of {total}: {message}", done + 1),
@@ -98,7 +85,7 @@ pub(super) fn fill(call: &mut Call<'_>) -> anyhow::Result<Reply> {
             })
         },
         |call, filled| {
-            tell(call, &format!("{}{}", filled.summary, filled.headline()));
+            call.tell(&format!("{}{}", filled.summary, filled.headline()));
             let (mut result, uri) = (with_message(&filled), Uri::from_file_path(&filled.review_path));
             result["uri"] = json!(uri);
             if let Some(uri) = uri {
@@ -129,7 +116,7 @@ pub(super) fn approve(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     }
     let standing = reviewing.standing();
     if all {
-        tell(call, &standing.headline());
+        call.tell(&standing.headline());
     }
     Ok(Reply::Changed(with_message(&standing)))
 }
@@ -141,13 +128,13 @@ pub(super) fn write(call: &mut Call<'_>) -> anyhow::Result<Reply> {
         "Writing the answers",
         move |_| reviewing.write(out.as_deref(), drafts),
         |call, written| {
-            tell(call, &written.to_string());
+            call.tell(&written.to_string());
             Ok(Reply::Done(with_message(&written)))
         },
     ))
 }
 
 pub(super) fn note(call: &mut Call<'_>) -> anyhow::Result<Reply> {
-    let id: Value = call.workspace.desk().add_note(&call.arguments::<Arguments>()?.text)?.into();
+    let id = call.workspace.desk().add_note(&call.arguments::<Arguments>()?.text)?;
     Ok(Reply::Changed(json!({ "id": id })))
 }

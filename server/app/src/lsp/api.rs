@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{
     command::{Call, Reply, with_message},
-    recall,
+    pages,
 };
 
 pub(super) fn analyze(call: &mut Call<'_>) -> anyhow::Result<Reply> {
@@ -14,7 +14,7 @@ pub(super) fn analyze(call: &mut Call<'_>) -> anyhow::Result<Reply> {
         change: String,
     }
     let analysis = call.workspace.analyze_change(&call.arguments::<Arguments>()?.change)?;
-    recall::write(call, call.workspace.draft_analysis(&analysis)?, "Analyzing", "analysis".to_owned())
+    pages::write(call, call.workspace.draft_analysis(&analysis)?, "Analyzing", "analysis".to_owned())
 }
 
 pub(super) fn remember(call: &mut Call<'_>) -> anyhow::Result<Reply> {
@@ -33,12 +33,13 @@ pub(super) fn waive(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     struct Arguments {
         id: String,
         reason: Option<String>,
-        expires: Option<precedent_base::Date>,
+        expires: Option<String>,
     }
     let Arguments { id, reason, expires } = call.arguments()?;
     // The protocol has no way to ask for a text, so a plugin adds it.
     let reason = reason.with_context(|| {
         format!("a waiver needs a reason. Run: precedent api waive {id} --reason \"...\"")
     })?;
+    let expires = expires.map(|words| call.workspace.typed_date(&words)).transpose()?.map(|due| due.date);
     Ok(Reply::Changed(with_message(&call.workspace.waive(&id, &[], &reason, expires)?)))
 }

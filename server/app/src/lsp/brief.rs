@@ -1,6 +1,6 @@
 //! The editor's commands for the brief and calendars.
 
-use anyhow::ensure;
+use anyhow::{anyhow, ensure};
 use precedent_workspace::{
     Workspace,
     brief::{Brief, Reaction},
@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{
     command::{Call, Reply, with_message},
-    recall,
+    pages,
 };
 
 #[derive(Default, Deserialize)]
@@ -30,7 +30,7 @@ pub(super) fn page(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     let voicing = call.workspace.start_voicing(&brief);
     Ok(Reply::slow(
         "Wording the brief",
-        |task| Ok(voicing.run(&task.cancelled, &|step| task.progress.report(step.to_owned(), None))),
+        |task| Ok(voicing.run(&task.cancelled, &|step| task.report(step))),
         move |call, friendly| {
             call.workspace.finish_voicing(&friendly, &mut brief);
             show(call, &brief, options.why, friendly.model)
@@ -41,7 +41,7 @@ pub(super) fn page(call: &mut Call<'_>) -> anyhow::Result<Reply> {
 fn show(call: &Call<'_>, brief: &Brief, with_why: bool, model: Option<String>) -> anyhow::Result<Reply> {
     let mut page = Workspace::brief_page(brief, with_why);
     page.model = model;
-    let mut reply = recall::show(call, &page, "brief")?;
+    let mut reply = pages::show(call, &page, "brief")?;
     if let Reply::Done(result) = &mut reply {
         result["brief"] = json!(brief);
     }
@@ -70,7 +70,12 @@ pub(super) fn profile(call: &mut Call<'_>) -> anyhow::Result<Reply> {
         None => return Ok(Reply::Done(with_message(&person.profile()?))),
         Some("remove") => person.unstate(&names)?,
         Some("forget") => call.workspace.forget_subjects(&names)?,
-        Some(stance) => person.state(serde_json::from_value(json!(stance))?, &names)?,
+        Some(word) => {
+            let stance = serde_json::from_value(json!(word)).map_err(|_| {
+                anyhow!("`{word}` is none of interest, club, avoid, allow, remove and forget")
+            })?;
+            person.state(stance, &names)?
+        }
     };
     Ok(Reply::Changed(json!(said)))
 }

@@ -17,7 +17,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tower_lsp_server::{
     jsonrpc::Error,
-    ls_types::{ExecuteCommandParams, ProgressToken, Uri},
+    ls_types::{ExecuteCommandParams, MessageType, ProgressToken, Uri},
 };
 
 use super::{
@@ -71,6 +71,29 @@ impl Call<'_> {
     pub(super) fn arguments<T: DeserializeOwned>(&self) -> anyhow::Result<T> {
         T::deserialize(self.arguments).context("the command's arguments are wrong")
     }
+
+    /// The `id` argument.
+    pub(super) fn id(&self) -> anyhow::Result<String> {
+        Ok(self.arguments["id"].as_str().context("this command needs an `id`")?.to_owned())
+    }
+
+    /// As `path`, for a command that cannot do without it.
+    pub(super) fn file(&self) -> anyhow::Result<RelPath> {
+        self.path.cloned().context("this command needs the `uri` of a file")
+    }
+
+    /// Whether a file is open with other lines than those on the disk.
+    pub(super) fn has_unsaved_edits(&self, path: &RelPath) -> bool {
+        let context = &self.workspace.context;
+        context
+            .buffer(path)
+            .zip(context.read(path).ok())
+            .is_some_and(|(open, saved)| !open.document.text().lines().eq(saved.document.text().lines()))
+    }
+
+    pub(super) fn tell(&self, message: &str) {
+        self.editor.show_message(MessageType::INFO, message.trim_end().to_owned());
+    }
 }
 
 pub(super) enum Reply {
@@ -109,6 +132,12 @@ pub(super) struct Task {
     /// Set when the user cancels or the server leaves. The work should then return soon.
     pub(super) cancelled: Arc<AtomicBool>,
     pub(super) progress: Progress,
+}
+
+impl Task {
+    pub(super) fn report(&self, step: &str) {
+        self.progress.report(step.to_owned(), None);
+    }
 }
 
 #[derive(Clone, Default)]

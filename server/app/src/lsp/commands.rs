@@ -1,12 +1,12 @@
 //! The commands of `workspace/executeCommand`. docs/protocol.md gives their arguments.
 
-use super::{answers, api, brief, command::Command, promises, recall, requests, tutor, views};
+use super::{answers, api, brief, command::Command, memory, pages, promises, requests, tutor, views};
 
 pub(super) const ALL: &[Command] = &[
     Command::after_rescan("precedent.refresh", requests::refreshed),
     Command::at_once(requests::SHOW_LOCATIONS, requests::show_locations),
-    Command::with_index(precedent_workspace::explain::EXPLAIN_COMMAND, recall::explain),
-    Command::with_index("precedent.ask", recall::ask),
+    Command::with_index(precedent_workspace::explain::EXPLAIN_COMMAND, pages::explain),
+    Command::with_index("precedent.ask", pages::ask),
     Command::with_index("precedent.analyze", api::analyze),
     Command::with_index("precedent.remember", api::remember),
     Command::with_index(precedent_workspace::api::WAIVE_COMMAND, api::waive),
@@ -17,11 +17,11 @@ pub(super) const ALL: &[Command] = &[
     Command::at_once("precedent.calendar.deadline", brief::add_deadline),
     Command::with_index("precedent.view", views::view),
     Command::at_once(precedent_workspace::views::FACT_PAGE_COMMAND, views::fact_page),
-    Command::at_once("precedent.memory.list", recall::list),
-    Command::at_once("precedent.memory.search", recall::search),
-    Command::at_once("precedent.memory.show", recall::show_memory),
-    Command::at_once("precedent.memory.forget", recall::forget),
-    Command::at_once("precedent.memory.log", recall::log),
+    Command::at_once("precedent.memory.list", memory::list),
+    Command::at_once("precedent.memory.search", memory::search),
+    Command::at_once("precedent.memory.show", memory::show),
+    Command::at_once("precedent.memory.forget", memory::forget),
+    Command::at_once("precedent.memory.log", memory::log),
     Command::at_once(precedent_workspace::tutor::RUN_COMMAND, tutor::run),
     Command::at_once("precedent.record", tutor::record),
     Command::at_once(precedent_workspace::tutor::NEXT_HINT_COMMAND, tutor::next_hint),
@@ -38,5 +38,5 @@ pub(super) const ALL: &[Command] = &[
     Command::at_once(precedent_workspace::answers::APPROVE_COMMAND, answers::approve),
     Command::at_once(precedent_workspace::answers::WRITE_COMMAND, answers::write),
     Command::at_once("precedent.answers.note", answers::note),
-    Command::at_once("precedent.doctor", recall::doctor),
+    Command::at_once("precedent.doctor", memory::doctor),
 ];

@@ -5,7 +5,7 @@ use std::{
     sync::atomic::{AtomicU32, Ordering},
 };
 
-use precedent_base::Units;
+use precedent_base::{Units, words::terminal_text};
 use tokio::{runtime::Handle, sync::mpsc};
 use tower_lsp_server::{
     Client,
@@ -64,6 +64,8 @@ impl Editor {
     }
 
     pub(super) fn show_message(&self, typ: MessageType, message: String) {
+        // Some editors turn `[text](target)` into a link, and messages quote the user's code and notes.
+        let message = terminal_text(&message).replace("](", "] (");
         self.notify::<notification::ShowMessage>(ShowMessageParams { typ, message });
     }
 

@@ -5,34 +5,33 @@ use precedent_base::words::count;
 use precedent_workspace::promises::{Change, Correction, Filter, Listed, Source};
 use serde::Deserialize;
 use serde_json::json;
-use tower_lsp_server::ls_types::MessageType;
 
 use super::{
     command::{Call, Reply},
-    recall::{self, Id},
-    tutor::unlinked,
+    pages,
 };
 
 /// A notification has room for this many promises.
 const MOST_NAMED: usize = 3;
 
 pub(super) fn add(call: &mut Call<'_>) -> anyhow::Result<Reply> {
-    let (path, context) =
-        (call.path.context("this command needs the `uri` of a file")?, &call.workspace.context);
-    ensure!(context.buffer(path).is_none_or(|open| !open.is_untitled), "save these notes first");
-    let saved = context.read(path).with_context(|| format!("cannot use {path}"))?.document;
-    let is_saved =
-        context.buffer(path).is_none_or(|open| open.document.text().lines().eq(saved.text().lines()));
-    ensure!(is_saved, "save {} first, since unsaved text is never remembered", path.name());
+    let (path, context) = (call.file()?, &call.workspace.context);
+    ensure!(context.buffer(&path).is_none_or(|open| !open.is_untitled), "save these notes first");
+    let saved = context.read(&path).with_context(|| format!("cannot use {path}"))?.document;
+    ensure!(
+        !call.has_unsaved_edits(&path),
+        "save {} first, since unsaved text is never remembered",
+        path.name()
+    );
     let adding = call
         .workspace
         .start_adding_notes(&[(Source::File(path.clone()), saved.text().to_string())], &call.arguments()?)?;
     Ok(Reply::slow(
         format!("Reading {}", path.name()),
-        |task| adding.consult(&task.cancelled, &|step| task.progress.report(step.to_owned(), None)),
+        |task| adding.consult(&task.cancelled, &|step| task.report(step)),
         |call, adding| {
             let listed = call.workspace.finish_adding_notes(adding)?;
-            call.editor.show_message(MessageType::INFO, unlinked(&summary(&listed)));
+            call.tell(&summary(&listed));
             Ok(Reply::Changed(json!(listed)))
         },
     ))
@@ -48,6 +47,8 @@ fn summary(listed: &Listed) -> String {
         1..=MOST_NAMED => {
             changed.iter().map(|entry| format!("{} ({}).", entry.message, entry.state)).collect()
         }
+        all if all == new => vec![format!("Remembered {}.", count(new, "new promise"))],
+        all if new == 0 => vec![format!("Updated {}.", count(all, "promise"))],
         all => vec![format!("Remembered {}, and updated {}.", count(new, "new promise"), all - new)],
     };
     sentences.extend(
@@ -101,8 +102,8 @@ pub(super) fn list(call: &mut Call<'_>) -> anyhow::Result<Reply> {
 }
 
 pub(super) fn page(call: &mut Call<'_>) -> anyhow::Result<Reply> {
-    let Id { id } = call.arguments()?;
-    recall::show(call, &call.workspace.promise_page(&id)?, &format!("promise-{id}"))
+    let id = call.id()?;
+    pages::show(call, &call.workspace.promise_page(&id)?, &format!("promise-{id}"))
 }
 
 pub(super) fn brief(call: &mut Call<'_>) -> anyhow::Result<Reply> {
@@ -111,7 +112,7 @@ pub(super) fn brief(call: &mut Call<'_>) -> anyhow::Result<Reply> {
         person: String,
     }
     let Arguments { person } = call.arguments()?;
-    recall::show(
+    pages::show(
         call,
         &call.workspace.brief_page_on(&person)?,
         &format!("before-meeting-{}", &person[..person.floor_char_boundary(60)]),

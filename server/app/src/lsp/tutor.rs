@@ -2,33 +2,23 @@
 
 use std::path::Path;
 
-use anyhow::{Context as _, ensure};
+use anyhow::ensure;
 use precedent_base::RelPath;
 use precedent_workspace::tutor::{Outcome, Program, RunRequest, Verdict};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tower_lsp_server::ls_types::MessageType;
 
 use super::command::{Call, Reply};
 
-#[derive(Deserialize)]
-struct About {
-    id: String,
-}
-
-fn path(call: &Call<'_>) -> anyhow::Result<RelPath> {
-    call.path.cloned().context("this command needs the `uri` of a file")
-}
-
 pub(super) fn next_hint(call: &mut Call<'_>) -> anyhow::Result<Reply> {
-    let (path, About { id }) = (path(call)?, call.arguments()?);
+    let (path, id) = (call.file()?, call.id()?);
     let hint = call.workspace.next_hint(&path, &id)?;
-    call.editor.show_message(MessageType::INFO, unlinked(&hint));
+    call.tell(&hint);
     Ok(Reply::Changed(json!({ "hint": hint })))
 }
 
 pub(super) fn dismiss(call: &mut Call<'_>) -> anyhow::Result<Reply> {
-    let (path, About { id }) = (path(call)?, call.arguments()?);
+    let (path, id) = (call.file()?, call.id()?);
     call.workspace.dismiss_hint(&path, &id).map(|()| Reply::Changed(Value::Null))
 }
 
@@ -64,13 +54,8 @@ pub(super) fn record(call: &mut Call<'_>) -> anyhow::Result<Reply> {
 /// For editors whose plugin does not run the lens in a terminal. The program gets no typed input.
 pub(super) fn run(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     ensure!(call.is_trusted, "Precedent runs nothing in a workspace that is not trusted");
-    let (path, context) = (path(call)?, &call.workspace.context);
-    let saved = context.read(&path).ok();
-    let is_saved = saved.is_some_and(|saved| {
-        context
-            .buffer(&path)
-            .is_none_or(|open| open.document.text().lines().eq(saved.document.text().lines()))
-    });
+    let (path, context) = (call.file()?, &call.workspace.context);
+    let is_saved = context.read(&path).is_ok() && !call.has_unsaved_edits(&path);
     ensure!(is_saved, "save {} before running it", path.name());
     let mut plan = call.workspace.plan_run(RunRequest {
         program: Program::File(context.root.absolute(&path)),
@@ -92,7 +77,7 @@ pub(super) fn run(call: &mut Call<'_>) -> anyhow::Result<Reply> {
         },
         move |call, (run, plan)| {
             let verdict = call.workspace.conclude_run(&plan, run);
-            call.editor.show_message(MessageType::INFO, unlinked(&summary(&path, &verdict)));
+            call.tell(&summary(&path, &verdict));
             Ok(Reply::Changed(json!(verdict)))
         },
     ))
@@ -113,9 +98,4 @@ fn summary(path: &RelPath, verdict: &Verdict) -> String {
     }));
     parts.extend(verdict.notes.iter().chain(&verdict.warnings).cloned());
     parts.join(" ")
-}
-
-/// Some editors turn `[text](target)` in a message into a link, and these messages quote code and output.
-pub(super) fn unlinked(text: &str) -> String {
-    precedent_base::words::terminal_text(text).replace("](", "] (")
 }

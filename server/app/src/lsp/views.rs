@@ -10,7 +10,7 @@ use tower_lsp_server::ls_types as lsp;
 
 use super::{
     command::{Call, Reply},
-    recall,
+    pages,
 };
 
 pub(super) fn view(call: &mut Call<'_>) -> anyhow::Result<Reply> {
@@ -26,8 +26,8 @@ pub(super) fn view(call: &mut Call<'_>) -> anyhow::Result<Reply> {
 }
 
 pub(super) fn fact_page(call: &mut Call<'_>) -> anyhow::Result<Reply> {
-    let recall::Id { id } = call.arguments()?;
-    recall::show(call, &call.workspace.fact_page(&id)?, &format!("memory-{id}"))
+    let id = call.id()?;
+    pages::show(call, &call.workspace.fact_page(&id)?, &format!("memory-{id}"))
 }
 
 /// A key with nothing to say is left out.

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::{
     Contracts,
     catalog::{callers, declared_fields},
+    compare::member_label,
     dependency::Evidence,
     matching::Miss,
     url::Url,
@@ -206,12 +207,7 @@ impl fmt::Display for ApiList {
                 .iter()
                 .map(|entry| (entry.endpoint.clone(), used_by("called", &entry.evidence)));
             let name = |entry: &ApiField| {
-                format!(
-                    "{}.{}{}",
-                    entry.owner,
-                    entry.field,
-                    if entry.deprecated { " (deprecated)" } else { "" }
-                )
+                member_label(&entry.owner, &entry.field) + if entry.deprecated { " (deprecated)" } else { "" }
             };
             let rows: Vec<(String, String)> = endpoints
                 .chain(api.fields.iter().map(|entry| (name(entry), used_by("used", &entry.evidence))))

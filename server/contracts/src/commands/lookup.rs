@@ -69,6 +69,8 @@ impl Contracts {
         let names = |found: &[usize]| found.iter().map(|&app| apps[app].name.clone()).collect();
         let message = if providers.is_empty() {
             "No API was found in this workspace.".to_owned()
+        } else if self.fields_named(&providers, name).is_ok() {
+            format!("\"{name}\" is a field, so name its API before it.")
         } else {
             format!("No API is called \"{name}\".")
         };

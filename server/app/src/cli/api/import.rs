@@ -34,9 +34,7 @@ pub(super) fn run(
     workspace: &mut Workspace,
     arguments: Arguments,
 ) -> anyhow::Result<ExitCode> {
-    let located = |file: PathBuf| {
-        if file == Path::new("-") || cli.folder() == Path::new(".") { file } else { cli.folder().join(file) }
-    };
+    let located = |file: PathBuf| if file == Path::new("-") { file } else { cli.located(&file) };
     let files = Vec::from_iter(arguments.files.into_iter().map(located));
     // A terminal's line is written over. A log gets a new one now and then.
     let (pause, ending) = if stderr().is_terminal() {
