@@ -57,6 +57,11 @@ return {
       require('precedent.lenses').refresh_all(client)
       require('precedent.view').refresh(client)
     end,
+    -- Neovim's own handler ends each message with a line break, and so asks for Enter after every one.
+    ['window/showMessage'] = function(_, params)
+      local is_trouble = params.type <= vim.lsp.protocol.MessageType.Warning
+      vim.notify(params.message, is_trouble and vim.log.levels.WARN or vim.log.levels.INFO)
+    end,
     ['window/showDocument'] = function(_, params, context)
       return { success = require('precedent.show').document(params, context.client_id) }
     end,

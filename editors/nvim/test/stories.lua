@@ -82,6 +82,14 @@ local function pick(text)
   end
 end
 
+local function reply(...)
+  local replies = { ... }
+  ---@diagnostic disable-next-line: duplicate-set-field
+  vim.ui.input = function(_, on_confirm)
+    on_confirm(table.remove(replies, 1))
+  end
+end
+
 local function enter(folder)
   vim.cmd('silent! only! | silent! %bwipeout!')
   vim.fn.mkdir(scratch .. '/' .. folder, 'p')
@@ -131,6 +139,24 @@ story('remove a field, see the warning, apply the fix and see it clear', functio
   wait('the warning clear', function()
     return text_of(0) == before and #vim.diagnostic.get() == 0
   end)
+end)
+
+story('waive a break, with a reason and a last day', function()
+  open_course('waive')
+  see_lens('E-Learning App')
+  local warning = remove_description()
+  vim.fn.cursor(warning.lnum + 1, warning.col + 1)
+  pick('Waive')
+  reply('the app is retired', 'some day')
+  vim.lsp.buf.code_action()
+  see_notice('`some day` is no date')
+  reply('the app is retired', '30 June 2099')
+  vim.lsp.buf.code_action()
+  see_notice('for E-Learning App until 2099-06-30')
+  wait('the warning clear', function()
+    return #vim.diagnostic.get() == 0
+  end)
+  assert(vim.list_contains(vim.fn.readfile('precedent.toml'), 'reason = "the app is retired"'))
 end)
 
 story('ask for an explanation and read it in a split', function()
@@ -218,6 +244,8 @@ story('be told once of a deadline, see it in the brief, and mark it done', funct
   see_notice('Added canvas: 1 event')
   see_notice('Essay (ENG101): due tomorrow')
   assert(require('precedent').status():find('[1 today!]', 1, true))
+  vim.cmd('Precedent profile intrest chess')
+  see_notice('`intrest` is none of interest')
   vim.cmd('Precedent profile interest machine learning, chess')
   see_notice('You are interested in machine learning and chess')
 
@@ -239,6 +267,10 @@ story('fill a form, type into its gap, and write it back', function()
   vim.fn.writefile({ 'Question,Answer', 'Headcount,', 'Do you offer escrow?,' }, 'form.csv')
   vim.cmd('Precedent answers learn profile.md')
   see_notice('Learnt from 1 file')
+  pick('note')
+  reply('be brief')
+  vim.cmd('Precedent answers')
+  see_notice('Noted')
   vim.cmd('Precedent answers fill form.csv')
   local gap = see_diagnostic('answer/gap')
   vim.fn.setline(gap.lnum + 3, 'Yes, on request.')
@@ -252,6 +284,17 @@ story('fill a form, type into its gap, and write it back', function()
     return vim.fn.filereadable('form.filled.csv') == 1
   end)
   assert(vim.fn.readfile('form.filled.csv')[3] == 'Do you offer escrow?,"Yes, on request."')
+
+  go_to('\\^46')
+  vim.fn.setline('.', '47')
+  see_diagnostic('answer/unrecorded')
+  pick('Record this edit')
+  reply('one has joined')
+  vim.lsp.buf.code_action()
+  wait('the edit recorded', function()
+    return not diagnostic('answer/unrecorded')
+  end)
+  assert(vim.fn.system({ 'precedent', 'memory', 'export' }):find('one has joined'))
 end)
 
 story("remember a meeting's promises, close one, and be briefed", function()
@@ -283,6 +326,11 @@ story('subcommands complete, and the health check and the help are there', funct
   enter('health')
   assert(vim.deep_equal(vim.fn.getcompletion('Precedent an', 'cmdline'), { 'analyze', 'answers' }))
   assert(vim.deep_equal(vim.fn.getcompletion('Precedent answers f', 'cmdline'), { 'fill' }))
+  vim.fn.writefile({}, 'office.ics')
+  assert(
+    vim.deep_equal(vim.fn.getcompletion('Precedent calendar o', 'cmdline'), { 'optional', 'office.ics' })
+  )
+  assert(vim.deep_equal(vim.fn.getcompletion('Precedent promises add o', 'cmdline'), { 'office.ics' }))
   assert(#vim.fn.getcompletion('Precedent ask a', 'cmdline') == 0)
   vim.cmd('silent checkhealth precedent')
   see('OK settings')

@@ -29,6 +29,13 @@ export function findBinary(context: vscode.ExtensionContext): string {
   return found;
 }
 
+/** Messages name commands such as `precedent check`, and the extension's own program is on no one's path. */
+export function offerInTerminals(context: vscode.ExtensionContext): void {
+  const variables = context.environmentVariableCollection;
+  variables.description = "Makes the `precedent` command available";
+  variables.append("PATH", path.delimiter + context.asAbsolutePath("server"));
+}
+
 function isProgram(file: string): boolean {
   try {
     fs.accessSync(file, fs.constants.X_OK);

@@ -42,11 +42,11 @@ export async function waive(server: Server, finding: { id: string; uri: string }
   if (!reason?.trim()) return;
   const expires = await vscode.window.showInputBox({
     ...common,
-    prompt: "Its last day, such as 2026-06-30. Leave it empty for none.",
-    validateInput: (text) => (/^(\d{4}-\d\d-\d\d)?$/.test(text) ? undefined : "Write year-month-day."),
+    prompt: "Its last day. Leave it empty for none.",
+    placeHolder: "30 June, or next month",
   });
   if (expires === undefined) return;
-  const waiver = { ...finding, reason, expires: expires || undefined };
+  const waiver = { ...finding, reason, expires: expires.trim() || undefined };
   const { message } = await server.execute<{ message: string }>("precedent.waive", waiver);
   void vscode.window.showInformationMessage(plain(message));
 }

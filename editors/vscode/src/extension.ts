@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 
 import * as answers from "./answers";
+import { offerInTerminals } from "./binary";
 import * as brief from "./brief";
 import { Capture } from "./capture";
 import * as commands from "./commands";
@@ -19,6 +20,7 @@ let running: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context));
   void server.restart();
+  offerInTerminals(context);
   const capture = new Capture(server);
   const memory = new View(server, "memory");
 

@@ -88,6 +88,9 @@ const stories = {
     await code.see(STATUS, /Precedent\s+1/);
     await code.click(`${NOTICE} .monaco-button`, "Show the Brief");
     await code.row("due tomorrow at 17:00");
+    await (await code.see(STATUS)).hover();
+    await code.see(".monaco-hover", /Essay: due tomorrow at 17:00[^]*No findings/);
+    await code.screenshot("status");
 
     execFileSync(code.binary(), ["calendar", "add", "--optional", "Campus.ics"], {
       cwd: scratch,
@@ -104,7 +107,7 @@ const stories = {
     await code.row("Planned");
   },
 
-  async "remove a field, see the warning, read the explanation, and restore it"(open, scratch) {
+  async "remove a field, see the warning, read the explanation, restore it, and waive it"(open, scratch) {
     const code = await openCampus(open, scratch);
     await code.command("View: Show Precedent");
     await code.row("E-Learning App");
@@ -130,6 +133,20 @@ const stories = {
     await code.act("Restore");
     await code.see(".view-line", /String.description/);
     await code.seeNo(".squiggly-warning");
+
+    await code.page.keyboard.press("Control+Z");
+    await code.see(".squiggly-warning");
+    await code.act("Waive");
+    await code.see(".quick-input-widget", "Why is it acceptable?");
+    await code.screenshot("waive");
+    await code.answer("Why is it acceptable?", "the app is retired");
+    await code.answer("Its last day", "30 June 2099");
+    await code.see(NOTICE, "for E-Learning App until 2099-06-30");
+    await code.seeNo(".squiggly-warning");
+    assert.match(
+      fs.readFileSync(path.join(scratch, "campus/precedent.toml"), "utf8"),
+      /reason = "the app is retired"\nexpires = 2099-06-30/,
+    );
   },
 
   async "remember a dependency, find it, forget it, and give the key only to its own service"(open, scratch) {
@@ -226,6 +243,9 @@ const stories = {
     });
     assert.match(remembered, /IndexError/);
     assert.doesNotMatch(remembered, /98765/);
+    await code.command("Terminal: Focus on Terminal View");
+    await code.typeInTerminal("precedent tutor progress");
+    await code.see(".xterm-rows", /index-past-end\s+python\s+active/);
 
     await code.openFile("lab3.py");
     await code.click(".codelens-decoration a", "Run");
@@ -258,13 +278,17 @@ const stories = {
       ["profile.md", "Learn for Questionnaires", "Learnt from 1 file"],
       ["form.csv", "Fill In This Questionnaire", "1 filled"],
     ]) {
-      await (await code.row(file)).click({ button: "right" });
-      // A menu ignores a click that comes straight after it opens.
-      await (await code.see(".monaco-menu .action-item", entry)).click({ delay: 300 });
+      await code.rightClick(file, entry);
       await code.see(NOTICE, notice);
     }
     await code.see(".codelens-decoration", "1 filled, 1 gap");
+    await code.screenshot("filled");
     await code.command("Notifications: Clear All Notifications");
+    await code.select("Headcount");
+    await code.command("Show or Focus Hover");
+    await code.see(".monaco-hover", /Employees: 46.*profile.md/);
+    await code.screenshot("evidence");
+    await code.page.keyboard.press("Escape");
     await code.select("46");
     await code.page.keyboard.type("47");
     await code.see(".codelens-decoration", "Record this edit");
@@ -296,6 +320,9 @@ const stories = {
     await code.screenshot("promises");
     await code.clickRowButton("publish the post", "Confirm");
     await code.seeNo(".sidebar .monaco-list-row", "Unconfirmed");
+    await code.rightClick("publish the post", "Set the Due Date");
+    await code.answer("When is it due?", "3 March 2099");
+    await code.row("Bo · 3 Mar 2099");
     await code.clickRowButton("Dana · 2 Oct", "Mark as Done");
     await code.seeNo(".squiggly-warning");
     await code.command("Precedent: Brief Me Before a Meeting");

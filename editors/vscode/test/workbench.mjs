@@ -217,6 +217,12 @@ export class Workbench {
     await row.getByLabel(button).click();
   }
 
+  async rightClick(text, entry) {
+    await (await this.row(text)).click({ button: "right" });
+    // A menu ignores a click that comes straight after it opens.
+    await (await this.see(".monaco-menu .action-item", entry)).click({ delay: 300 });
+  }
+
   /** Waits for the page beside the code to hold `text`, and returns all of its text. */
   async readPage(text) {
     const body = this.page

@@ -4,7 +4,7 @@ local server = require('precedent.server')
 
 local M = {}
 
-local ACTIONS = { 'approve', 'fill', 'learn', 'note', 'write' }
+M.ACTIONS = { 'approve', 'fill', 'learn', 'note', 'write' }
 
 ---The files that are named, else the buffer's.
 ---@param words string[]
@@ -19,34 +19,37 @@ end
 ---@param words string[]
 function M.run(client, words)
   local action, rest = words[1], vim.list_slice(words, 2)
-  if not vim.list_contains(ACTIONS, action) then
-    return server.warn('answers takes one of ' .. table.concat(ACTIONS, ', '))
+  if not action then
+    return vim.ui.select(M.ACTIONS, { prompt = 'Precedent answers' }, function(choice)
+      if choice then
+        M.run(client, { choice })
+      end
+    end)
+  elseif not vim.list_contains(M.ACTIONS, action) then
+    return server.warn('answers takes one of ' .. table.concat(M.ACTIONS, ', '))
   end
   local argument = { paths = paths({}), all = true, out = rest[1] and paths(rest)[1] }
-  if action == 'note' then
+  if action == 'note' and #rest == 0 then
+    return vim.ui.input({ prompt = 'The standing note: ' }, function(text)
+      if text and vim.trim(text) ~= '' then
+        M.run(client, { action, text })
+      end
+    end)
+  elseif action == 'note' then
     argument = { text = table.concat(rest, ' ') }
   elseif action == 'learn' or action == 'fill' then
     argument = { paths = paths(rest) }
   end
   server.execute(client, 'precedent.answers.' .. action, argument, function(result)
-    if action == 'learn' or action == 'note' then
-      vim.notify(result.message or 'Noted.')
+    local remarks = action == 'learn' and vim.list_extend(result.expiring, result.notes) or {}
+    if #remarks > 0 then
+      server.warn(table.concat(remarks, '. '))
+    elseif action == 'note' then
+      vim.notify('Noted.')
     end
     -- Filling again rewrites a review file that may be open.
     vim.cmd.checktime()
   end)
-end
-
----@param lead string
----@param is_first boolean
----@return string[]
-function M.complete(lead, is_first)
-  if not is_first then
-    return vim.fn.getcompletion(lead, 'file')
-  end
-  return vim.tbl_filter(function(action)
-    return vim.startswith(action, lead)
-  end, ACTIONS)
 end
 
 ---Carries out the action or the lens that approves an answer.

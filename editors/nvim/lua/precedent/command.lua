@@ -4,6 +4,17 @@ local server = require('precedent.server')
 
 local M = {}
 
+---What may follow a subcommand.
+local WORDS = {
+  answers = require('precedent.answers').ACTIONS,
+  brief = { 'all', 'friendly', 'why' },
+  calendar = { 'optional' },
+  profile = { 'allow', 'avoid', 'club', 'forget', 'interest', 'remove' },
+  promises = { 'add', 'brief' },
+}
+local BEFORE_FILES =
+  { 'answers fill', 'answers learn', 'answers write', 'calendar', 'calendar optional', 'promises add' }
+
 ---@alias precedent.Subcommand fun(client: vim.lsp.Client, words: string[])
 
 ---Uses the words of the command line, or asks for them.
@@ -77,10 +88,14 @@ end
 ---@param finding table
 function M.waive(client, finding)
   with_text({}, 'Why is this break acceptable? ', function(reason)
-    vim.ui.input({ prompt = 'Its last day, such as 2026-06-30, or nothing: ' }, function(day)
+    vim.ui.input({ prompt = 'Its last day, such as 30 June, or nothing: ' }, function(day)
       if day then
-        local waiver = { reason = reason, expires = day ~= '' and day or nil }
-        server.execute(client, 'precedent.waive', vim.tbl_extend('force', finding, waiver), report)
+        local waiver = { reason = reason, expires = vim.trim(day) ~= '' and day or nil }
+        server.execute(client, 'precedent.waive', vim.tbl_extend('force', finding, waiver), function(result)
+          report(result)
+          -- precedent.toml may be open.
+          vim.cmd.checktime()
+        end)
       end
     end)
   end)
@@ -92,7 +107,7 @@ function subcommands.brief(client, words)
   end
   local options = {}
   for _, word in ipairs(words) do
-    if not vim.list_contains({ 'all', 'friendly', 'why' }, word) then
+    if not vim.list_contains(WORDS.brief, word) then
       return server.warn(('brief takes all, friendly or why, not "%s"'):format(word))
     end
     options[word] = true
@@ -208,15 +223,11 @@ end
 ---@return string[]
 function M.complete(lead, line)
   local words = vim.api.nvim_parse_cmd(line:sub(1, #line - #lead), {}).args or {}
-  if words[1] == 'answers' then
-    return require('precedent.answers').complete(lead, #words == 1)
-  elseif words[1] == 'promises' then
-    return require('precedent.promises').complete(lead, words[2])
-  end
-  local is_first = #words == 0
-  return vim.tbl_filter(function(name)
-    return is_first and vim.startswith(name, lead)
-  end, names())
+  local choices = vim.tbl_filter(function(word)
+    return vim.startswith(word, lead)
+  end, #words == 0 and names() or #words == 1 and WORDS[words[1]] or {})
+  local takes_files = vim.list_contains(BEFORE_FILES, table.concat(words, ' ', 1, math.min(#words, 2)))
+  return vim.list_extend(choices, takes_files and vim.fn.getcompletion(lead, 'file') or {})
 end
 
 return M

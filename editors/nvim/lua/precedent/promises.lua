@@ -56,18 +56,6 @@ function M.run(client, words)
   end
 end
 
----@param lead string
----@param action? string
----@return string[]
-function M.complete(lead, action)
-  if action then
-    return action == 'add' and vim.fn.getcompletion(lead, 'file') or {}
-  end
-  return vim.tbl_filter(function(name)
-    return vim.startswith(name, lead)
-  end, { 'add', 'brief' })
-end
-
 ---Inlay hints are on or off for all of a buffer's servers, so in code they are left to the user.
 ---@param buffer integer
 function M.attach(buffer)
