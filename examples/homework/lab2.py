@@ -1,0 +1,3 @@
+names = ["Ada", "Grace", "Alan"]
+winner = names[len(names)]
+print("The winner is", winner)
