@@ -154,47 +154,21 @@ impl Buffer {
 
 #[cfg(test)]
 mod tests {
-    use precedent_memory::Memory;
-    use precedent_project::{Home, Listing, Root};
-
     use super::{Document, Language};
-    use crate::{Contracts, Scan};
-
-    const PROVIDER: &str =
-        "from flask import Flask\n@Flask().get('/a')\ndef a(): return {'first': 1, 'second': 2}\n";
+    use crate::fixture::{Fixture, PROVIDER};
 
     /// The lines that read `first`, after an unsaved edit that reads it once more.
     fn reads_after_edit(padding: usize) -> Vec<u32> {
-        let (folder, home) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         let consumer = format!(
             "import requests\nrequests.get('http://api/a').json()['first']\n{}",
             "f(g(x))\n".repeat(padding)
         );
-        for (name, text) in [("api", PROVIDER), ("shop", &consumer)] {
-            std::fs::create_dir(folder.path().join(name)).unwrap();
-            std::fs::write(folder.path().join(name).join("requirements.txt"), "").unwrap();
-            std::fs::write(folder.path().join(name).join("main.py"), text).unwrap();
-        }
-        let root = Root::find(folder.path(), &Home::at(home.path())).unwrap();
-        let (listing, memory) = (Listing::of(&root), Memory::at(home.path().join("memory.db")));
-        let mut contracts = Contracts::new(root, home.path().to_owned());
-        let today = "2026-03-02".parse().unwrap();
-        contracts
-            .scan(Scan {
-                listing: &listing,
-                settings: &[],
-                base: None,
-                memory: &memory,
-                today,
-                linked: &[],
-                unlinked: &[],
-                progress: &|_, _| {},
-            })
-            .unwrap();
+        let mut fixture = Fixture::of(&[("api", PROVIDER), ("shop", &consumer)]);
         let edited = consumer.replace(
             "import requests\n",
             "import requests\nrequests.get('http://api/a').json()['first']\n\n",
         );
+        let contracts = &mut fixture.contracts;
         contracts.set_buffer(&"shop/main.py".into(), Some(&Document::new(Some(Language::Python), &edited)));
         let used = contracts.consumers(Some("api"), Some("first")).unwrap().consumers;
         used[0].evidence.iter().filter_map(|entry| entry.line).collect()

@@ -17,6 +17,8 @@ mod engine;
 mod environment;
 mod field_uses;
 mod fixes;
+#[cfg(test)]
+mod fixture;
 mod flow;
 mod impact;
 mod import;

@@ -64,7 +64,7 @@ fn a_dependency_pushed_from_one_memory_warns_in_another() {
     remove(&courses, "description: {");
     assert_eq!(breaks(&courses, &[]), [loses_description("Shop")]);
 
-    // A colleague's declaration joins the same document, and the consumer's next push keeps it.
+    // A colleague's declaration joins what the consumer says, and the consumer's next push keeps it.
     colleague.run(&["api", "remember", "--app", "Shop", "--api", "Course API", "--field", "title"]);
     assert_eq!(colleague.json(&["api", "sync"])["pushed"], json!(["Shop"]));
     add_consumer(&shop, "shop", "shop", "id");

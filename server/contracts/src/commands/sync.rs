@@ -1,4 +1,6 @@
-//! `api sync`: exchanges manifests through a server that holds one document for each consumer.
+//! `api sync`: exchanges manifests through a server.
+//!
+//! The server cannot refuse a stale write, so no two authors share a document: there is one for each consumer and author.
 
 use std::{collections::BTreeMap, fmt};
 
@@ -111,47 +113,39 @@ impl Contracts {
             }
         }
         let authors = [sync.repository, &state.memory.clone()].map(str::to_owned);
-        let of_others = |manifest: &Manifest| {
-            Vec::from_iter(manifest.dated_calls().filter(|call| !authors.contains(&call.by)))
-        };
+        let is_foreign = |call: &Call| !authors.contains(&call.by);
 
         if sync.pushes {
             state.save(memory, today)?;
-            let mut own = self.calls_to_push(&authors);
+            let own = self.manifests_to_push(&authors, today);
             if texts.is_none() && !own.is_empty() {
                 server.create().map_err(failure)?;
             }
-            documents.iter().for_each(|(id, held)| {
-                _ = own.entry(id.clone()).or_insert((held.consumer.clone(), Vec::new()))
-            });
-            for (id, (consumer, calls)) in own.into_iter().filter(|(id, _)| !unreadable.contains(id)) {
-                let held = documents.get(&id);
-                let seen = held.filter(|_| calls.is_empty()).map_or(today, |held| held.seen);
-                let new = Manifest::new(
-                    &consumer,
-                    seen,
-                    held.map(of_others).unwrap_or_default().into_iter().chain(calls),
-                );
-                match held {
-                    Some(held) if *held == new => continue,
-                    Some(_) if new.calls.is_empty() => server.delete(&id).map_err(failure)?,
-                    _ => server.push(&id, &new.text()).map_err(failure)?,
-                }
-                synced.pushed.push(consumer);
+            for (id, new) in
+                own.iter().filter(|(id, new)| documents.get(*id) != Some(new) && !unreadable.contains(id))
+            {
+                server.push(id, &new.text()).map_err(failure)?;
+                synced.pushed.push(new.consumer.clone());
             }
+            for (id, held) in documents.iter().filter(|(id, _)| !own.contains_key(*id)) {
+                if authors.iter().any(|author| *id == document_id(&held.consumer, author)) {
+                    server.delete(id).map_err(failure)?;
+                    synced.pushed.push(held.consumer.clone());
+                }
+            }
+            synced.pushed.sort();
+            synced.pushed.dedup();
         }
 
-        let pulled = documents
-            .iter()
-            .map(|(id, held)| (id, Manifest::new(&held.consumer, held.seen, of_others(held))));
-        let pulled: BTreeMap<_, _> = pulled.filter(|(_, manifest)| !manifest.calls.is_empty()).collect();
+        // What was last read of a document that cannot be read now still counts.
+        let earlier = memory.read(|db| Stored::Pulled.all(db))?;
+        let kept = earlier
+            .values()
+            .map(|held| only(held, |call| unreadable.contains(&document_id(&held.consumer, &call.by))));
+        let pulled = by_consumer(documents.values().map(|held| only(held, is_foreign)).chain(kept));
         memory.write(|db| {
             // A bank that is missing may be a wrong setting, so it ends nothing.
-            for id in Stored::Pulled
-                .all(db)?
-                .keys()
-                .filter(|id| texts.is_some() && !pulled.contains_key(id) && !unreadable.contains(id))
-            {
+            for id in earlier.keys().filter(|id| texts.is_some() && !pulled.contains_key(*id)) {
                 db.end_fact(Stored::Pulled.kind(), id, today)?;
             }
             pulled.iter().try_for_each(|(id, manifest)| {
@@ -174,12 +168,16 @@ impl Contracts {
         Ok(synced)
     }
 
-    /// By document, with the consumer's name.
-    fn calls_to_push(&self, [repository, memory]: &[String; 2]) -> BTreeMap<String, (String, Vec<Call>)> {
+    /// By document.
+    fn manifests_to_push(
+        &self,
+        [repository, memory]: &[String; 2],
+        today: Date,
+    ) -> BTreeMap<String, Manifest> {
         let mut all = BTreeMap::<String, (String, Vec<Call>)>::new();
         let mut add = |consumer: &str, calls: Vec<Call>, by: &String| {
             for call in calls {
-                all.entry(slug(consumer))
+                all.entry(document_id(consumer, by))
                     .or_insert((consumer.to_owned(), Vec::new()))
                     .1
                     .push(Call { by: by.clone(), ..call });
@@ -196,8 +194,29 @@ impl Contracts {
             }
         }
         self.outside_calls().into_iter().for_each(|(consumer, calls)| add(&consumer, calls, memory));
-        all
+        all.into_iter().map(|(id, (consumer, calls))| (id, Manifest::new(&consumer, today, calls))).collect()
     }
+}
+
+fn document_id(consumer: &str, author: &str) -> String {
+    format!("{}--{}", slug(consumer), short_id(&[author], 12))
+}
+
+fn only(manifest: &Manifest, is_wanted: impl Fn(&Call) -> bool) -> Manifest {
+    Manifest::new(&manifest.consumer, manifest.seen, manifest.dated_calls().filter(is_wanted))
+}
+
+/// Joins what several authors say of one consumer.
+fn by_consumer(parts: impl Iterator<Item = Manifest>) -> BTreeMap<String, Manifest> {
+    let mut all = BTreeMap::<String, Manifest>::new();
+    for part in parts.filter(|part| !part.calls.is_empty()) {
+        let join = |held: &mut Manifest| {
+            let calls = held.dated_calls().chain(part.dated_calls());
+            *held = Manifest::new(&held.consumer, held.seen.max(part.seen), calls);
+        };
+        all.entry(slug(&part.consumer)).and_modify(join).or_insert(part);
+    }
+    all
 }
 
 impl fmt::Display for Synced {
@@ -214,5 +233,82 @@ impl fmt::Display for Synced {
                 writeln!(f, " This workspace's APIs are used by {}.", words::short_list(consumers, 10))
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::*;
+    use crate::fixture::{Fixture, PROVIDER, TODAY};
+
+    type Documents = BTreeMap<String, String>;
+
+    /// Writes arrive at once, and reads see them only after [`Bank::settle`].
+    #[derive(Default)]
+    struct Bank {
+        written: RefCell<Documents>,
+        read: Documents,
+    }
+
+    impl DocumentServer for Bank {
+        fn pull(&self) -> Result<Option<Documents>, String> {
+            Ok(Some(self.read.clone()))
+        }
+
+        fn create(&self) -> Result<(), String> {
+            Ok(())
+        }
+
+        fn push(&self, id: &str, text: &str) -> Result<(), String> {
+            self.written.borrow_mut().insert(id.to_owned(), text.to_owned());
+            Ok(())
+        }
+
+        fn delete(&self, id: &str) -> Result<(), String> {
+            self.written.borrow_mut().remove(id);
+            Ok(())
+        }
+    }
+
+    impl Bank {
+        fn settle(&mut self) {
+            self.read = self.written.borrow().clone();
+        }
+
+        fn sync(&self, with: &mut Fixture, repository: &str) -> Synced {
+            let sync = Sync { server: self, repository, pushes: true, memory: &with.memory, today: TODAY };
+            with.contracts.sync(&sync).unwrap()
+        }
+    }
+
+    fn shop_reading(field: &str) -> Fixture {
+        Fixture::of(&[(
+            "shop",
+            &format!("import requests\nrequests.get('http://api/a').json()['{field}']\n"),
+        )])
+    }
+
+    #[test]
+    fn pushes_about_one_consumer_at_the_same_moment_both_count() {
+        let (mut bank, mut provider) = (Bank::default(), Fixture::of(&[("api", PROVIDER)]));
+        let mut fields_used = |bank: &Bank| {
+            bank.sync(&mut provider, "api");
+            let used = provider.contracts.consumers(None, None).unwrap().consumers;
+            Vec::from_iter(used.into_iter().filter_map(|it| it.field))
+        };
+        assert_eq!(bank.sync(&mut shop_reading("first"), "web").pushed, ["Shop"]);
+        assert_eq!(bank.sync(&mut shop_reading("second"), "mobile").pushed, ["Shop"]);
+        bank.settle();
+        assert_eq!(fields_used(&bank), ["first", "second"]);
+
+        bank.read.insert(document_id("Shop", "web"), "damaged".to_owned());
+        assert_eq!(fields_used(&bank), ["first", "second"]);
+
+        bank.settle();
+        assert_eq!(bank.sync(&mut Fixture::of(&[]), "web").pushed, ["Shop"]);
+        bank.settle();
+        assert_eq!(fields_used(&bank), ["second"]);
     }
 }
