@@ -251,13 +251,9 @@ impl Contracts {
             let labels = self.endpoint_subject(&apis, method.as_deref(), path)?.endpoints;
             found.retain(|(_, declared, _)| labels.iter().any(|label| declared.endpoints.contains(label)));
         }
-        if found.iter().any(|(.., is_served)| *is_served) {
-            found.retain(|(.., is_served)| *is_served);
-        }
-        let candidates: Vec<String> =
-            found.iter().map(|(app, declared, _)| self.label_of(*app, declared, apis.len() > 1)).collect();
+        self.require_one(&mut found, apis.len() > 1)?;
         match found.first() {
-            Some((api, first, _)) if candidates.iter().all(|label| *label == candidates[0]) => Ok(Subject {
+            Some((api, first, _)) => Ok(Subject {
                 api: *api,
                 key: first.qualified_name(),
                 field: Some(first.field.name.to_string()),
@@ -266,7 +262,6 @@ impl Contracts {
                     found.iter().flat_map(|(_, declared, _)| declared.dependencies.clone()),
                 ),
             }),
-            Some(_) => Err(not_found("That fits more than one field.".to_owned(), candidates, Vec::new())),
             None => {
                 Err(not_found("That endpoint does not return that field.".to_owned(), Vec::new(), Vec::new()))
             }

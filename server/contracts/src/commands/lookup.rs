@@ -106,7 +106,7 @@ impl Contracts {
         all
     }
 
-    /// Every declaration that `description`, `Course.description` or `teacher.name` can mean.
+    /// Every declaration that `description`, `Course.description` `teacher.name` or a label in full can mean.
     pub(super) fn fields_named(
         &self,
         apis: &[usize],
@@ -127,6 +127,12 @@ impl Contracts {
                 [&declared.field.owner].into_iter().chain(parents).any(|name| squashed(name) == *holder)
             })
         };
+        if all.iter().any(|(_, declared, _)| declared.qualified_name() == name) {
+            return Ok(all
+                .into_iter()
+                .filter(|(_, declared, _)| declared.qualified_name() == name)
+                .collect());
+        }
         let is_exact =
             all.iter().any(|(_, declared, _)| declared.field.name == last && is_in_holder(declared));
         let is_called = |declared: &Declared<'_>| match is_exact {
@@ -157,7 +163,24 @@ impl Contracts {
         ))
     }
 
-    pub(super) fn label_of(&self, app: usize, declared: &Declared<'_>, with_api: bool) -> String {
+    /// Refuses a name that has found several fields. One that is served counts before those that only were.
+    pub(super) fn require_one(
+        &self,
+        found: &mut Vec<(usize, Declared<'_>, bool)>,
+        with_api: bool,
+    ) -> Result<(), Error> {
+        if found.iter().any(|(.., is_served)| *is_served) {
+            found.retain(|(.., is_served)| *is_served);
+        }
+        let labels =
+            Vec::from_iter(found.iter().map(|(app, declared, _)| self.label_of(*app, declared, with_api)));
+        match labels.iter().all(|label| *label == labels[0]) {
+            true => Ok(()),
+            false => Err(not_found("That fits more than one field.".to_owned(), labels, Vec::new())),
+        }
+    }
+
+    fn label_of(&self, app: usize, declared: &Declared<'_>, with_api: bool) -> String {
         if with_api {
             format!("{} in {}", declared.qualified_name(), self.now.apps[app].name)
         } else {

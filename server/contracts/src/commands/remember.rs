@@ -48,7 +48,8 @@ impl Contracts {
             });
         }
         let index = self.api_named(api)?;
-        let (api, found) = (&self.now.apps[index], self.fields_named(&[index], field)?);
+        let (api, mut found) = (&self.now.apps[index], self.fields_named(&[index], field)?);
+        self.require_one(&mut found, false)?;
         let (mut declared, mut added) = (Vec::new(), false);
         for (&endpoint, path) in found.iter().flat_map(|(_, field, _)| &field.paths) {
             let mut new = Dependency::new(&api.folder, endpoint, path, &app, None, today);
