@@ -225,11 +225,12 @@ fn a_later_log_adds_to_the_counts_and_a_rare_field_keeps_its_own_age() {
 }
 
 #[test]
-fn a_log_as_windows_saves_it_gives_the_same_result() {
+fn a_log_gives_the_same_result_however_it_was_saved() {
     let crlf = LOG.replace('\n', "\r\n");
     let utf16 = Vec::from_iter(format!("\u{feff}{crlf}").encode_utf16().flat_map(u16::to_le_bytes));
-    let results = [LOG.into(), format!("\u{feff}{crlf}").into_bytes(), utf16]
-        .map(|bytes| import(&provider(), "access.log", bytes));
+    let results =
+        [LOG.into(), format!("\u{feff}{crlf}").into_bytes(), utf16, LOG.replace('\n', "\r").into_bytes()]
+            .map(|bytes| import(&provider(), "access.log", bytes));
     assert!(results.iter().all(|result| *result == results[0]), "{results:#?}");
 }
 
@@ -248,4 +249,15 @@ fn a_file_that_cannot_be_imported_stores_nothing_of_the_others() {
     }
     assert_eq!(sandbox.json(&["check"])["consumers_examined"], 0);
     assert_refused(&Sandbox::new(), &["api", "import", "-"], "No API was found");
+}
+
+#[test]
+fn evidence_that_has_no_place_is_a_note_under_the_finding() {
+    let sandbox = provider();
+    let read = json!({ "request": { "method": "get", "path": "/courses/1" }, "response": { "body": { "title": "x" } } });
+    import(&sandbox, "pact.json", pact(json!([read])));
+    remove(&sandbox, "  title: {");
+    let text = sandbox.run(&["check"]).stdout;
+    assert!(text.contains("note: Shop reads title, according to"), "{text}");
+    assert_eq!(text.matches("openapi.yaml:").count(), 1, "{text}");
 }

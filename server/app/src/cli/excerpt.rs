@@ -20,7 +20,12 @@ pub(super) fn render(context: &Context, finding: &Finding) -> String {
     let title = level.primary_title(terminal_text(&finding.message)).id(&finding.rule);
     let mut group = Group::with_title(title).elements(excerpt(context, &finding.location, None));
     for related in finding.related.iter().take(MOST_RELATED) {
-        group = group.elements(excerpt(context, &related.location, Some(terminal_text(&related.message))));
+        let label = terminal_text(&related.message);
+        // Evidence that has no place of its own, such as traffic, stands at the finding's.
+        group = match related.location == finding.location {
+            true => group.element(Level::NOTE.message(label)),
+            false => group.elements(excerpt(context, &related.location, Some(label))),
+        };
     }
     if let Some(rest) = finding.related.len().checked_sub(MOST_RELATED).filter(|&rest| rest > 0) {
         group = group.element(Level::NOTE.message(format!("and {}", count(rest, "more place"))));

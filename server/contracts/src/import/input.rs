@@ -1,4 +1,4 @@
-//! Opens a file to import as UTF-8, whether it is gzipped, marked or UTF-16.
+//! Opens a file to import as UTF-8, whether it is gzipped, marked or UTF-16, and however its lines end.
 
 use std::{
     fs::File,
@@ -45,6 +45,34 @@ impl<R: Read, F: Fn(u64)> Read for Counted<R, F> {
     }
 }
 
+/// Ends every line with a line feed alone.
+struct LineFeeds<R> {
+    source: R,
+    is_after_return: bool,
+}
+
+impl<R: Read> Read for LineFeeds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let count = self.source.read(buffer)?;
+            if count == 0 || !self.is_after_return && !buffer[..count].contains(&b'\r') {
+                return Ok(count);
+            }
+            let mut kept = 0;
+            for at in 0..count {
+                let byte = buffer[at];
+                buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+                kept += usize::from(byte != b'\n' || !self.is_after_return);
+                self.is_after_return = byte == b'\r';
+            }
+            // None would mean the end of the file.
+            if kept > 0 {
+                return Ok(kept);
+            }
+        }
+    }
+}
+
 impl<'p> Input<'p> {
     pub(super) fn open(path: &'p Path, progress: &'p dyn Fn(&Path, u64, u64)) -> io::Result<Self> {
         let (source, metadata): (Box<dyn Read>, _) = if path == Path::new("-") {
@@ -60,7 +88,8 @@ impl<'p> Input<'p> {
         let is_gzip = raw.fill_buf()?.starts_with(&[0x1f, 0x8b]);
         let plain: Box<dyn Read> =
             if is_gzip { Box::new(flate2::bufread::MultiGzDecoder::new(raw)) } else { Box::new(raw) };
-        let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
+        let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
+        let mut text = LineFeeds { source, is_after_return: false };
         let mut head = Vec::new();
         (&mut text).take(HEAD_BYTES).read_to_end(&mut head)?;
         Ok(Self {
@@ -84,4 +113,10 @@ impl<'p> Input<'p> {
         })?;
         Ok(Document { top: top.ok_or("it is empty")?, lines })
     }
+}
+
+#[test]
+fn a_line_end_that_is_split_between_reads_is_one() {
+    let source = b"a\r".chain(&b"\n"[..]).chain(&b"\nb\r\rc\r\n"[..]);
+    assert_eq!(io::read_to_string(LineFeeds { source, is_after_return: false }).unwrap(), "a\n\nb\n\nc\n");
 }
