@@ -345,3 +345,29 @@ fn the_views_lead_from_a_field_to_its_users_and_from_a_fact_to_its_evidence() {
     let analysis = editor.execute("precedent.analyze", json!({ "change": "remove room from Course API" }));
     assert!(analysis["text"].as_str().unwrap().contains("Timetable"), "{analysis}");
 }
+
+#[test]
+fn a_file_takes_the_settings_of_its_own_folder() {
+    let (first, second) = (Sandbox::new(), Sandbox::new());
+    let folders = [
+        (first.path("."), "always"),
+        (first.path("inner"), "off"),
+        (second.path("."), "off"),
+        (second.path("inner"), "always"),
+    ];
+    let folders = folders.map(|(folder, hints)| {
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(folder.join("precedent.toml"), format!("root = true\ntutor.hints = '{hints}'"))
+            .unwrap();
+        (dunce::canonicalize(folder).unwrap(), hints)
+    });
+    let mut editor = Editor::start_with(&first, |params| {
+        params["workspaceFolders"] =
+            folders.iter().map(|(it, _)| json!({ "uri": uri(it), "name": "" })).collect();
+    });
+    for (folder, hints) in &folders {
+        let lab = editor.path_of(&uri(&folder.join("lab.py")));
+        editor.open_with(&lab, "def last(xs):\n    return xs[len(xs)]\n");
+        assert_eq!(editor.diagnostics(&lab).len(), usize::from(*hints == "always"), "{lab}");
+    }
+}

@@ -73,7 +73,8 @@ impl Trap {
         let mut said = String::new();
         for command in usual.iter().chain(more) {
             let outcome = sandbox.run(command);
-            assert!((0..=2).contains(&outcome.status), "{command:?}: {outcome:#?}");
+            let was_tried = (0..=2).contains(&outcome.status) && !outcome.stderr.contains("Usage:");
+            assert!(was_tried, "{command:?}: {outcome:#?}");
             said += &all_said(&outcome);
         }
         let mut editor = Editor::start(sandbox);
@@ -229,7 +230,15 @@ fn git_configuration() {
     let trap = Trap::new();
     let (sandbox, url, payload) = (&trap.sandbox, trap.listener.url(), &trap.payload);
     sandbox.write(".gitattributes", "* filter=trap diff=trap merge=trap\n");
+    sandbox.write("todo.py", "# TODO(2026-04-01): test this\n");
+    sandbox.write("old/requirements.txt", "");
+    sandbox.write("old/main.py", "import requests\n");
     sandbox.commit();
+    // When a comment or an application goes, git is asked about other branches and about its index.
+    succeed(sandbox, &["promises", "list"]);
+    sandbox.write("todo.py", "");
+    fs::remove_dir_all(sandbox.path("old")).unwrap();
+    fs::remove_dir_all(sandbox.home.join("cache")).unwrap();
     // As in a partial clone, git would fetch the old text that is now missing.
     let blob = sandbox.git_command(&["rev-parse", &format!("HEAD:{COURSE}")]).output().unwrap().stdout;
     let blob = String::from_utf8(blob).unwrap();
@@ -274,7 +283,9 @@ fn git_configuration() {
     }
     let option = format!("--base=--output={}/written", trap.outside.display());
     let said = trap.assert_harmless(&[&["check", &option], &["api", "diff", "HEAD~1", "HEAD"]]);
-    assert_holds(&said, &["is not a commit"]);
+    assert_holds(&said, &["is not a commit", "test this"]);
+    sandbox.git_command(&["status"]).output().unwrap();
+    assert!(trap.outside.join("ran").exists(), "the trap is not set");
 }
 
 #[test]

@@ -19,6 +19,16 @@ fn nested(open: &str, close: &str) -> String {
     open.repeat(DEPTH) + &close.repeat(DEPTH)
 }
 
+fn numbered(count: usize, item: impl Fn(usize) -> String) -> String {
+    (0..count).map(item).collect()
+}
+
+/// A document whose one endpoint returns what a reference leads to.
+fn spec_of(reference: &str) -> String {
+    let response = json!({ "content": { "application/json": { "schema": { "$ref": reference } } } });
+    format!("openapi: 3.0.3\npaths: {}\n", json!({ "/a": { "get": { "responses": { "200": response } } } }))
+}
+
 /// Runs each command, with `input` as its input, and names all that crashed or did not give their cause.
 #[track_caller]
 fn assert_all_say(sandbox: &Sandbox, input: &str, cases: &[(&str, &str)]) {
@@ -65,7 +75,7 @@ fn a_line_of_100_mb() {
         ("check big.precedent.json", "limit of"),
         ("-C ../other check", "limit of"),
         ("api diff openapi.yaml openapi.yaml", "limit of"),
-        ("api import big.log", "import big.log"),
+        ("api import big.log", "format is not known"),
         ("tutor record big.log", "limit of"),
         ("run --input big.log lab.py", "limit of"),
         ("promises add big.md", "limit of"),
@@ -84,7 +94,7 @@ fn a_line_of_100_mb() {
     let on_input = [
         ("tutor record", "limit of"),
         ("promises add", "limit of"),
-        ("api import -", "error"),
+        ("api import -", "format is not known"),
         ("calendar add -", "error"),
     ];
     assert_all_say(&sandbox, &line, &on_input);
@@ -110,6 +120,7 @@ fn deep_nesting() {
         ("code/b.js", format!("fetch({calls})\n")),
         ("code/C.java", format!("@RestController class C {{ @GetMapping Object m() {} }}", nested("{", "}"))),
         ("code/requirements.txt", String::new()),
+        ("api/openapi.yaml", spec_of("#/none")),
         ("flow/openapi.yaml", format!("openapi: 3.0.3\npaths: {lists}\n")),
         ("flow/openapi.json", format!("{{\"openapi\": \"3.0.3\", \"paths\": {lists}}}")),
         ("flow/a.precedent.json", format!("{{\"precedent\": 1, \"calls\": {lists}}}")),
@@ -144,7 +155,7 @@ fn deep_nesting() {
         ("-C ../settings check", "precedent.toml:2"),
         ("api diff flow/openapi.yaml flow/openapi.yaml", "cannot be parsed"),
         ("api diff flow/openapi.json flow/openapi.json", "cannot be parsed"),
-        ("-C code api import ../pact.json", "pact.json"),
+        ("-C api api import ../pact.json", "nesting depth"),
         ("memory import export.json", "recursion limit"),
         ("tutor record junit.xml", "nothing was recorded"),
         ("calendar add deep.ics", "deep"),
@@ -180,11 +191,13 @@ fn expanding_aliases_entities_and_references() {
     );
     let schema =
         |n| format!("  s{n}: {{allOf: [{}]}}\n", ten(format!("{{$ref: '#/all/s{}'}}", (n + 1) % 30)));
-    let response = "{get: {responses: {200: {content: {application/json: {schema: {$ref: '#/all/s0'}}}}}}}";
-    let schemas: String = (0..30).map(schema).collect();
     sandbox.write(
         "cycle.yaml",
-        format!("openapi: 3.0.3\npaths:\n  /a: {response}\n  /b: {{$ref: '#/paths/~1b'}}\nall:\n{schemas}"),
+        format!(
+            "{}all:\n{}",
+            spec_of("#/all/s0").replace("{\"/a", "{\"/b\": {$ref: '#/paths/~1b'}, \"/a"),
+            numbered(30, schema)
+        ),
     );
     let cases = [
         ("check", "openapi.yaml"),
@@ -261,4 +274,109 @@ fn an_ignore_file_that_never_ends() {
     // A hole takes no room on the disk, and reads as one line of zeros.
     fs::File::create(sandbox.path(".ignore")).unwrap().set_len(4 << 30).unwrap();
     assert_all_say(&sandbox, "", &[("check --hints always", "totl")]);
+}
+
+/// Each `a` merges one more of forty schemas, so that every set of them is a shape.
+#[test]
+fn schemas_that_multiply() {
+    let (sandbox, to) = (capped(), |number: usize| format!("{{$ref: '#/s{number}'}}"));
+    let first = format!("s0: {{properties: {{a: {{allOf: [{0}, {1}]}}, b: {0}}}}}\n", to(0), to(1));
+    let rest = numbered(40, |n| format!("s{}: {{properties: {{a: {1}, b: {1}}}}}\n", n + 1, to(n + 2)));
+    sandbox.write("openapi.yaml", format!("{}{first}{rest}s41: {{}}\n", spec_of("#/s0")));
+    assert_all_say(&sandbox, "", &[("check", "more than 1000000 shapes")]);
+}
+
+#[test]
+fn one_more_than_each_count_allows() {
+    let sandbox = capped();
+    let rows = |count, answer| {
+        format!("Question,Answer\n{}", numbered(count, |n| format!("Do you keep backup {n}?,{answer}\n")))
+    };
+    let events = numbered(50_001, |n| format!("BEGIN:VEVENT\nUID:{n}\nDTSTART:20260301\nEND:VEVENT\n"));
+    let files = [
+        ("many.md", numbered(2001, |n| format!("- I will send report {n} by Friday.\n"))),
+        ("form.csv", rows(5001, "")),
+        ("rows.csv", rows(10_001, "Yes")),
+        ("cells.csv", format!("{}x\n", ",".repeat(249)).repeat(8001)),
+        ("long.pdf", blank_pages(501)),
+        ("many.ics", format!("BEGIN:VCALENDAR\n{events}END:VCALENDAR\n")),
+        ("spec/openapi.yaml", spec_of("0.yaml")),
+        ("minutes/precedent.toml", "promises.notes = ['notes']".to_owned()),
+        ("minutes/notes/first", String::new()),
+    ];
+    files.iter().for_each(|(path, text)| sandbox.write(path, text));
+    (0..10_001)
+        .for_each(|n| sandbox.write(&format!("spec/{n}.yaml"), format!("items: {{$ref: {}.yaml}}", n + 1)));
+    for number in 0..20_000 {
+        fs::hard_link(sandbox.path("minutes/notes/first"), sandbox.path(&format!("minutes/notes/{number}")))
+            .unwrap();
+    }
+    fs::File::create(sandbox.path("export.json")).unwrap().set_len((512 << 20) + 1).unwrap();
+    let cases = [
+        ("promises add many.md", "more than 2000 promises"),
+        ("-C minutes promises list", "first 20000 files"),
+        ("answers fill form.csv", "limit of 5000 questions"),
+        ("answers learn rows.csv", "limit of 10000 rows"),
+        ("answers learn cells.csv", "limit of 2000000 cells"),
+        ("answers learn long.pdf", "limit of 500 pages"),
+        ("answers learn spec", "more than 2000 files"),
+        ("calendar add many.ics", "limit of 50000 events"),
+        ("api diff spec/openapi.yaml spec/openapi.yaml", "more than 10000 files"),
+        ("memory import export.json", "limit of 512 MiB"),
+    ];
+    assert_all_say(&sandbox, "", &cases);
+}
+
+fn blank_pages(count: usize) -> String {
+    let pages = format!("/Type/Pages/Count {count}/Kids[{}]", numbered(count, |n| format!("{} 0 R ", n + 3)));
+    let objects =
+        [vec!["/Type/Catalog/Pages 2 0 R", &pages], vec!["/Type/Page/Parent 2 0 R"; count]].concat();
+    let (mut text, mut offsets) = ("%PDF-1.4\n".to_owned(), String::new());
+    for (number, object) in (1..).zip(&objects) {
+        offsets += &format!("{:010} 00000 n \n", text.len());
+        text += &format!("{number} 0 obj\n<<{object}>>\nendobj\n");
+    }
+    let (count, start) = (objects.len(), text.len());
+    format!(
+        "{text}xref\n1 {count}\n{offsets}trailer<</Size {}/Root 1 0 R>>\nstartxref\n{start}\n%%EOF",
+        count + 1
+    )
+}
+
+/// Recordings are streamed, so only a record has a limit.
+#[test]
+fn a_recording_that_unpacks_to_one_huge_record() {
+    let (sandbox, line) =
+        (capped(), "203.0.113.5 - - [01/Mar/2026:10:00:00 +0000] \"GET /a HTTP/1.1\" 200 5\n");
+    let packed = |text: &str| {
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        packer.write_all(text.as_bytes()).and_then(|()| packer.finish()).unwrap()
+    };
+    let mebibyte = packed(&"x".repeat(1 << 20));
+    let bomb = |start, size, end| [packed(start), mebibyte.repeat(size), packed(end)].concat();
+    sandbox.write("openapi.yaml", spec_of("#/none"));
+    sandbox.write("log.gz", bomb(line, 1000, line));
+    sandbox.write("har.gz", bomb(r#"{"log": {"entries": [{"a": ""#, 65, r#""}]}}"#));
+    sandbox.write("pact.gz", bomb(r#"{"interactions": [""#, 1000, r#""]}"#));
+    let cases = [
+        ("api import log.gz", "line 2: it is larger than the limit of 1 MiB"),
+        ("api import har.gz", "limit of 64 MiB"),
+        ("api import pact.gz", "limit of 32 MiB"),
+    ];
+    assert_all_say(&sandbox, "", &cases);
+}
+
+#[test]
+fn code_that_is_too_costly_to_follow() {
+    let (sandbox, body) = (capped(), "    g(a, a, a, a, a, a, a, a)\n".repeat(3000));
+    let calls = numbered(3000, |n| format!("f('/x{n}')\n"));
+    sandbox.write("shop/main.py", format!("import requests\ndef f(a):\n{body}requests.get('/a')\n{calls}"));
+    let slip = "    return xs[len(xs)]\n";
+    sandbox.write(
+        "labs/lab.py",
+        format!("def small(xs):\n{slip}def huge(xs):\n{}{slip}", "    print(xs, 1)\n".repeat(20_000)),
+    );
+    assert_all_say(&sandbox, "", &[("-C shop check", "could not be analysed to the end")]);
+    let hints = sandbox.json(&["-C", "labs", "check", "--hints", "always"])["findings"].take();
+    assert_eq!(Vec::from_iter(hints.as_array().unwrap().iter().map(|it| &it["line"])), [2]);
 }

@@ -37,6 +37,8 @@ pub(crate) struct Loader<'a, 's> {
     built: FxHashMap<SchemaKey, ShapeId>,
     /// Shapes that have an id and no content yet. Building them in turn keeps the stack flat.
     unbuilt: Vec<schemas::Unbuilt<'a>>,
+    /// How many schemas have been merged into a shape beside its first. Each costs as much as a shape.
+    merged: usize,
     pub(crate) gaps: Vec<Gap>,
 }
 
@@ -47,7 +49,7 @@ impl<'a, 's> Loader<'a, 's> {
         places: &'s mut Places,
     ) -> Self {
         let (built, unbuilt, gaps) = Default::default();
-        Self { documents: Documents::new(documents), surface, places, built, unbuilt, gaps }
+        Self { documents: Documents::new(documents), surface, places, built, unbuilt, merged: 0, gaps }
     }
 
     fn place(&mut self, at: At<'_>) -> PlaceId {

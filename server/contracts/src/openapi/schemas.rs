@@ -157,6 +157,7 @@ impl<'a> Loader<'a, '_> {
         let name = self.name_of(&parts);
         let plain = *self.built.entry(key).or_insert_with(|| {
             let id = self.surface.add(Shape::Unknown);
+            self.merged += parts.all.len().saturating_sub(1);
             self.unbuilt.push(Unbuilt { id, parts: parts.clone(), is_input });
             id
         });
@@ -188,7 +189,7 @@ impl<'a> Loader<'a, '_> {
 
     pub(super) fn build_shapes(&mut self) {
         while let Some(Unbuilt { id, parts, is_input }) = self.unbuilt.pop() {
-            if self.surface.shapes.len() > MAX_SHAPES {
+            if self.surface.shapes.len() + self.merged > MAX_SHAPES {
                 self.unbuilt.clear();
                 let cause =
                     format!("its schemas make more than {MAX_SHAPES} shapes, and the rest are not compared");
