@@ -16,17 +16,17 @@ use serde_json::{Value, json};
 
 use super::{
     entries_in, memory_file,
-    project::{BUILD_FILES, FILES, File},
+    project::{BUILD_FILES, FILES, File, LINKED, LINKED_FILES, Layout, bulk},
+    succeed,
 };
 use crate::support::{Editor, Sandbox};
-
-const ROUNDS: usize = 6;
 
 struct Play {
     rng: Rng,
     sandbox: Sandbox,
     editor: Editor,
     memory: PathBuf,
+    files: Vec<&'static File>,
     open: BTreeSet<&'static str>,
     has_git: bool,
     steps: Vec<String>,
@@ -34,23 +34,39 @@ struct Play {
 }
 
 impl Play {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, layout: Layout) -> Self {
         let (mut rng, sandbox, has_git) = (Rng::with_seed(seed), Sandbox::new(), !seed.is_multiple_of(3));
         // A scan that nobody asked for would mend what a keystroke had got wrong.
         sandbox.write_user_settings("watch = false\n[promises]\nme = \"Sam\"\n");
-        BUILD_FILES.iter().for_each(|(path, text)| sandbox.write(path, text));
-        FILES.iter().for_each(|file| sandbox.write(file.path, (file.text)(&mut rng)));
+        let is_linked = layout == Layout::Linked;
+        let far = |path: &str| LINKED_FILES.iter().find(|it| it.path == layout.place_of(path));
+        let files = Vec::from_iter(FILES.iter().map(|file| far(file.path).unwrap_or(file)));
+        BUILD_FILES.iter().for_each(|(path, text)| sandbox.write(&layout.place_of(path), text));
+        files.iter().for_each(|file| sandbox.write(file.path, (file.text)(&mut rng)));
+        bulk().iter().filter(|_| layout == Layout::Large).for_each(|(path, text)| sandbox.write(path, text));
+        let begin = |checkout| {
+            sandbox.commit_in(checkout);
+            sandbox.git(&["-C", checkout, "tag", "first"]);
+        };
         if has_git {
-            sandbox.commit();
+            begin(".");
+        }
+        if is_linked {
+            begin(LINKED);
+            succeed(&sandbox, &["api", "link", LINKED]);
         }
         let (mut editor, memory) = (Editor::start(&sandbox), memory_file(&sandbox));
         editor.settle();
-        let (open, steps, rules_seen) = (BTreeSet::new(), vec![format!("seed {seed}")], BTreeSet::new());
-        Self { rng, sandbox, editor, memory, open, has_git, steps, rules_seen }
+        let (open, steps, rules_seen) =
+            (BTreeSet::new(), vec![format!("seed {seed}, {layout:?}")], BTreeSet::new());
+        Self { rng, sandbox, editor, memory, files, open, has_git, steps, rules_seen }
     }
 
     fn any_file(&mut self) -> &'static File {
-        &FILES[self.rng.usize(..FILES.len())]
+        let is_special = |file: &&&File| file.path.contains("rooms/") || file.path.starts_with("shop/");
+        // The applications that a layout changes get more than their share.
+        let files = Vec::from_iter(self.files.iter().chain(self.files.iter().filter(is_special)));
+        files[self.rng.usize(..files.len())]
     }
 
     /// By way of half-typed text, with changes no larger than they must be.
@@ -78,27 +94,36 @@ impl Play {
         self.steps.push(format!("> save {path}"));
     }
 
+    fn git(&mut self, checkout: &str, arguments: &[&str]) {
+        self.sandbox.git(&[&["-C", checkout], arguments].concat());
+        self.steps.push(format!("> git -C {checkout} {}", arguments.join(" ")));
+    }
+
     /// Ends with a scan, since one that met the next change halfway would remember what no test can predict.
     fn change_the_disk(&mut self) {
         let file = self.any_file();
-        match self.rng.u8(..10) {
-            0..4 => {
+        let checkout = if file.is_linked() { LINKED } else { "." };
+        let has_git = self.has_git || file.is_linked();
+        match self.rng.u8(..11) {
+            0..4 if !file.is_linked() => {
                 self.type_in(file);
                 self.save(file.path);
             }
-            4..7 => {
+            0..7 => {
                 let text = (file.text)(&mut self.rng);
                 self.sandbox.write(file.path, &text);
                 self.steps.push(format!("--- {}\n{text}", file.path));
             }
-            7 if self.has_git => {
-                self.sandbox.git(&["checkout", "-q", "-B", ["main", "work"][self.rng.usize(..2)]]);
-                self.sandbox.commit();
-                self.steps.push("> commit".to_owned());
+            7 if has_git => {
+                let branch = ["main", "work"][self.rng.usize(..2)];
+                self.git(checkout, &["checkout", "-q", "-B", branch]);
+                self.sandbox.commit_in(checkout);
+                self.steps.push(format!("> commit {checkout}"));
             }
-            8 if self.has_git => {
-                self.sandbox.git(&["stash", "-q", "--include-untracked"]);
-                self.steps.push("> git stash --include-untracked".to_owned());
+            8 if has_git => self.git(checkout, &["stash", "-q", "--include-untracked"]),
+            9 if has_git => {
+                let place = ["main", "first"][self.rng.usize(..2)];
+                self.git(checkout, &["checkout", "-q", "--force", place]);
             }
             _ => {
                 self.close(file.path);
@@ -112,7 +137,9 @@ impl Play {
 
     fn change_a_buffer(&mut self) {
         let file = self.any_file();
-        if self.open.contains(file.path) && self.rng.bool() {
+        if file.is_linked() {
+            self.change_a_buffer()
+        } else if self.open.contains(file.path) && self.rng.bool() {
             self.close(file.path)
         } else {
             self.type_in(file)
@@ -206,9 +233,9 @@ fn in_full(shown: &[(String, Value)]) -> BTreeSet<String> {
     shown.iter().map(|(path, found)| format!("{path} {found}")).collect()
 }
 
-fn play(seed: u64) {
-    let mut play = Play::new(seed);
-    for round in 1..=ROUNDS {
+fn play(seed: u64, layout: Layout) {
+    let mut play = Play::new(seed, layout);
+    for round in 1..=if layout == Layout::Large { 2 } else { 6 } {
         (0..play.rng.usize(1..6)).for_each(|_| play.change_the_disk());
         (0..play.rng.usize(1..6)).for_each(|_| play.change_a_buffer());
         play.compare_with_a_fresh_start();
@@ -221,17 +248,22 @@ fn play(seed: u64) {
 
 #[test]
 fn in_a_repository() {
-    play(1);
+    play(1, Layout::Plain);
 }
 
 #[test]
-fn in_another_repository() {
-    play(2);
+fn with_a_linked_checkout() {
+    play(2, Layout::Linked);
 }
 
 #[test]
 fn without_git() {
-    play(3);
+    play(3, Layout::Plain);
+}
+
+#[test]
+fn with_applications_that_wait_for_a_pause_or_a_save() {
+    play(4, Layout::Large);
 }
 
 #[test]
@@ -240,6 +272,9 @@ fn more() {
     let seeds = env::var("SEEDS").unwrap_or("4..20".to_owned());
     let (first, end) = seeds.split_once("..").expect("SEEDS is a range, such as 100..200");
     let seeds = first.parse().unwrap()..end.parse().unwrap();
-    let failed: Vec<u64> = seeds.filter(|&seed| std::panic::catch_unwind(|| play(seed)).is_err()).collect();
+    let layout =
+        |seed: u64| [Layout::Linked, Layout::Large, Layout::Linked, Layout::Plain][seed as usize % 4];
+    let failed: Vec<u64> =
+        seeds.filter(|&seed| std::panic::catch_unwind(|| play(seed, layout(seed))).is_err()).collect();
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
 }

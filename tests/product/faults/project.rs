@@ -11,6 +11,40 @@ pub(super) struct File {
     pub(super) text: fn(&mut Rng) -> String,
 }
 
+impl File {
+    pub(super) fn is_linked(&self) -> bool {
+        self.path.starts_with(LINKED)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Layout {
+    Plain,
+    /// A provider and a consumer are in another checkout.
+    Linked,
+    /// A provider and a consumer hold [`bulk`] too.
+    Large,
+}
+
+impl Layout {
+    pub(super) fn place_of(self, path: &str) -> String {
+        let is_far =
+            self == Self::Linked && ["rooms/", "kiosk/"].iter().any(|folder| path.starts_with(folder));
+        if is_far { format!("{LINKED}/{path}") } else { path.to_owned() }
+    }
+}
+
+pub(super) const LINKED: &str = "../far";
+
+/// Enough work that an edit to Room API waits for a pause in the typing, and one to the shop for a save.
+pub(super) fn bulk() -> [(&'static str, String); 2] {
+    let work = |calls| {
+        let calls: String = (0..calls).map(|number| format!("f('/x{number}')\n")).collect();
+        format!("def f(a):\n{}{calls}", "    g(a, a, a, a, a, a, a, a)\n".repeat(100))
+    };
+    [("rooms/bulk.py", work(150)), ("shop/bulk.py", work(40))]
+}
+
 /// These tell the applications apart, and never change.
 pub(super) const BUILD_FILES: [(&str, &str); 5] = [
     ("courses/pom.xml", "<project><artifactId>course-api</artifactId></project>\n"),
@@ -36,6 +70,12 @@ pub(super) const FILES: [File; 15] = [
     File { path: "notes/call.md", text: notes },
     File { path: "labs/lab.py", text: python_lab },
     File { path: "labs/Lab.java", text: java_lab },
+];
+
+pub(super) const LINKED_FILES: [File; 3] = [
+    File { path: "../far/rooms/models.py", text: model },
+    File { path: "../far/rooms/main.py", text: routes },
+    File { path: "../far/kiosk/screen.js", text: screen },
 ];
 
 fn one_of<'t>(rng: &mut Rng, choices: &[&'t str]) -> &'t str {
