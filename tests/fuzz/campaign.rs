@@ -2,7 +2,7 @@
 
 use std::{
     cell::RefCell,
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     env, fs, panic,
     path::Path,
     sync::{Once, mpsc},
@@ -12,7 +12,7 @@ use std::{
 
 use fastrand::Rng;
 
-use crate::mutate::Mutator;
+use crate::{mutate::Mutator, novelty::take_traits};
 
 /// Far above any honest run, even unoptimised on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -29,7 +29,8 @@ pub(crate) struct Target<'a> {
     pub(crate) words: &'a str,
     /// How many inputs an ordinary `cargo test` tries.
     pub(crate) runs: usize,
-    /// Whether it found something in the input. Such inputs are damaged further.
+    /// Whether it found something in the input. Such inputs are damaged further, and most of all those of which it
+    /// noted something new.
     pub(crate) parse: fn(&[u8]) -> bool,
 }
 
@@ -38,7 +39,8 @@ struct Fault {
     message: String,
 }
 
-type Verdict = Result<bool, Fault>;
+/// Whether the input was understood, and the traits of its result.
+type Verdict = Result<(bool, HashSet<u64>), Fault>;
 
 /// The files of a folder beside this one, if it exists.
 pub(crate) fn seeds_in(folder: &str) -> Vec<Vec<u8>> {
@@ -57,18 +59,25 @@ impl Target<'_> {
         let words = self.words.split('|').collect();
         let mut mutator = Mutator { rng: Rng::with_seed(seed), seeds: &self.seeds, words };
         let (attempt, started) = (worker(self.parse), Instant::now());
-        let mut given = seeds_in(&format!("found/{name}")).into_iter().chain(self.seeds.clone());
+        let seeds = self.seeds.iter().take(seconds.map_or(self.runs, |_| usize::MAX)).cloned();
+        let mut given = seeds_in(&format!("found/{name}")).into_iter().chain(seeds);
+        let (mut novel, mut traits) = (Vec::new(), HashSet::new());
         let (mut kept, mut faults, mut runs, mut understood) = (self.seeds.clone(), BTreeMap::new(), 0, 0);
         while seconds.map_or(runs < self.runs, |seconds| started.elapsed().as_secs() < seconds) {
             let input = given.next().unwrap_or_else(|| {
                 runs += 1;
-                let pool = if mutator.rng.bool() { &self.seeds } else { &kept };
-                let parent = mutator.rng.choice(pool).unwrap();
+                let pool = [&self.seeds, &kept, &novel, &novel][mutator.rng.usize(..4)];
+                let parent = mutator.rng.choice(pool).unwrap_or(&self.seeds[0]);
                 mutator.mutated(parent)
             });
             match attempt(&input) {
-                Ok(false) => {}
-                Ok(true) => {
+                Ok((is_understood, shown)) => {
+                    if shown.into_iter().filter(|&it| traits.insert(it)).count() > 0 {
+                        novel.push(input.clone());
+                    }
+                    if !is_understood {
+                        continue;
+                    }
                     understood += usize::from(runs > 0);
                     if kept.len() >= MOST_KEPT {
                         kept.swap_remove(mutator.rng.usize(..kept.len()));
@@ -78,7 +87,11 @@ impl Target<'_> {
                 Err(fault) => drop(faults.entry(fault.place.clone()).or_insert((fault, input))),
             }
         }
-        eprintln!("{name}: {runs} inputs, {understood} understood, {} faults", faults.len());
+        eprintln!(
+            "{name}: {runs} inputs, {understood} understood, {} novel, {} faults",
+            novel.len(),
+            faults.len()
+        );
         let report = |(number, (fault, input)): (usize, (Fault, Vec<u8>))| {
             let small = shrunk(input, |input| attempt(input).is_err_and(|other| other.place == fault.place));
             let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{number}"));
@@ -116,7 +129,7 @@ fn worker(parse: fn(&[u8]) -> bool) -> impl Fn(&[u8]) -> Verdict {
     let work = move || {
         for input in queue {
             PLACE.set(Some("another thread".to_owned()));
-            let verdict = panic::catch_unwind(|| parse(&input)).map_err(|payload| {
+            let verdict = panic::catch_unwind(|| (parse(&input), take_traits())).map_err(|payload| {
                 let text = payload.downcast_ref::<String>().map(String::as_str);
                 let message = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default();
                 Fault { place: PLACE.take().unwrap(), message: message.chars().take(300).collect() }
@@ -155,4 +168,18 @@ fn a_planted_fault_is_found_and_shrunk() {
         true
     }
     Target { name: "planted", seeds: vec!["a plain line".into()], words: "x", runs: 5000, parse }.run();
+}
+
+/// Blind damage would have to make all the steps at once.
+#[test]
+#[should_panic(expected = "on \"abcde\"")]
+fn a_fault_that_takes_several_steps_is_reached() {
+    fn parse(bytes: &[u8]) -> bool {
+        let has = |start: &[u8]| bytes.windows(start.len()).any(|it| it == start);
+        let steps = (1..=5).take_while(|&count| has(&b"abcde"[..count])).count();
+        crate::novelty::note(steps);
+        assert!(steps < 5);
+        false
+    }
+    Target { name: "stepped", seeds: vec!["0 0".into()], words: "a|b|c|d|e", runs: 20_000, parse }.run();
 }

@@ -9,6 +9,7 @@ use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 use crate::{
     campaign::{Target, seeds_in},
     fixtures::{control_workbook, parts_of, sectioned_workbook, word_document},
+    novelty::observe,
 };
 
 const WORDS: &str = "Question|Answer|Yes|No|N/A|?|1.2.3 |(a) |☐ |☒ |____|Q: |A: |Expires|31/12/9999|$1.5m|If so, |# |- |sep=;\n\
@@ -28,13 +29,13 @@ fn slots(document: &Document) -> Vec<Slot> {
 }
 
 fn has_questions(format: Format, bytes: &[u8]) -> bool {
-    let Ok(document) = Document::read(format, bytes) else { return false };
+    let Ok(document) = observe(Document::read(format, bytes)) else { return false };
     Source::read("form", &document, None).ok();
     let answers: Vec<_> = slots(&document).into_iter().map(|slot| (slot, "Yes, <\"é\">\n|".into())).collect();
     if let Ok(copy) = document.patched(bytes, &answers) {
         Document::read(format, &copy).expect("the filled copy can be read");
     }
-    Form::of(&document, &Layout::default()).is_ok()
+    observe(Form::of(&document, &Layout::default()).ok()).is_some()
 }
 
 #[test]

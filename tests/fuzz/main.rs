@@ -5,17 +5,20 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod campaign;
+mod code;
 #[path = "../product/answers/fixtures.rs"]
 #[expect(dead_code, reason = "shared with the product tests")]
 mod fixtures;
 mod forms;
 mod mutate;
+mod novelty;
 mod specs;
 
 use std::ops::Range;
 
 use campaign::{Target, seeds_in};
 use jiff::{ToSpan, tz::TimeZone};
+use novelty::observe;
 use precedent_base::{Date, RelPath, dates};
 use precedent_promises::{Filter, Ledger, Occasion, Source, Viewer};
 use precedent_syntax::Document;
@@ -40,7 +43,7 @@ fn traces() {
         words: "Traceback (most recent call last):\n|  File \"|\", line |Caused by: |\tat |\t... 3 more\n|E   |____ t ____\n\
             |==== FAILURES ====\n|.java:|.py:|: error: |^|\x1b[|\x1b]8;;|<testsuite>|<failure/>|<![CDATA[|]]>|&#0;|::|$",
         runs: 2000,
-        parse: |bytes| Report::read(&String::from_utf8_lossy(bytes)).is_ok_and(|it| !it.failures.is_empty()),
+        parse: |bytes| observe(Report::read(&String::from_utf8_lossy(bytes))).is_ok_and(|it| !it.failures.is_empty()),
     }
     .run();
 }
@@ -52,7 +55,7 @@ fn dates() {
         // Notes can state any day as their own.
         let phrases = [TODAY, Date::constant(1, 1, 1), Date::MAX]
             .map(|day| dates::find(&text, day).into_iter().chain(dates::parse(&text, day)));
-        let phrases: Vec<_> = phrases.into_iter().flatten().collect();
+        let phrases: Vec<_> = observe(phrases.into_iter().flatten().collect());
         for phrase in &phrases {
             assert_lies_in(&text, phrase.span.clone());
             assert!(phrase.period.0 <= phrase.period.1, "{phrase:?} ends before it starts");
@@ -80,6 +83,7 @@ fn notes() {
         ledger.track(&Vec::from_iter(&markers), |_, _| true, TODAY);
         claims.extend(markers.into_iter().map(|claim| (&**document.text(), claim)));
         for (text, claim) in &claims {
+            observe(claim);
             [claim.span]
                 .into_iter()
                 .chain(claim.relative_date)
@@ -108,7 +112,7 @@ fn calendars() {
     fn parse(bytes: &[u8]) -> bool {
         let Ok(calendar) = precedent_calendar::read(bytes) else { return false };
         let viewer = TimeZone::posix("EST5EDT,M3.2.0,M11.1.0").unwrap();
-        for series in &calendar.series {
+        for series in observe(&calendar.series) {
             let (first, last) = series.bounds();
             for from in [TODAY, first, last.saturating_sub(7.days())] {
                 for occurrence in series.between(from, from.saturating_add(14.days()), &viewer).found {

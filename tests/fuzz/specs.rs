@@ -8,6 +8,8 @@ use precedent_formats::{Node, SyntaxError, parse_json, parse_yaml};
 use crate::{
     TODAY, assert_lies_in,
     campaign::{Target, seeds_in},
+    code::{contract_scenarios, files_of},
+    novelty::{note, observe},
 };
 
 const WORDS: &str = "&a |*a|<<: *a\n|? |- |: |>-\n|!!str |\n---\n|%YAML 1.2\n|\\ud800|\\x|/*|//|null|true|[]|{}|~1|%7B|$ref|allOf\
@@ -27,7 +29,7 @@ fn yaml_and_json() {
     fn parse(bytes: &[u8]) -> bool {
         let text = String::from_utf8_lossy(bytes);
         let results = [parse_yaml(&text), parse_json(&text).map(Vec::from_iter)];
-        for result in &results {
+        for result in observe(&results) {
             match result {
                 Ok(nodes) => nodes.iter().for_each(|node| assert_spans(&text, node)),
                 Err(SyntaxError { offset, .. }) => assert_lies_in(&text, 0..*offset as usize),
@@ -51,9 +53,13 @@ fn openapi() {
         let diff = |old, new| Diff::of_documents(old, new, folder.path(), TODAY);
         let Ok(unchanged) = diff(name, name) else { return false };
         assert!(unchanged.changes.is_empty(), "it differs from itself: {:?}", unchanged.changes);
-        diff("old.yaml", name).unwrap();
-        diff(name, "old.yaml").unwrap();
+        for (old, new) in [("old.yaml", name), (name, "old.yaml")] {
+            diff(old, new).unwrap().changes.iter().for_each(|change| note(observe(change).rule));
+        }
         true
     }
-    Target { name: "openapi", seeds: seeds_in("seeds/specs"), words: WORDS, runs: 100, parse }.run();
+    let (mut seeds, scenarios) = (seeds_in("seeds/specs"), contract_scenarios());
+    let files = scenarios.iter().flat_map(|scenario| files_of(scenario));
+    seeds.extend(files.filter(|(_, text)| text.starts_with("openapi:")).map(|(_, text)| text.into()));
+    Target { name: "openapi", seeds, words: WORDS, runs: 100, parse }.run();
 }
