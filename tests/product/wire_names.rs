@@ -3,26 +3,17 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     env,
-    io::Write,
     path::Path,
     process::Command,
 };
 
 use serde_json::Value;
 
-use crate::support::{Sandbox, has_tool};
+use crate::support::{Sandbox, has_tool, is_available};
 
 type Keys = BTreeMap<String, BTreeSet<String>>;
 
 const JARS: &[&str] = &["jackson-core", "jackson-databind", "jackson-annotations", "gson", "lombok"];
-
-fn is_available(is_there: bool, what: &str) -> bool {
-    assert!(is_there || env::var_os("CI").is_none(), "this test needs {what}");
-    if !is_there {
-        writeln!(std::io::stderr(), "skipping a test that needs {what}").ok();
-    }
-    is_there
-}
 
 fn output_of(command: &mut Command) -> Vec<u8> {
     let output = command.output().unwrap();

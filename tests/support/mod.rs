@@ -4,6 +4,8 @@
 
 mod editor;
 mod sandbox;
+mod tools;
 
 pub use editor::{Editor, position_of, uri};
-pub use sandbox::{Outcome, Sandbox, has_tool, repository};
+pub use sandbox::{Outcome, Sandbox, repository};
+pub use tools::{has_tool, is_available};

@@ -185,17 +185,6 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// Whether a program is on the path. A test without its tool says so and passes, but in CI it fails.
-pub fn has_tool(program: &str) -> bool {
-    let is_there = Command::new(program).arg("--version").stdin(Stdio::null()).output().is_ok();
-    if !is_there {
-        assert!(env::var_os("CI").is_none(), "this test needs {program}");
-        // `eprintln` would be captured, and shown only on a failure.
-        writeln!(std::io::stderr(), "skipping a test that needs {program}").ok();
-    }
-    is_there
-}
-
 fn files_in(folder: &Path) -> Vec<String> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {

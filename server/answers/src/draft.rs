@@ -1,11 +1,12 @@
 //! Asking a model to draft from recalled evidence. It must submit an answer or flag a gap.
 
+use precedent_base::text::excerpt;
 use precedent_llm::{Prompt, Role, Task};
 use precedent_memory::{estimate_tokens, scrub};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Answer, Knowledge, Question, Status, answer::Proposal, excerpt};
+use crate::{Answer, Knowledge, Question, Status, answer::Proposal};
 
 const EVIDENCE_TOKENS: usize = 1500;
 const NOTE_TOKENS: usize = 1000;

@@ -9,7 +9,7 @@ pub(crate) mod terms;
 macro_rules! pattern {
     ($($source:expr),+ $(,)?) => {{
         static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new(&[$($source),+].concat()).expect("the pattern is valid"));
+            std::sync::LazyLock::new(|| precedent_base::text::pattern(&[$($source),+].concat()));
         &*PATTERN
     }};
 }
@@ -51,14 +51,4 @@ pub(crate) fn polarity(answer: &str) -> Option<(bool, &str)> {
     // "No. 12, High Street" is an address.
     (!(found[0].to_lowercase().starts_with("no.") && rest.starts_with(|it: char| it.is_ascii_digit())))
         .then(|| (found.get(1).is_some(), rest))
-}
-
-/// On one line, and cut at a word if it is longer than `most` bytes.
-pub fn excerpt(text: &str, most: usize) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if line.len() <= most {
-        return line;
-    }
-    let cut = &line[..line.floor_char_boundary(most)];
-    format!("{}…", cut.rsplit_once(' ').map_or(cut, |(whole, _)| whole))
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::english::periods::Period;
 
 /// A document that expires within this many days is flagged.
-pub const EXPIRY_WARNING_DAYS: i64 = 30;
+const EXPIRY_WARNING_DAYS: i64 = 30;
 
 /// Who is speaking, which decides what a "Phone" is the phone of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

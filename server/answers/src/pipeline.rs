@@ -1,5 +1,7 @@
 //! The one way from a question to its answer: look up, reuse, recall, guard.
 
+use precedent_base::text::excerpt;
+
 use crate::{
     Answer, Kind, Knowledge, Question, Status,
     answer::Proposal,
@@ -60,8 +62,8 @@ impl Knowledge {
 
     pub(crate) fn concluded(&self, question: &Question, ask: &Ask, proposal: Proposal) -> Answer {
         let fits = question.choices.is_empty() || choice_for(&proposal.text, &question.choices).is_some();
-        let misfit = (!fits)
-            .then(|| format!("The form takes only: {}.", crate::excerpt(&question.choices.join(", "), 200)));
+        let misfit =
+            (!fits).then(|| format!("The form takes only: {}.", excerpt(&question.choices.join(", "), 200)));
         let Proposal { text, status, reason, cited, recalled, reused_from, missing } =
             proposal.doubting(misfit);
         let mut places = Vec::new();

@@ -7,11 +7,11 @@ mod text;
 
 use std::ops::Range;
 
-use precedent_base::short_id;
+use precedent_base::{short_id, text::one_line};
 use serde::{Deserialize, Serialize};
 
 pub use self::approve::Selection;
-use crate::{Knowledge, Layout, Status, ask::Ask, excerpt, facts::Earlier};
+use crate::{Knowledge, Layout, Status, ask::Ask, facts::Earlier};
 
 pub const REVIEW_SUFFIX: &str = ".review.md";
 
@@ -76,7 +76,7 @@ pub enum State {
 }
 
 fn digest(answer: &str) -> String {
-    short_id(&[&excerpt(answer, usize::MAX)], 8)
+    short_id(&[&one_line(answer)], 8)
 }
 
 impl Item {
@@ -84,7 +84,7 @@ impl Item {
         digest(&self.answer) != self.stamp.draft
     }
 
-    pub fn is_by_model(&self) -> bool {
+    pub(crate) fn is_by_model(&self) -> bool {
         self.stamp.model && !self.is_edited()
     }
 

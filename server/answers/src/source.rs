@@ -1,12 +1,13 @@
 //! What one file has to say: statements, documents on file and earlier answers.
 
 mod inventory;
+mod proposed;
 mod statements;
 
 use precedent_base::Date;
 use precedent_documents::{Block, Document, Format, Role};
 
-pub(crate) use self::inventory::names_paper;
+pub(crate) use self::proposed::names_paper;
 use crate::{
     DateOrder, Layout, Paper,
     english::{claims::companies, dates, pattern, polarity, terms::terms},
@@ -42,7 +43,7 @@ pub struct Source {
 impl Source {
     /// A scan or a picture: on file, with unread contents.
     pub fn unread(name: &str) -> Self {
-        let paper = Paper { is_unread: true, ..inventory::proposed(name, "", "", None) };
+        let paper = Paper { is_unread: true, ..proposed::paper(name, "", "", None) };
         Self { name: name.to_owned(), papers: vec![(0, paper)], ..Self::default() }
     }
 
@@ -81,7 +82,7 @@ impl Source {
             {
                 Voice::Profile
             }
-            format if inventory::is_paper(name, title, format) => Voice::Document,
+            format if proposed::is_paper(name, title, format) => Voice::Document,
             _ => Voice::Profile,
         };
         let template = Statement { title: title.to_owned(), stated, voice, ..Statement::default() };
@@ -96,7 +97,7 @@ impl Source {
             ));
         }
         match voice {
-            Voice::Document => source.papers.push((0, inventory::proposed(name, title, &text, order))),
+            Voice::Document => source.papers.push((0, proposed::paper(name, title, &text, order))),
             Voice::Profile => source.papers.extend(inventory::of_list(&source.statements, order)?),
             Voice::Mail => {}
         }

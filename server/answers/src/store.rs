@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use precedent_base::{Date, short_id};
+use precedent_base::{Date, short_id, text::one_line};
 use precedent_memory::{Facts, Memory, NewFact, Result, rusqlite::Connection, scrub};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::{Source, english::excerpt, facts::Earlier};
+use crate::{Source, facts::Earlier};
 
 pub(crate) const STATEMENT: &str = "statement";
 pub(crate) const DOCUMENT: &str = "document";
@@ -112,7 +112,7 @@ pub(crate) fn file_of(key: &str) -> &str {
 }
 
 fn digest(parts: &[&str]) -> String {
-    short_id(&[&excerpt(&parts.join(" | "), usize::MAX).to_lowercase()], 12)
+    short_id(&[&one_line(&parts.join(" | ")).to_lowercase()], 12)
 }
 
 pub(crate) fn approval_key(question: &str, context: &str) -> String {
@@ -141,7 +141,7 @@ pub(crate) fn withdraw(memory: &Memory, keys: &[String], today: Date) -> Result<
 
 /// Remembers a note that enters every later draft, and gives its id.
 pub fn add_note(memory: &Memory, text: &str, source: &str, today: Date) -> Result<String> {
-    let (key, text) = (&digest(&[text]), &excerpt(text, usize::MAX));
+    let (key, text) = (&digest(&[text]), &one_line(text));
     let fact = NewFact { kind: NOTE, key, text, data: json!({}), source, valid_from: today };
     memory.write(|db| db.retain(fact, today)).map(|retained| retained.id)
 }

@@ -1,6 +1,7 @@
 //! Dates in English: finding "by Friday" in a sentence, and writing "2 Oct".
 //!
 //! A phrase counts from the day on which it was said, since notes are often read days later.
+//! The grammar is our own: crates such as `interim` take one whole phrase, find none in a sentence, and lack "by Friday".
 
 mod calendar;
 mod grammar;
@@ -9,6 +10,8 @@ mod tests;
 mod tokens;
 
 use std::ops::Range;
+
+use jiff::SignedDuration;
 
 use crate::{Date, words::count};
 
@@ -43,6 +46,11 @@ pub fn find(text: &str, said_on: Date) -> Vec<Phrase> {
     grammar::phrases(&tokens::of(text), said_on, false)
 }
 
+/// A quick test: where it is false, neither [`find`] nor [`parse`] has a date in any part of `text`.
+pub fn may_be_in(text: &str) -> bool {
+    tokens::of(text).iter().any(tokens::Token::may_end_date)
+}
+
 /// The date that the whole of `text` is, as typed after a flag or a label.
 pub fn parse(text: &str, said_on: Date) -> Option<Phrase> {
     let is_blank = |rest: &str| !rest.contains(char::is_alphanumeric);
@@ -53,6 +61,11 @@ pub fn parse(text: &str, said_on: Date) -> Option<Phrase> {
 /// "2 Oct", with the year if it is not that of `today`.
 pub fn short(date: Date, today: Date) -> String {
     date.strftime(if date.year() == today.year() { "%-d %b" } else { "%-d %b %Y" }).to_string()
+}
+
+/// It stops at the ends of the calendar.
+pub fn plus_days(date: Date, days: i64) -> Date {
+    date.saturating_add(SignedDuration::from_hours(24 * days))
 }
 
 /// Negative if `to` is the earlier.

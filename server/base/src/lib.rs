@@ -5,7 +5,9 @@ pub mod dates;
 mod finding;
 mod lines;
 mod path;
+mod rule;
 mod span;
+pub mod text;
 pub mod words;
 
 pub use agenda::{AgendaItem, AgendaKind};
@@ -13,4 +15,5 @@ pub use finding::{Edit, Finding, Fix, Related, Severity, Tag, short_id};
 pub use jiff::civil::Date;
 pub use lines::{LineIndex, Units};
 pub use path::RelPath;
+pub use rule::RulePage;
 pub use span::{Location, Position, Range, Span, TextChange};

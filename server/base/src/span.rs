@@ -56,6 +56,17 @@ pub struct Location {
 }
 
 impl Location {
+    /// The start of a line, counted from 1.
+    pub fn at_line(path: RelPath, line: u32) -> Self {
+        let start = Position { line: line.saturating_sub(1), column: 0 };
+        Self { path, range: Range { start, end: start } }
+    }
+
+    /// Such as "src/main.py:12".
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.path, self.line())
+    }
+
     /// The first line as people count it, from 1.
     pub fn line(&self) -> u32 {
         self.range.start.line + 1

@@ -1,5 +1,7 @@
 //! Small pieces of English, and text made safe to show.
 
+use rust_stemmers::{Algorithm, Stemmer};
+
 /// "a", "a and b", "a, b and c".
 pub fn list(items: &[impl AsRef<str>]) -> String {
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
@@ -21,6 +23,17 @@ pub fn short_list(items: &[impl AsRef<str>], most: usize) -> String {
 /// "1 field", "2 fields". Only for nouns that take a plain s.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// With its first letter as a capital.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// The same for "sends" and "sending". `word` is in lower case. Stems are stored, so they must never change.
+pub fn stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(word).into_owned()
 }
 
 /// The candidates that `typed` could be a misspelling of, nearest first.

@@ -1,11 +1,11 @@
 //! The user's clock, and times in words.
 
 use jiff::{
-    Span, Timestamp,
+    Timestamp,
     civil::{Date, DateTime},
     tz::TimeZone,
 };
-use precedent_base::dates::{days_between, short};
+use precedent_base::dates::{days_between, plus_days, short};
 use precedent_calendar::When;
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ impl Moment {
     }
 
     pub(crate) fn in_days(&self, days: i64) -> Date {
-        plus(self.today(), days)
+        plus_days(self.today(), days)
     }
 
     pub(crate) fn days_until(&self, date: Date) -> i64 {
@@ -66,8 +66,4 @@ impl Moment {
         let at = due.local(&self.zone);
         if due.is_day() { at.end_of_day() } else { at }
     }
-}
-
-pub(crate) fn plus(date: Date, days: i64) -> Date {
-    date.saturating_add(Span::new().days(days))
 }

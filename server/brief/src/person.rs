@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use precedent_base::Date;
+use precedent_base::{Date, text::printable_line};
 use precedent_memory::{
     Facts, Memory, NewFact, Retained,
     rusqlite::{self, Connection, Params},
@@ -117,8 +117,7 @@ pub(crate) fn has_any(db: &Connection, kind: &str) -> rusqlite::Result<bool> {
 
 /// What the user typed, on one line.
 pub(crate) fn typed_text(what: &str, text: &str, most: usize) -> Result<String> {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let line = words.collect::<Vec<_>>().join(" ");
+    let line = printable_line(text);
     if !line.contains(char::is_alphanumeric) {
         return Err(Error::Input(format!("{what} needs at least one letter or digit")));
     }

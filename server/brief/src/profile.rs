@@ -4,6 +4,7 @@ use std::fmt;
 
 use precedent_base::{
     Date,
+    dates::plus_days,
     words::{count, list},
 };
 use precedent_memory::Facts;
@@ -12,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error, Person, Result, Said,
     habits::{Habits, Inference, LONG_EVENTS, MEMORY_DAYS, MORNINGS},
-    moment::plus,
     observations::Observation,
     person::{Held, all_held, typed_text},
     topics::key_of,
@@ -93,7 +93,7 @@ impl Person<'_> {
 
     pub(crate) fn profile_of(&self, stated: &Stated, habits: &Habits) -> Result<Profile> {
         let joined = self.joined()?.unwrap_or(self.today());
-        let fresher_until = plus(joined, FRESHER_DAYS - 1);
+        let fresher_until = plus_days(joined, FRESHER_DAYS - 1);
         let named =
             |stance| stated.all().filter(|it| it.stance == stance).map(|it| it.name.clone()).collect();
         Ok(Profile {
@@ -122,7 +122,7 @@ impl Person<'_> {
 
     pub fn set_joined(&self, joined: Date) -> Result<Said> {
         self.store_joined(joined, "profile")?;
-        let last = plus(joined, FRESHER_DAYS - 1);
+        let last = plus_days(joined, FRESHER_DAYS - 1);
         let verb = if last < self.today() { "ended" } else { "ends" };
         Ok(format!("You joined on {joined}. Fresher mode {verb} on {last}.").into())
     }

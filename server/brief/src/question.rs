@@ -1,13 +1,12 @@
 //! Questions about what is due or planned, answered by look-up, and the record of each exchange.
 
-use precedent_base::{AgendaKind, Date, dates, short_id, words::count};
+use precedent_base::{AgendaKind, Date, dates, dates::plus_days, short_id, words::count};
 use precedent_memory::search_terms;
 use serde_json::json;
 
 use crate::{
     Agenda, Person, Result,
     items::{self, WEEK},
-    moment::plus,
     schedule::{Event, shown_id, without_copies},
     topics::stems,
 };
@@ -140,7 +139,7 @@ impl Person<'_> {
     /// None is dated after `latest`.
     fn missed(&self, from: Date, last: Date, latest: Date) -> Result<Vec<Line>> {
         let from = if from == Date::MIN { self.moment.in_days(-MISSED_DAYS) } else { from };
-        let events = without_copies(self.schedule(from, plus(last, 1), &self.reactions()?)?.events);
+        let events = without_copies(self.schedule(from, plus_days(last, 1), &self.reactions()?)?.events);
         let line = |event: &Event| {
             let due = event.due.filter(|&due| self.moment.last_moment(due) < self.moment.now)?;
             Some(Line {
@@ -162,7 +161,7 @@ impl Person<'_> {
     /// All that is still open up to a day, soonest first.
     fn lines(&self, asked: Asked, agenda: &Agenda, last: Date, with_optional: bool) -> Result<Vec<Line>> {
         let reactions = self.reactions()?;
-        let events = without_copies(self.schedule(self.today(), plus(last, 1), &reactions)?.events);
+        let events = without_copies(self.schedule(self.today(), plus_days(last, 1), &reactions)?.events);
         let mut open = items::open(&events, agenda, &reactions, &self.moment);
         items::soonest_first(&mut open);
         let of_item = |item: crate::Item| {

@@ -3,14 +3,13 @@
 use std::{collections::BTreeMap, fmt};
 
 use jiff::civil::DateTime;
-use precedent_base::{Date, short_id};
+use precedent_base::{Date, dates::plus_days, short_id};
 use precedent_calendar::{Entry, State, When};
 use serde::Serialize;
 
 use crate::{
     Error, Moment, Person, Reaction, Result,
     calendars::{EVENT, Stored},
-    moment::plus,
     person::held,
     reactions::Reactions,
     titles::{is_called_off, is_exam},
@@ -160,7 +159,7 @@ impl Person<'_> {
 
     pub fn list(&self, from: Option<Date>, to: Option<Date>) -> Result<Listing> {
         let from = from.unwrap_or(self.today());
-        let to = to.unwrap_or(plus(from, USUAL_DAYS));
+        let to = to.unwrap_or(plus_days(from, USUAL_DAYS));
         if to <= from {
             return Err(Error::Input(format!("--to is not included, so it must be after {from}")));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rust_stemmers::{Algorithm, Stemmer};
+use precedent_base::words::stem;
 
 use crate::{profile::Stated, schedule::Event};
 
@@ -82,11 +82,11 @@ impl Reading {
 }
 
 pub(crate) fn stems(text: &str) -> Vec<String> {
-    let (stemmer, text) = (Stemmer::create(Algorithm::English), text.to_lowercase());
+    let text = text.to_lowercase();
     let words = text
         .split(|c: char| !c.is_alphanumeric() && !"+#".contains(c))
         .map(|it| it.trim_start_matches(['#', '+']));
-    words.filter(|word| !word.is_empty()).map(|word| stemmer.stem(word).into_owned()).collect()
+    words.filter(|word| !word.is_empty()).map(stem).collect()
 }
 
 /// The same for "Sports" and "sport".

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use precedent_base::text::one_line;
 use precedent_llm::{Prompt, Role, Task};
 use precedent_memory::scrub;
 use serde::Deserialize;
@@ -150,7 +151,7 @@ impl Task for Voice {
     fn check(&self, reply: Value) -> Result<String, String> {
         let Reply { mentions, message } =
             Reply::deserialize(reply).map_err(|cause| format!("it has the wrong keys: {cause}"))?;
-        let message = message.split_whitespace().collect::<Vec<_>>().join(" ");
+        let message = one_line(&message);
         let (lower, said) = (message.to_lowercase(), stems(&message));
         let first_title = self.lines.first().and_then(|line| line["title"].as_str()).unwrap_or_default();
         let names_first = stems(&precedent_memory::search_terms(first_title).join(" "))

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{Series, lines::calendars, reader::Reader};
+use crate::{Series, events::Reader, lines::calendars};
 
 pub const MAX_BYTES: usize = 32 << 20;
 const MOST_ENTRIES: usize = 50_000;

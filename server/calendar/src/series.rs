@@ -115,22 +115,19 @@ impl Entry {
     }
 
     pub(crate) fn bare(start: When) -> Self {
-        let [summary, place, link, organizer, about] = Default::default();
-        let [is_task, is_deadline, is_free] = [false; 3];
-        let (end, categories, state) = (start, Vec::new(), State::Open);
         Self {
-            summary,
+            summary: String::new(),
             start,
-            end,
-            place,
-            link,
-            organizer,
-            about,
-            categories,
-            is_task,
-            is_deadline,
-            is_free,
-            state,
+            end: start,
+            place: String::new(),
+            link: String::new(),
+            organizer: String::new(),
+            about: String::new(),
+            categories: Vec::new(),
+            is_task: false,
+            is_deadline: false,
+            is_free: false,
+            state: State::Open,
         }
     }
 

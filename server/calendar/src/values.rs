@@ -4,6 +4,7 @@ use jiff::{
     SignedDuration, Span,
     civil::{Date, DateTime, Time},
 };
+use precedent_base::text::{printable_line, truncated};
 
 /// A date as it stands in the file, before its zone is looked up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,11 +77,5 @@ pub(crate) fn line(text: &str, most: usize) -> String {
         }
     }
     // Moodle writes titles as HTML.
-    let plain = html_escape::decode_html_entities(&plain);
-    let words = plain.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let joined = words.collect::<Vec<_>>().join(" ");
-    match joined.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &joined[..end]),
-        None => joined,
-    }
+    truncated(&printable_line(&html_escape::decode_html_entities(&plain)), most)
 }

@@ -15,7 +15,7 @@ mod xml;
 
 pub use error::Error;
 pub use markdown::{escaped as markdown_escaped, unescaped as markdown_unescaped};
-pub use model::{Block, Cell, Document, Format, Role, Row, Slot, Table, Text, column_name, column_number};
+pub use model::{Block, Cell, Document, Format, Role, Row, Slot, Table, Text, column_number};
 pub use separated::record as csv_record;
 
 /// The largest Office file, PDF or message. Plain text has the limit of any source file.

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use precedent_base::text::{one_line, pattern};
 use regex::Regex;
 
 const SHORTEST_WRAPPED: usize = 50;
@@ -10,7 +11,7 @@ const SHORTEST_WRAPPED: usize = 50;
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     let label = r"[^\s:a-z.,][^:.,?]{0,48}\.?:(?:\s|$)";
     let number = r"(?:Q?[0-9]{1,3}(?:\.[0-9]+)*[.)]|\(?[a-z]\))\s|[0-9]{1,2}(?:\.[0-9]{1,2})+\s+[A-Z]";
-    Regex::new(&format!("^(?:{label}|{number})")).expect("the pattern is valid")
+    pattern(&format!("^(?:{label}|{number})"))
 });
 
 pub(crate) fn starts_anew(previous: &str, next: &str) -> bool {
@@ -22,10 +23,9 @@ pub(crate) fn starts_anew(previous: &str, next: &str) -> bool {
     OPENING.is_match(next) || (has_ended && !follows_up && !next.starts_with(char::is_lowercase))
 }
 
-/// With one space between words, and none around them.
+/// On one line. Word processors put zero-width spaces between words too.
 pub(crate) fn squeezed(text: &str) -> String {
-    let words = text.split(|character: char| character.is_whitespace() || character == '\u{200b}');
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    one_line(&text.replace('\u{200b}', " "))
 }
 
 /// Without the underscores or dots that are drawn to write on.

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use jiff::{Timestamp, tz::TimeZone};
 use mailparse::{DispositionType, MailHeaderMap, ParsedMail};
+use precedent_base::text::pattern;
 use regex::{Captures, Regex};
 
 use crate::{Block, Document, Error, Format, Role, Text, markdown};
@@ -12,8 +13,9 @@ use crate::{Block, Document, Error, Format, Role, Text, markdown};
 const MOST_MULTIPARTS: usize = 100;
 
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?is)<(?:style|script|head|blockquote)[\s>].*?</(?:style|script|head|blockquote)>|</?([a-z0-9]+)[^>]*>|\s+")
-        .expect("the pattern is valid")
+    pattern(
+        r"(?is)<(?:style|script|head|blockquote)[\s>].*?</(?:style|script|head|blockquote)>|</?([a-z0-9]+)[^>]*>|\s+",
+    )
 });
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Document, Error> {

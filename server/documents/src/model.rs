@@ -152,7 +152,7 @@ impl Document {
 }
 
 /// "A" for 0, "AA" for 26.
-pub fn column_name(column: usize) -> String {
+pub(crate) fn column_name(column: usize) -> String {
     let letter = char::from(b'A' + (column % 26) as u8);
     if column < 26 { letter.into() } else { format!("{}{letter}", column_name(column / 26 - 1)) }
 }

@@ -1,5 +1,5 @@
-//! Workbooks. They are read from their XML, since patching needs each cell's place and dropdowns are found
-//! nowhere else.
+//! Workbooks. They are read from their XML, since patching needs each cell's place, and `calamine`
+//! gives neither that nor dropdowns.
 
 mod areas;
 mod patch;

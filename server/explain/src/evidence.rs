@@ -1,6 +1,6 @@
 //! One thing that is known, with where and when it was seen.
 
-use precedent_base::Date;
+use precedent_base::{Date, text::truncated};
 use precedent_memory::{Fact, scrub};
 use serde::Serialize;
 
@@ -77,9 +77,5 @@ impl Evidence {
 
 /// Scrubbed first: half of a secret would match no pattern.
 pub(crate) fn bounded(text: &str) -> String {
-    let text = scrub(text);
-    match text.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into_owned(),
-    }
+    truncated(&scrub(text), MOST_CHARACTERS)
 }

@@ -1,11 +1,10 @@
 //! Other people's text in a Markdown page: shown as it is, and still readable where the source is shown.
 
-use precedent_base::words::markdown_code;
+use precedent_base::{text::printable_line, words::markdown_code};
 
 /// One line in which only `code spans` keep their meaning. It holds no link, image, HTML or emphasis.
 pub fn prose(text: &str) -> String {
-    let line = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let line = line.collect::<Vec<_>>().join(" ").replace(is_invisible, "");
+    let line = printable_line(text).replace(is_invisible, "");
     let parts: Vec<&str> = line.split('`').collect();
     // Code must come in closed, non-empty pairs; otherwise every backtick is text.
     let inner_parts_are_filled = parts.iter().rev().skip(1).rev().skip(1).all(|part| !part.trim().is_empty());

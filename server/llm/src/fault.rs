@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use precedent_base::words::terminal_text;
+use precedent_base::{text::one_line, words::terminal_text};
 use serde_json::Value;
 
 use crate::{Failure, http::Response, request::Parameter};
@@ -41,7 +41,7 @@ impl Fault {
         let lower = said.unwrap_or_default().to_lowercase();
         let says = |words: &[&str]| words.iter().any(|word| lower.contains(word));
         let message = match said {
-            Some(said) => format!("{} (HTTP {})", one_line(said), response.status),
+            Some(said) => format!("{} (HTTP {})", clause(said), response.status),
             None => format!("HTTP {}", response.status),
         };
         match response.status {
@@ -90,7 +90,8 @@ fn refused_parameter(text: &str) -> Option<Parameter> {
     named.min_by_key(|&(at, _)| at).map(|(_, parameter)| parameter)
 }
 
-fn one_line(text: &str) -> String {
-    let line = terminal_text(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+/// A server's message, to stand within one of ours.
+fn clause(text: &str) -> String {
+    let line = terminal_text(&one_line(text));
     line.trim_end_matches('.').chars().take(200).collect()
 }

@@ -8,5 +8,5 @@ pub(crate) mod sentence;
 pub(crate) mod subject;
 pub(crate) mod undertaking;
 
-pub(crate) use lexicon::{LEXICON, base_of_gerund, base_of_past, is_verb, sense, stem};
+pub(crate) use lexicon::{LEXICON, base_of_gerund, base_of_past, is_verb, sense};
 pub(crate) use sentence::{Sentence, Word};

@@ -21,10 +21,5 @@ pub use self::{
     promise::{Due, Event, Kind, Origin, Promise, Source, State},
     reading::{Claim, Occasion, Reading},
     settings::{ProjectSettings, UserSettings},
-    show::{Briefing, Change, Entry, Filter, LONGEST_LIVE_NOTES, Listed, RULES, Rule, Spot, Step, Viewer},
+    show::{Briefing, Change, Entry, Filter, LONGEST_LIVE_NOTES, Listed, RULES, Spot, Step, Viewer},
 };
-
-/// For a pattern that is written in this crate.
-fn pattern(source: &str) -> regex::Regex {
-    regex::Regex::new(source).expect("the pattern is valid")
-}

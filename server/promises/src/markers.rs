@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use precedent_base::{Date, RelPath, Span, dates};
+use precedent_base::{Date, RelPath, Span, dates, text::pattern};
 use precedent_syntax::{Document, Language};
 use regex::Regex;
 
@@ -13,9 +13,9 @@ use crate::{
         item::Item,
         subject::{self, Actor},
     },
-    pattern, people,
+    people,
     promise::{Attribution, Terms},
-    reading::{due_of, one_line},
+    reading::{due_of, quote_of},
 };
 
 /// Files without a grammar, in which a comment on a line of its own is plain to see.
@@ -30,7 +30,7 @@ const MOST_CONTINUATION_LINES: u32 = 3;
 static KEYWORD: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"@?(?-u:\b)(?:TODO|[tT]o[dD]o|FIXME|[fF]ixme|XXX|HACK)(?-u:\b)!?"));
 
-pub fn is_markdown(path: &RelPath) -> bool {
+fn is_markdown(path: &RelPath) -> bool {
     ["md", "markdown"].contains(&&*path.extension().to_lowercase())
 }
 
@@ -81,7 +81,7 @@ impl Ledger {
         let body = [first].into_iter().chain(words).collect::<Vec<_>>().join(" ");
         let span = Span { start: keyword.start, end: keyword.end + first.len() as u32 };
         let (quote, source) =
-            (one_line(&format!("{}{body}", &text[keyword.bytes()])), Source::File(path.clone()));
+            (quote_of(&format!("{}{body}", &text[keyword.bytes()])), Source::File(path.clone()));
         let on = self.day_of(&quote, &source).unwrap_or(today);
         let Item { actor, task, due } = Item::read(&body, on, &self.people, true);
         if actor == Actor::Implied && due.is_none() || !is_comment(path, document, before, keyword) {

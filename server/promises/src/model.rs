@@ -3,7 +3,10 @@
 
 use std::ops::Range;
 
-use precedent_base::dates::{self, Role as DateRole};
+use precedent_base::{
+    dates::{self, Role as DateRole},
+    words::stem,
+};
 use precedent_llm::{Prompt, Role, Task};
 use precedent_memory::{estimate_tokens, scrub};
 use serde::Deserialize;
@@ -14,7 +17,7 @@ use crate::{
     english::{
         LEXICON, Sentence, base_of_past,
         gist::Gist,
-        sentence, stem,
+        sentence,
         subject::{Actor, Naming},
         undertaking,
     },

@@ -3,7 +3,7 @@
 mod conversation;
 mod parties;
 
-use precedent_base::{Date, LineIndex, Span};
+use precedent_base::{Date, LineIndex, Span, text::one_line};
 use precedent_memory::scrub;
 
 use self::conversation::Conversation;
@@ -135,7 +135,7 @@ impl Ledger {
             for range in pieces(remark) {
                 let (plain, span) =
                     (&remark.passage.text[range.clone()], remark.passage.span(range.clone(), text));
-                let quote = one_line(if notes.is_captions {
+                let quote = quote_of(if notes.is_captions {
                     plain
                 } else {
                     &text[with_emphasis(text, span).bytes()]
@@ -227,6 +227,6 @@ fn with_emphasis(text: &str, span: Span) -> Span {
 }
 
 /// As it is stored.
-pub(crate) fn one_line(text: &str) -> String {
-    scrub(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
+pub(crate) fn quote_of(text: &str) -> String {
+    scrub(&one_line(text)).into_owned()
 }

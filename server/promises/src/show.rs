@@ -13,7 +13,7 @@ pub use self::{
     entry::{Change, Entry, Step},
     findings::{LONGEST_LIVE_NOTES, Spot},
     list::{Filter, Listed},
-    rules::{RULES, Rule},
+    rules::RULES,
 };
 use crate::{Ledger, Origin, Promise, State, english::is_verb, promise::Attribution};
 
@@ -29,7 +29,7 @@ impl Viewer<'_> {
         promise.terms.owner.as_deref().map(|name| self.ledger.people.resolve(name))
     }
 
-    pub fn is_mine(self, promise: &Promise) -> bool {
+    fn is_mine(self, promise: &Promise) -> bool {
         match &promise.terms.owner {
             Some(_) => {
                 self.ledger.me.is_some() && self.ledger.is_same_person(&promise.terms.owner, &self.ledger.me)

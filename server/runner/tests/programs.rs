@@ -2,6 +2,10 @@
 
 #![cfg(test)]
 
+#[allow(dead_code, unreachable_pub, reason = "other tests use the rest")]
+#[path = "../../../tests/support/tools.rs"]
+mod tools;
+
 use std::{
     fs,
     net::TcpListener,
@@ -21,10 +25,7 @@ fn run_in(folder: &Path, name: &str, code: &str, adjust: impl FnOnce(&mut Option
         Options { workspace: folder.into(), folder: folder.into(), input, ..Options::default() };
     adjust(&mut options);
     match run_file(&file, &[], &options) {
-        Err(Error::NotFound(reason)) if std::env::var_os("CI").is_none() => {
-            eprintln!("skipped: {reason}");
-            None
-        }
+        Err(Error::NotFound(reason)) if !tools::is_available(false, &format!("a program: {reason}")) => None,
         result => Some(result.unwrap()),
     }
 }

@@ -13,7 +13,7 @@ use std::{
     time::SystemTime,
 };
 
-use precedent_base::{Date, RelPath};
+use precedent_base::{Date, RelPath, dates::days_between};
 use precedent_syntax::Language;
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +25,7 @@ pub use self::{
 use crate::{Outcome, Rule, Rung, analysis::Echo};
 
 /// A failure keeps the tutor awake for this long.
-const AWAKE_DAYS: i32 = 60;
+const AWAKE_DAYS: i64 = 60;
 /// The days in which a failure's weight halves, while it is open and once it is resolved.
 const HALF_LIFE: [f64; 2] = [30.0, 15.0];
 /// A mistake with less weight than this has faded.
@@ -104,6 +104,16 @@ impl Attempt {
         self.memory == 0
     }
 
+    /// Such as "failed with IndexError".
+    pub fn result(&self) -> String {
+        match self.outcome {
+            Outcome::WrongAnswer => "gave a wrong answer".to_owned(),
+            Outcome::Timeout => "never finished".to_owned(),
+            _ if self.exception.is_empty() => "did not compile".to_owned(),
+            _ => format!("failed with {}", self.exception),
+        }
+    }
+
     /// Whether the code that failed has never been seen to pass, even if the mistake was resolved elsewhere.
     pub(crate) fn is_unfixed(&self) -> bool {
         self.resolution.as_ref().is_none_or(|resolved| resolved.practised_in.is_some())
@@ -115,17 +125,13 @@ impl Attempt {
 
     fn weight(&self, today: Date) -> f64 {
         0.5_f64.powf(
-            f64::from(days(self.date, today).max(0)) / HALF_LIFE[usize::from(self.resolution.is_some())],
+            days_between(self.date, today).max(0) as f64 / HALF_LIFE[usize::from(self.resolution.is_some())],
         )
     }
 
     fn echo(&self) -> Option<Echo> {
         Some(Echo { shape: u64::from_str_radix(self.shape.as_ref()?, 16).ok()?, rule: self.rule()? })
     }
-}
-
-pub(crate) fn days(from: Date, to: Date) -> i32 {
-    from.until(to).map_or(0, |span| span.get_days())
 }
 
 /// A hint that the student asked for.
@@ -169,7 +175,9 @@ pub struct History {
 impl History {
     pub fn is_awake(&self, today: Date) -> bool {
         self.attempts.iter().any(|attempt| {
-            attempt.is_local() && attempt.source != PICKED_UP && days(attempt.date, today) <= AWAKE_DAYS
+            attempt.is_local()
+                && attempt.source != PICKED_UP
+                && days_between(attempt.date, today) <= AWAKE_DAYS
         })
     }
 
@@ -246,14 +254,14 @@ impl<'h> Mistake<'h> {
         if was_resolved { State::Relapsed } else { State::Active }
     }
 
-    pub fn is_faded(&self, today: Date) -> bool {
+    pub(crate) fn is_faded(&self, today: Date) -> bool {
         self.attempts.iter().map(|attempt| attempt.weight(today)).sum::<f64>() < FADED
     }
 
     /// The three most relevant attempts: recent ones, those of this exercise, and those that show a fix.
     pub fn recall(&self, exercise: &str, today: Date) -> Vec<&'h Attempt> {
         let relevance = |attempt: &Attempt| {
-            let recency = 0.5_f64.powf(f64::from(days(attempt.date, today).max(0)) / HALF_LIFE[0]);
+            let recency = 0.5_f64.powf(days_between(attempt.date, today).max(0) as f64 / HALF_LIFE[0]);
             let is_same_exercise = attempt.is_local() && attempt.exercise == exercise;
             let shows_fix = attempt.resolution.as_ref().is_some_and(|resolved| resolved.fix.is_some());
             recency * if is_same_exercise { 2.0 } else { 1.0 } * if shows_fix { 1.25 } else { 1.0 }

@@ -2,10 +2,10 @@
 
 use std::{collections::BTreeMap, fmt, path::PathBuf};
 
-use precedent_base::{Date, RelPath, words::count};
+use precedent_base::{Date, RelPath, dates::days_between, words::count};
 use serde::{Deserialize, Serialize};
 
-use crate::{Attempt, History, Outcome, State, history::days};
+use crate::{Attempt, History, Outcome, State};
 
 const WEEKS: usize = 8;
 const EXPORT_FORMAT: u32 = 1;
@@ -57,7 +57,7 @@ impl Progress {
         for mistake in history.mistakes() {
             mistakes.push(KindProgress {
                 kind: mistake.rule.kind,
-                language: format!("{:?}", mistake.rule.language).to_lowercase(),
+                language: mistake.rule.language_name(),
                 title: mistake.rule.title(),
                 state: mistake.state(),
                 faded: mistake.is_faded(today),
@@ -110,8 +110,9 @@ fn row(attempt: &Attempt) -> AttemptRow {
 
 fn by_week<'a>(attempts: impl Iterator<Item = &'a Attempt>, today: Date) -> [usize; WEEKS] {
     let mut weeks = [0; WEEKS];
-    for ago in
-        attempts.map(|attempt| days(attempt.date, today).max(0) as usize / 7).filter(|&ago| ago < WEEKS)
+    for ago in attempts
+        .map(|attempt| days_between(attempt.date, today).max(0) as usize / 7)
+        .filter(|&ago| ago < WEEKS)
     {
         weeks[WEEKS - 1 - ago] += 1;
     }

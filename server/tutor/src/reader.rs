@@ -128,7 +128,7 @@ fn hint(view: &View<'_>, hit: &Hit, id: String, statement: &str) -> Hint {
     let cause = match (hit.variant, here, mistake.attempts.iter().rfind(|attempt| attempt.has_shape())) {
         (ECHO, Some(here), _) => here.cause.clone(),
         (ECHO, None, Some(like)) => {
-            format!("this is built like {}, which {}", markdown_code(&like.excerpt), wording::result(like))
+            format!("this is built like {}, which {}", markdown_code(&like.excerpt), like.result())
         }
         _ => rule.cause(hit.variant, &hit.words),
     };
@@ -141,7 +141,7 @@ fn hint(view: &View<'_>, hit: &Hit, id: String, statement: &str) -> Hint {
     };
     let lead = match (here, others.first()) {
         (Some(here), _) => {
-            format!("This {} {}: {cause}.", wording::result(here), wording::when(here.date, today))
+            format!("This {} {}: {cause}.", here.result(), wording::when(here.date, today))
         }
         (None, Some(earlier)) if is_unfixed_here(earlier) => {
             format!("Still the cause of the failure {}: {cause}.", wording::when(earlier.date, today))
@@ -184,7 +184,7 @@ fn related(attempt: &Attempt, today: Date) -> Option<Related> {
         location,
         message: format!(
             "your earlier attempt, which {} {}",
-            wording::result(attempt),
+            attempt.result(),
             wording::when(attempt.date, today)
         ),
     })
@@ -203,7 +203,7 @@ impl Hint {
             } else {
                 markdown_code(&attempt.excerpt)
             };
-            format!("- {code} {place} {} {when}.{fix}\n", markdown_text(&wording::result(attempt)))
+            format!("- {code} {place} {} {when}.{fix}\n", markdown_text(&attempt.result()))
         };
         let earlier: String = self.recalled.iter().map(item).collect();
         let page = self.rule.page().replace("\n## ", "\n#### ");

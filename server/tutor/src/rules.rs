@@ -5,7 +5,10 @@ use std::{
     sync::{LazyLock, OnceLock},
 };
 
-use precedent_base::words::{markdown_code, near_misses};
+use precedent_base::{
+    text::{pattern, truncated},
+    words::{markdown_code, near_misses},
+};
 use precedent_syntax::Language;
 use regex::Regex;
 use serde::Deserialize;
@@ -126,6 +129,11 @@ impl Rule {
         format!("{RULE_PREFIX}{}", self.kind)
     }
 
+    /// Such as "python".
+    pub fn language_name(&self) -> String {
+        format!("{:?}", self.language).to_lowercase()
+    }
+
     /// Markdown: a title, the concept, and a flagged and a clean example.
     pub fn page(&self) -> &str {
         &self.page
@@ -205,8 +213,7 @@ fn words_from(pattern: &Regex, error: &str) -> Option<Words> {
 
 /// Replaces `{name}` and `{name|plain words to use if it is not known}`. Other braces stay.
 fn fill(template: &str, words: &Words) -> String {
-    static GAP: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\{([a-z_]+)(?:\|([^}]*))?\}").expect("the pattern is valid"));
+    static GAP: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{([a-z_]+)(?:\|([^}]*))?\}"));
     let replace = |gap: &regex::Captures<'_>| match words.iter().find(|(name, _)| *name == gap[1]) {
         Some((_, code)) => quoted(code),
         None => gap.get(2).map_or("this", |fallback| fallback.as_str()).to_owned(),
@@ -220,9 +227,5 @@ pub(crate) fn quoted(code: &str) -> String {
 }
 
 pub(crate) fn shortened(text: &str, most: usize) -> String {
-    let line = text.split_whitespace().take(most).collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(most) {
-        Some((cut, _)) => format!("{}…", &line[..cut]),
-        None => line,
-    }
+    truncated(&Vec::from_iter(text.split_whitespace().take(most)).join(" "), most)
 }

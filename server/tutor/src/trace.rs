@@ -211,7 +211,7 @@ fn plain(text: &str) -> String {
 
 macro_rules! pattern {
     ($source:expr) => {
-        LazyLock::new(|| Regex::new($source).expect("the pattern is valid"))
+        LazyLock::new(|| precedent_base::text::pattern($source))
     };
 }
 use pattern;

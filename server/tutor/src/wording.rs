@@ -1,22 +1,20 @@
 //! The tutor's sentences, apart from those that each rule's page supplies.
 
-use precedent_base::Date;
+use precedent_base::{Date, dates::days_between, words::capitalised};
 
 use crate::{
     Attempt, Mistake, Outcome, Rule, Rung,
-    history::days,
     rules::{Words, quoted},
 };
 
 /// A clause as a sentence.
 pub(crate) fn sentence(clause: &str) -> String {
-    let mut letters = clause.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+    capitalised(clause) + "."
 }
 
 /// "today", "on Tuesday" or "on 2 March".
 pub(crate) fn when(date: Date, today: Date) -> String {
-    match days(date, today) {
+    match days_between(date, today) {
         0 => "today".to_owned(),
         1 => "yesterday".to_owned(),
         2..=6 => date.strftime("on %A").to_string(),
@@ -37,15 +35,6 @@ pub(crate) fn place(attempt: &Attempt) -> String {
     }
 }
 
-pub(crate) fn result(attempt: &Attempt) -> String {
-    match attempt.outcome {
-        Outcome::WrongAnswer => "gave a wrong answer".to_owned(),
-        Outcome::Timeout => "never finished".to_owned(),
-        _ if attempt.exception.is_empty() => "did not compile".to_owned(),
-        _ => format!("failed with {}", attempt.exception),
-    }
-}
-
 pub(crate) fn same_slip(earlier: &Attempt, today: Date) -> String {
     format!("Same slip as {} {}", place(earlier), when(earlier.date, today))
 }
@@ -54,7 +43,7 @@ pub(crate) fn same_slip(earlier: &Attempt, today: Date) -> String {
 pub(crate) fn precedent(attempt: &Attempt, today: Date) -> String {
     let code = if attempt.excerpt.is_empty() { "your code".to_owned() } else { quoted(&attempt.excerpt) };
     let failure =
-        sentence(&format!("{}, {code} {} {}", when(attempt.date, today), place(attempt), result(attempt)));
+        sentence(&format!("{}, {code} {} {}", when(attempt.date, today), place(attempt), attempt.result()));
     match attempt.resolution.as_ref().map(|resolved| (&resolved.fix, &resolved.practised_in)) {
         Some((Some(fix), _)) => format!("{failure} You fixed it with {}.", quoted(fix)),
         Some((None, Some(path))) => format!("{failure} You got it right later, in {}.", path.name()),
@@ -157,7 +146,7 @@ pub(crate) fn attempt_sentence(attempt: &Attempt) -> String {
     let file = attempt.path.as_ref().map_or("a pasted trace", |path| path.as_str());
     let mut text = format!(
         "In {file}{function}, {code} {} on {} ({kind}): {}.",
-        result(attempt),
+        attempt.result(),
         attempt.date,
         attempt.cause
     );

@@ -10,7 +10,7 @@ use std::{fs, process::Command, time::Duration};
 use precedent_runner::{Ending, Error, Input, Options, run_file};
 use precedent_syntax::Language;
 use precedent_tutor::{Failure, Frame, Outcome, Report, Rule};
-use support::{Student, has_tool};
+use support::{Student, tools::has_tool};
 
 fn examples(rule: &Rule) -> [String; 2] {
     let fences: Vec<_> = rule.page().split("```").skip(1).step_by(2).collect();

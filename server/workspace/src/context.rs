@@ -1,6 +1,6 @@
 //! What every feature may look at: the root, settings, memory, date, files and buffers.
 
-use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
+use std::{cell::RefCell, cmp::Reverse, collections::BTreeMap, fs, path::PathBuf, sync::Arc};
 
 use precedent_base::{Date, RelPath};
 use precedent_memory::Memory;
@@ -31,8 +31,18 @@ impl Context {
     }
 
     /// Each `precedent.toml` that applies to a file, with its folder, outermost first. Needs no scan.
-    pub fn project_settings(&self, path: &RelPath) -> Vec<(RelPath, Arc<ProjectSettings>)> {
+    pub(crate) fn project_settings(&self, path: &RelPath) -> Vec<(RelPath, Arc<ProjectSettings>)> {
         self.project_files.borrow_mut().along(&self.root, path)
+    }
+
+    /// The memory of every workspace, the most recently written first.
+    pub(crate) fn memory_files(&self) -> Vec<PathBuf> {
+        let name = self.memory.path().file_name().unwrap_or_default();
+        let folders = fs::read_dir(self.home.memories()).into_iter().flatten().flatten();
+        let mut files: Vec<_> =
+            folders.map(|folder| folder.path().join(name)).filter(|file| file.exists()).collect();
+        files.sort_by_cached_key(|file| Reverse(file.metadata().and_then(|it| it.modified()).ok()));
+        files
     }
 
     pub fn buffer(&self, path: &RelPath) -> Option<&File> {

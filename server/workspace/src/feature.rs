@@ -101,7 +101,7 @@ impl Note {
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(location) = &self.location {
-            write!(f, "{}:{}: ", location.path, location.line())?;
+            write!(f, "{}: ", location.place())?;
         }
         f.write_str(&self.message)
     }

@@ -5,6 +5,7 @@ pub mod api;
 pub mod brief;
 mod check;
 mod context;
+mod disk;
 pub mod doctor;
 mod editing;
 pub mod explain;

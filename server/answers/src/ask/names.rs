@@ -56,7 +56,7 @@ impl OwnNames {
     /// Why a file that names these companies may be another's.
     pub(crate) fn doubt_about(&self, companies: &[String]) -> Option<String> {
         let is_own = |name: &String| {
-            self.0.as_ref().is_some_and(|own| own.is_match(name) || own.is_match(&capitalised(name)))
+            self.0.as_ref().is_some_and(|own| own.is_match(name) || own.is_match(&in_title_case(name)))
         };
         let other = companies.first().filter(|_| !companies.iter().any(is_own))?;
         Some(format!("it names {other}, which is not known to be your company"))
@@ -77,6 +77,6 @@ impl OwnNames {
 }
 
 /// Certificates print names in capitals.
-fn capitalised(name: &str) -> String {
+fn in_title_case(name: &str) -> String {
     pattern!(r"\B\w+").replace_all(name, |found: &regex::Captures<'_>| found[0].to_lowercase()).into_owned()
 }

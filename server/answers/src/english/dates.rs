@@ -1,6 +1,6 @@
-//! Dates as documents print them.
+//! Dates as documents print them, always with a year. Those that are said, such as "by Friday", are `base`'s.
 
-use precedent_base::Date;
+use precedent_base::{Date, dates::plus_days};
 use serde::Deserialize;
 
 use super::pattern;
@@ -127,7 +127,7 @@ pub(crate) fn year(text: &str) -> Option<i16> {
 
 /// A spreadsheet's count of days, which is what a date becomes when it loses its format.
 pub(crate) fn serial(text: &str) -> Option<Reading> {
-    const THIS_CENTURY: std::ops::Range<i32> = 36_526..73_051;
+    const THIS_CENTURY: std::ops::Range<i64> = 36_526..73_051;
     let days = text.trim_end_matches(".0").parse().ok().filter(|days| THIS_CENTURY.contains(days))?;
-    Some(Reading::Day(jiff::civil::date(1899, 12, 30).saturating_add(jiff::Span::new().days(days))))
+    Some(Reading::Day(plus_days(Date::constant(1899, 12, 30), days)))
 }

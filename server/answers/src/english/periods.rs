@@ -1,5 +1,6 @@
 //! Calendar and financial years: 2024, 2024-25, FY24.
 
+use precedent_base::text::one_line;
 use serde::{Deserialize, Serialize};
 
 use super::{pattern, terms::words};
@@ -41,7 +42,7 @@ pub(crate) fn split(text: &str) -> (Vec<Period>, String) {
         periods.push(Period { start, end: start + i16::from(end.is_some()) });
         " ".to_owned()
     });
-    let rest = pattern!(r"\(\s*\)").replace_all(&rest, "").split_whitespace().collect::<Vec<_>>().join(" ");
+    let rest = one_line(&pattern!(r"\(\s*\)").replace_all(&rest, ""));
     (periods, rest.trim_matches([' ', ',', ':', '-', '–']).to_owned())
 }
 

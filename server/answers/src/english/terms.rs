@@ -6,7 +6,7 @@ use std::{
     sync::LazyLock,
 };
 
-use rust_stemmers::{Algorithm, Stemmer};
+use precedent_base::words::stem;
 
 use super::pattern;
 
@@ -119,14 +119,14 @@ pub(crate) fn words(text: &str) -> Vec<String> {
 pub(crate) fn stems(text: &str) -> Vec<String> {
     static STOPS: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
     static WHOLE: LazyLock<HashSet<&str>> = LazyLock::new(|| UNSTEMMED.split_whitespace().collect());
-    let (stemmer, words) = (Stemmer::create(Algorithm::English), words(text));
+    let words = words(text);
     // The letter in "Type I" and "Class A" is no grammar.
     let is_grade =
         |at: usize| at > 0 && words[at].len() == 1 && ["type", "class", "grade"].contains(&&*words[at - 1]);
     let kept = words.iter().enumerate().filter(|(at, word)| is_grade(*at) || !STOPS.contains(word.as_str()));
     let whole =
         |word: &str| WHOLE.get(word).or(WHOLE.get(word.trim_end_matches('s'))).map(|it| format!("{it}_"));
-    kept.map(|(_, word)| whole(word).unwrap_or_else(|| stemmer.stem(word).into_owned())).collect()
+    kept.map(|(_, word)| whole(word).unwrap_or_else(|| stem(word))).collect()
 }
 
 /// The stems in order, each synonym replaced.

@@ -1,9 +1,10 @@
 //! Questions in tables: a sheet, a CSV file, or a table in a document.
 
+use precedent_base::text::excerpt;
 use precedent_documents::{Block, Document, Format, Role, Row, Slot, Table};
 
 use super::{Form, FormError, Given, Layout, Question, Target, headers::Columns, tables, wording};
-use crate::english::{dates, excerpt, pattern};
+use crate::english::{dates, pattern};
 
 const LONGEST_LABEL: usize = 60;
 const MOST_FORMULAS_A_QUESTION: usize = 10;

@@ -1,5 +1,6 @@
 //! What each column of a form's table is for.
 
+use precedent_base::text::one_line;
 use precedent_documents::{Row, Table, column_number};
 
 use super::{FormError, Layout, wording};
@@ -49,8 +50,7 @@ fn purpose(header: &str) -> Option<Purpose> {
     } else if header.len() > LONGEST_HEADER || header.contains('?') {
         return None;
     }
-    let header = pattern!(r"\([^)]*\)|[*:.]").replace_all(header, " ").trim().to_lowercase();
-    let header = header.split_whitespace().collect::<Vec<_>>().join(" ");
+    let header = one_line(&pattern!(r"\([^)]*\)|[*:.]").replace_all(header, " ")).to_lowercase();
     if pattern!(r"\b(?:for|of|about|on) (?:the |this )?(?:question|answer)").is_match(&header) {
         return None;
     }
@@ -106,7 +106,7 @@ impl Columns {
         }
         let mut purposes: Vec<_> =
             row.texts().filter_map(|(at, text)| Some((at, purpose(text)?, text))).collect();
-        // "No" heads the numbers, unless it stands beside a "Yes".
+        // The columns to tick may be named on a second row.
         let mut height = 1;
         if let Some(below) =
             table.rows.get(index + 1).filter(|below| !purposes.is_empty() && ticks(below).len() > 1)
@@ -115,6 +115,7 @@ impl Columns {
         }
         let ticks =
             Some(ticks(&table.rows[index + height - 1])).filter(|it| it.len() > 1).unwrap_or_default();
+        // "No" heads the numbers, unless it stands beside a "Yes".
         purposes.retain(|(at, ..)| ticks.iter().all(|(tick, _)| tick != at));
         let all = |wanted| purposes.iter().filter(move |(_, purpose, _)| *purpose == wanted);
         let first = |wanted| all(wanted).next().map(|(at, ..)| *at);

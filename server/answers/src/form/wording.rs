@@ -1,5 +1,7 @@
 //! How questions, their numbers and the blanks after them are written.
 
+use precedent_base::text::one_line;
+
 use crate::english::{pattern, sentences, terms::telling};
 
 const REQUEST: &str = r"(?:please |kindly )?(?:briefly )?(?:describe|explain|provide|list|attach|state|specify|give|outline|detail|confirm|identify|indicate|summari[sz]e|enclose|upload|submit|furnish|define|mention|tell us)\b";
@@ -79,5 +81,5 @@ pub(crate) fn bare(text: &str) -> String {
     let blank = pattern!(
         r"(?i)(?:\s*[_…]{2,}|\s*\.{4,}|\s*[☐□]\s*(?:yes|no|n/a)\b)+\s*$|(\?)\s+yes\W+no\W*(?:n/a\W*)?$"
     );
-    crate::english::excerpt(&blank.replace(text, "$1"), usize::MAX)
+    one_line(&blank.replace(text, "$1"))
 }

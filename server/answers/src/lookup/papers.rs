@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use precedent_base::words::list;
+use precedent_base::{text::excerpt, words::list};
 
 use super::names::{FORM, owner};
 use crate::{
@@ -224,5 +224,5 @@ fn requested(question: &str) -> String {
         r"|a|an|the|your|valid|current|cop(?:y|ies) of)\s+)*",
     );
     let first = crate::english::sentences(question).into_iter().next().unwrap_or(question);
-    crate::excerpt(opening.replace(first, "").trim_end_matches(['.', '?', ':']), 80)
+    excerpt(opening.replace(first, "").trim_end_matches(['.', '?', ':']), 80)
 }

@@ -2,12 +2,15 @@
 
 use std::{fmt::Write, ops::Range};
 
-use precedent_base::Edit;
+use precedent_base::{
+    Edit,
+    text::{excerpt, one_line},
+};
 use precedent_documents::{markdown_escaped, markdown_unescaped};
 use serde::{Deserialize, Serialize};
 
 use super::{Item, Review, Stamp, State, digest};
-use crate::{Answer, Knowledge, Layout, Question, Status, Summary, english::pattern, excerpt};
+use crate::{Answer, Knowledge, Layout, Question, Status, Summary, english::pattern};
 
 const OPENING: &str = "<!-- precedent review ";
 const NOTES: &str = "## Standing notes";
@@ -29,7 +32,7 @@ fn commented(value: &impl Serialize) -> String {
 }
 
 fn line(text: &str) -> String {
-    markdown_escaped(&excerpt(text, usize::MAX))
+    markdown_escaped(&one_line(text))
 }
 
 fn body(answer: &str, reason: &str) -> String {
@@ -106,12 +109,12 @@ impl Review {
             } else if let Some(note) =
                 line.strip_prefix(['-', '*']).filter(|note| is_in_notes && !note.trim().is_empty())
             {
-                review.notes.push((place, excerpt(&markdown_unescaped(note), usize::MAX)));
+                review.notes.push((place, one_line(&markdown_unescaped(note))));
             } else if let Some((span, note)) =
                 review.notes.last_mut().filter(|_| is_in_notes && line.starts_with("  "))
             {
                 span.end = place.end;
-                note.extend([" ", &excerpt(&markdown_unescaped(line), usize::MAX)]);
+                note.extend([" ", &one_line(&markdown_unescaped(line))]);
             }
         }
         Some(review)
@@ -163,9 +166,9 @@ fn item(text: &str, heading: &Range<usize>, start: usize, form: &str) -> Option<
         id: stamp.id.clone(),
         question: title.strip_prefix(&format!("{}. ", stamp.id)).unwrap_or(&title).to_owned(),
         answer: markdown_unescaped(answer.trim()),
-        edit_reason: excerpt(&markdown_unescaped(reason), usize::MAX),
+        edit_reason: one_line(&markdown_unescaped(reason)),
         status: serde_json::from_value(found[1].to_lowercase().into()).unwrap_or(Status::Review),
-        reason: excerpt(&markdown_unescaped(&status_reason), usize::MAX),
+        reason: one_line(&markdown_unescaped(&status_reason)),
         evidence: Vec::new(),
         heading: heading.clone(),
         body: heading.end..status.start,

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use precedent_base::text::excerpt;
 use precedent_documents::{Block, Document, Role, Row, Table, Text};
 
 use crate::{
-    english::{excerpt, pattern, periods, sentences, terms::telling},
+    english::{pattern, periods, sentences, terms::telling},
     facts::{Statement, Voice},
     form::wording,
 };

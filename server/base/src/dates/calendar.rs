@@ -1,8 +1,8 @@
 //! The arithmetic behind the phrases, and the conventions that it follows.
 
-use jiff::{SignedDuration, Span};
+use jiff::Span;
 
-use super::days_between;
+use super::{days_between, plus_days};
 use crate::Date;
 
 pub(super) const FRIDAY: i64 = 4;
@@ -50,10 +50,6 @@ impl When {
         let days = [length / 3, (length - 1) / 2 + i64::from(length < 7), length][third as usize];
         Self { date: plus_days(first, days.clamp(0, length)), ..self }
     }
-}
-
-pub(super) fn plus_days(date: Date, days: i64) -> Date {
-    date.saturating_add(SignedDuration::from_hours(24 * days))
 }
 
 pub(super) fn plus_months(date: Date, months: i64) -> Date {

@@ -2,9 +2,8 @@
 
 use super::{
     Phrase, Role,
-    calendar::{
-        FRIDAY, When, coming, in_week, numeric, on_day, plus_days, plus_months, plus_working_days, weekday,
-    },
+    calendar::{FRIDAY, When, coming, in_week, numeric, on_day, plus_months, plus_working_days, weekday},
+    plus_days,
     tokens::Token,
 };
 use crate::Date;

@@ -6,7 +6,7 @@ mod score;
 use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, civil::DateTime};
-use precedent_base::{AgendaItem, AgendaKind, Date, Location, short_id};
+use precedent_base::{AgendaItem, AgendaKind, Date, Location, dates::plus_days, short_id};
 use precedent_calendar::When;
 use serde::Serialize;
 
@@ -15,7 +15,6 @@ use crate::{
     Agenda, Moment, Reaction,
     habits::Habits,
     items::Pressure,
-    moment::plus,
     observations::{Observation, Offer, Outcome},
     profile::Stated,
     reactions::Reactions,
@@ -213,7 +212,7 @@ impl Situation<'_> {
 
 /// Practice on one mistake is one suggestion a week. Its title quotes nothing from the workspace.
 pub(crate) fn practice_offer(agenda: &Agenda, item: &AgendaItem, moment: &Moment) -> (String, Offer) {
-    let day = plus(moment.today(), 6 - i64::from(moment.today().weekday().to_monday_zero_offset()));
+    let day = plus_days(moment.today(), 6 - i64::from(moment.today().weekday().to_monday_zero_offset()));
     let offer = Offer {
         title: "practice on a mistake".to_owned(),
         category: PRACTICE.to_owned(),

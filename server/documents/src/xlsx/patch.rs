@@ -6,7 +6,8 @@ use roxmltree::Node;
 
 use super::{cells, values::ESCAPE};
 use crate::{
-    Document, Error, Row, Slot, column_name,
+    Document, Error, Row, Slot,
+    model::column_name,
     package::Package,
     splice::{self, Edit},
     xml,

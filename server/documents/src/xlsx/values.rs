@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use jiff::{Span, civil::date};
+use precedent_base::text::pattern;
 use regex::{Captures, Regex};
 use roxmltree::Node;
 
@@ -13,11 +14,9 @@ use crate::{
 };
 
 /// How a workbook writes a character that XML cannot hold.
-pub(super) static ESCAPE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("_x([0-9A-Fa-f]{4})_").expect("the pattern is valid"));
+pub(super) static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern("_x([0-9A-Fa-f]{4})_"));
 /// The parts of a number format that are no placeholders.
-static LITERAL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#""[^"]*"|\[[^\]]*\]|[\\_*]."#).expect("the pattern is valid"));
+static LITERAL: LazyLock<Regex> = LazyLock::new(|| pattern(r#""[^"]*"|\[[^\]]*\]|[\\_*]."#));
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Look {

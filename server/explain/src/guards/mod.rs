@@ -11,6 +11,7 @@ mod verdict;
 
 use std::sync::LazyLock;
 
+use precedent_base::text::pattern;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -41,10 +42,6 @@ struct Unchecked {
     explanation: String,
     steps: Vec<String>,
     known: Option<bool>,
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the guards' patterns are valid")
 }
 
 /// A piece of a reply, short enough to quote in an error.

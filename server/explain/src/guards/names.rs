@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
+use precedent_base::text::pattern;
 use regex::Regex;
 
-use super::{pattern, quoted};
+use super::quoted;
 use crate::{Dossier, Topic};
 
 /// Words that may describe an application, or carry a capital, without naming one.

@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
+use precedent_base::text::pattern;
 use regex::Regex;
 
-use super::{pattern, quoted};
+use super::quoted;
 
 /// Code in backticks, then calls, indexes and operations that stand bare in a sentence.
 static CODE: LazyLock<Regex> = LazyLock::new(|| {

@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
+use precedent_base::text::pattern;
 use regex::Regex;
 
-use super::{Reply, pattern, quoted};
+use super::{Reply, quoted};
 use crate::{Dossier, Topic};
 
 const STATUSES: [&str; 3] = ["POTENTIALLY_BREAKING", "NO_KNOWN_IMPACT", "UNKNOWN"];

@@ -1,6 +1,8 @@
 //! A task reduced to what tells it from others, and how well two of them agree.
 
-use super::{LEXICON, Word, is_verb, sense, sentence, stem};
+use precedent_base::words::stem;
+
+use super::{LEXICON, Word, is_verb, sense, sentence};
 
 /// How a word bears on the verb. "Move A to B" and "move B to A" share every word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,6 +5,7 @@ use std::{ops::Range, sync::LazyLock};
 use precedent_base::{
     Date,
     dates::{self, Phrase, Role},
+    text::pattern,
 };
 use regex::Regex;
 
@@ -13,10 +14,7 @@ use super::{
     sentence::{Word, tidy},
     subject::{self, Actor, Naming},
 };
-use crate::{
-    pattern,
-    people::{self, People},
-};
+use crate::people::{self, People};
 
 pub(crate) struct Item {
     /// `Implied` if it names none.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rust_stemmers::{Algorithm, Stemmer};
+use precedent_base::words::stem;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
@@ -111,10 +111,6 @@ fn base_of_root(root: &str) -> String {
     let shorter = &root[..root.floor_char_boundary(root.len().saturating_sub(1))];
     let forms = [root.to_owned(), format!("{root}e"), shorter.to_owned(), format!("{shorter}y")];
     forms.into_iter().find(|form| is_verb(form)).unwrap_or_else(|| root.to_owned())
-}
-
-pub(crate) fn stem(word: &str) -> String {
-    Stemmer::create(Algorithm::English).stem(word).into_owned()
 }
 
 /// The same text for verbs that mean the same.

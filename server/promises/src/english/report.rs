@@ -5,7 +5,7 @@
 
 mod forms;
 
-use precedent_base::{Date, dates::Phrase};
+use precedent_base::{Date, dates::Phrase, words::stem};
 
 use self::forms::Reader;
 use super::{
@@ -91,7 +91,7 @@ pub(crate) fn retracts(words: &[Word], thing: &str) -> bool {
 }
 
 pub(crate) fn mentions(words: &[Word], thing: &str) -> bool {
-    words.iter().any(|word| LEXICON.pronouns.has(&word.text) || super::stem(&word.text) == thing)
+    words.iter().any(|word| LEXICON.pronouns.has(&word.text) || stem(&word.text) == thing)
 }
 
 fn is_any_verb(word: &Word) -> bool {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use precedent_base::{
     Date,
     dates::{self, Phrase},
+    text::one_line,
 };
 
 /// Speech recognition can leave a whole turn without a full stop. This bounds the work on one sentence.
@@ -99,7 +100,7 @@ impl<'t> Sentence<'t> {
 
 /// One line, without the brackets and marks that cutting something out of it has left.
 pub(crate) fn tidy(text: &str) -> String {
-    let mut text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut text = one_line(text);
     for (left, right) in [("( ", "("), (" )", ")"), ("[ ", "["), (" ]", "]"), (" ,", ","), (",,", ",")] {
         text = text.replace(left, right);
     }

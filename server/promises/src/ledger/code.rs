@@ -2,11 +2,11 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use precedent_base::{Date, RelPath, words};
+use precedent_base::{Date, RelPath, text::pattern, words};
 use regex::Regex;
 
 use super::Ledger;
-use crate::{Event, Kind, Origin, Promise, Source, pattern};
+use crate::{Event, Kind, Origin, Promise, Source};
 
 /// That an application uses a field, or once did.
 #[derive(Clone, Debug, PartialEq, Eq)]

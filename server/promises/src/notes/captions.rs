@@ -1,4 +1,5 @@
 //! WebVTT. Teams names the speaker in a `<v>` tag, Zoom before a colon, and both cut sentences across cues.
+//! It is read here, since `subtp` fails on a byte order mark or a missing last line break, and leaves the tags unread.
 
 use precedent_base::Date;
 

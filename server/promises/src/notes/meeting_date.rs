@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use precedent_base::{
     Date,
     dates::{self, Role},
+    text::pattern,
 };
 use regex::Regex;
 
 use super::Stated;
-use crate::pattern;
 
 /// "2026_09_29", "2026/09/29", and the "GMT20260929-140000" of a recording.
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| {

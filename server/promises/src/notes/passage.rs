@@ -2,10 +2,8 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use precedent_base::Span;
+use precedent_base::{Span, text::pattern};
 use regex::Regex;
-
-use crate::pattern;
 
 /// A group is what stays. What is struck through goes whole.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {

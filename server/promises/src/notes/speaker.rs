@@ -2,7 +2,10 @@
 
 use std::sync::LazyLock;
 
-use precedent_base::{Date, dates};
+use precedent_base::{
+    Date, dates,
+    text::{one_line, pattern},
+};
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
@@ -12,7 +15,7 @@ use crate::{
         LEXICON,
         subject::{are_initials, is_ordinary},
     },
-    pattern, people,
+    people,
 };
 
 const TIME: &str = r"[\[(]?[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?:[.,][0-9]+)?(?: ?[AP]M)?[\])]?";
@@ -80,12 +83,12 @@ pub(super) fn plain_name(written: &str) -> String {
         }
         _ => name.to_owned(),
     };
-    name.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
+    one_line(&name).nfc().collect()
 }
 
 /// "Acme" in "Call with Acme, Oct 2".
 pub(super) fn other_side(title: &str, today: Date) -> Option<String> {
-    let title = Vec::from_iter(title.split_whitespace()).join(" ");
+    let title = one_line(title);
     let (_, rest) = title.split_once(" with ").or_else(|| title.split_once(" w/ "))?;
     let rest = &rest[..dates::find(rest, today).first().map_or(rest.len(), |date| date.span.start)];
     let words = rest

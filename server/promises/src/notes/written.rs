@@ -2,14 +2,13 @@
 
 use std::sync::LazyLock;
 
-use precedent_base::Date;
+use precedent_base::{Date, text::pattern};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::{Form, Notes, Passage, Remark, Unreadable, Voice, lines, meeting_date, speaker};
 use crate::{
     english::{LEXICON, is_verb, subject::are_initials},
-    pattern,
     people::People,
 };
 

@@ -277,7 +277,7 @@ pub(crate) fn due_of(text: &str, phrase: &Phrase) -> Due {
     Due {
         date: phrase.date,
         alternative: phrase.alternative,
-        words: super::one_line(text.get(phrase.span.clone()).unwrap_or_default()),
+        words: super::quote_of(text.get(phrase.span.clone()).unwrap_or_default()),
     }
 }
 

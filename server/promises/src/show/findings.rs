@@ -1,6 +1,6 @@
 //! Promises on their lines: where each stands in a text, and what there is to say there.
 
-use precedent_base::{Finding, Location, Position, Range, RelPath, Related, Severity, Span, dates};
+use precedent_base::{Finding, Location, RelPath, Related, RulePage, Severity, Span, dates};
 use precedent_syntax::Document;
 use serde_json::json;
 
@@ -140,7 +140,7 @@ impl Viewer<'_> {
         Some(finding)
     }
 
-    fn rule(self, promise: &Promise, settings: &ProjectSettings) -> Option<(&'static rules::Rule, Severity)> {
+    fn rule(self, promise: &Promise, settings: &ProjectSettings) -> Option<(&'static RulePage, Severity)> {
         let days_left = promise.due.as_ref().map(|due| dates::days_between(self.today, due.date));
         let is_recent = |event: &Event| dates::days_between(event.on, self.today) <= ASKED_FOR_DAYS;
         match promise.state {
@@ -186,7 +186,6 @@ impl Event {
 
     /// The start of its line, as that was when it was read.
     pub fn location(&self) -> Option<Location> {
-        let start = Position { line: self.line?.saturating_sub(1), column: 0 };
-        Some(Location { path: self.source.path()?.clone(), range: Range { start, end: start } })
+        Some(Location::at_line(self.source.path()?.clone(), self.line?))
     }
 }

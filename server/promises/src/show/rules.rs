@@ -1,13 +1,8 @@
 //! What each finding means, for `explain`.
 
-pub struct Rule {
-    pub name: &'static str,
-    pub title: &'static str,
-    pub why: &'static str,
-    pub steps: &'static [&'static str],
-}
+use precedent_base::RulePage;
 
-pub(super) const OVERDUE: Rule = Rule {
+pub(super) const OVERDUE: RulePage = RulePage {
     name: "promise/overdue",
     title: "A promise is overdue",
     why: "Its date has passed, and no later notes, ticked box or change in the code says that it was kept. \
@@ -19,14 +14,14 @@ pub(super) const OVERDUE: Rule = Rule {
     ],
 };
 
-pub(super) const DUE_SOON: Rule = Rule {
+pub(super) const DUE_SOON: RulePage = RulePage {
     name: "promise/due-soon",
     title: "A promise is due soon",
     why: "It is due within three days, or as many as `promises.due_soon_days` says. It never fails `check`.",
     steps: &["Do it, or agree on a new date.", "`precedent promises done ID` closes it."],
 };
 
-pub(super) const POSSIBLY_DONE: Rule = Rule {
+pub(super) const POSSIBLY_DONE: RulePage = RulePage {
     name: "promise/possibly-done",
     title: "A promise may have been kept",
     why: "Something hints that it is done, but does not plainly say so. A false \"done\" would lose the promise, \
@@ -37,7 +32,7 @@ pub(super) const POSSIBLY_DONE: Rule = Rule {
     ],
 };
 
-pub(super) const UNCONFIRMED: Rule = Rule {
+pub(super) const UNCONFIRMED: RulePage = RulePage {
     name: "promise/unconfirmed",
     title: "A line may be a promise",
     why: "It has a condition, has no clear owner, or may be about the meeting itself. \
@@ -48,7 +43,7 @@ pub(super) const UNCONFIRMED: Rule = Rule {
     ],
 };
 
-pub(super) const DISPUTED: Rule = Rule {
+pub(super) const DISPUTED: RulePage = RulePage {
     name: "promise/disputed",
     title: "Later words disagree with your correction",
     why: "You closed or reopened this promise, and nothing that is read can undo that. \
@@ -56,4 +51,4 @@ pub(super) const DISPUTED: Rule = Rule {
     steps: &["Run `precedent promises done ID` or `precedent promises reopen ID`, whichever is true."],
 };
 
-pub const RULES: &[Rule] = &[OVERDUE, DUE_SOON, POSSIBLY_DONE, UNCONFIRMED, DISPUTED];
+pub const RULES: &[RulePage] = &[OVERDUE, DUE_SOON, POSSIBLY_DONE, UNCONFIRMED, DISPUTED];

@@ -167,7 +167,7 @@ impl<'m> Notebook<'m> {
 }
 
 fn key_of(rule: &Rule) -> String {
-    format!("{:?}/{}", rule.language, rule.kind).to_lowercase()
+    format!("{}/{}", rule.language_name(), rule.kind)
 }
 
 fn read(db: &rusqlite::Connection, memory: usize) -> rusqlite::Result<History> {

@@ -6,10 +6,10 @@ use precedent_base::{RelPath, short_id};
 use precedent_memory::Result;
 use serde::Serialize;
 
-use super::{Attempt, History, Notebook, PICKED_UP, State};
+use super::{Attempt, History, Mistake, Notebook, PICKED_UP, State};
 use crate::{
     Failure, Outcome, Rung, Sources, Values,
-    diagnose::{Diagnosis, Place, diagnose, meaning},
+    diagnose::{Cause, Diagnosis, Place, diagnose, meaning},
     reader::subject_id,
     rules::shortened,
     wording,
@@ -83,16 +83,7 @@ impl Notebook<'_> {
             let is_knock_on = failure.outcome == Outcome::CompileError
                 && !told.is_empty()
                 && diagnosis.cause.as_ref().is_none_or(|cause| cause.variant == crate::analysis::ECHO);
-            // Ten tests that fail for one reason are one mistake, and so is one slip made twice in a function.
-            let is_same = |other: &Attempt| {
-                other.is_local()
-                    && other.is_unfixed()
-                    && other.language == attempt.language
-                    && (&other.path, &other.function, &other.kind, &other.file_digest)
-                        == (&attempt.path, &attempt.function, &attempt.kind, &attempt.file_digest)
-                    && (other.kind.is_some() || other.exception == attempt.exception)
-            };
-            let same = history.attempts.iter().position(is_same);
+            let same = history.attempts.iter().position(|earlier| attempt.repeats(earlier));
             if is_knock_on || same.is_some_and(|at| changed.contains(&at)) {
                 continue;
             }
@@ -115,16 +106,9 @@ impl Notebook<'_> {
                     Some(source) => {
                         (known.source, attempt.hint) = (source.to_owned(), known.hint.clone());
                         if let Some((mistake, cause)) = mistake.as_ref().zip(diagnosis.cause.as_ref()) {
+                            attempt.rung = known.rung;
                             let recalled = mistake.recall(&attempt.exercise, self.today);
-                            let advice = wording::advice(
-                                known.rung,
-                                cause.rule,
-                                cause.variant,
-                                &cause.words,
-                                &recalled,
-                                self.today,
-                            );
-                            attempt.hint = wording::after_run(&attempt, mistake, &recalled, &advice);
+                            self.advise(&mut attempt, mistake, cause, &recalled);
                         }
                     }
                     None => {
@@ -141,15 +125,7 @@ impl Notebook<'_> {
                         let last = history.mistake(mistake.rule).rung();
                         attempt.rung =
                             last.map_or(Rung::Question, |last| last.next(highest, !recalled.is_empty()));
-                        let advice = wording::advice(
-                            attempt.rung,
-                            cause.rule,
-                            cause.variant,
-                            &cause.words,
-                            &recalled,
-                            self.today,
-                        );
-                        attempt.hint = wording::after_run(&attempt, mistake, &recalled, &advice);
+                        let advice = self.advise(&mut attempt, mistake, cause, &recalled);
                         recalled_ids.extend(recalled.iter().map(|attempt| attempt.id.clone()));
                         wording::for_the_record(&attempt, &advice)
                     }
@@ -180,6 +156,20 @@ impl Notebook<'_> {
             });
         }
         (told, changed, recalled_ids)
+    }
+
+    /// Words the attempt's hint at its rung, and gives the part of it that is advice.
+    fn advise(
+        &self,
+        attempt: &mut Attempt,
+        mistake: &Mistake<'_>,
+        cause: &Cause,
+        recalled: &[&Attempt],
+    ) -> String {
+        let advice =
+            wording::advice(attempt.rung, cause.rule, cause.variant, &cause.words, recalled, self.today);
+        attempt.hint = wording::after_run(attempt, mistake, recalled, &advice);
+        advice
     }
 
     fn attempt(&self, failure: &Failure, diagnosis: &Diagnosis, occasion: &Occasion<'_>) -> (Attempt, Rung) {
@@ -236,6 +226,18 @@ impl Notebook<'_> {
             path,
         };
         (attempt, highest)
+    }
+}
+
+impl Attempt {
+    /// Ten tests that fail for one reason are one mistake, and so is one slip made twice in a function.
+    fn repeats(&self, earlier: &Self) -> bool {
+        earlier.is_local()
+            && earlier.is_unfixed()
+            && earlier.language == self.language
+            && (&earlier.path, &earlier.function, &earlier.kind, &earlier.file_digest)
+                == (&self.path, &self.function, &self.kind, &self.file_digest)
+            && (earlier.kind.is_some() || earlier.exception == self.exception)
     }
 }
 

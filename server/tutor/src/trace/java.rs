@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use precedent_base::text::one_line;
 use precedent_syntax::Language;
 use regex::Regex;
 
@@ -119,7 +120,7 @@ fn compile_error(lines: &[&str]) -> Option<Failure> {
     let mut message =
         if found.name("line3").is_some() { from_key(&found["message"]) } else { found["message"].to_owned() };
     for detail in details {
-        message += &format!("\n{}", detail.split_whitespace().collect::<Vec<_>>().join(" "));
+        message += &format!("\n{}", one_line(detail));
     }
     Some(Failure::new(
         Language::Java,

@@ -2,7 +2,10 @@
 
 #![allow(dead_code, unreachable_pub, reason = "each test binary uses a part of this")]
 
-use std::{fs, path::Path, process::Command};
+#[path = "../../../../tests/support/tools.rs"]
+pub mod tools;
+
+use std::{fs, path::Path};
 
 use precedent_base::{Date, RelPath};
 use precedent_memory::Memory;
@@ -109,15 +112,4 @@ impl Student {
         }
         Files(self.folder.path(), files)
     }
-}
-
-/// A test without its tool says so and passes, but in CI it fails.
-pub fn has_tool(program: &str) -> bool {
-    let is_there =
-        Command::new(program).arg("--version").output().is_ok_and(|output| output.status.success());
-    assert!(is_there || std::env::var_os("CI").is_none(), "{program} is not installed");
-    if !is_there {
-        eprintln!("skipped: {program} is not installed");
-    }
-    is_there
 }

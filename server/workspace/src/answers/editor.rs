@@ -4,16 +4,13 @@ use std::{collections::HashMap, ops};
 
 use precedent_answers::{Held, Item, Knowledge, REVIEW_SUFFIX, Review, Selection, State, Status};
 use precedent_base::{
-    AgendaItem, AgendaKind, Date, Finding, Fix, Location, Position, Range, RelPath, Severity,
+    AgendaItem, AgendaKind, Date, Finding, Fix, Location, Position, Range, RelPath, RulePage, Severity,
 };
+use precedent_documents::Format;
 use serde_json::{Value, json};
 
-use super::{
-    hover,
-    review::tally,
-    rules::{self, Rule},
-};
-use crate::{Action, Command, Context, Feature, File, Lens, inspect::place_of};
+use super::{hover, review::tally, rules};
+use crate::{Action, Command, Context, Feature, File, Lens, inspect::place_of, views::line_in};
 
 pub const FILL_COMMAND: &str = "precedent.answers.fill";
 pub const APPROVE_COMMAND: &str = "precedent.answers.approve";
@@ -82,13 +79,17 @@ fn is_review(path: &RelPath) -> bool {
     path.name().ends_with(REVIEW_SUFFIX)
 }
 
+fn is_plain(path: &RelPath) -> bool {
+    Format::of(path.as_str().as_ref()).is_some_and(Format::is_plain)
+}
+
 fn range(file: &File, span: &ops::Range<usize>) -> Range {
     file.document.lines().range(span.clone().into())
 }
 
 /// Advisory, since an open questionnaire or the passing of time is no reason to fail a build.
 fn finding(
-    rule: &Rule,
+    rule: &RulePage,
     severity: Severity,
     file: &File,
     (subject, span): (&str, &ops::Range<usize>),
@@ -186,9 +187,7 @@ impl Feature for Answers {
     }
 
     fn checks(&mut self, context: &Context, path: &RelPath) -> bool {
-        let is_plain =
-            || precedent_documents::Format::of(path.as_str().as_ref()).is_some_and(|it| it.is_plain());
-        is_review(path) || (is_plain() && !self.ending_in(context, path).is_empty())
+        is_review(path) || (is_plain(path) && !self.ending_in(context, path).is_empty())
     }
 
     fn findings(&mut self, context: &Context, file: &File) -> Vec<Finding> {
@@ -281,23 +280,14 @@ impl Feature for Answers {
 
     fn agenda(&mut self, context: &Context) -> Vec<AgendaItem> {
         let item = |(held, path, line): (&Held, RelPath, Option<u32>)| {
-            let is_plain =
-                precedent_documents::Format::of(path.as_str().as_ref()).is_some_and(|it| it.is_plain());
-            let start = Position {
-                line: line.filter(|_| is_plain).unwrap_or(1).saturating_sub(1),
-                ..Position::default()
-            };
+            let line = line.filter(|_| is_plain(&path));
             AgendaItem {
                 kind: AgendaKind::Document,
                 id: held.id.clone(),
                 text: format!("Renew {}", held.paper.name),
                 due: held.paper.expires,
                 source: held.source.clone(),
-                location: context
-                    .root
-                    .absolute(&path)
-                    .is_file()
-                    .then_some(Location { path, range: Range { start, end: start } }),
+                location: line_in(context, None, path, line),
             }
         };
         self.dated(context).map(item).collect()

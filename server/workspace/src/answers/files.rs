@@ -13,16 +13,16 @@ use std::{
 use anyhow::{Context as _, anyhow, bail, ensure};
 use precedent_documents::{Document, Error, Format, MAX_FILE_BYTES, pdf};
 
+use crate::disk::bytes_up_to;
+
 /// The hidden command of this program that prints [`pdf_pages`].
 pub const PDF_COMMAND: &str = "pdf-pages";
 const PDF_TIME_LIMIT: Duration = Duration::from_secs(30);
 
 fn bytes_of(file: &Path) -> anyhow::Result<Vec<u8>> {
-    let metadata = file.metadata()?;
-    ensure!(metadata.is_file(), "it is not a regular file");
-    ensure!(metadata.len() <= MAX_FILE_BYTES as u64, Error::TooLarge);
-    ensure!(metadata.len() > 0, "it is empty");
-    Ok(fs::read(file)?)
+    let bytes = bytes_up_to(file, MAX_FILE_BYTES)?;
+    ensure!(!bytes.is_empty(), "it is empty");
+    Ok(bytes)
 }
 
 /// The document, and the bytes that it was read from.
@@ -68,6 +68,7 @@ fn read_pdf(file: &Path) -> anyhow::Result<Document> {
     pages.map(pdf::document).map_err(|message| anyhow!(message))
 }
 
+/// Unlike `edit::write_whole`, it replaces a link of that name, which a repository could point anywhere.
 pub(super) fn save(file: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let partial = file.with_file_name(format!(".{name}.{}.part", process::id()));

@@ -7,15 +7,16 @@ use std::{
 };
 
 use anyhow::{Context as _, bail, ensure};
-use precedent_answers::{Answer, Form, Knowledge, Layout, REVIEW_SUFFIX, Review, Status, Summary, excerpt};
-use precedent_base::words::count;
+use precedent_answers::{Answer, Form, Knowledge, Layout, REVIEW_SUFFIX, Review, Status, Summary};
+use precedent_base::{text::excerpt, words::count};
 use precedent_llm::{Client, Failure};
 use precedent_project::{MAX_FILE_BYTES, read_text};
 use serde::Serialize;
 
-use super::{Desk, Written, files, real, vectors::Vectors};
+use super::{Desk, Written, files, vectors::Vectors};
 use crate::{
     Workspace,
+    disk::resolved,
     explain::pages_folder,
     llm::{self, NoLlm},
 };
@@ -62,7 +63,7 @@ pub struct Filled {
 
 impl Workspace {
     pub fn start_filling(&self, form: &Path, layout: Layout, may_use_llm: bool) -> anyhow::Result<Filling> {
-        let (desk, context, form) = (self.desk(), &self.context, real(form));
+        let (desk, context, form) = (self.desk(), &self.context, resolved(form));
         let knowledge = desk.knowledge()?;
         let quoted =
             knowledge.files().into_iter().map(|file| desk.root.path().join(file)).chain([form.clone()]);

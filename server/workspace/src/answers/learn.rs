@@ -16,7 +16,8 @@ use precedent_base::{
 use precedent_documents::{Format, csv_record};
 use serde::Serialize;
 
-use super::{Desk, files, real, review::COPY_MARK};
+use super::{Desk, files, review::COPY_MARK};
+use crate::disk::resolved;
 
 const MOST_FILES: usize = 2000;
 const PICTURES: [&str; 7] = ["jpg", "jpeg", "png", "tif", "tiff", "heic", "webp"];
@@ -56,7 +57,7 @@ impl Desk {
         let knowledge = self.knowledge()?;
         let (mut files, mut gone, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         for path in paths {
-            let is_under = |file: &&str| self.root.path().join(file).starts_with(real(path));
+            let is_under = |file: &&str| self.root.path().join(file).starts_with(resolved(path));
             let vanished = knowledge
                 .files()
                 .into_iter()

@@ -25,7 +25,7 @@ pub use self::{
     learn::Learnt,
     review::{Reviewing, Standing, Written},
 };
-use crate::Workspace;
+use crate::{Workspace, disk::resolved};
 
 /// All that the work needs of a workspace, as a value that can move to another thread.
 pub struct Desk {
@@ -60,7 +60,10 @@ impl Desk {
     pub fn add_note(&self, text: &str) -> anyhow::Result<String> {
         const LONGEST_NOTE: usize = 500;
         anyhow::ensure!(!text.trim().is_empty(), "the note is empty");
-        anyhow::ensure!(text.len() <= LONGEST_NOTE, "a note may have at most {LONGEST_NOTE} characters");
+        anyhow::ensure!(
+            text.chars().count() <= LONGEST_NOTE,
+            "a note may have at most {LONGEST_NOTE} characters"
+        );
         Ok(precedent_answers::add_note(&self.memory, text, "answers note", self.today)?)
     }
 
@@ -72,13 +75,7 @@ impl Desk {
 
     /// A file as the memory and the user are told of it: from the root if it is inside, else in full.
     fn name_of(&self, file: &Path) -> String {
-        let file = real(file);
+        let file = resolved(file);
         self.root.relative(&file).map_or_else(|| file.display().to_string(), |path| path.to_string())
     }
-}
-
-/// Without links and `..`, also for a file that is not there.
-fn real(file: &Path) -> PathBuf {
-    let beside = || Some(dunce::canonicalize(file.parent()?).ok()?.join(file.file_name()?));
-    dunce::canonicalize(file).ok().or_else(beside).unwrap_or_else(|| file.to_owned())
 }

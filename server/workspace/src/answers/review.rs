@@ -7,13 +7,17 @@ use std::{
 };
 
 use anyhow::{Context as _, bail, ensure};
-use precedent_answers::{Form, Item, Knowledge, Layout, Review, Selection, State, WriteBack, excerpt};
-use precedent_base::words::{count, short_list};
+use precedent_answers::{Form, Item, Knowledge, Layout, Review, Selection, State, WriteBack};
+use precedent_base::{
+    text::{excerpt, one_line},
+    words::{count, short_list},
+};
 use precedent_documents::Format;
 use precedent_project::read_text;
 use serde::Serialize;
 
-use super::{Desk, files, hover, real};
+use super::{Desk, files, hover};
+use crate::disk::resolved;
 
 /// In the name of a copy that the user did not name.
 pub(super) const COPY_MARK: &str = ".filled";
@@ -62,7 +66,7 @@ impl Desk {
         let review =
             Review::parse(&text).context("it is no review file. `precedent answers fill FORM` writes one");
         let (review, knowledge) = (review.with_context(failure)?, self.knowledge()?);
-        Ok(Reviewing { desk: self, file: real(file), text, review, knowledge, approved: Vec::new() })
+        Ok(Reviewing { desk: self, file: resolved(file), text, review, knowledge, approved: Vec::new() })
     }
 }
 
@@ -73,7 +77,7 @@ impl Reviewing {
 
     /// A repository can supply a review file, and so must not choose what is read outside it.
     pub fn form(&self) -> anyhow::Result<PathBuf> {
-        let form = real(&self.file.with_file_name("").join(&self.review.form));
+        let form = resolved(&self.file.with_file_name("").join(&self.review.form));
         ensure!(
             self.desk.permit_for(&form).is_none_or(|permit| permit.exists()),
             "its form, {}, lies outside the workspace. To allow that, give it to `precedent answers fill` first",
@@ -120,7 +124,7 @@ impl Reviewing {
     /// For an editor, which leaves the file as it is.
     pub fn give_reason(&mut self, id: &str, reason: &str) -> anyhow::Result<()> {
         let at = self.position(id)?;
-        self.review.items[at].edit_reason = excerpt(reason, usize::MAX);
+        self.review.items[at].edit_reason = one_line(reason);
         Ok(())
     }
 
@@ -160,7 +164,7 @@ impl Reviewing {
             Some(out) => checked_copy(&form_file, out)?,
             None => self.new_copy(&form_file, document.format),
         };
-        ensure!(real(&out) != self.file, "that is the review file. Give the copy another name");
+        ensure!(resolved(&out) != self.file, "that is the review file. Give the copy another name");
         let form = Form::of(&document, &self.review.layout).with_context(failure)?;
         let plan = WriteBack::plan(&form, &self.review, &self.knowledge, with_drafts);
         let copy = match document.format {
@@ -188,15 +192,19 @@ impl Reviewing {
 impl Desk {
     /// Fails now for a copy that could not be written after all the work.
     pub fn check_copy(form: &Path, out: &Path) -> anyhow::Result<()> {
-        checked_copy(&real(form), out).map(drop)
+        checked_copy(&resolved(form), out).map(drop)
     }
 }
 
 /// Where the copy that the user named goes.
 fn checked_copy(form: &Path, out: &Path) -> anyhow::Result<PathBuf> {
     let is_same_name = |it: PathBuf| it.as_os_str().eq_ignore_ascii_case(form);
-    ensure!(!is_same_name(real(out)), "the original is never changed. Give the copy another name");
-    ensure!(real(out).parent().is_some_and(Path::is_dir), "the folder of {} does not exist", out.display());
+    ensure!(!is_same_name(resolved(out)), "the original is never changed. Give the copy another name");
+    ensure!(
+        resolved(out).parent().is_some_and(Path::is_dir),
+        "the folder of {} does not exist",
+        out.display()
+    );
     let extension = |file: &Path| file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     match (Format::of(form), Format::of(out)) {
         (Some(Format::Pdf), Some(Format::Markdown | Format::Text)) => Ok(out.to_owned()),

@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeMap, fs, path::Path, sync::atomic::AtomicBool};
 
-use precedent_answers::{Knowledge, excerpt};
-use precedent_base::short_id;
+use precedent_answers::Knowledge;
+use precedent_base::{short_id, text::excerpt};
 use precedent_llm::{Client, Failure};
 use precedent_memory::scrub;
 use precedent_project::edit::create_private;
 
-use crate::explain::write_private;
+use crate::disk::write_private;
 
 const LONGEST_TEXT: usize = 1500;
 

@@ -2,8 +2,6 @@
 
 use std::{
     fmt,
-    fs::File,
-    io::Read,
     path::{Path, PathBuf},
     sync::atomic::{AtomicBool, Ordering},
     time::Duration,
@@ -21,7 +19,7 @@ use super::{
     feeds::{Address, Feeds},
     moment,
 };
-use crate::Workspace;
+use crate::{Workspace, disk::bytes_up_to};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 /// For a refresh that nobody asked for, behind which a brief may be waiting.
@@ -198,7 +196,7 @@ impl Source {
         let (bytes, label) = match self {
             Self::File(path) => {
                 let label = format!("cannot read {}", path.display());
-                (file_bytes(path).context(label.clone())?, label)
+                (bytes_up_to(path, MAX_BYTES).context(label.clone())?, label)
             }
             Self::Feed(address) => {
                 (address.fetch(patience, cancelled)?, format!("cannot read the feed from {}", address.host()))
@@ -206,13 +204,6 @@ impl Source {
         };
         precedent_calendar::read(&bytes).context(label)
     }
-}
-
-fn file_bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
-    ensure!(path.metadata()?.is_file(), "it is not a regular file");
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 impl fmt::Display for Updates {

@@ -126,7 +126,7 @@ pub(crate) fn open_break(finding: &Finding) -> Option<AgendaItem> {
         id: finding.id.clone(),
         text: finding.message.clone(),
         due: None,
-        source: format!("{}:{}", finding.location.path, finding.location.line()),
+        source: finding.location.place(),
         location: Some(finding.location.clone()),
     })
 }

@@ -1,20 +1,12 @@
 //! What each API rule means, for its own page and for the page on a finding.
 
-use crate::answers;
-
-#[derive(Clone, Copy)]
-pub(super) struct ApiRule {
-    pub(super) name: &'static str,
-    pub(super) title: &'static str,
-    pub(super) why: &'static str,
-    pub(super) steps: &'static [&'static str],
-}
+use precedent_base::RulePage;
 
 const THEN_REMOVE: &str =
     "Once `precedent api consumers` lists none, and they are deployed, remove the old form.";
 
-pub(super) const API_RULES: &[ApiRule] = &[
-    ApiRule {
+pub(super) const API_RULES: &[RulePage] = &[
+    RulePage {
         name: "api/removed-field",
         title: "A field or parameter is removed",
         why: "The call still succeeds, so nothing fails in the API or its tests. \
@@ -25,7 +17,7 @@ pub(super) const API_RULES: &[ApiRule] = &[
             THEN_REMOVE,
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/renamed-field",
         title: "A field is renamed",
         why: "To a consumer, a renaming is a removal: it asks for the old name, which is no longer there. \
@@ -36,7 +28,7 @@ pub(super) const API_RULES: &[ApiRule] = &[
             THEN_REMOVE,
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/changed-type",
         title: "A value changes its type or format",
         why: "A typed consumer may fail to read the whole response. \
@@ -47,7 +39,7 @@ pub(super) const API_RULES: &[ApiRule] = &[
             THEN_REMOVE,
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/removed-endpoint",
         title: "An endpoint is removed",
         why: "Each call to it gets 404 or 405 in place of an answer.",
@@ -57,7 +49,7 @@ pub(super) const API_RULES: &[ApiRule] = &[
             THEN_REMOVE,
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/moved-endpoint",
         title: "An endpoint moves",
         why: "Consumers hold the old method and path as text, so they still build, and then get 404 or 405.",
@@ -67,7 +59,7 @@ pub(super) const API_RULES: &[ApiRule] = &[
             THEN_REMOVE,
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/required-input",
         title: "A request needs something new",
         why: "A request that was valid before lacks it, and is refused, usually with 400 or 422.",
@@ -77,7 +69,7 @@ pub(super) const API_RULES: &[ApiRule] = &[
             "Then make it required.",
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/changed-presence",
         title: "A field becomes optional",
         why: "A consumer that was promised the field uses it without looking, and fails when it is missing. \
@@ -87,13 +79,13 @@ pub(super) const API_RULES: &[ApiRule] = &[
             "Or change each consumer to do without it, and deploy them first.",
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/changed-nullability",
         title: "A value may now be null, or may no longer be",
         why: "A null in a response fails where a consumer uses the value. A null in a request that was allowed is now refused.",
         steps: &["Change each consumer to cope with the new form, and deploy them.", "Then change the API."],
     },
-    ApiRule {
+    RulePage {
         name: "api/changed-enum",
         title: "An enum gains or loses values",
         why: "A generated client may refuse a response with a value that it does not know. \
@@ -103,7 +95,7 @@ pub(super) const API_RULES: &[ApiRule] = &[
             "Teach each consumer a new value before it is returned, or declare the list as x-extensible-enum.",
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/changed-constraint",
         title: "A bound, a pattern or another constraint changes",
         why: "A tighter one refuses requests that were valid. A looser one on a response lets through values \
@@ -113,13 +105,13 @@ pub(super) const API_RULES: &[ApiRule] = &[
             "Change those that would not fit, and deploy them first.",
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/changed-alternative",
         title: "A oneOf, an anyOf or a list of types gains or loses a member",
         why: "A consumer has no branch for a new kind of response, and a request of a kind that was dropped is refused.",
         steps: &["Keep accepting the old kinds.", "Teach each consumer a new kind before it is returned."],
     },
-    ApiRule {
+    RulePage {
         name: "api/changed-default",
         title: "A default changes",
         why: "A caller that leaves the parameter out gets other behaviour, with no error to say so.",
@@ -128,19 +120,19 @@ pub(super) const API_RULES: &[ApiRule] = &[
             "Then change the default.",
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/changed-status",
         title: "An endpoint gains or loses a status code",
         why: "A consumer that tests for the old success code takes the new answer for a failure.",
         steps: &["Change each consumer to accept both codes, and deploy them.", "Then change the API."],
     },
-    ApiRule {
+    RulePage {
         name: "api/changed-media-type",
         title: "A body gains or loses a media type",
         why: "A consumer that sends or asks for the old one gets 415 or 406.",
         steps: &["Serve both media types until each consumer has moved."],
     },
-    ApiRule {
+    RulePage {
         name: "api/changed-deprecation",
         title: "A deprecation or its sunset date changes",
         why: "Consumers plan by the sunset date. Taking it away, bringing it forward or garbling it lets the removal come as a surprise.",
@@ -149,25 +141,25 @@ pub(super) const API_RULES: &[ApiRule] = &[
             "A later date is always safe.",
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/unreadable-contract",
         title: "A document or a manifest cannot be read",
         why: "What lies behind a syntax error or a broken reference cannot be compared, so it may hide any break.",
         steps: &["Mend the file or the reference, and check again."],
     },
-    ApiRule {
+    RulePage {
         name: "api/added-field",
         title: "A field or an optional parameter is added",
         why: "It takes nothing from a consumer, unless that one rejects fields it does not know.",
         steps: &["Nothing is needed."],
     },
-    ApiRule {
+    RulePage {
         name: "api/added-endpoint",
         title: "An endpoint is added",
         why: "No existing call changes.",
         steps: &["Nothing is needed."],
     },
-    ApiRule {
+    RulePage {
         name: "api/deploy-order",
         title: "The consumer must be deployed first",
         why: "The same branch changes the API and its consumer, so the code agrees with itself. \
@@ -177,7 +169,7 @@ pub(super) const API_RULES: &[ApiRule] = &[
             "Then deploy the API.",
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/deprecated-field",
         title: "A deprecated field is read",
         why: "The API still returns the field, but has marked it for removal. This line will fail when it goes.",
@@ -186,7 +178,7 @@ pub(super) const API_RULES: &[ApiRule] = &[
             "Change this line to use that, or to do without it.",
         ],
     },
-    ApiRule {
+    RulePage {
         name: "api/unknown-field",
         title: "A field is read that the API does not return",
         why: "The endpoint has no field of this name, but has one that is spelt nearly the same. \
@@ -194,39 +186,3 @@ pub(super) const API_RULES: &[ApiRule] = &[
         steps: &["Use the name as the API spells it."],
     },
 ];
-
-const INVALID_SETTINGS: ApiRule = ApiRule {
-    name: "settings/invalid",
-    title: "A setting is wrong",
-    why: "The file is not valid TOML, or has an unknown key or a value of the wrong type. \
-          In an editor, its last good values stay in use.",
-    steps: &["Correct the line that the message names."],
-};
-
-impl ApiRule {
-    /// With the rules on promises, answers and settings, whose pages have the same parts.
-    pub(super) fn all() -> impl Iterator<Item = Self> {
-        let of_promises = precedent_promises::RULES.iter();
-        let of_promises = of_promises.map(|&precedent_promises::Rule { name, title, why, steps }| Self {
-            name,
-            title,
-            why,
-            steps,
-        });
-        let of_answers = answers::rules::ALL.map(|answers::rules::Rule { name, title, why, steps }| Self {
-            name,
-            title,
-            why,
-            steps,
-        });
-        API_RULES.iter().copied().chain(of_promises).chain(of_answers).chain([INVALID_SETTINGS])
-    }
-
-    pub(super) fn named(name: &str) -> Option<Self> {
-        Self::all().find(|rule| rule.name == name || rule.name.rsplit('/').next() == Some(name))
-    }
-
-    pub(super) fn numbered_steps(self) -> String {
-        (1..).zip(self.steps).map(|(number, step)| format!("{number}. {step}")).collect::<Vec<_>>().join("\n")
-    }
-}

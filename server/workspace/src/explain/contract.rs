@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use precedent_base::{
-    Finding, RelPath, short_id,
+    Finding, RelPath, RulePage, short_id,
     words::{count, markdown_code, short_list},
 };
 use precedent_contracts::Analysis;
@@ -15,7 +15,7 @@ use precedent_memory::{Fact, Facts, scrub};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Draft, api_rules::ApiRule, finding::place};
+use super::{Draft, rule};
 use crate::{Context, Workspace};
 
 const MOST_USES_SENT: usize = 6;
@@ -51,7 +51,7 @@ struct Use {
 
 struct Change<'a> {
     assessment: Assessment,
-    rule: Option<ApiRule>,
+    rule: Option<RulePage>,
     title: &'a str,
     /// What the analyser said beyond the title: the next step, or what it looked at.
     remark: &'a str,
@@ -64,10 +64,10 @@ struct Change<'a> {
 pub(super) fn of_finding(context: &Context, finding: &Finding) -> Option<Dossier> {
     let change = Change {
         assessment: serde_json::from_value(Value::Object(finding.details.clone())).ok()?,
-        rule: ApiRule::named(&finding.rule),
+        rule: rule::page_named(&finding.rule),
         title: &finding.message,
         remark: finding.help.as_deref().unwrap_or_default(),
-        source: place(&finding.location),
+        source: finding.location.place(),
         recorded_as: None,
     };
     Some(change.dossier(context))
@@ -79,7 +79,7 @@ impl Workspace {
         let is_it = |fact: &Fact| fact.data["change"] == *scrub(&analysis.change);
         let change = Change {
             assessment: serde_json::from_value(json!(analysis))?,
-            rule: analysis.rule.and_then(ApiRule::named),
+            rule: analysis.rule.and_then(rule::page_named),
             title: &analysis.change,
             remark: &format!(
                 "{} {}",

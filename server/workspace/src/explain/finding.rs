@@ -1,16 +1,15 @@
 //! Gathering the evidence for a finding, whichever feature made it.
 
 use anyhow::anyhow;
-use precedent_base::{Finding, Location, words::markdown_code};
+use precedent_base::{Finding, Location, RulePage, words::markdown_code};
 use precedent_explain::{
     Dossier, Evidence, Section, Topic,
     markdown::{bullets, prose},
 };
-
 use precedent_tutor::Rung;
 
-use super::{Draft, api_rules::ApiRule, contract, mistake};
-use crate::Workspace;
+use super::{Draft, contract, mistake, rule};
+use crate::{Workspace, tutor::Policy};
 
 const MOST_RELATED: usize = 6;
 
@@ -31,7 +30,7 @@ impl Workspace {
             None => contract::of_finding(context, finding).unwrap_or_else(|| any_dossier(finding)),
         };
         let draft = Draft::new(context, dossier, purpose, (!is_untitled).then_some(key));
-        if hint.is_some() && mistake::highest_rung(context, &finding.location) < Rung::Step {
+        if hint.is_some() && Policy::of(context, &finding.location.path).highest < Rung::Step {
             return draft.without_model("this project limits how far hints go");
         }
         draft
@@ -41,17 +40,19 @@ impl Workspace {
 /// For a finding whose feature has nothing more to say. No code is quoted: a settings file may hold a key.
 fn any_dossier(finding: &Finding) -> Dossier {
     let mut dossier = Dossier::new(Topic::Other, &finding.message);
-    let (help, rule) = (finding.help.as_deref().unwrap_or_default(), ApiRule::named(&finding.rule));
+    let (help, rule) = (finding.help.as_deref().unwrap_or_default(), rule::page_named(&finding.rule));
     dossier.add(Evidence::observed(
         "finding",
         &format!("{}\n{help}", finding.message),
-        &place(&finding.location),
+        &finding.location.place(),
     ));
     let related = finding.related.iter().take(MOST_RELATED);
     for related in related.clone() {
-        dossier.add(Evidence::observed("related", &related.message, &place(&related.location)));
+        dossier.add(Evidence::observed("related", &related.message, &related.location.place()));
     }
-    let line = |location, message: &str| format!("{}: {}", markdown_code(&place(location)), prose(message));
+    let line = |location: &Location, message: &str| {
+        format!("{}: {}", markdown_code(&location.place()), prose(message))
+    };
     let places = related.map(|related| line(&related.location, &related.message));
     dossier.sections = vec![
         Section::Fixed {
@@ -61,12 +62,8 @@ fn any_dossier(finding: &Finding) -> Dossier {
         Section::Why { heading: "What it means", body: rule.map(|rule| rule.why.into()).unwrap_or_default() },
         Section::Next {
             heading: "What to do",
-            body: rule.map_or_else(|| prose(help), ApiRule::numbered_steps),
+            body: rule.map_or_else(|| prose(help), RulePage::numbered_steps),
         },
     ];
     dossier
-}
-
-pub(super) fn place(location: &Location) -> String {
-    format!("{}:{}", location.path, location.line())
 }

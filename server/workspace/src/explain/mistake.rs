@@ -9,24 +9,18 @@ use precedent_explain::{
     markdown::{bullets, code_block, prose},
 };
 use precedent_memory::scrub;
-use precedent_tutor::{Attempt, Hint, Outcome, Rung};
+use precedent_tutor::{Attempt, Hint, Rung};
 
-use super::finding::place;
-use crate::Context;
+use crate::{Context, tutor::Policy};
 
 const NEARBY_LINES: u32 = 4;
 const LONGEST_LINE: usize = 95;
 const MOST_HINTS: usize = 3;
 
-/// How much the project lets a hint give away. A page gives away no more.
-pub(super) fn highest_rung(context: &Context, location: &Location) -> Rung {
-    let files = context.project_settings(&location.path);
-    files.iter().filter_map(|(_, settings)| settings.tutor.max_hint).min().unwrap_or(Rung::Step)
-}
-
 pub(super) fn dossier(context: &Context, hint: &Hint) -> Dossier {
     let (rule, location) = (hint.rule, &hint.finding.location);
-    let highest = highest_rung(context, location);
+    // A page gives away no more than the project lets a hint.
+    let highest = Policy::of(context, &location.path).highest;
     let hints = &hint.hints_given[hint.hints_given.len().saturating_sub(MOST_HINTS)..];
     // Each hint restates the cause and then gives its advice.
     let mut advice: Vec<_> = hints.iter().map(|hint| after_cause(hint).to_owned()).collect();
@@ -35,7 +29,7 @@ pub(super) fn dossier(context: &Context, hint: &Hint) -> Dossier {
     let attempts: Vec<_> = hint.recalled.iter().map(|attempt| attempt_sentence(attempt, highest)).collect();
 
     let mut dossier = Dossier::new(Topic::Mistake { hints: advice.clone() }, rule.title());
-    dossier.add(Evidence::observed("code", &format!("The code as it is now\n{code}"), &place(location)));
+    dossier.add(Evidence::observed("code", &format!("The code as it is now\n{code}"), &location.place()));
     let concept = if highest >= Rung::Concept { rule.concept() } else { String::new() };
     dossier.add(Evidence::observed("cause", &format!("{}\n{concept}", hint.cause), &rule.name()));
     for (attempt, sentence) in hint.recalled.iter().zip(&attempts) {
@@ -43,8 +37,8 @@ pub(super) fn dossier(context: &Context, hint: &Hint) -> Dossier {
     }
     dossier.add(Evidence::observed("hints", &format!("The hints seen so far\n{}", advice.join("\n")), ""));
 
-    let language = format!("{:?}", rule.language).to_lowercase();
-    let here = format!("{}: {}", markdown_code(&place(location)), prose(&hint.cause));
+    let language = rule.language_name();
+    let here = format!("{}: {}", markdown_code(&location.place()), prose(&hint.cause));
     let next = format!(
         "Take the smallest input that you can, and follow line {} by hand. Write down each value as it changes, \
          and find the first one that is not what you meant.",
@@ -100,12 +94,7 @@ fn attempt_sentence(attempt: &Attempt, highest: Rung) -> String {
     let file = file_of(attempt);
     let function =
         if attempt.function.is_empty() { String::new() } else { format!("{}() of ", attempt.function) };
-    let result = match attempt.outcome {
-        Outcome::WrongAnswer => "gave a wrong answer".to_owned(),
-        Outcome::Timeout => "never finished".to_owned(),
-        _ if attempt.exception.is_empty() => "did not compile".to_owned(),
-        _ => format!("failed with {}", attempt.exception),
-    };
+    let result = attempt.result();
     let code =
         if attempt.excerpt.is_empty() { "the code".to_owned() } else { markdown_code(&attempt.excerpt) };
     let mut text = format!("On {}, {code} in {function}{file} {result}.", attempt.date);

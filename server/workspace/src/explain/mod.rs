@@ -14,7 +14,7 @@ use precedent_base::Finding;
 use serde_json::json;
 
 pub use draft::{Draft, Preview, Written};
-pub(crate) use pages::{all_pages_folders, pages_folder, write_private};
+pub(crate) use pages::{all_pages_folders, pages_folder};
 pub use precedent_explain::Page;
 pub use rule::{nearest_rule, rule_page};
 pub use rule_list::RuleList;

@@ -1,15 +1,11 @@
 //! Pages as files, since editors can only be asked to show a file. They live in the cache.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::{fs, io, path::PathBuf};
 
 use precedent_explain::Page;
 use precedent_project::edit::create_private;
 
-use crate::{Context, Workspace};
+use crate::{Context, Workspace, disk::write_private};
 
 const PAGES: &str = "pages";
 
@@ -32,12 +28,4 @@ impl Workspace {
         create_private(&file)?;
         write_private(&file, &page.text).map(|()| file)
     }
-}
-
-/// A new file is for its owner alone.
-pub(crate) fn write_private(path: &Path, text: &str) -> io::Result<()> {
-    let mut options = fs::OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true).truncate(true).open(path)?.write_all(text.as_bytes())
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use precedent_tutor::Rule;
 use serde::Serialize;
 
-use super::api_rules::ApiRule;
+use super::rule;
 
 #[derive(Serialize)]
 pub struct RuleList {
@@ -24,7 +24,7 @@ struct Listed {
 
 impl RuleList {
     pub fn all() -> Self {
-        let general = ApiRule::all().map(|rule| Listed {
+        let general = rule::pages().map(|rule| Listed {
             rule: rule.name.to_owned(),
             language: None,
             title: rule.title,
@@ -32,7 +32,7 @@ impl RuleList {
         });
         let of_tutor = Rule::all().iter().map(|rule| Listed {
             rule: rule.name(),
-            language: Some(format!("{:?}", rule.language).to_lowercase()),
+            language: Some(rule.language_name()),
             title: rule.title(),
             summary: rule.concept(),
         });

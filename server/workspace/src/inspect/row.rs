@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use precedent_base::{Date, RelPath};
+use precedent_base::{Date, RelPath, text::one_line};
 use precedent_explain::State;
 use precedent_memory::Fact;
 use serde::Serialize;
@@ -56,7 +56,7 @@ impl Row {
 
     /// The text on one line.
     pub(super) fn line(&self) -> String {
-        self.text.split_whitespace().collect::<Vec<_>>().join(" ")
+        one_line(&self.text)
     }
 }
 

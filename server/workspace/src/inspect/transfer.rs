@@ -11,7 +11,10 @@ use precedent_base::words::count;
 use precedent_memory::Memory;
 use serde::Serialize;
 
-use crate::{Context, Workspace, explain::write_private};
+use crate::{
+    Context, Workspace,
+    disk::{resolved, write_private},
+};
 
 /// The join date is among the first facts, and the log comes after them.
 const MOST_SNIFFED: u64 = 1 << 20;
@@ -106,27 +109,11 @@ pub(crate) fn orphans(context: &Context) -> Vec<PathBuf> {
 }
 
 fn all_kept(context: &Context) -> Vec<Kept> {
-    let name = context.memory.path().file_name().unwrap_or_default();
-    let folders = fs::read_dir(context.home.memories()).into_iter().flatten().flatten();
-    let mut files: Vec<_> =
-        folders.map(|folder| folder.path().join(name)).filter(|file| file.exists()).collect();
-    files.sort_by_cached_key(|file| std::cmp::Reverse(file.metadata().and_then(|it| it.modified()).ok()));
     let kept = |path: PathBuf| {
         let workspace = Memory::at(&path).noted_workspace();
         Kept { path, orphaned: workspace.as_ref().is_some_and(|folder| !folder.exists()), workspace }
     };
-    files.into_iter().map(kept).collect()
-}
-
-/// As a root is spelt, with links resolved as far as the path still exists.
-fn resolved(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let found = path.ancestors().find_map(|part| {
-        let mut whole = dunce::canonicalize(part).ok()?;
-        whole.extend(path.strip_prefix(part).ok()?);
-        Some(whole)
-    });
-    found.unwrap_or(path)
+    context.memory_files().into_iter().map(kept).collect()
 }
 
 impl fmt::Display for Whereabouts {

@@ -8,8 +8,6 @@ mod record;
 mod reports;
 mod run;
 
-use std::{fs, time::SystemTime};
-
 use precedent_memory::Memory;
 pub use precedent_runner::Limit;
 use precedent_tutor::Notebook;
@@ -17,7 +15,7 @@ pub use precedent_tutor::{
     Attempt, ClassReport, Export, Hint, Hints, KindProgress, Outcome, Progress, Recorded, Rule, State,
 };
 
-pub(crate) use self::hints::Tutor;
+pub(crate) use self::{hints::Tutor, policy::Policy};
 pub use self::{
     hints::{DISMISS_COMMAND, MUTE_COMMAND, NEXT_HINT_COMMAND, RUN_COMMAND},
     record::Verdict,
@@ -47,13 +45,6 @@ fn with_notebook<T>(context: &Context, work: impl FnOnce(&Notebook<'_>) -> T) ->
 }
 
 fn other_memories(context: &Context) -> Vec<Memory> {
-    let folders = fs::read_dir(context.home.memories()).into_iter().flatten().flatten();
-    let name = context.memory.path().file_name().unwrap_or_default();
-    let dated = folders.filter_map(|folder| {
-        let file = folder.path().join(name);
-        Some((file.metadata().ok()?.modified().ok()?, file))
-    });
-    let mut files: Vec<(SystemTime, _)> = dated.filter(|(_, file)| file != context.memory.path()).collect();
-    files.sort();
-    files.into_iter().rev().take(MOST_OTHER_WORKSPACES).map(|(_, file)| Memory::at(file)).collect()
+    let files = context.memory_files().into_iter().filter(|file| file != context.memory.path());
+    files.take(MOST_OTHER_WORKSPACES).map(Memory::at).collect()
 }

@@ -5,7 +5,7 @@ use precedent_tutor::{Hints, Rung};
 
 use crate::Context;
 
-pub(super) struct Policy {
+pub(crate) struct Policy {
     pub hints: Hints,
     pub highest: Rung,
     pub muted: Vec<String>,
@@ -15,7 +15,7 @@ pub(super) struct Policy {
 }
 
 impl Policy {
-    pub(super) fn of(context: &Context, path: &RelPath) -> Self {
+    pub(crate) fn of(context: &Context, path: &RelPath) -> Self {
         let (exercise, muted) = (path.as_str().to_owned(), Vec::new());
         let mut policy =
             Self { hints: Hints::Auto, highest: Rung::Step, muted, exercise, input: None, expect: None };

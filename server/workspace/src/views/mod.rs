@@ -8,7 +8,7 @@ mod promises;
 
 use std::path::{Path, PathBuf};
 
-use precedent_base::{Location, Position, Range, RelPath};
+use precedent_base::{Location, RelPath};
 use serde::{Deserialize, Serialize};
 
 pub use memory::FACT_PAGE_COMMAND;
@@ -74,6 +74,5 @@ pub(crate) fn line_in(
     line: Option<u32>,
 ) -> Option<Location> {
     let file = elsewhere.unwrap_or(context.root.path()).join(path.as_str());
-    let start = Position { line: line.unwrap_or(1).saturating_sub(1), column: 0 };
-    file.is_file().then_some(Location { path, range: Range { start, end: start } })
+    file.is_file().then(|| Location::at_line(path, line.unwrap_or(1)))
 }
