@@ -16,8 +16,6 @@ use crate::{mutate::Mutator, novelty::take_traits};
 
 /// Far above any honest run, even unoptimised on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(60);
-/// As the program's own threads have.
-const STACK_BYTES: usize = 64 << 20;
 const MOST_KEPT: usize = 200;
 const MOST_SHRINKING_RUNS: usize = 600;
 
@@ -137,7 +135,7 @@ fn worker(parse: fn(&[u8]) -> bool) -> impl Fn(&[u8]) -> Verdict {
             sender.send(verdict).ok();
         }
     };
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(work).unwrap();
+    thread::Builder::new().stack_size(precedent_contracts::STACK_BYTES).spawn(work).unwrap();
     move |input| {
         inputs.send(input.to_vec()).unwrap();
         let verdict = verdicts.recv_timeout(PATIENCE);

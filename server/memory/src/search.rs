@@ -6,14 +6,14 @@
 
 use std::collections::BinaryHeap;
 
-use precedent_base::Date;
+use precedent_base::{Date, words::stem};
 use rusqlite::{Connection, OptionalExtension, Result, params};
 use rustc_hash::FxHashSet;
 
 use crate::{
     Fact,
     facts::{SELECT, read_fact},
-    words::{estimate_tokens, search_terms, stem, stems},
+    words::{estimate_tokens, search_terms, stems},
 };
 
 /// How many of the best rows are read, before their length and age are weighed.

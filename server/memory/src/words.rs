@@ -1,7 +1,7 @@
 //! The words by which a fact is found.
 
 use heck::ToSnakeCase;
-use rust_stemmers::{Algorithm, Stemmer};
+use precedent_base::words::stem;
 
 /// Words that a question is built from and that say nothing of its subject.
 const STOP_WORDS: &str = "a about all am an and any anybody anyone anything are as at be been but by can could \
@@ -31,10 +31,6 @@ fn words(text: &str) -> Vec<String> {
 
 pub(crate) fn stems(text: &str) -> Vec<String> {
     words(text).iter().map(|word| stem(word)).collect()
-}
-
-pub(crate) fn stem(word: &str) -> String {
-    Stemmer::create(Algorithm::English).stem(word).into_owned()
 }
 
 /// The distinct words of a query. Stop words count only when there is nothing else.

@@ -70,9 +70,9 @@ pub(super) fn run(cli: &Invocation, command: Command) -> anyhow::Result<ExitCode
         Command::Mute { rule } => set_muted(cli, &rule, true),
         Command::Unmute { rule } => set_muted(cli, &rule, false),
         Command::Rules => {
-            let language = |rule: &Rule| format!("{:?}", rule.language).to_lowercase();
-            let row = |rule: &Rule| json!({ "rule": rule.name(), "language": language(rule), "title": rule.title() });
-            let line = |rule: &Rule| format!("{:7} {:36} {}\n", language(rule), rule.name(), rule.title());
+            let row = |rule: &Rule| json!({ "rule": rule.name(), "language": rule.language_name(), "title": rule.title() });
+            let line =
+                |rule: &Rule| format!("{:7} {:36} {}\n", rule.language_name(), rule.name(), rule.title());
             cli.print_either(
                 &json!({ "rules": Vec::from_iter(Rule::all().iter().map(row)) }),
                 &String::from_iter(Rule::all().iter().map(line)),
