@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use pdf_extract::{MediaBox, OutputDev, OutputError, Transform};
+use pdf_extract::{MediaBox, Object, OutputDev, OutputError, Transform};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -52,9 +52,19 @@ pub fn pages(bytes: &[u8]) -> Result<Vec<Page>, Error> {
         1..=MOST_PAGES => {}
         _ => return Err(Error::PastLimit(format!("{MOST_PAGES} pages"))),
     }
+    blank_pictures(&mut pdf);
     let mut collector = Collector::default();
     pdf_extract::output_doc(&pdf, &mut collector).map_err(Error::damaged)?;
     Ok(collector.pages)
+}
+
+/// The extractor would read a picture's pixels as a page's instructions, and fail on those that look like one.
+fn blank_pictures(pdf: &mut pdf_extract::Document) {
+    for stream in pdf.objects.values_mut().filter_map(|object| object.as_stream_mut().ok()) {
+        if stream.dict.get(b"Subtype").and_then(Object::as_name).is_ok_and(|kind| kind == b"Image") {
+            stream.set_plain_content(Vec::new());
+        }
+    }
 }
 
 impl OutputDev for Collector {

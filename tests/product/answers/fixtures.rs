@@ -194,6 +194,28 @@ pub(super) fn pdf(pages: &[&[&str]], trailer: &str) -> Vec<u8> {
             .push(format!("<< /Type /Page /Parent 2 0 R {resources} /Contents {} 0 R >>", objects.len() + 2));
         objects.push(format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()));
     }
+    pdf_of(objects, trailer)
+}
+
+/// One page that is a picture, as a scanner writes it.
+pub(super) fn scanned_pdf() -> Vec<u8> {
+    let stream =
+        |keys: &str, data: &str| format!("<< {keys} /Length {} >>\nstream\n{data}\nendstream", data.len());
+    let picture =
+        "/Type /XObject /Subtype /Image /Width 4 /Height 4 /ColorSpace /DeviceGray /BitsPerComponent 8";
+    let objects = vec![
+        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
+        "<< /Type /Pages /Kids [3 0 R] /Count 1 /MediaBox [0 0 595 842] >>".to_owned(),
+        "<< /Type /Page /Parent 2 0 R /Resources << /XObject << /Im0 5 0 R >> >> /Contents 4 0 R >>"
+            .to_owned(),
+        stream("", "q 595 0 0 842 0 0 cm /Im0 Do Q"),
+        // Grey levels can spell anything, and these would be instructions if they were read as a page.
+        stream(picture, "Q cm Tf (a) Tj ]"),
+    ];
+    pdf_of(objects, "")
+}
+
+fn pdf_of(objects: Vec<String>, trailer: &str) -> Vec<u8> {
     let (mut file, mut table, size) = ("%PDF-1.4\n".to_owned(), String::new(), objects.len() + 1);
     for (number, object) in (1..).zip(objects) {
         table += &format!("{:010} 00000 n \n", file.len());

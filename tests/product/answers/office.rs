@@ -7,7 +7,8 @@ use serde_json::json;
 use super::{
     assert_holds, assert_refused, company, each,
     fixtures::{
-        control_workbook, paragraph, parts_of, pdf, sectioned_workbook, word_document, workbook, zipped,
+        control_workbook, paragraph, parts_of, pdf, scanned_pdf, sectioned_workbook, word_document, workbook,
+        zipped,
     },
 };
 use crate::support::{Sandbox, has_tool};
@@ -168,7 +169,7 @@ fn a_folder_becomes_an_inventory() {
         "papers/iso-9001-certificate.pdf",
         pdf(&[&["This certificate is valid until 15 March 2026."]], ""),
     );
-    sandbox.write("papers/trade_licence.pdf", pdf(&[&[]], ""));
+    sandbox.write("papers/trade_licence.pdf", scanned_pdf());
     sandbox.write("papers/Backup policy.docx", word_document(&paragraph("Backups are tested each month.")));
     sandbox.write("papers/list.xlsx", workbook(&[("List", &["Document|Expiry", "Fire permit|@46023"], "")]));
     sandbox.write("papers/broken.docx", "no zip");
@@ -193,27 +194,50 @@ fn a_folder_becomes_an_inventory() {
     assert_eq!(each(&sandbox.json(&["answers", "fill", "form.md"]), "status")[0], "gap");
 }
 
+/// The start of a file in Office's older container, which holds a stream of this name.
+fn compound(stream: &str) -> Vec<u8> {
+    [b"\xd0\xcf\x11\xe0".to_vec(), stream.encode_utf16().flat_map(u16::to_le_bytes).collect()].concat()
+}
+
 #[test]
-fn a_bad_file_is_refused_with_its_cause() {
-    let compound = |stream: &str| {
-        [b"\xd0\xcf\x11\xe0".to_vec(), stream.encode_utf16().flat_map(u16::to_le_bytes).collect()].concat()
-    };
+fn an_encrypted_file_is_refused_by_name_and_passed_over_in_a_folder() {
     let key = "ab".repeat(32);
     let locked =
         format!("/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >>");
+    let mail = "From: a@example.invalid\nSubject: Policy\nContent-Type: application/pkcs7-mime\n\nMIAGCSqG\n";
+    let files = [
+        ("papers/locked.xlsx", compound("EncryptedPackage")),
+        ("papers/locked.docx", compound("EncryptedPackage")),
+        ("papers/locked.pdf", pdf(&[&["Do you?"]], &locked)),
+        ("papers/locked.eml", mail.into()),
+    ];
+    let sandbox = Sandbox::new();
+    sandbox.write("papers/profile.md", "- Employees: 46\n");
+    for (name, bytes) in &files {
+        sandbox.write(name, bytes);
+        assert_refused(&sandbox, &["fill", name], "it is encrypted");
+        assert_refused(&sandbox, &["learn", "papers/profile.md", name], "it is encrypted");
+    }
+    assert_eq!(sandbox.json(&["memory", "list"])["total"], 0);
+    let learnt = sandbox.run(&["answers", "learn", "papers"]).stdout;
+    for (name, _) in files {
+        assert_holds(&learnt, &["Learnt from 1 file", &format!("{name} was passed over: it is encrypted")]);
+    }
+}
+
+#[test]
+fn a_bad_file_is_refused_with_its_cause() {
     let nested = format!("{}{}", "<w:sdt>".repeat(5000), "</w:sdt>".repeat(5000));
     let sandbox = company();
     for (name, bytes, cause) in [
         ("cut.xlsx", sectioned_workbook()[..900].to_vec(), "not a whole zip file"),
-        ("locked.xlsx", compound("EncryptedPackage"), "encrypted"),
         ("old.docx", compound("WordDocument"), "old binary Office format"),
         ("word.xlsx", word_document(""), "holds no workbook"),
         ("deep.docx", word_document(&nested), "200 levels"),
         ("swollen.docx", zipped(&[("_rels/.rels".to_owned(), " ".repeat(65 << 20))]), "64 MiB when unpacked"),
         ("raw.xlsx", workbook(&[("A", &["Question|Answer", "=Z1→"], "")]), "no saved results"),
         ("cut.pdf", b"%PDF-1.4\nnothing".to_vec(), "damaged"),
-        ("locked.pdf", pdf(&[&["Do you?"]], &locked), "encrypted"),
-        ("scan.pdf", pdf(&[&[]], ""), "has no text"),
+        ("scan.pdf", scanned_pdf(), "has no text"),
         ("huge.pdf", vec![0; 33 << 20], "limit of 32 MiB"),
         ("open.csv", b"Question,Answer\n\"Who?,\nWhy?,\n".to_vec(), "opened on line 2"),
         ("prose.md", b"Nothing is asked here.".to_vec(), "no questions were found"),
