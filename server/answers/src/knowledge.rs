@@ -1,6 +1,9 @@
 //! All that is remembered for answering, indexed by term.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::OnceLock,
+};
 
 use precedent_base::Date;
 use precedent_memory::{Fact, Facts, Memory, Result};
@@ -31,6 +34,8 @@ pub(crate) struct Entry {
     pub(crate) head: Terms,
     pub(crate) around: Terms,
     pub(crate) body: Terms,
+    /// The sum of the rarities of its label, or of a passage, once a question has needed it.
+    pub(crate) own_rarity: OnceLock<f32>,
 }
 
 #[derive(Clone, Debug)]
@@ -77,7 +82,7 @@ impl Entry {
                 (Content::Earlier(it, Box::new(ask)), head, Terms::new(), body)
             }
         };
-        Some(Self { fact, content, head, around, body })
+        Some(Self { fact, content, head, around, body, own_rarity: OnceLock::new() })
     }
 
     pub(crate) fn holds(&self, term: &str) -> bool {
@@ -110,12 +115,18 @@ impl Entry {
 
 impl Knowledge {
     pub fn load(memory: &Memory, today: Date) -> Result<Self> {
-        Self::of_kinds(memory, &KINDS, today)
+        let facts = facts_of(memory, &KINDS)?;
+        let names = OwnNames::among(&facts);
+        Ok(Self::of(facts, names, today))
     }
 
     /// The documents alone, without those that a later one has replaced.
     pub fn documents(memory: &Memory, today: Date) -> Result<Vec<Held>> {
-        let known = Self::of_kinds(memory, &[DOCUMENT], today)?;
+        let documents = facts_of(memory, &[DOCUMENT])?;
+        // An editor asks after each change in the memory, and only a document that names a company needs the rest.
+        let needs_names = documents.iter().any(|fact| !fact.data["companies"].is_null());
+        let others = if needs_names { facts_of(memory, &[STATEMENT, ANSWER])? } else { Vec::new() };
+        let known = Self::of(documents, OwnNames::among(&others), today);
         let held = known.papers().into_iter().filter_map(|at| {
             let entry = &known.entries[at];
             Some(Held {
@@ -127,20 +138,16 @@ impl Knowledge {
         Ok(held.collect())
     }
 
-    fn of_kinds(memory: &Memory, kinds: &[&str], today: Date) -> Result<Self> {
-        let facts: Vec<Vec<Fact>> =
-            memory.read(|db| KINDS.iter().map(|kind| db.current_facts(kind, "")).collect())?;
-        let (notes, mut facts): (Vec<_>, Vec<_>) =
-            facts.into_iter().flatten().partition(|fact| fact.kind == NOTE);
-        let line = |fact: &Fact| fact.source.rsplit(':').next().and_then(|line| line.parse::<u32>().ok());
-        facts.sort_by_cached_key(|fact| (store::file_of(&fact.key).to_owned(), line(fact)));
-        let names = OwnNames::among(&facts);
-        facts.retain(|fact| kinds.contains(&&*fact.kind));
+    fn of(facts: Vec<Fact>, names: OwnNames, today: Date) -> Self {
+        let (notes, facts): (Vec<_>, Vec<_>) = facts.into_iter().partition(|fact| fact.kind == NOTE);
         let entries: Vec<_> = facts.into_iter().filter_map(|fact| Entry::new(fact, &names)).collect();
-        let mut postings = HashMap::<_, Vec<_>>::new();
+        let mut postings = HashMap::<_, Vec<usize>>::new();
         for (at, entry) in entries.iter().enumerate() {
-            for term in &(&entry.head | &entry.around) | &entry.body {
-                postings.entry(term).or_default().push(at);
+            for term in entry.head.iter().chain(&entry.around).chain(&entry.body) {
+                let holders = postings.entry(term.clone()).or_default();
+                if holders.last() != Some(&at) {
+                    holders.push(at);
+                }
             }
         }
         let index = |key: fn(&Fact) -> &String| {
@@ -148,7 +155,7 @@ impl Knowledge {
         };
         let (by_id, by_key) = (index(|fact| &fact.id), index(|fact| &fact.key));
         let notes = notes.into_iter().map(|fact| fact.text).collect();
-        Ok(Self { today, entries, notes, postings, names, by_id, by_key })
+        Self { today, entries, notes, postings, names, by_id, by_key }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -177,8 +184,10 @@ impl Knowledge {
 
     /// The entries that hold any of these terms, in order.
     pub(crate) fn with_any(&self, terms: &Terms) -> impl Iterator<Item = (usize, &Entry)> {
-        let places: BTreeSet<_> =
+        let mut places: Vec<_> =
             terms.iter().filter_map(|term| self.postings.get(term)).flatten().copied().collect();
+        places.sort();
+        places.dedup();
         places.into_iter().map(|at| (at, &self.entries[at]))
     }
 
@@ -214,4 +223,16 @@ impl Knowledge {
             .map(|fact| (fact.valid_from, fact.text))
             .collect()
     }
+}
+
+/// In the order of their files and lines. The standing notes keep their own.
+fn facts_of(memory: &Memory, kinds: &[&str]) -> Result<Vec<Fact>> {
+    let by_kind: Vec<Vec<Fact>> =
+        memory.read(|db| kinds.iter().map(|kind| db.current_facts(kind, "")).collect())?;
+    let mut facts: Vec<_> = by_kind.into_iter().flatten().collect();
+    let line = |fact: &Fact| fact.source.rsplit(':').next().and_then(|line| line.parse::<u32>().ok());
+    facts.sort_by_cached_key(|fact| {
+        (fact.kind != NOTE).then(|| (store::file_of(&fact.key).to_owned(), line(fact)))
+    });
+    Ok(facts)
 }

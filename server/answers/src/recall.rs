@@ -53,8 +53,9 @@ impl Knowledge {
         let terms = Some(SELECTING.taken_from(&ASIDE.taken_from(&ask.subject)))
             .filter(|it| !it.is_empty())
             .unwrap_or_else(|| ask.terms.clone());
+        let rarities: Vec<_> = terms.iter().map(|term| (term.as_str(), self.rarity(term))).collect();
         let mut hits: BTreeMap<_, _> =
-            self.with_any(&terms).map(|(at, entry)| (at, self.hit(at, entry, ask, &terms))).collect();
+            self.with_any(&terms).map(|(at, _)| (at, self.hit(at, ask, &rarities))).collect();
         if !similarity.is_empty() {
             // Scores are added after scaling each to 0..1. Fusing by rank would forget how sure each is.
             let best = hits.values().map(|hit| hit.score).fold(f32::EPSILON, f32::max);
@@ -65,37 +66,39 @@ impl Knowledge {
                 hit.score = hit.score / best + (cosine - low) / (high - low).max(f32::EPSILON);
             }
         }
-        let mut hits: Vec<_> = hits
-            .into_values()
-            .filter(|hit| hit.score > 0.0 && bears_on(&self.entries[hit.at], ask))
-            .collect();
+        let mut hits: Vec<_> = hits.into_values().filter(|hit| hit.score > 0.0).collect();
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-        hits.truncate(MOST_HITS);
-        hits
+        hits.into_iter().filter(|hit| bears_on(&self.entries[hit.at], ask)).take(MOST_HITS).collect()
     }
 
-    fn hit(&self, at: usize, entry: &Entry, ask: &Ask, terms: &Terms) -> Hit {
-        let weight = |term: &str| match () {
-            () if entry.head.contains(term) => 1.0,
-            () if entry.around.contains(term) => HEADING_WEIGHT,
-            () if !entry.body.contains(term) => 0.0,
-            () if entry.earlier().is_some() => ASIDE_WEIGHT,
-            () => BODY_WEIGHT,
-        };
+    /// `terms` are the question's, each with its rarity.
+    fn hit(&self, at: usize, ask: &Ask, terms: &[(&str, f32)]) -> Hit {
+        let entry = &self.entries[at];
+        let own = if entry.head.is_empty() { &entry.body } else { &entry.head };
+        let (mut total, mut held, mut weighted, mut in_own, mut in_head) = (0.0_f32, 0.0, 0.0, 0.0, 0);
+        for &(term, rarity) in terms {
+            total += rarity;
+            let Some(weight) = weight_in(entry, term) else { continue };
+            held += rarity;
+            weighted += rarity * weight;
+            if own.contains(term) {
+                in_own += rarity;
+                in_head += usize::from(!entry.head.is_empty());
+            }
+        }
+        let total = total.max(f32::EPSILON);
         let is_doubtful = match &entry.content {
             Content::Earlier(earlier, _) => self.misfit(ask, earlier, false).is_some(),
             Content::Paper(..) => !ask.wants_attachment && ask.kind != Kind::YesNo,
             Content::Statement(_) => false,
         };
         // A label that says little besides is the likelier to be meant.
-        let focus = self.share(if entry.head.is_empty() { &entry.body } else { &entry.head }, |it| {
-            terms.contains(it).into()
-        });
-        let score =
-            (self.share(terms, weight) + focus / 4.0) * if is_doubtful { DOUBTFUL_WEIGHT } else { 1.0 };
+        let own_rarity = entry.own_rarity.get_or_init(|| own.iter().map(|term| self.rarity(term)).sum());
+        let focus = in_own / own_rarity.max(f32::EPSILON);
+        let score = (weighted / total + focus / 4.0) * if is_doubtful { DOUBTFUL_WEIGHT } else { 1.0 };
         // A label that the question says in full bears on it, however much more the question says.
-        let is_named = !entry.head.is_empty() && entry.head.is_subset(terms) && entry.statement().is_some();
-        let coverage = self.share(terms, |term| entry.holds(term).into());
+        let is_named = in_head > 0 && in_head == entry.head.len() && entry.statement().is_some();
+        let coverage = held / total;
         Hit { at, coverage: if is_named { coverage.max(LEAST_COVERAGE) } else { coverage }, score }
     }
 
@@ -191,6 +194,21 @@ impl Knowledge {
             Content::Paper(paper, _) => paper.standing(self.today) + ".",
             Content::Earlier(earlier, _) => earlier.answer.clone(),
         }
+    }
+}
+
+/// `None` if the entry does not hold the term.
+fn weight_in(entry: &Entry, term: &str) -> Option<f32> {
+    if entry.head.contains(term) {
+        Some(1.0)
+    } else if entry.around.contains(term) {
+        Some(HEADING_WEIGHT)
+    } else {
+        entry.body.contains(term).then_some(if entry.earlier().is_some() {
+            ASIDE_WEIGHT
+        } else {
+            BODY_WEIGHT
+        })
     }
 }
 

@@ -4,8 +4,10 @@ mod inventory;
 mod proposed;
 mod statements;
 
+use std::collections::BTreeMap;
+
 use precedent_base::Date;
-use precedent_documents::{Block, Document, Format, Role};
+use precedent_documents::{Block, Document, Format, Role, Row, Table};
 
 pub(crate) use self::proposed::names_paper;
 use crate::{
@@ -133,15 +135,11 @@ impl Source {
         if is_form && is_mostly_questions && !has_labels && !has_details && answered * 4 < asked {
             return true;
         }
+        let mut asking_tables = BTreeMap::new();
         for question in questions {
             let blocks = question.given.blocks.clone();
             let is_asked = match &document.blocks[blocks.start] {
-                // "Field | Value" is a profile.
-                Block::Table(table) => table.rows.iter().flat_map(|row| row.texts()).any(|(_, text)| {
-                    text.ends_with('?')
-                        || pattern!(r"(?i)^.{0,25}\b(?:questions?|answers?|responses?)\b.{0,15}$")
-                            .is_match(text)
-                }),
+                Block::Table(table) => *asking_tables.entry(blocks.start).or_insert_with(|| asks(table)),
                 Block::Text(_) if question.given.is_unlabelled => {
                     !has_labels
                         && (wording::asks(&question.text)
@@ -156,6 +154,12 @@ impl Source {
         }
         false
     }
+}
+
+/// "Field | Value" is a profile, although it is laid out as a form.
+fn asks(table: &Table) -> bool {
+    let header = pattern!(r"(?i)^.{0,25}\b(?:questions?|answers?|responses?)\b.{0,15}$");
+    table.rows.iter().flat_map(Row::texts).any(|(_, text)| text.ends_with('?') || header.is_match(text))
 }
 
 fn earlier(question: Question, date: Option<Date>) -> Option<(u32, Earlier)> {

@@ -86,3 +86,25 @@ fn embeddings_find_evidence_in_other_words_and_are_cached() {
     assert!(server.received()[0].head.starts_with("POST /v1/embeddings"));
     assert_holds(&sandbox.json(&["answers", "fill", "form.md"])["notes"].to_string(), &["embeddings failed"]);
 }
+
+#[test]
+fn a_note_typed_into_one_review_enters_the_drafts_of_later_forms_until_it_is_forgotten() {
+    let (mut sandbox, note) = (company(), "name the retention period first");
+    sandbox.json(&["answers", "fill", "form.csv"]);
+    let review =
+        sandbox.read("form.review.md").replace("later draft.\n", &format!("later draft.\n\n- {note}\n"));
+    sandbox.write("form.review.md", review);
+    sandbox.json(&["answers", "review", "form.review.md", "--approve-all"]);
+
+    let server = with_llm(&mut sandbox, vec![submits("Yes. Backups are kept for 35 days."); 2]);
+    sandbox.write("next.md", "- Are backups kept?\n");
+    sandbox.json(&["answers", "fill", "next.md"]);
+    assert_holds(&sandbox.read("next.review.md"), &[note]);
+    let listed = sandbox.json(&["memory", "list", "--kind", "standing-note"]);
+    sandbox.json(&["memory", "forget", listed["memories"][0]["id"].as_str().unwrap()]);
+    sandbox.json(&["answers", "fill", "next.md"]);
+    let requests = server.received();
+    let has_note =
+        requests.iter().map(|it| it.body["messages"][1]["content"].as_str().unwrap().contains(note));
+    assert_eq!(Vec::from_iter(has_note), [true, false]);
+}

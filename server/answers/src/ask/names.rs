@@ -50,7 +50,7 @@ impl OwnNames {
         names.retain(|name| name.len() > 2);
         names.sort_by_key(|name| std::cmp::Reverse(name.len()));
         let any = Vec::from_iter(names.iter().map(|name| regex::escape(name))).join("|");
-        Self(Regex::new(&format!(r"\b(?:{any})\b")).ok().filter(|_| !names.is_empty()))
+        Self((!names.is_empty()).then(|| Regex::new(&format!(r"\b(?:{any})\b")).ok()).flatten())
     }
 
     /// Why a file that names these companies may be another's.

@@ -1,5 +1,7 @@
 //! Questions in tables: a sheet, a CSV file, or a table in a document.
 
+use std::collections::BTreeMap;
+
 use precedent_base::text::excerpt;
 use precedent_documents::{Block, Document, Format, Role, Row, Slot, Table};
 
@@ -14,6 +16,8 @@ struct Grid<'a> {
     block: usize,
     format: Format,
     section: String,
+    /// Whether each column that has been asked about holds ids.
+    numbered: BTreeMap<usize, bool>,
     form: Form,
 }
 
@@ -29,7 +33,14 @@ pub(super) fn read(document: &Document, layout: &Layout) -> Result<Form, FormErr
             _ => None,
         });
         let section = heading.unwrap_or_else(|| table.name.clone());
-        let mut grid = Grid { table, block, format: document.format, section, form: Form::default() };
+        let mut grid = Grid {
+            table,
+            block,
+            format: document.format,
+            section,
+            numbered: BTreeMap::new(),
+            form: Form::default(),
+        };
         match grid.read(layout) {
             Ok(()) => is_any_read = true,
             Err(error) => unknown_column = Some(error),
@@ -205,7 +216,7 @@ impl Grid<'_> {
     }
 
     /// Whether a row that has text among the questions is a section's title or a footer.
-    fn is_heading(&self, index: usize, columns: &Columns, id: &str) -> bool {
+    fn is_heading(&mut self, index: usize, columns: &Columns, id: &str) -> bool {
         let (rows, text) = (&self.table.rows, self.table.rows[index].text(columns.question));
         let has_dropdown = rows[index].cells.get(columns.answer).is_some_and(|cell| cell.choices.is_some());
         if text.contains('?') || wording::is_request(text) || !rows[index].text(columns.answer).is_empty() {
@@ -226,8 +237,9 @@ impl Grid<'_> {
             || (!has_dropdown && (is_unnumbered || is_lettered || (!id.is_empty() && has_children)))
     }
 
-    fn is_numbered(&self, column: usize) -> bool {
-        self.table.rows.iter().filter(|row| wording::is_id(row.text(column))).nth(1).is_some()
+    fn is_numbered(&mut self, column: usize) -> bool {
+        let mut ids = self.table.rows.iter().filter(|row| wording::is_id(row.text(column)));
+        *self.numbered.entry(column).or_insert_with(|| ids.nth(1).is_some())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Labelled values. One answers a question only if each says all that the other does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::is_about_others;
 use crate::{
@@ -12,13 +12,16 @@ use crate::{
         pattern, polarity,
         terms::{Terms, Words, has, is_number, sequence, stems, telling, terms, words},
     },
-    facts::{Statement, Voice},
+    facts::Voice,
     knowledge::Entry,
     recall::LONGEST_OFFER,
 };
 
 /// Words that ask for a kind of value, which the value shows by its shape.
 static SHAPES: Words = Words::new("count amount when year who where");
+
+/// Terms of a label that a question may mean without saying them.
+const UNSAID: [&str; 3] = ["count", "amount", "name"];
 
 /// A label under its headings, as a question sees it.
 struct Candidate {
@@ -31,8 +34,11 @@ struct Candidate {
 impl Knowledge {
     pub(super) fn fields(&self, ask: &Ask) -> Option<Proposal> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
+        // Most entries that share a term have a label that says something else, and weighing one is slow.
+        let may_be_asked = |term: &String| ask.terms.contains(term) || UNSAID.contains(&&**term);
+        let labelled = self.with_any(&ask.terms).filter(|(_, it)| it.head.iter().all(may_be_asked));
         for Candidate { at, label, covers } in
-            self.with_any(&ask.terms).filter_map(|(at, it)| candidate(at, it, ask, self.is_contacts(at)))
+            labelled.filter_map(|(at, it)| candidate(at, it, ask, self.is_contacts(at)))
         {
             groups.entry((covers, label)).or_default().push(at);
         }
@@ -93,10 +99,11 @@ impl Knowledge {
     /// Whether a field is a phone or an address of mail that is listed just under "Contact person".
     fn is_contacts(&self, at: usize) -> bool {
         static WAYS: Words = Words::new("phone mobile email designation");
+        const MOST_WAYS: usize = 20;
         let own = &self.entries[at];
         let is_way = |entry: &Entry| !entry.head.is_empty() && WAYS.all_of(&entry.head);
-        let above = self.entries[..at].iter().rev().find(|entry| !is_way(entry));
-        is_way(own) && above.is_some_and(|it| it.head == terms("contact person") && it.around == own.around)
+        let above = || self.entries[..at].iter().rev().take(MOST_WAYS).find(|entry| !is_way(entry));
+        is_way(own) && above().is_some_and(|it| it.head == terms("contact person") && it.around == own.around)
     }
 
     /// Of labels that synonyms make equal, those in the question's own words, if they are different labels.
@@ -105,31 +112,31 @@ impl Knowledge {
             Terms::from_iter(self.entries[*at].statement().into_iter().flat_map(|it| stems(&it.label)))
         };
         let distance = |at: &usize| literal(at).symmetric_difference(&ask.literal).count();
-        let all = places.clone();
-        let is_outdone = |at: &usize| {
-            all.iter().any(|other| {
-                self.entries[*other].file() == self.entries[*at].file() && distance(other) < distance(at)
-            })
-        };
-        places.retain(|at| !is_outdone(at));
+        let mut least = HashMap::new();
+        for at in &places {
+            let known = least.entry(self.entries[*at].file()).or_insert(usize::MAX);
+            *known = distance(at).min(*known);
+        }
+        places.retain(|at| distance(at) == least[self.entries[*at].file()]);
         places
     }
 
     /// All that stands under a heading that is the question.
     pub(super) fn section(&self, ask: &Ask) -> Option<Proposal> {
-        let is_under =
-            |statement: &Statement| statement.headings.last().is_some_and(|it| terms(it) == ask.terms);
-        let members = self
-            .with_any(&ask.terms)
-            .filter_map(|(at, entry)| Some((at, entry.statement().filter(|it| is_under(it))?)));
+        if ask.kind != Kind::Field || ask.literal.contains("number") {
+            return None;
+        }
+        let mut is_asked = HashMap::new();
+        let members = self.with_any(&ask.terms).filter_map(|(at, entry)| {
+            let (statement, heading) = entry.statement().and_then(|it| Some((it, it.headings.last()?)))?;
+            is_asked.entry(heading).or_insert_with(|| terms(heading) == ask.terms).then_some((at, statement))
+        });
         let (places, statements): (Vec<_>, Vec<_>) = members.unzip();
         let text = statements.iter().map(|it| it.words()).collect::<Vec<_>>().join("\n");
         let first = &self.entries[*places.first().filter(|_| text.len() <= LONGEST_OFFER)?];
-        let is_plain = ask.kind == Kind::Field
-            && !ask.literal.contains("number")
-            && statements
-                .iter()
-                .all(|it| it.voice == Voice::Profile && it.headings == statements[0].headings)
+        let is_plain = statements
+            .iter()
+            .all(|it| it.voice == Voice::Profile && it.headings == statements[0].headings)
             && places.iter().all(|at| {
                 self.entries[*at].file() == first.file() && !is_about_others(&self.entries[*at], &ask.terms)
             });
@@ -144,7 +151,7 @@ impl Knowledge {
             r"(?i)^(?:(?:number|no\.) of |how many )?years (?:of experience )?in (?:the )?(?:[\w-]+ ){1,3}(?:business|industry|trade)\W*$"
         );
         let is_asked = (is_exact || names_trade.is_match(&ask.text)) && ask.kind != Kind::YesNo;
-        let founding = self.fields(&Ask::new("Year founded", "")).filter(|_| is_asked)?;
+        let founding = is_asked.then(|| self.fields(&Ask::new("Year founded", "")))??;
         let years = match dates::first(&founding.text) {
             Some(Reading::Day(day) | Reading::Month(day)) => {
                 self.today.year()

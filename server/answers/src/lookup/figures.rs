@@ -23,18 +23,20 @@ const MOST_YEARS: usize = 5;
 
 /// What a figure is of: its label, or its heading where the label is only "Amount".
 fn subject(entry: &Entry) -> Option<(Period, Terms)> {
-    let statement = entry.statement()?;
+    let (statement, period) = entry.statement().and_then(|it| Some((it, it.period?)))?;
     let own = FRAME.taken_from(&telling(&statement.label));
     let heading = || FRAME.taken_from(&telling(statement.headings.last().unwrap_or(&statement.title)));
-    Some((statement.period?, if GENERIC.all_of(&own) { &own | &OWN.taken_from(&heading()) } else { own }))
+    Some((period, if GENERIC.all_of(&own) { &own | &OWN.taken_from(&heading()) } else { own }))
 }
 
 impl Knowledge {
     pub(super) fn figures(&self, ask: &Ask) -> Option<Proposal> {
+        if !matches!(ask.kind, Kind::Figures | Kind::Field) {
+            return None;
+        }
         let (wanted, mut years) = (FRAME.taken_from(&ask.subject), BTreeMap::<Period, Vec<usize>>::new());
         let mut near = years.clone();
-        for (at, entry) in self.with_any(&wanted).filter(|_| matches!(ask.kind, Kind::Figures | Kind::Field))
-        {
+        for (at, entry) in self.with_any(&wanted) {
             let Some((period, subject)) = subject(entry) else { continue };
             // A forecast is none of the last years, though it can be asked for by its own.
             if entry.statement().is_some_and(|it| is_forecast(&it.value)) && !ask.periods.contains(&period) {

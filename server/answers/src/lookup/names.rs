@@ -1,6 +1,6 @@
 //! Which document a name means, and which of several with one name is in force.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::{
     Knowledge, Paper,
@@ -61,6 +61,37 @@ pub(super) fn owner(name: &str) -> Terms {
     ASIDE.taken_from(&before.unwrap_or_default())
 }
 
+/// A document, with what tells whether another is the same one.
+struct Filed<'a> {
+    at: usize,
+    paper: &'a Paper,
+    name: &'a Name,
+    words: Terms,
+    file_name: String,
+}
+
+impl<'a> Filed<'a> {
+    fn new(at: usize, paper: &'a Paper, name: &'a Name) -> Self {
+        let words = FORM.taken_from(&ASIDE.taken_from(&name.all)).into_iter().filter(|it| !is_number(it));
+        let file_name = paper.file.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+        Self { at, paper, name, words: words.collect(), file_name }
+    }
+
+    fn is_replaced_by(&self, rival: &Self) -> bool {
+        let (paper, other) = (self.paper, rival.paper);
+        let is_alike = (self.words == rival.words || !self.name.standards.is_empty())
+            && self.name.core == rival.name.core;
+        let is_listed =
+            paper.is_proposed && !other.is_proposed && (is_alike || self.file_name == rival.file_name);
+        let is_renewed =
+            is_alike && other.is_held && paper.expires.is_some() && paper.expires < other.expires;
+        // A renewed file outranks a row that was not kept up.
+        let is_newer = other.expires.is_some() && other.expires < paper.expires && paper.doubt.is_empty();
+        let is_surer = is_alike && paper.is_proposed && !paper.doubt.is_empty() && other.doubt.is_empty();
+        (is_listed && !is_newer) || (is_renewed && other.doubt.is_empty()) || is_surer
+    }
+}
+
 impl Knowledge {
     /// The words of a file that may be a draft or another company's prove as little as its name.
     pub(crate) fn is_in_doubt(&self, file: &str) -> bool {
@@ -74,38 +105,21 @@ impl Knowledge {
     }
 
     pub(super) fn in_force(&self, places: Vec<usize>) -> Vec<usize> {
-        let papers: Vec<_> = places
-            .into_iter()
-            .filter_map(|at| match &self.entries[at].content {
-                Content::Paper(paper, name) => Some((at, paper, name)),
-                _ => None,
-            })
-            .collect();
-        let file_name =
-            |paper: &Paper| paper.file.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
-        let words = |name: &Name| {
-            Terms::from_iter(
-                FORM.taken_from(&ASIDE.taken_from(&name.all)).into_iter().filter(|it| !is_number(it)),
-            )
+        let filed = |at: usize| match &self.entries[at].content {
+            Content::Paper(paper, name) => Some(Filed::new(at, paper, name)),
+            _ => None,
         };
-        let is_replaced = |(_, paper, name): &&(usize, &Paper, &Name)| {
-            papers.iter().any(|(_, other, others)| {
-                let is_alike =
-                    name.core == others.core && (words(name) == words(others) || !name.standards.is_empty());
-                let is_listed = paper.is_proposed
-                    && !other.is_proposed
-                    && (is_alike || file_name(paper) == file_name(other));
-                let is_renewed =
-                    is_alike && other.is_held && paper.expires.is_some() && paper.expires < other.expires;
-                // A renewed file outranks a row that was not kept up.
-                let is_newer =
-                    other.expires.is_some() && other.expires < paper.expires && paper.doubt.is_empty();
-                let is_surer =
-                    is_alike && paper.is_proposed && !paper.doubt.is_empty() && other.doubt.is_empty();
-                (is_listed && !is_newer) || (is_renewed && other.doubt.is_empty()) || is_surer
-            })
+        let papers: Vec<_> = places.into_iter().filter_map(filed).collect();
+        let (mut by_core, mut by_file) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for it in &papers {
+            by_core.entry(&it.name.core).or_default().push(it);
+            by_file.entry(&it.file_name).or_default().push(it);
+        }
+        let is_replaced = |it: &Filed<'_>| {
+            let of_its_file = if it.paper.is_proposed { &by_file[&it.file_name][..] } else { &[] };
+            by_core[&it.name.core].iter().chain(of_its_file).any(|other| it.is_replaced_by(other))
         };
-        papers.iter().filter(|paper| !is_replaced(paper)).map(|(at, ..)| *at).collect()
+        papers.iter().filter(|it| !is_replaced(it)).map(|it| it.at).collect()
     }
 
     pub(super) fn named(&self, at: usize) -> (&Paper, &Name) {

@@ -228,3 +228,16 @@ fn reuse_heeds_who_does_what_and_when() {
     company.today = "2026-12-01".parse().unwrap();
     company.expect("Have you ever had a data breach? | review \n Do you vet employees? | filled");
 }
+
+#[test]
+fn long_tables_are_learnt_and_looked_up_without_comparing_every_two_rows() {
+    let (company, started) = (Company::unknown(), std::time::Instant::now());
+    let table =
+        |header: &str, row: fn(usize) -> String| header.to_owned() + &String::from_iter((0..3000).map(row));
+    company.learn("facts.csv", &table("No,Field,Value\n", |number| format!(",Phone,{number}\n")));
+    company
+        .learn("papers.csv", &table("Document,Expires\n", |number| format!("Permit {number},2027-01-01\n")));
+    assert_eq!(crate::Knowledge::documents(&company.memory, company.today).unwrap().len(), 3000);
+    company.expect("Phone | review \n Attach permit 1234 | filled | ~Permit 1234");
+    assert!(started.elapsed().as_secs() < 90);
+}
