@@ -5,6 +5,8 @@ mod corrections;
 mod hearing;
 mod tracking;
 
+use std::cell::Cell;
+
 use precedent_base::{Date, short_id};
 use precedent_memory::{
     Facts, Memory, NewFact,
@@ -51,6 +53,8 @@ pub struct Ledger {
     pub(crate) me: Option<String>,
     /// The promises that have had an event with this quote.
     by_quote: FxHashMap<String, Vec<usize>>,
+    /// For each set of words from which keys were made, how many of its keys are known to be taken.
+    twins: FxHashMap<String, usize>,
 }
 
 impl Ledger {
@@ -66,7 +70,7 @@ impl Ledger {
     }
 
     /// Applies `change` and stores the result, all or nothing. If it changes nothing, nothing is written, not
-    /// even an empty memory. Otherwise it runs again under the lock, since another process may have written.
+    /// even an empty memory. It runs again under the lock if another process has written meanwhile.
     pub fn update<T>(
         memory: &Memory,
         me: Option<&str>,
@@ -83,10 +87,12 @@ impl Ledger {
         if after.changes_since(&before).next().is_none() {
             return Ok((after, result));
         }
+        let ahead = Cell::new(Some((after, result)));
         Ok(memory.write(|db| {
-            let before = Self::from_db(db, me)?;
-            let (after, result) = applied(&before);
-            after.changes_since(&before).try_for_each(|(old, new)| after.store(db, old, new, today))?;
+            let latest = Self::from_db(db, me)?;
+            let (after, result) =
+                ahead.take().filter(|_| latest.is_same_as(&before)).unwrap_or_else(|| applied(&latest));
+            after.changes_since(&latest).try_for_each(|(old, new)| after.store(db, old, new, today))?;
             Ok((after, result))
         })?)
     }
@@ -97,7 +103,7 @@ impl Ledger {
 
     /// Whether an event on some timeline has these words.
     pub fn has_heard(&self, claim: &crate::Claim) -> bool {
-        !self.quoting(&claim.event.quote).is_empty()
+        self.quoting(&claim.event.quote).next().is_some()
     }
 
     /// The start of an id will do.
@@ -130,21 +136,23 @@ impl Ledger {
 
     /// Call it after changing a promise's events.
     fn changed(&mut self, index: usize) {
-        let promise = &mut self.promises[index];
-        promise.settle();
-        for event in &promise.events {
-            let holders = self.by_quote.entry(event.quote.clone()).or_default();
-            if !holders.contains(&index) {
-                holders.push(index);
-            }
-            // A doubtful line must not vouch for its own subject when it is read again.
-            let names = event
-                .terms
-                .iter()
-                .filter(|_| event.kind != crate::Kind::Doubted)
-                .flat_map(|terms| terms.owner.iter().chain(&terms.recipient));
-            names.for_each(|name| self.people.add(name));
+        self.promises[index].settle();
+        let events = std::mem::take(&mut self.promises[index].events);
+        events.iter().for_each(|event| self.register(index, event));
+        self.promises[index].events = events;
+    }
+
+    /// Notes an event's quote and the people whom it names.
+    fn register(&mut self, index: usize, event: &Event) {
+        let holders = self.by_quote.entry(event.quote.clone()).or_default();
+        if !holders.contains(&index) {
+            holders.push(index);
         }
+        // A doubtful line must not vouch for its own subject when it is read again.
+        let terms = event.terms.iter().filter(|_| event.kind != crate::Kind::Doubted);
+        terms
+            .flat_map(|terms| terms.owner.iter().chain(&terms.recipient))
+            .for_each(|name| self.people.add(name));
     }
 
     fn begin(&mut self, events: Vec<Event>) -> usize {
@@ -153,32 +161,40 @@ impl Ledger {
         let subject = [&first.quote, &first.on.to_string(), &terms.task, &terms.owner.unwrap_or_default()]
             .map(String::clone)
             .join("\n");
-        let keys = (0..).map(|twin| short_id(&[&subject, &twin.to_string()], 16));
-        let key = keys
-            .into_iter()
-            .find(|key| self.promises.iter().all(|promise| promise.key != *key))
-            .unwrap_or_default();
+        let twin = self.twins.entry(subject.clone()).or_default();
+        let key = loop {
+            let key = short_id(&[&subject, &twin.to_string()], 16);
+            *twin += 1;
+            if self.promises.iter().all(|promise| promise.key != key) {
+                break key;
+            }
+        };
         self.push(Promise::new(short_id(&[KIND, &key], 12), key, events))
     }
 
     fn add(&mut self, index: usize, event: Event) {
+        self.register(index, &event);
         self.promises[index].add(event);
-        self.changed(index);
     }
 
     /// Each event with this quote, as the number of its promise and its own.
-    pub(crate) fn quoting(&self, quote: &str) -> Vec<(usize, usize)> {
-        let of_promise = |&index: &usize| {
+    pub(crate) fn quoting(&self, quote: &str) -> impl Iterator<Item = (usize, usize)> {
+        self.by_quote.get(quote).into_iter().flatten().flat_map(move |&index| {
             let events = self.promises[index].events.iter().enumerate();
-            events.filter(|(_, event)| event.quote == quote).map(move |(at, _)| (index, at))
-        };
-        self.by_quote.get(quote).into_iter().flatten().flat_map(of_promise).collect()
+            events.filter(move |(_, event)| event.quote == quote).map(move |(at, _)| (index, at))
+        })
     }
 
     /// Undated words keep the day on which they were first read, so that "by Friday" does not drift.
     pub(crate) fn day_of(&self, quote: &str, source: &Source) -> Option<Date> {
-        let events = self.quoting(quote).into_iter().map(|(index, at)| &self.promises[index].events[at]);
+        let events = self.quoting(quote).map(|(index, at)| &self.promises[index].events[at]);
         events.filter(|event| event.is_day_assumed || event.source == *source).map(|event| event.on).max()
+    }
+
+    fn is_same_as(&self, other: &Self) -> bool {
+        let is_same =
+            |(own, others): (&Promise, &Promise)| own.key == others.key && own.events == others.events;
+        self.promises.len() == other.promises.len() && self.promises.iter().zip(&other.promises).all(is_same)
     }
 
     /// Promises are only ever appended, so their numbers agree.

@@ -15,13 +15,14 @@ use crate::{
     },
     people,
     promise::{Attribution, Terms},
-    reading::{due_of, quote_of},
+    reading::{MOST_PROMISES, due_of, quote_of},
 };
 
 /// Files without a grammar, in which a comment on a line of its own is plain to see.
 const OTHER_SOURCES: &str = "html htm jsp vue svelte xml css scss yaml yml toml properties gradle sh sql \
     c cc cpp h hpp cs go rs kt kts scala swift rb php lua";
 const OPENERS: [&str; 7] = ["#", "//", "/*", "--", "<!--", "<%--", "{#"];
+const CHECKBOXES: [&str; 5] = ["[ ]", "[x]", "[X]", "[-]", "[/]"];
 const LONGEST_LINE_BYTES: usize = 400;
 /// A bare date this long before its comment was first seen is more likely the day on which that was written.
 const STALE_DAYS: i64 = 730;
@@ -43,22 +44,31 @@ pub fn reads(path: &RelPath) -> bool {
 
 /// A quick test that saves reading most files any further.
 pub fn may_be_in(path: &RelPath, text: &str) -> bool {
-    KEYWORD.is_match(text) || is_markdown(path) && has_checkbox(text)
+    KEYWORD.is_match(text) || is_markdown(path) && may_have_dated_task(text)
 }
 
-fn has_checkbox(text: &str) -> bool {
-    ["[ ]", "[x]", "[X]", "[-]", "[/]"].iter().any(|checkbox| text.contains(checkbox))
+/// Most lists of tasks have no dates, and are not worth compiling the patterns that read notes.
+fn may_have_dated_task(text: &str) -> bool {
+    let mut is_in_task = false;
+    let may_date_task = |line: &str| {
+        let task = CHECKBOXES.iter().find_map(|checkbox| Some(line.split_once(checkbox)?.1));
+        is_in_task = task.is_some() || is_in_task && !line.trim().is_empty();
+        is_in_task && dates::may_be_in(task.unwrap_or(line))
+    };
+    CHECKBOXES.iter().any(|checkbox| text.contains(checkbox)) && text.lines().any(may_date_task)
 }
 
 impl Ledger {
     /// Stores nothing.
     pub fn markers(&self, path: &RelPath, document: &Document, today: Date) -> Vec<Claim> {
         let text = document.text();
-        let mut claims = Vec::new();
-        for keyword in KEYWORD.find_iter(text) {
-            claims.extend(self.comment(path, document, keyword.range().into(), today));
-        }
-        if is_markdown(path) && has_checkbox(text) {
+        let fences = if is_markdown(path) { fences(document) } else { Vec::new() };
+        let keywords = KEYWORD.find_iter(text).map(|keyword| Span::from(keyword.range()));
+        let unfenced =
+            keywords.filter(|keyword| fences.partition_point(|&fence| fence < keyword.start) % 2 == 0);
+        let comments = unfenced.flat_map(|keyword| self.comment(path, document, keyword, today));
+        let mut claims: Vec<_> = comments.take(MOST_PROMISES).collect();
+        if is_markdown(path) && may_have_dated_task(text) {
             let reading = self.read(text, Occasion::new(Source::File(path.clone()), today));
             claims.extend(
                 reading.into_iter().flat_map(|reading| reading.claims).filter(|claim| claim.is_marker),
@@ -115,6 +125,13 @@ impl Ledger {
     }
 }
 
+/// Where each line starts that opens or closes a block of code.
+fn fences(document: &Document) -> Vec<u32> {
+    let lines =
+        (0..document.lines().count()).filter(|&line| document.line(line).trim_start().starts_with("```"));
+    lines.map(|line| document.lines().line_span(document.text(), line).start).collect()
+}
+
 fn without_closer(comment: &str) -> &str {
     let end = ["*/", "-->", "--%>", "#}"].iter().filter_map(|closer| comment.find(closer)).min();
     comment[..end.unwrap_or(comment.len())].trim_end()
@@ -140,10 +157,7 @@ fn continuation<'d>(document: &'d Document, number: u32, opener: &str) -> Option
 fn is_comment(path: &RelPath, document: &Document, before: &str, keyword: Span) -> bool {
     let mark = before.trim_start();
     if is_markdown(path) {
-        let fences = document.text()[..keyword.start as usize]
-            .lines()
-            .filter(|line| line.trim_start().starts_with("```"));
-        return mark == "<!--" && fences.count() % 2 == 0;
+        return mark == "<!--";
     }
     if document.language().is_none() {
         return OPENERS.iter().any(|opener| {

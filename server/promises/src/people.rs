@@ -87,11 +87,9 @@ impl People {
 
     /// The full name where only one fits, else the name as it is.
     pub(crate) fn resolve(&self, name: &str) -> String {
-        match self.candidates(name)[..] {
-            [only] => only,
-            _ => self.spellings.get(&key(name)).map_or(name, String::as_str),
-        }
-        .to_owned()
+        let key = key(name);
+        let only = self.short_forms.get(&key).filter(|keys| keys.len() == 1).and_then(BTreeSet::first);
+        self.spellings.get(only.unwrap_or(&key)).map_or(name, String::as_str).to_owned()
     }
 
     pub(crate) fn are_one(&self, a: &str, b: &str) -> bool {

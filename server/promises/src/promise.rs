@@ -293,7 +293,7 @@ impl Terms {
         }
         self.recipient = self.recipient.take().or_else(|| later.recipient.clone());
         let detail = |terms: &Self| Gist::of(&terms.task, terms.recipient.as_deref()).stems().count();
-        if is_marker || self.task.is_empty() || detail(later) > detail(self) {
+        if is_marker || self.task.is_empty() || later.task != self.task && detail(later) > detail(self) {
             self.task.clone_from(&later.task);
         }
     }

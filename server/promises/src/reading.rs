@@ -16,7 +16,10 @@ use crate::{
     promise::Terms,
 };
 
-const MOST_PROMISES: usize = 2000;
+/// In one file.
+pub(crate) const MOST_PROMISES: usize = 2000;
+/// As in `***[[`.
+const LONGEST_EMPHASIS: usize = 5;
 
 /// What is known of some notes apart from their text.
 #[derive(Clone, Debug)]
@@ -155,10 +158,7 @@ impl Ledger {
                 });
             }
         }
-        reading.claims = Conversation::claims(&reading, &notes.remarks, text);
-        if reading.claims.iter().filter(|claim| claim.event.is_statement()).count() > MOST_PROMISES {
-            return Err(Unreadable::TooMany(MOST_PROMISES));
-        }
+        reading.claims = Conversation::claims(&reading, &notes.remarks, text)?;
         Ok(reading)
     }
 
@@ -220,10 +220,10 @@ fn pieces(remark: &Remark) -> Vec<std::ops::Range<usize>> {
 /// Takes in the marks that close around its ends, so that a quote is not left with half of a pair.
 fn with_emphasis(text: &str, span: Span) -> Span {
     let range = span.bytes();
-    let (before, after) = (&text[..range.start], &text[range.end..]);
-    let marks = |rest: &str, is_mark: fn(char) -> bool| rest.len() - rest.trim_start_matches(is_mark).len();
-    let start = before.trim_end_matches(['*', '[']).len();
-    (start..range.end + marks(after, |c| c == '*' || c == ']')).into()
+    let (before, after) = (text[..range.start].bytes().rev(), text[range.end..].bytes());
+    let opening = before.take(LONGEST_EMPHASIS).take_while(|mark| b"*[".contains(mark)).count();
+    let closing = after.take(LONGEST_EMPHASIS).take_while(|mark| b"*]".contains(mark)).count();
+    (range.start - opening..range.end + closing).into()
 }
 
 /// As it is stored.

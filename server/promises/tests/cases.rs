@@ -152,3 +152,13 @@ fn no_part_of_a_case_is_a_fault() {
         }
     }
 }
+
+#[test]
+fn a_list_is_searched_by_its_own_words() {
+    let ledger = after_meetings("Dana: I'll send the deck.\nAction: order some cables");
+    let found = |words: &str| {
+        let filter = Filter { text: Some(words.to_owned()), ..Filter::default() };
+        Viewer { ledger: &ledger, today: SECOND }.list(&filter).unwrap().promises.len()
+    };
+    assert_eq!(["DANA deck", "some", "none"].map(found), [1, 1, 0]);
+}

@@ -143,22 +143,25 @@ impl Gist {
         if !is_in(self, earlier_head) && !is_in(earlier, head) {
             return Fit::None;
         }
-        let (extra, missing) = (self.lacking_in(earlier), earlier.lacking_in(self));
-        let is_swapped = extra.iter().any(|(_, word)| earlier.stems().any(|it| it == word));
-        if is_swapped || extra.iter().any(|(part, _)| missing.iter().any(|(other, _)| other == part)) {
+        let (extra, missing) = (|| self.lacking_in(earlier), || earlier.lacking_in(self));
+        let conflicts = |(part, word): &(Part, String)| {
+            missing().any(|(other, _)| other == part) || earlier.stems().any(|it| it == word)
+        };
+        if extra().any(conflicts) {
             return Fit::None;
         }
+        let (has_extra, has_missing) = (extra().next().is_some(), missing().next().is_some());
         let is_indefinite = |gist: &Self| gist.article.as_deref().is_some_and(|it| it.starts_with('a'));
         let is_another =
             self.is_plural != earlier.is_plural || is_indefinite(self) && !is_indefinite(earlier);
-        let is_essential = |(_, word): &&(Part, String)| ["sign", "final", "full"].contains(&word.as_str());
-        if !extra.is_empty() || is_another || head != earlier_head && !missing.is_empty() {
+        let is_essential = |(_, word): &(Part, String)| ["sign", "final", "full"].contains(&word.as_str());
+        if has_extra || is_another || head != earlier_head && has_missing {
             Fit::Loose
-        } else if missing.is_empty() {
+        } else if !has_missing {
             Fit::Exact
         } else if self.article.as_deref() == Some("the")
             && !earlier.is_compound
-            && !missing.iter().any(is_essential)
+            && !missing().any(is_essential)
         {
             Fit::Shortened
         } else {
@@ -170,24 +173,27 @@ impl Gist {
     pub(crate) fn restates(&self, earlier: &Self) -> Fit {
         let is_same_work =
             self.shares_verb(earlier) || self.is_finishing() && LEXICON.making.has(&earlier.verb);
-        let (extra, missing) = (self.lacking_in(earlier).len(), earlier.lacking_in(self).len());
-        match (extra, missing) {
-            _ if !is_same_work => Fit::None,
-            (0, 0) => Fit::Exact,
-            (0, _) | (_, 0) if self.head == earlier.head => Fit::Shortened,
+        if !is_same_work {
+            return Fit::None;
+        }
+        match (self.lacking_in(earlier).next(), earlier.lacking_in(self).next()) {
+            (None, None) => Fit::Exact,
+            (None, _) | (_, None) if self.head == earlier.head => Fit::Shortened,
             _ => Fit::None,
         }
     }
 
-    fn lacking_in(&self, other: &Self) -> Vec<&(Part, String)> {
-        let is_direction = |part: Part| matches!(part, Part::To | Part::From);
-        let agrees = |a: Part, b: Part| {
-            a == b || !is_direction(a) && !is_direction(b) || [a, b].contains(&Part::About)
-        };
-        let is_there = |(part, word): &&(Part, String)| {
-            other.words.iter().any(|it| it.1 == *word && agrees(it.0, *part))
-        };
-        self.words.iter().filter(|word| !is_there(word)).collect()
+    fn lacking_in(&self, other: &Self) -> impl Iterator<Item = &(Part, String)> {
+        self.words
+            .iter()
+            .filter(|(part, word)| !other.words.iter().any(|it| it.1 == *word && it.0.agrees_with(*part)))
+    }
+}
+
+impl Part {
+    fn agrees_with(self, other: Self) -> bool {
+        let is_direction = |part| matches!(part, Self::To | Self::From);
+        self == other || !is_direction(self) && !is_direction(other) || [self, other].contains(&Self::About)
     }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use precedent_base::words::stem;
-use rustc_hash::FxHashMap;
-use serde::Deserialize;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Deserializer};
 
 use super::Word;
 
@@ -31,46 +31,58 @@ lexicon!(firm intending offering tentative obliged asides hedges doubts conditio
     nobody oneself given_names acronyms ordinary
     suggesting speech deferring performing good_news unsaying);
 
-/// By first word: the choices for each further word of each phrase.
-#[derive(Deserialize)]
-#[serde(from = "String")]
-pub(crate) struct Phrases(FxHashMap<String, Vec<Vec<String>>>);
+/// Every workspace loads these, so they are slices of one text and not thousands of strings.
+#[derive(Default)]
+pub(crate) struct Phrases {
+    words: FxHashSet<&'static str>,
+    /// By first word: the choices for each further word of each phrase.
+    longer: FxHashMap<&'static str, Vec<Box<[&'static str]>>>,
+}
 
 impl From<String> for Phrases {
     fn from(list: String) -> Self {
-        let mut phrases = FxHashMap::<_, Vec<_>>::default();
-        for entry in list.split_whitespace() {
-            let mut words = entry.split('_');
-            let (first, rest) = (words.next().unwrap_or_default(), Vec::from_iter(words.map(str::to_owned)));
-            first
-                .split('/')
-                .for_each(|first| phrases.entry(first.to_owned()).or_default().push(rest.clone()));
+        let mut phrases = Self::default();
+        for entry in list.leak().split_whitespace() {
+            let Some((firsts, rest)) = entry.split_once('_') else {
+                phrases.words.extend(entry.split('/'));
+                continue;
+            };
+            for first in firsts.split('/') {
+                phrases.longer.entry(first).or_default().push(rest.split('_').collect());
+            }
         }
-        Self(phrases)
+        phrases
+    }
+}
+
+impl<'de> Deserialize<'de> for Phrases {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(Self::from)
     }
 }
 
 impl Phrases {
     /// Whether the word is an entry by itself.
     pub(crate) fn has(&self, word: &str) -> bool {
-        self.0.get(word).is_some_and(|rests| rests.iter().any(Vec::is_empty))
+        self.words.contains(word)
     }
 
     /// Whether the word is an entry or begins one.
     pub(crate) fn leads(&self, word: &str) -> bool {
-        self.0.contains_key(word)
+        self.has(word) || self.longer.contains_key(word)
     }
 
     /// The length of the longest entry with which `words` begin.
     pub(crate) fn starts(&self, words: &[Word]) -> Option<usize> {
         let (first, after) = words.split_first().filter(|(first, _)| !first.is_code)?;
         let fits =
-            |(choices, word): (&String, &Word)| choices == "*" || choices.split('/').any(|it| word == it);
-        let rests = self.0.get(&first.text)?.iter();
+            |(choices, word): (&&str, &Word)| *choices == "*" || choices.split('/').any(|it| word == it);
+        let rests = self.longer.get(&*first.text).into_iter().flatten();
         rests
             .filter(|rest| rest.len() <= after.len() && rest.iter().zip(after).all(fits))
             .map(|it| it.len() + 1)
             .max()
+            .or(self.has(&first.text).then_some(1))
     }
 
     pub(crate) fn occurs(&self, words: &[Word]) -> bool {

@@ -27,11 +27,13 @@ pub(crate) struct Report {
 }
 
 pub(crate) fn find(sentence: &Sentence<'_>, people: &People) -> Vec<Report> {
+    if sentence.is_question() {
+        return Vec::new();
+    }
     let reader = Reader { sentence, words: &sentence.words, people };
     let rules = [Reader::denied, Reader::active, Reader::of_thing, Reader::in_passing];
     let found = |at: usize| rules.iter().find_map(|rule| rule(&reader, at));
-    let positions =
-        (0..sentence.words.len()).filter(|&at| !sentence.words[at].is_quoted && !sentence.is_question());
+    let positions = (0..sentence.words.len()).filter(|&at| !sentence.words[at].is_quoted);
     positions.filter_map(found).flat_map(with_each_object).collect()
 }
 

@@ -39,7 +39,7 @@ impl Word {
 
     /// `choices` are separated by spaces.
     pub(crate) fn is_one_of(&self, choices: &str) -> bool {
-        choices.split(' ').any(|choice| self.text == choice)
+        choices.as_bytes().split(|&byte| byte == b' ').any(|choice| self.text.as_bytes() == choice)
     }
 }
 
@@ -101,10 +101,12 @@ impl<'t> Sentence<'t> {
 /// One line, without the brackets and marks that cutting something out of it has left.
 pub(crate) fn tidy(text: &str) -> String {
     let mut text = one_line(text);
-    for (left, right) in [("( ", "("), (" )", ")"), ("[ ", "["), (" ]", "]"), (" ,", ","), (",,", ",")] {
+    for (left, right) in
+        [("( ", "("), (" )", ")"), ("[ ", "["), (" ]", "]"), (" ,", ","), (",,", ","), (",)", ")")]
+    {
         text = text.replace(left, right);
     }
-    for empty in [" ()", " []", " (,)", " [,]", " <>"] {
+    for empty in [" ()", " []", " [,]", " <>"] {
         text = format!(" {text}").replace(empty, "").trim_start().to_owned();
     }
     let text = text.trim_matches(|c: char| c.is_whitespace() || ",;:-–—|!→".contains(c));

@@ -42,11 +42,19 @@ pub(crate) fn naming(word: &Word, people: &People) -> Option<Naming> {
         Some(Naming::Known)
     } else if word.is_initials {
         Some(Naming::Capitalised)
-    } else if is_ordinary || has_ending_of_word(text) {
+    } else if is_ordinary || has_ending_of_word(text) || is_tag(text, people) {
         None
     } else {
         Some(if word.is_capital { Naming::Capitalised } else { Naming::Unusual })
     }
+}
+
+/// "Next-major" and "tech_debt" are made of words, where "dana-dev" and "so-yeon" are people.
+fn is_tag(word: &str, people: &People) -> bool {
+    let parts = || word.split(['-', '_']);
+    let is_word = |part: &str| part.len() > 2 && (is_ordinary(part) || has_ending_of_word(part));
+    let is_name = |part: &str| !is_ordinary(part) && (people.knows(part) || LEXICON.given_names.has(part));
+    parts().any(is_word) && !parts().any(is_name)
 }
 
 /// "Voted" has one. So has "Javed", which is why a short word must also have a known stem.

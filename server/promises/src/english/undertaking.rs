@@ -51,8 +51,11 @@ struct Opening {
 
 /// `is_speech` says that the sentence comes from a transcript, where most of "I'll" is about the next minute.
 pub(crate) fn find(sentence: &Sentence<'_>, people: &People, is_speech: bool) -> Vec<Undertaking> {
+    if sentence.is_question() {
+        return Vec::new();
+    }
     let (mut openings, mut at) = (Vec::<Opening>::new(), 0);
-    while at < sentence.words.len() && !sentence.is_question() {
+    while at < sentence.words.len() {
         let opening = opening_at(sentence, at, people);
         at = opening.as_ref().map_or(at + 1, |opening| opening.verb.max(at + 1));
         openings.extend(opening);

@@ -1,18 +1,25 @@
 //! Putting what notes say onto the timelines of the promises that it is about.
 
+mod reports;
+
 use precedent_base::{Date, dates::days_between};
 use rustc_hash::FxHashSet;
 
 use super::Ledger;
-use crate::{Claim, Event, Kind, Origin, Promise, Reading, State, english::gist::Fit, promise::Attribution};
+use crate::{
+    Claim, Event, Kind, Origin, Promise, Reading, State,
+    english::{
+        gist::{Fit, Gist},
+        sentence,
+    },
+    promise::Attribution,
+};
 
 /// For this long after the user closed a promise, the same words are that promise again and not a new one.
 const CORRECTION_HOLDS_DAYS: i64 = 30;
 
 /// After this long without a word of it, "the PR" is more likely another one.
 const IN_MIND_DAYS: i64 = 45;
-/// A hint that fits more promises than this says nothing of any.
-const MOST_HINTED: usize = 3;
 
 impl Promise {
     fn is_in_mind(&self, on: Date) -> bool {
@@ -48,7 +55,7 @@ impl Ledger {
         for (id, claim) in readings.iter().flat_map(|reading| &reading.fulfilled) {
             let Some(index) = self.promises.iter().position(|promise| promise.id == *id) else { continue };
             // Where the rules have judged the sentence, their judgement stands.
-            if !self.quoting(&claim.event.quote).iter().any(|(holder, _)| *holder == index) {
+            if !self.quoting(&claim.event.quote).any(|(holder, _)| holder == index) {
                 self.add(index, claim.event.clone());
             }
             touched.push(index);
@@ -70,20 +77,21 @@ impl Ledger {
             (held.on == claim.event.on || is_redated || held.origin == Origin::Marker)
                 && self.says_the_same(held, claim)
         };
-        if let Some((index, at)) = self.quoting(&claim.event.quote).into_iter().find(is_reread) {
+        let reread = self.quoting(&claim.event.quote).find(is_reread);
+        if let Some((index, at)) = reread {
             self.reread(index, at, claim);
             return index;
         }
-        // Minutes often carry a list of actions over from the last ones, finished or not.
+        // Minutes often carry a list of actions over from the last ones, finished or not. An "I will" is said anew.
         let is_carried_over = |&(index, at): &(usize, usize)| {
             let promise = &self.promises[index];
             claim.relative_date.is_none()
                 && !claim.gist.is_vague()
                 && promise.state.is_closed()
                 && self.says_the_same(&promise.events[at], claim)
-                && !claim.event.quote.starts_with("I")
+                && sentence::words(&claim.event.quote).0.first().is_none_or(|first| first != "i")
         };
-        if let Some((index, _)) = self.quoting(&claim.event.quote).into_iter().find(is_carried_over) {
+        if let Some((index, _)) = self.quoting(&claim.event.quote).find(is_carried_over) {
             return index;
         }
         match self.restated(claim) {
@@ -98,7 +106,7 @@ impl Ledger {
     /// Given the same quote. One sentence can hold several promises, and several people can say it.
     pub(super) fn says_the_same(&self, held: &Event, claim: &Claim) -> bool {
         held.terms.as_ref().filter(|_| held.is_statement()).is_some_and(|terms| {
-            let gist = || crate::english::gist::Gist::of(&terms.task, terms.recipient.as_deref());
+            let gist = || Gist::of(&terms.task, terms.recipient.as_deref());
             let is_reworded = held.origin == Origin::Model
                 && claim.event.origin == Origin::Model
                 && claim.gist.stems().any(|word| gist().stems().any(|it| it == word));
@@ -196,96 +204,6 @@ impl Ledger {
         };
         let (best, holders) = self.best(fit);
         holders.last().copied().filter(|_| holders.len() == 1 || best == Fit::Exact)
-    }
-
-    /// `with` is the other side of the meeting.
-    fn hear_report(&mut self, claim: &Claim, with: &Option<String>) -> Vec<usize> {
-        let fit = |promise: &Promise| {
-            let is_in_time = promise.statements().next().is_some_and(|first| {
-                let is_above = first.on == claim.event.on
-                    && first.source == claim.event.source
-                    && first.line > claim.event.line;
-                first.on <= claim.done_by && !is_above && first.quote != claim.event.quote
-            });
-            let is_over = claim.event.kind != Kind::NotDone
-                && promise.closed_on().is_some_and(|on| on < claim.event.on);
-            let fit = claim.gist.fit(&promise.gist);
-            if fit == Fit::None || !is_in_time || is_over {
-                return Fit::None;
-            }
-            let is_remote =
-                (fit < Fit::Exact || claim.gist.is_generic()) && !promise.is_in_mind(claim.event.on);
-            // Each reason for doubt costs a step, and two leave nothing worth asking about.
-            let is_for_another = claim.terms.recipient.is_none()
-                && !self.may_be_same_person(with, &promise.terms.recipient)
-                && !self.is_same_person(with, &promise.terms.owner);
-            let doubts = [is_for_another, fit == Fit::Loose, is_remote, claim.event.kind == Kind::Hinted];
-            match (self.bearing(claim, promise), doubts.into_iter().filter(|&it| it).count()) {
-                (Fit::Exact, 0) => fit,
-                (Fit::Exact, 1) | (Fit::Loose, 0) => Fit::Loose,
-                _ => Fit::None,
-            }
-        };
-        let (best, mut holders) = self.best(fit);
-        let is_certain = best > Fit::Loose && holders.len() == 1;
-        let kind = match claim.event.kind {
-            _ if holders.len() > MOST_HINTED => return Vec::new(),
-            Kind::Done | Kind::Hinted if !is_certain => Kind::Hinted,
-            Kind::NotDone if holders.iter().any(|&index| !self.promises[index].state.is_closed()) => {
-                holders.retain(|&index| !self.promises[index].state.is_closed());
-                Kind::NotDone
-            }
-            kind if is_certain => kind,
-            _ => return Vec::new(),
-        };
-        for &index in &holders {
-            let event = Event {
-                kind,
-                due: claim.event.due.clone().filter(|_| kind == Kind::Moved),
-                ..claim.event.clone()
-            };
-            let is_it = |held: &Event| {
-                held.quote == event.quote
-                    && !held.is_statement()
-                    && (held.on == event.on || held.is_day_assumed && held.source == event.source)
-            };
-            match self.promises[index].events.iter().position(is_it) {
-                Some(at) => {
-                    let held = &mut self.promises[index].events[at];
-                    (held.on, held.line, held.source) = (event.on, event.line, event.source);
-                    // Reading one sentence can give a hint about the whole and a "done" about a part.
-                    held.kind = if kind == claim.event.kind { kind } else { held.kind };
-                    self.changed(index);
-                }
-                None => self.add(index, event),
-            }
-        }
-        holders
-    }
-
-    /// The most that a report can say of a promise, given who did what, and for whom.
-    fn bearing(&self, claim: &Claim, promise: &Promise) -> Fit {
-        let (said, held, kind) = (&claim.terms, &promise.terms, claim.event.kind);
-        let is_unnamed = claim.gist.is_vague() && (said.recipient.is_none() || held.recipient.is_none());
-        let is_same_work = claim.gist.shares_verb(&promise.gist) || claim.gist.is_finishing();
-        if !is_same_work || is_unnamed || !self.may_be_same_person(&said.recipient, &held.recipient) {
-            return Fit::None;
-        }
-        let is_anonymous = [said, held].iter().any(|terms| terms.attribution == Attribution::Anonymous);
-        let is_owner = !is_anonymous
-            && (self.is_same_person(&said.owner, &held.owner)
-                || [said, held].iter().any(|terms| terms.attribution == Attribution::Nobody));
-        let is_recipient = said.owner.is_some() && self.is_same_person(&said.owner, &held.recipient);
-        let names_doer = claim.event.quote.split(' ').any(|word| ["I", "I'm", "I’m"].contains(&word));
-        match kind {
-            Kind::Done if is_owner && claim.gist.achieves(&promise.gist) => Fit::Exact,
-            Kind::Done => Fit::Loose,
-            Kind::Hinted if is_owner || !names_doer || is_recipient => Fit::Exact,
-            Kind::Hinted => Fit::Loose,
-            _ if is_owner || is_recipient && !names_doer => Fit::Exact,
-            Kind::NotDone | Kind::Moved if !names_doer => Fit::Exact,
-            _ => Fit::None,
-        }
     }
 
     /// The best fit, and the promises that have it.

@@ -76,20 +76,26 @@ impl Ledger {
         }
     }
 
-    fn with_same_words(&self, claim: &Claim, taken: &FxHashSet<usize>) -> Vec<(usize, &Event)> {
-        let held = self.quoting(&claim.event.quote).into_iter().filter(|(index, _)| !taken.contains(index));
-        let events = held.map(|(index, at)| (index, &self.promises[index].events[at]));
-        events.filter(|(_, event)| self.says_the_same(event, claim)).collect()
+    /// The events with its quote, of the promises that are still free.
+    fn with_same_quote(
+        &self,
+        claim: &Claim,
+        taken: &FxHashSet<usize>,
+    ) -> impl Iterator<Item = (usize, &Event)> {
+        let held = self.quoting(&claim.event.quote).filter(|(index, _)| !taken.contains(index));
+        held.map(|(index, at)| (index, &self.promises[index].events[at]))
     }
 
     fn in_place(&self, claim: &Claim, taken: &FxHashSet<usize>) -> Option<usize> {
-        let here =
-            self.with_same_words(claim, taken).into_iter().filter(|(_, it)| it.source == claim.event.source);
+        let is_here = |event: &Event| event.source == claim.event.source && self.says_the_same(event, claim);
+        let here = self.with_same_quote(claim, taken).filter(|(_, event)| is_here(event));
         here.min_by_key(|(_, event)| event.line).map(|(index, _)| index)
     }
 
     fn moved(&self, claim: &Claim, taken: &FxHashSet<usize>) -> Option<usize> {
-        self.with_same_words(claim, taken).first().map(|(index, _)| *index)
+        self.with_same_quote(claim, taken)
+            .find(|(_, event)| self.says_the_same(event, claim))
+            .map(|(index, _)| index)
     }
 
     /// With a new date or owner, or in other words on the same line.

@@ -5,6 +5,9 @@ use std::{ops::Range, sync::LazyLock};
 use precedent_base::{Span, text::pattern};
 use regex::Regex;
 
+/// An opener that is never closed is followed to the end of the text for each later mark, so long lines are read in parts.
+const LONGEST_PART_BYTES: usize = 4096;
+
 /// A group is what stays. What is struck through goes whole.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let source = concat!(
@@ -23,21 +26,30 @@ pub(crate) struct Passage {
 
 impl Passage {
     pub(crate) fn of(line: &str, offset: usize) -> Self {
-        let (mut passage, mut end) = (Self::default(), 0);
-        for found in MARKUP.captures_iter(line) {
-            let whole = found.get_match();
-            passage.push(&line[end..whole.start()], offset + end);
-            match found.iter().skip(1).flatten().next() {
-                Some(kept) => passage.push(kept.as_str(), offset + kept.start()),
-                None => passage.push(entity(whole.as_str()), offset + whole.start()),
-            }
-            end = whole.end();
+        let (mut passage, mut start) = (Self::default(), 0);
+        while start < line.len() {
+            let part = first_part(&line[start..]);
+            passage.push_without_markup(part, offset + start);
+            start += part.len();
         }
-        passage.push(&line[end..], offset + end);
         passage
     }
 
-    pub(crate) fn push(&mut self, piece: &str, offset: usize) {
+    fn push_without_markup(&mut self, part: &str, offset: usize) {
+        let mut end = 0;
+        for found in MARKUP.captures_iter(part) {
+            let whole = found.get_match();
+            self.push(&part[end..whole.start()], offset + end);
+            match found.iter().skip(1).flatten().next() {
+                Some(kept) => self.push(kept.as_str(), offset + kept.start()),
+                None => self.push(entity(whole.as_str()), offset + whole.start()),
+            }
+            end = whole.end();
+        }
+        self.push(&part[end..], offset + end);
+    }
+
+    fn push(&mut self, piece: &str, offset: usize) {
         if !piece.is_empty() {
             self.anchors.push((self.text.len(), offset));
             self.text += piece;
@@ -68,6 +80,12 @@ impl Passage {
         let anchor = self.anchors[..self.anchors.partition_point(|(start, _)| *start <= at)].last();
         anchor.or(self.anchors.first()).map_or(0, |(start, offset)| offset + at.saturating_sub(*start))
     }
+}
+
+/// It ends with a sentence, where there is one.
+fn first_part(line: &str) -> &str {
+    let part = &line[..line.floor_char_boundary(LONGEST_PART_BYTES)];
+    part.rfind(". ").filter(|_| part.len() < line.len()).map_or(part, |end| &part[..end + 2])
 }
 
 fn entity(markup: &str) -> &'static str {

@@ -1,5 +1,8 @@
 //! Markdown and plain text. They are read line by line, since in minutes a new line is often a new speaker.
 
+mod front_matter;
+mod table;
+
 use std::sync::LazyLock;
 
 use precedent_base::{Date, text::pattern};
@@ -96,39 +99,6 @@ pub(super) fn read(text: &str, today: Date) -> Result<Notes, Unreadable> {
 }
 
 impl Reader {
-    /// Gives the number of its lines.
-    fn front_matter(&mut self, lines: &[(usize, &str)], today: Date) -> Result<usize, Unreadable> {
-        let start = lines.iter().position(|(_, line)| !line.trim().is_empty()).unwrap_or(0);
-        let fence = lines[start].1.trim().trim_start_matches('\u{feff}');
-        let length = lines[start + 1..].iter().position(|(_, line)| line.trim() == fence);
-        let Some(length) = length.filter(|_| ["---", "+++"].contains(&fence)) else { return Ok(0) };
-        let (mut title, mut created) = (None, None);
-        for (_, line) in &lines[start + 1..=start + length] {
-            let line = line.replacen(" = ", ": ", 1).replace(['"', '\'', '[', ']'], "");
-            let Some(field) = FIELD.captures(&line) else {
-                let item = line.trim().strip_prefix("- ").filter(|_| self.is_listing_attendees);
-                self.is_listing_attendees = item.inspect(|names| self.attend(names)).is_some();
-                continue;
-            };
-            let value = field.get(4).map_or("", |value| value.as_str().trim());
-            let date = meeting_date::in_title(value, today);
-            self.is_listing_attendees = field.get(3).inspect(|_| self.attend(value)).is_some();
-            match field.get(1).map(|key| key.as_str()) {
-                Some("created") => created = date,
-                Some(_) if date.is_none() && value.starts_with(|c: char| c.is_ascii_digit()) => {
-                    return Err(Unreadable::WrongDate(value.chars().take(40).collect()));
-                }
-                Some(_) => self.notes.date = date,
-                None => {
-                    title = title.or(date);
-                    self.notes.with = self.notes.with.take().or_else(|| speaker::other_side(value, today));
-                }
-            }
-        }
-        (self.notes.date, self.is_listing_attendees) = (self.notes.date.or(title).or(created), false);
-        Ok(start + length + 2)
-    }
-
     fn attend(&mut self, names: &str) {
         let names = names.rsplit(':').next().unwrap_or_default().replace(" and ", ",");
         let names = names.split([',', ';', '&']).map(speaker::plain_name);
@@ -201,49 +171,6 @@ impl Reader {
         let is_ahead = title.to_lowercase().contains("next");
         let date = meeting_date::in_title(title, today).filter(|stated| stated.date <= today && !is_ahead);
         self.meetings.extend(date.map(|stated| (self.notes.remarks.len(), stated.date)));
-    }
-
-    /// A row of a table of actions becomes one line: "task | owner: Dana | due Friday".
-    fn row(&mut self, line: &str, offset: usize) {
-        let starts = line.match_indices('|').map(|(at, _)| at + 1);
-        let cells: Vec<_> = starts
-            .map(|at| Passage::of(line[at..].split('|').next().unwrap_or_default(), offset + at))
-            .collect();
-        let column = |names: &str| {
-            let has_name = |cell: &Passage| {
-                cell.text.len() < 30
-                    && cell
-                        .text
-                        .to_lowercase()
-                        .split([' ', '('])
-                        .any(|word| names.split(' ').any(|it| it == word))
-            };
-            cells.iter().position(has_name)
-        };
-        self.is_open = false;
-        let Some([task, owner, due, status]) = self.columns else {
-            let task = column("action actions task what")
-                .or(column("item description").filter(|_| self.actions.is_some()));
-            let (owner, due) =
-                (column("owner who assignee responsible assigned"), column("due when deadline by date"));
-            self.columns = task.and(owner.or(due)).map(|_| [task, owner, due, column("status state")]);
-            return;
-        };
-        let cell =
-            |index: Option<usize>| cells.get(index?).filter(|cell| cell.text.contains(char::is_alphanumeric));
-        let Some(mut passage) = cell(task).cloned() else { return };
-        for (glue, cell) in [
-            (" | owner: ", cell(owner)),
-            (" | due ", cell(due).filter(|it| precedent_base::dates::parse(&it.text, Date::ZERO).is_some())),
-        ] {
-            cell.into_iter().for_each(|cell| passage.append(glue, cell));
-        }
-        let form = match cell(status).map(|status| status.text.trim().to_lowercase()).as_deref() {
-            Some("done" | "complete" | "completed") => Form::Ticked,
-            Some("cancelled" | "canceled" | "dropped") => Form::Struck,
-            _ => Form::Action,
-        };
-        self.notes.remarks.push(Remark { voice: Voice::Anonymous(String::new()), passage, form, date: None });
     }
 
     /// `bullet` holds what stands between its brackets, if it is a checkbox.

@@ -2,9 +2,9 @@
 
 use precedent_base::dates::{self, Phrase};
 
-use super::{Claim, Reading, Said, parties::with_name};
+use super::{Claim, MOST_PROMISES, Reading, Said, parties::with_name};
 use crate::{
-    Due, Kind,
+    Due, Kind, Unreadable,
     english::{
         LEXICON, Sentence,
         item::Item,
@@ -16,6 +16,9 @@ use crate::{
     notes::{Form, Remark, Voice},
     promise::Attribution,
 };
+
+/// A task in which "it" is spelt out becomes the next topic, and could grow with every sentence.
+const LONGEST_TOPIC_BYTES: usize = 400;
 
 pub(super) struct Conversation<'c> {
     reading: &'c Reading,
@@ -31,17 +34,26 @@ pub(super) struct Conversation<'c> {
 }
 
 impl<'c> Conversation<'c> {
-    pub(super) fn claims(reading: &'c Reading, remarks: &'c [Remark], file: &'c str) -> Vec<Claim> {
+    pub(super) fn claims(
+        reading: &'c Reading,
+        remarks: &'c [Remark],
+        file: &'c str,
+    ) -> Result<Vec<Claim>, Unreadable> {
         let mut this =
             Self { reading, remarks, file, claims: Vec::new(), topic: None, request: None, question: None };
+        let mut promises = 0;
         for (at, said) in reading.sentences.iter().enumerate() {
-            let sentence = Sentence::new(&said.text, said.on);
+            let (sentence, first) = (Sentence::new(&said.text, said.on), this.claims.len());
             if !this.task_line(at, &sentence) {
                 this.reports(at, &sentence);
                 this.promises(at, &sentence);
             }
+            promises += this.claims[first..].iter().filter(|claim| claim.event.is_statement()).count();
+            if promises > MOST_PROMISES {
+                return Err(Unreadable::TooMany(MOST_PROMISES));
+            }
         }
-        this.claims
+        Ok(this.claims)
     }
 
     fn said(&self, at: usize) -> &'c Said {
@@ -223,7 +235,9 @@ impl<'c> Conversation<'c> {
 
     /// "Send it" as "send the deck", if that was named in this sentence or the last.
     fn with_topic(&self, at: usize, task: String) -> String {
-        let Some((_, topic)) = self.topic.as_ref().filter(|(named, _)| at <= named + 1) else { return task };
+        let is_at_hand =
+            |(named, topic): &&(usize, String)| at <= named + 1 && topic.len() <= LONGEST_TOPIC_BYTES;
+        let Some((_, topic)) = self.topic.as_ref().filter(is_at_hand) else { return task };
         let mut words = task.splitn(3, ' ');
         let (verb, object, rest) =
             (words.next().unwrap_or_default(), words.next(), words.next().unwrap_or_default());

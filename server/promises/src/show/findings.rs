@@ -1,7 +1,10 @@
 //! Promises on their lines: where each stands in a text, and what there is to say there.
 
+use std::sync::Arc;
+
 use precedent_base::{Finding, Location, RelPath, Related, RulePage, Severity, Span, dates};
 use precedent_syntax::Document;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
 use super::{Step, Viewer, rules};
@@ -17,7 +20,7 @@ const ASKED_FOR_DAYS: i64 = 30;
 #[derive(Clone, Debug)]
 pub struct Spot {
     /// Its id is empty if it is not remembered yet.
-    pub promise: Promise,
+    pub promise: Arc<Promise>,
     pub span: Span,
     /// A date that had to be worked out, and where its words stand.
     pub date: Option<(Span, Due)>,
@@ -40,52 +43,45 @@ impl Viewer<'_> {
     /// remember are included; with `has_markers`, such comments and tasks.
     pub fn spots(self, path: &RelPath, document: &Document, are_notes: bool, has_markers: bool) -> Vec<Spot> {
         let source = Source::File(path.clone());
-        let held = self
-            .ledger
-            .promises()
-            .flat_map(|promise| promise.events.iter().map(move |event| (promise, event)));
+        let is_here = |event: &&Event| event.source == source && event.origin != Origin::Analyser;
         let held: Vec<_> =
-            held.filter(|(_, event)| event.source == source && event.origin != Origin::Analyser).collect();
-        let has_notes = are_notes || held.iter().any(|(_, event)| event.origin != Origin::Marker);
+            self.ledger.promises().filter(|it| it.events.iter().any(|it| is_here(&it))).collect();
+        let mut events = held.iter().flat_map(|promise| &promise.events).filter(is_here);
+        let has_notes = are_notes || events.any(|event| event.origin != Origin::Marker);
         let reading = (has_notes && document.text().len() <= LONGEST_LIVE_NOTES)
-            .then(|| self.ledger.read(document.text(), Occasion::new(source, self.today)).ok())
+            .then(|| self.ledger.read(document.text(), Occasion::new(source.clone(), self.today)).ok())
             .flatten();
         let markers = if has_markers { self.ledger.markers(path, document, self.today) } else { Vec::new() };
         let spoken = reading.iter().flat_map(|reading| &reading.claims);
         let mut claims: Vec<&Claim> =
             markers.iter().chain(spoken.filter(|claim| !(has_markers && claim.is_marker))).collect();
+        let mut unmatched = FxHashMap::<&str, Vec<&Claim>>::default();
+        claims.iter().for_each(|claim| unmatched.entry(&claim.event.quote).or_default().push(claim));
         let mut spots = Vec::new();
-        for (promise, event) in held {
-            let distance = |line: Option<u32>| line.unwrap_or(0).abs_diff(event.line.unwrap_or(0));
-            let same = (0..claims.len()).filter(|&at| claims[at].event.quote == event.quote);
-            let claim = same.min_by_key(|&at| distance(claims[at].event.line)).map(|at| claims.remove(at));
-            let said = || {
-                reading
-                    .as_ref()?
-                    .sentences
-                    .iter()
-                    .find(|said| said.quote == event.quote)
-                    .map(|said| said.span)
-            };
-            let Some(span) = claim.map(|claim| claim.span).or_else(said).or_else(|| {
-                event.find_in(document).filter(|_| reading.is_none() && event.origin != Origin::Marker)
-            }) else {
-                continue;
-            };
-            let date = claim.and_then(|claim| claim.relative_date).zip(event.due.clone());
-            spots.push(Spot {
-                promise: promise.clone(),
-                span,
-                date,
-                is_main: promise.main_line() == Some(event),
-            });
+        for promise in held {
+            let (shared, main_line) = (Arc::new(promise.clone()), promise.main_line());
+            for event in promise.events.iter().filter(is_here) {
+                let claim = unmatched.get_mut(&*event.quote).and_then(|same| take_nearest(same, event));
+                let said =
+                    || Some(reading.as_ref()?.sentences.iter().find(|said| said.quote == event.quote)?.span);
+                let sought = || {
+                    (reading.is_none() && event.origin != Origin::Marker).then(|| event.find_in(document))?
+                };
+                let Some(span) = claim.map(|claim| claim.span).or_else(said).or_else(sought) else {
+                    continue;
+                };
+                let date = claim.and_then(|claim| claim.relative_date).zip(event.due.clone());
+                spots.push(Spot { promise: shared.clone(), span, date, is_main: main_line == Some(event) });
+            }
         }
+        let taken: FxHashSet<_> = spots.iter().map(|spot| spot.span).collect();
         claims.retain(|claim| {
-            claim.event.is_statement() && (are_notes || claim.event.origin == Origin::Marker)
+            claim.event.is_statement()
+                && (are_notes || claim.event.origin == Origin::Marker)
+                && !taken.contains(&claim.span)
         });
-        claims.retain(|claim| spots.iter().all(|spot| spot.span != claim.span));
         spots.extend(claims.into_iter().map(|claim| Spot {
-            promise: Promise::new(String::new(), String::new(), vec![claim.event.clone()]),
+            promise: Arc::new(Promise::new(String::new(), String::new(), vec![claim.event.clone()])),
             span: claim.span,
             date: claim.relative_date.zip(claim.event.due.clone()),
             is_main: claim.event.origin == Origin::Marker,
@@ -158,6 +154,11 @@ impl Viewer<'_> {
             _ => None,
         }
     }
+}
+
+fn take_nearest<'c>(claims: &mut Vec<&'c Claim>, event: &Event) -> Option<&'c Claim> {
+    let distance = |&at: &usize| claims[at].event.line.unwrap_or(0).abs_diff(event.line.unwrap_or(0));
+    (0..claims.len()).min_by_key(distance).map(|at| claims.remove(at))
 }
 
 impl Event {

@@ -47,8 +47,8 @@ impl Viewer<'_> {
         };
         let words = filter.text.as_deref().unwrap_or_default().to_lowercase();
         let is_wanted = |entry: &Entry| {
-            let text = format!("{} {:?} {:?} {}", entry.task, entry.owner, entry.recipient, entry.source)
-                .to_lowercase();
+            let parts = [&entry.task, &entry.source].into_iter().chain(&entry.owner).chain(&entry.recipient);
+            let text = Vec::from_iter(parts.map(|part| part.to_lowercase())).join(" ");
             let is_pending = !entry.state.is_closed() || entry.dispute.is_some();
             (if filter.states.is_empty() {
                 filter.all || is_pending

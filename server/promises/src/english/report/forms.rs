@@ -17,6 +17,8 @@ use crate::{
     people::People,
 };
 
+const LONGEST_THING_WORDS: usize = 8;
+
 pub(super) struct Reader<'r> {
     pub(super) sentence: &'r Sentence<'r>,
     pub(super) words: &'r [Word],
@@ -154,21 +156,25 @@ impl Reader<'_> {
 
     /// "The deck was sent", "the deck is done", "the deck slips to Monday".
     pub(super) fn of_thing(&self, at: usize) -> Option<Report> {
+        if !may_be_state(&self.words[at]) {
+            return None;
+        }
         let first = self.skip_back(
             at,
             "is are was were has have 's been be should got just already now finally all not still yet being",
         );
-        let start = self.words[..first]
+        let from = first.saturating_sub(LONGEST_THING_WORDS + 1);
+        let start = self.words[from..first]
             .iter()
             .rposition(|word| word.is_one_of(", ; : - but so think believe that yes"))
-            .map_or(0, |it| it + 1);
+            .map_or(from, |it| from + it + 1);
         let thing = &self.words[start..first];
         let is_clause = |word: &Word| {
             word.is_one_of("i we you he she they am be is are was were to")
                 || LEXICON.unreal.has(&word.text)
                 || LEXICON.negations.has(&word.text)
         };
-        if thing.is_empty() || thing.len() > 8 || thing.iter().any(is_clause) {
+        if thing.is_empty() || thing.len() > LONGEST_THING_WORDS || thing.iter().any(is_clause) {
             return None;
         }
         let has = |choices| self.words[first..at].iter().any(|word| word.is_one_of(choices));
@@ -213,8 +219,8 @@ impl Reader<'_> {
 
     /// "Thanks for the deck", "no need to send the deck", "pushing the deck to Monday".
     pub(super) fn in_passing(&self, at: usize) -> Option<Report> {
-        let (rest, end) = (&self.words[at..], self.end_of(at));
-        let after = |length: usize| self.object((at + length).min(end)..end);
+        let (rest, end) = (&self.words[at..], || self.end_of(at));
+        let after = |length: usize| self.object((at + length).min(end())..end());
         let is_plain =
             || self.lead(self.skip_back(at, "i we am are is 's there have just will")) == Some(Kind::Done);
         let as_task = |object: String| match object
@@ -232,14 +238,14 @@ impl Reader<'_> {
         } else if let Some(length) = LEXICON.dropping.starts(rest) {
             let (object, date) = after(length);
             let is_final = date.is_none()
-                && self.words[end..].iter().all(|word| !word.is_one_of("until yet before if unless"));
+                && self.words[end()..].iter().all(|word| !word.is_one_of("until yet before if unless"));
             let task = as_task(object.trim_start_matches("to ").to_owned());
             (is_final && self.lead(self.skip_back(at, "i we you there is 's")) == Some(Kind::Done))
                 .then(|| self.report(Kind::Cancelled, None, task))
         } else if rest[0] == *"done" && rest.get(1)? == "with" {
             let (actor, start) =
                 subject::before(self.sentence, self.skip_back(at, "am is 's now"), self.people)?;
-            self.completed(start..end, Some(actor), format!("finish {}", after(2).0), after(2).1)
+            self.completed(start..end(), Some(actor), format!("finish {}", after(2).0), after(2).1)
         } else if LEXICON.postponing.has(&rest[0].text) && rest[0].text.ends_with("ing") {
             let (object, date) = after(1);
             let due = date.filter(|date| date.role != Role::Plain && is_plain())?.clone();
@@ -299,4 +305,11 @@ impl Reader<'_> {
             is_apart.then_some(Kind::Done)
         }
     }
+}
+
+/// Whether a word could say what became of a thing. Few can, and the rest of that rule is slow.
+fn may_be_state(word: &Word) -> bool {
+    [&LEXICON.dropped, &LEXICON.postponing, &LEXICON.nearly].iter().any(|list| list.leads(&word.text))
+        || word.is_one_of("ready open pending outstanding")
+        || base_of_past(&word.text).is_some()
 }

@@ -21,7 +21,7 @@ pub(super) struct Clause<'c> {
 impl Clause<'_> {
     /// `None` for no promise, else whether it is beyond doubt.
     pub(super) fn judge(&self) -> Option<bool> {
-        let (all, opening) = (&self.sentence.words, self.opening);
+        let (all, opening, is_sure) = (&self.sentence.words, self.opening, self.weigh()?);
         // What was said before a "but" or a "so" does not qualify what follows.
         let from =
             all[..opening.start].iter().rposition(|word| word.is_one_of("but so ;")).map_or(0, |at| at + 1);
@@ -66,7 +66,7 @@ impl Clause<'_> {
             || LEXICON.doubts.occurs(lead)
             || (0..around.len()).any(is_condition)
             || is_immediate;
-        (!is_ruled_out).then(|| self.weigh())?.map(|is_sure| is_sure && !is_doubted)
+        (!is_ruled_out).then_some(is_sure && !is_doubted)
     }
 
     fn is_dated_ahead(&self) -> bool {
