@@ -80,14 +80,24 @@ pub struct TextChange {
     pub new_end: u32,
 }
 
+/// Texts are compared on each keystroke, and whole blocks compare far faster than bytes.
+const BLOCK: usize = 256;
+
+fn matching<T: PartialEq>(a: impl Iterator<Item = T>, b: impl Iterator<Item = T>) -> usize {
+    a.zip(b).take_while(|(a, b)| a == b).count()
+}
+
 impl TextChange {
     pub fn between(old: &str, new: &str) -> Self {
-        let mut start = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+        let (a, b) = (old.as_bytes(), new.as_bytes());
+        let mut start = matching(a.chunks_exact(BLOCK), b.chunks_exact(BLOCK)) * BLOCK;
+        start += matching(a[start..].iter(), b[start..].iter());
         while !old.is_char_boundary(start) {
             start -= 1;
         }
-        let (old_rest, new_rest) = (old[start..].bytes().rev(), new[start..].bytes().rev());
-        let mut tail = old_rest.zip(new_rest).take_while(|(a, b)| a == b).count();
+        let (a, b) = (&a[start..], &b[start..]);
+        let mut tail = matching(a.rchunks_exact(BLOCK), b.rchunks_exact(BLOCK)) * BLOCK;
+        tail += matching(a.iter().rev().skip(tail), b.iter().rev().skip(tail));
         while !old.is_char_boundary(old.len() - tail) {
             tail -= 1;
         }
@@ -112,6 +122,15 @@ mod tests {
     fn a_change_never_splits_a_character() {
         let change = TextChange::between("aéb", "aèb");
         assert_eq!((change.old, change.new_end), (Span::from(1..3), 3));
+    }
+
+    #[test]
+    fn a_change_is_found_anywhere_in_a_long_text() {
+        let old = "a".repeat(700);
+        for at in [0, 255, 256, 444, 699] {
+            let change = TextChange::between(&old, &format!("{}bb{}", &old[..at], &old[at + 1..]));
+            assert_eq!((change.old, change.new_end), (Span::from(at..at + 1), at as u32 + 2));
+        }
     }
 
     #[test]

@@ -22,7 +22,7 @@ pub(crate) use self::{
 };
 use crate::{
     rules::{Rule, Words},
-    slips,
+    slips::Scanner,
 };
 
 /// The variant of a hit that repeats the form of a statement that once failed.
@@ -80,6 +80,7 @@ pub(crate) struct Analysis {
     outline: Outline,
     facts: Vec<Arc<[(String, Fact)]>>,
     echoes: Vec<u64>,
+    slips: Scanner,
     /// How many units the last update had to query.
     pub queried: usize,
 }
@@ -119,7 +120,7 @@ impl Analysis {
         self.facts = facts;
 
         self.queried = 0;
-        let mut hits = slips::scan(document);
+        let mut hits = self.slips.scan(document);
         // Past such a slip the parser's blocks are a guess, and so are scopes and flow.
         let is_structural =
             |hit: &&Hit| matches!(hit.rule.kind, "bad-indentation" | "mixed-tabs" | "unbalanced-bracket");

@@ -1,5 +1,6 @@
 //! Syntax slips. They are found in the tokens, because the parser passes over some and misplaces others.
 
+mod clean;
 mod java;
 mod python;
 mod tokens;
@@ -7,7 +8,7 @@ mod tokens;
 use precedent_base::Span;
 use precedent_syntax::{Document, Language};
 
-use self::tokens::{Class, Token};
+use self::{clean::Clean, tokens::{Class, Token}};
 use crate::{analysis::Hit, rules::Rule};
 
 /// A file that is not the language at all has a slip on every line.
@@ -19,37 +20,48 @@ struct Slips<'d> {
     hits: Vec<Hit>,
 }
 
-pub(crate) fn scan(document: &Document) -> Vec<Hit> {
-    let (Some(language), Some(root)) = (document.language(), document.tree().map(|tree| tree.root_node()))
-    else {
-        return Vec::new();
-    };
-    let mut slips = Slips { document, language, hits: Vec::new() };
-    let is_broken = root.has_error();
-    if language == Language::Java && !is_broken {
-        return Vec::new();
-    }
-    let mut tokens = tokens::split(document.text(), language);
-    if is_broken {
-        let is_curly =
-            |token: &&Token<'_>| token.class == Class::Word && token.text.contains(['“', '”', '‘', '’']);
-        // What stands between curly quotes is text, and would be misread as code.
-        if let Some(&curly) = tokens.iter().find(is_curly) {
-            slips.add("curly-quotes", "", curly.span(), &[]);
-            return slips.hits;
-        }
-        // Past an open bracket or quote, nothing means what it seems to.
-        let sound = slips.check_pairs(&tokens);
-        tokens.truncate(sound);
-    }
-    match language {
-        Language::Java => java::scan(&mut slips, &tokens, root),
-        _ => python::scan(&mut slips, &tokens, is_broken),
-    }
-    slips.hits
+/// Follows one file from version to version.
+#[derive(Debug, Default)]
+pub(crate) struct Scanner {
+    clean: Option<Clean>,
+    /// A file that is scanned only once needs nothing kept.
+    has_scanned: bool,
 }
 
-impl Slips<'_> {
+impl Scanner {
+    pub(crate) fn scan(&mut self, document: &Document) -> Vec<Hit> {
+        let (Some(language), Some(root)) =
+            (document.language(), document.tree().map(|tree| tree.root_node()))
+        else {
+            return Vec::new();
+        };
+        let is_broken = root.has_error();
+        if language == Language::Java && !is_broken {
+            return Vec::new();
+        }
+        if let Some(hits) = self.clean.as_ref().and_then(|clean| clean.scan_change(document, is_broken)) {
+            return hits;
+        }
+        let mut slips = Slips::new(document, language);
+        let tokens = tokens::split(document, language);
+        let sound = &tokens[..if is_broken { slips.check_pairs(&tokens) } else { tokens.len() }];
+        if language == Language::Java {
+            java::scan(&mut slips, sound, root);
+            return slips.hits;
+        }
+        python::scan(&mut slips, sound, is_broken);
+        if std::mem::replace(&mut self.has_scanned, true) && slips.hits.is_empty() {
+            self.clean = Clean::of(document, &tokens).or(self.clean.take());
+        }
+        slips.hits
+    }
+}
+
+impl<'d> Slips<'d> {
+    fn new(document: &'d Document, language: Language) -> Self {
+        Self { document, language, hits: Vec::new() }
+    }
+
     fn add(&mut self, kind: &str, variant: &'static str, span: Span, words: &[(&str, &str)]) {
         let (text, lines) = (self.document.text(), self.document.lines());
         let line = lines.line_span(text, lines.position(span.start).line);
@@ -68,8 +80,16 @@ impl Slips<'_> {
         }
     }
 
-    /// Reports the first unmatched bracket or quote, and gives the number of tokens before its line.
+    /// Reports the first curly or unmatched quote or bracket. Past one nothing means what it seems to,
+    /// so this gives the number of tokens that can still be trusted.
     fn check_pairs(&mut self, tokens: &[Token<'_>]) -> usize {
+        let is_curly = |token: &&Token<'_>| {
+            token.class == Class::Word && !token.text.is_ascii() && token.text.contains(['“', '”', '‘', '’'])
+        };
+        if let Some(curly) = tokens.iter().find(is_curly) {
+            self.add("curly-quotes", "", curly.span(), &[]);
+            return 0;
+        }
         let Some((token, kind, variant)) = unmatched(self.document, tokens) else { return tokens.len() };
         self.add(kind, variant, token.span(), &[]);
         // The closing half may be typed many lines further down.
@@ -95,7 +115,7 @@ fn unmatched<'t>(
             (Class::Unclosed, _) => return Some((token, "unclosed-string", "")),
             (Class::Sign, "(" | "[" | "{") => open.push(token),
             (Class::Sign, ")" | "]" | "}") => match open.pop() {
-                Some(opener) if ["()", "[]", "{}"].contains(&[opener.text, token.text].concat().as_str()) => {
+                Some(opener) if matches!((opener.text, token.text), ("(", ")") | ("[", "]") | ("{", "}")) => {
                     if token.text == "}"
                         && indent(&token) < indent(&opener)
                         && token.start

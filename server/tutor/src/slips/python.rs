@@ -9,27 +9,17 @@ const HEADERS: &[&str] =
 const WORD_OPERATORS: &[&str] = &["if", "else", "and", "or", "not", "in", "is", "for"];
 
 pub(super) fn scan(slips: &mut Slips<'_>, tokens: &[Token<'_>], is_broken: bool) {
-    let mut indentation = Indentation { levels: vec![(0, 0)], opener: None, is_lost: false };
+    let mut indentation = Indentation::default();
+    logical_lines(tokens).for_each(|line| indentation.scan_line(slips, line, is_broken));
+    indentation.end(slips);
+}
+
+pub(super) fn logical_lines<'a, 't>(tokens: &'a [Token<'t>]) -> impl Iterator<Item = &'a [Token<'t>]> {
     let mut depth = 0;
-    let continues = |before: &Token<'_>, after: &Token<'_>| {
+    tokens.chunk_by(move |before, after| {
         depth += before.nesting();
         depth > 0 || before.last_line == after.line || before.text == "\\"
-    };
-    for line in tokens.chunk_by(continues) {
-        let is_sound = !is_broken || check_line(slips, line).is_none();
-        if !indentation.is_lost {
-            indentation.step(slips, line);
-        }
-        // Without its colon, a header still opens a block.
-        if !is_sound && HEADERS.contains(&line[0].text) {
-            indentation.is_lost = true;
-        }
-    }
-    let is_whole = slips.hits.is_empty();
-    if let Some(opener) = indentation.opener.filter(|_| is_whole) {
-        slips.add("bad-indentation", "empty", opener, &[]);
-        hold_from(slips, opener.start);
-    }
+    })
 }
 
 /// A block's first line is typed after its header, so the header's hint waits for edits below it too.
@@ -41,14 +31,42 @@ fn hold_from(slips: &mut Slips<'_>, start: u32) {
 }
 
 /// Follows CPython's tokenizer, which measures each indent with tabs as 8 columns and as 1, and needs both to agree.
-struct Indentation {
+#[derive(Clone, Debug)]
+pub(super) struct Indentation {
     levels: Vec<(usize, usize)>,
     /// The previous line, if it ended in a colon.
     opener: Option<Span>,
     is_lost: bool,
 }
 
+impl Default for Indentation {
+    fn default() -> Self {
+        Self { levels: vec![(0, 0)], opener: None, is_lost: false }
+    }
+}
+
 impl Indentation {
+    pub(super) fn scan_line(&mut self, slips: &mut Slips<'_>, line: &[Token<'_>], is_broken: bool) {
+        let is_sound = !is_broken || check_line(slips, line).is_none();
+        if !self.is_lost {
+            self.step(slips, line);
+        }
+        // Without its colon, a header still opens a block.
+        self.is_lost |= !is_sound && HEADERS.contains(&line[0].text);
+    }
+
+    pub(super) fn end(&self, slips: &mut Slips<'_>) {
+        if let Some(opener) = self.opener.filter(|_| slips.hits.is_empty()) {
+            slips.add("bad-indentation", "empty", opener, &[]);
+            hold_from(slips, opener.start);
+        }
+    }
+
+    /// Whether lines that raise no slip after `other` raise none after this.
+    pub(super) fn goes_on_as(&self, other: &Self) -> bool {
+        self.is_lost || (self.levels == other.levels && self.opener.is_some() == other.opener.is_some())
+    }
+
     fn step(&mut self, slips: &mut Slips<'_>, line: &[Token<'_>]) {
         let (first, last) = (line[0], line[line.len() - 1]);
         let start = slips.document.lines().line_span(slips.document.text(), first.line).start;

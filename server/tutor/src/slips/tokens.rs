@@ -1,7 +1,7 @@
 //! A tokenizer that is just exact enough for slips, in Python and Java.
 
 use precedent_base::Span;
-use precedent_syntax::Language;
+use precedent_syntax::{Document, Language};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
@@ -42,12 +42,19 @@ impl Token<'_> {
     }
 }
 
-pub(super) fn split(text: &str, language: Language) -> Vec<Token<'_>> {
+pub(super) fn split(document: &Document, language: Language) -> Vec<Token<'_>> {
+    split_part(document, language, (0..document.text().len()).into()).unwrap_or_default()
+}
+
+/// `None` if a token runs past the part's end.
+pub(super) fn split_part(document: &Document, language: Language, part: Span) -> Option<Vec<Token<'_>>> {
+    let text = &**document.text();
     let (bytes, is_java) = (text.as_bytes(), language == Language::Java);
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
     let until = |from: usize, end: &str| text[from..].find(end).map_or(text.len(), |at| from + at);
-    let (mut tokens, mut at, mut line) = (Vec::with_capacity(text.len() / 6), 0, 0);
-    while let Some(&byte) = bytes.get(at) {
+    let mut tokens = Vec::with_capacity(part.bytes().len() / 4);
+    let (mut at, mut line) = (part.start as usize, document.lines().position(part.start).line);
+    while let Some(&byte) = bytes[..part.end as usize].get(at) {
         let (class, end) = match (byte, bytes.get(at + 1)) {
             (b'\n' | b' ' | b'\t' | b'\r' | b'\x0c', _) => {
                 line += u32::from(byte == b'\n');
@@ -92,7 +99,7 @@ pub(super) fn split(text: &str, language: Language) -> Vec<Token<'_>> {
         }));
         at = end;
     }
-    tokens
+    (at == part.end as usize).then_some(tokens)
 }
 
 fn string_end(bytes: &[u8], start: usize, is_formatted: bool) -> (Option<Class>, usize) {
