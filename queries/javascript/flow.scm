@@ -13,7 +13,8 @@
   (export_clause (export_specifier name: (_) @import.name alias: (_)? @import.alias) @import)
   source: (_) @import.module)
 (export_specifier name: (_) @declare.value alias: (_) @declare.target) @declare
-(export_statement "default" [(expression) (declaration)] @export.value) @export
+(export_statement "default" value: (_) @export.value) @export
+(export_statement "default" declaration: (_) @export.value) @export
 (assignment_expression
   left: (member_expression object: (identifier) @_module property: (_) @_exports)
   right: (_) @export.value

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use precedent_base::{LineIndex, Span, TextChange};
+use precedent_base::{LineIndex, TextChange};
 use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Tree};
 
 use crate::Language;
@@ -75,25 +75,6 @@ impl Document {
     }
 }
 
-pub fn node_span(node: Node<'_>) -> Span {
-    node.byte_range().into()
-}
-
-/// The innermost node of the first syntax error beneath `node`.
-pub fn first_error(mut node: Node<'_>) -> Option<Node<'_>> {
-    if !node.has_error() {
-        return None;
-    }
-    let mut cursor = node.walk();
-    loop {
-        let broken = node.children(&mut cursor).find(Node::has_error);
-        match broken {
-            Some(child) => node = child,
-            None => return Some(node),
-        }
-    }
-}
-
 /// Tree-sitter ends a line only at `\n`. The swap keeps every offset.
 fn without_lone_returns(text: &str) -> Arc<str> {
     let is_lone = |at: usize| text.as_bytes().get(at + 1) != Some(&b'\n');
@@ -127,7 +108,7 @@ fn parse(language: Language, text: &str, outdated: Option<&Tree>) -> Option<Tree
 
 #[cfg(test)]
 mod tests {
-    use super::{Document, Language, first_error};
+    use super::{Document, Language};
 
     fn shape(document: &Document) -> String {
         document.tree().unwrap().root_node().to_sexp()
@@ -144,7 +125,7 @@ mod tests {
     #[test]
     fn a_lone_return_ends_a_line() {
         let document = Document::new(Some(Language::JavaScript), "// a\rlet b = (;\r");
-        let error = first_error(document.tree().unwrap().root_node()).unwrap();
-        assert_eq!(error.start_position().row, 1);
+        let statement = document.tree().unwrap().root_node().named_child(1).unwrap();
+        assert_eq!(statement.start_position().row, 1);
     }
 }

@@ -2,7 +2,6 @@
 
 use precedent_base::RelPath;
 use serde::{Deserialize, Serialize};
-use tree_sitter::Query;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Language {
@@ -48,14 +47,5 @@ impl Language {
             Self::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
         }
         .into()
-    }
-
-    /// Compiles a query that ships with Precedent. That takes milliseconds, so keep the result.
-    ///
-    /// # Panics
-    /// If the query is wrong, which any test that uses it shows.
-    pub fn query(self, source: &str) -> Query {
-        Query::new(&self.grammar(), source)
-            .unwrap_or_else(|error| panic!("a built-in {self:?} query: {error}"))
     }
 }

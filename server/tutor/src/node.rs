@@ -1,8 +1,9 @@
 //! A syntax node that knows its text, with the vocabulary that Python and Java share.
 
 use precedent_base::Span;
+use precedent_syntax::FlatNode;
 
-use crate::syntax::{Entry, Syntax};
+use crate::syntax::Syntax;
 
 pub(crate) const FUNCTIONS: &[&str] = &[
     "function_definition",
@@ -32,33 +33,33 @@ impl<'t> Node<'t> {
         Self { syntax, index }
     }
 
-    fn entry(self) -> &'t Entry {
-        &self.syntax.entries[self.index as usize]
+    pub(crate) fn flat(self) -> FlatNode<'t> {
+        self.syntax.tree.node(self.index)
     }
 
     pub(crate) fn kind(self) -> &'t str {
-        self.entry().kind
+        self.flat().kind()
     }
 
     pub(crate) fn is_named(self) -> bool {
-        self.entry().is_named
+        self.flat().is_named()
     }
 
     pub(crate) fn is_comment(self) -> bool {
-        self.entry().is_comment
+        self.flat().is_comment()
     }
 
     pub(crate) fn is_broken(self) -> bool {
-        self.entry().is_broken
+        self.flat().is_broken()
     }
 
     pub(crate) fn has_error(self) -> bool {
-        self.entry().has_error
+        self.flat().has_error()
     }
 
     /// The number of nodes in it, counting itself.
     pub(crate) fn size(self) -> u32 {
-        self.entry().after - self.index
+        self.flat().size()
     }
 
     pub(crate) fn is(self, kind: &str) -> bool {
@@ -75,11 +76,11 @@ impl<'t> Node<'t> {
     }
 
     pub(crate) fn text(self) -> &'t str {
-        self.syntax.text.get(self.span().bytes()).unwrap_or_default()
+        self.flat().text()
     }
 
     pub(crate) fn span(self) -> Span {
-        self.entry().span
+        self.flat().span()
     }
 
     pub(crate) fn start(self) -> u32 {
@@ -99,7 +100,7 @@ impl<'t> Node<'t> {
     }
 
     pub(crate) fn field(self, name: &str) -> Option<Self> {
-        self.parts().find(|part| part.entry().field == name)
+        self.parts().find(|part| part.flat().field() == name)
     }
 
     /// Empty if there is no such field.
@@ -109,11 +110,11 @@ impl<'t> Node<'t> {
 
     /// The parent, if this node is that field of it.
     pub(crate) fn parent_by(self, field: &str) -> Option<Self> {
-        self.parent().filter(|_| self.entry().field == field)
+        self.parent().filter(|_| self.flat().field() == field)
     }
 
     pub(crate) fn parent(self) -> Option<Self> {
-        Some(Self::new(self.syntax, self.entry().parent?))
+        Some(Self::new(self.syntax, self.flat().parent()?.index()))
     }
 
     /// Nearest first.
@@ -142,11 +143,10 @@ impl<'t> Node<'t> {
 
     /// This node and all beneath it, tokens too, in order. `enter` says whether to look inside a node.
     pub(crate) fn walk(self, enter: impl Fn(Self) -> bool) -> impl Iterator<Item = Self> {
-        let (mut next, end) = (self.index, self.entry().after);
+        let (mut next, end) = (self.index, self.index + self.size());
         std::iter::from_fn(move || {
             let node = (next < end).then(|| Self::new(self.syntax, next))?;
-            next =
-                if node.size() == 1 || node == self || enter(node) { next + 1 } else { node.entry().after };
+            next += if node.size() == 1 || node == self || enter(node) { 1 } else { node.size() };
             Some(node)
         })
     }

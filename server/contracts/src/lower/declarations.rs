@@ -1,9 +1,9 @@
 //! Lowers imports, classes and functions by their forms.
 
-use precedent_syntax::tree_sitter::Node;
+use precedent_syntax::FlatNode as Node;
 
 use super::{
-    expressions::{Lowering, children},
+    expressions::Lowering,
     forms::{Form, MAX_DEPTH, Matched, Part},
 };
 use crate::summary::{
@@ -57,10 +57,11 @@ impl<'t> Lowering<'_, 't> {
         mut bases: Vec<Type>,
     ) -> ClassIndex {
         let mut options = Vec::new();
-        for base in matched.parts(Part::Base).chain(self.class_arguments(matched)) {
+        let arguments = matched.part(Part::Arguments).filter(|_| matched.form == Form::Class);
+        for base in matched.parts(Part::Base).chain(arguments.into_iter().flat_map(Node::children)) {
             match self.forms.form(base) {
                 Some(Form::Pair) => options.push(self.item(base)),
-                _ => bases.push(Type::parse(self.source(base))),
+                _ => bases.push(Type::parse(base.text())),
             }
         }
         let mut variables = self.variables(matched);
@@ -83,18 +84,10 @@ impl<'t> Lowering<'_, 't> {
         self.out.code.classes.push(class);
         let outer = self.out.class.replace(index);
         let mut bodies: Vec<Node<'t>> = matched.parts(Part::Body).collect();
-        bodies.sort_by_key(Node::start_byte);
-        bodies.into_iter().flat_map(children).for_each(|member| self.class_member(member, index));
+        bodies.sort_by_key(|body| body.index());
+        bodies.into_iter().flat_map(Node::children).for_each(|member| self.class_member(member, index));
         self.out.class = outer;
         index
-    }
-
-    fn class_arguments(&self, matched: &Matched<'t>) -> Vec<Node<'t>> {
-        matched
-            .part(Part::Arguments)
-            .filter(|_| matched.form == Form::Class)
-            .map(children)
-            .unwrap_or_default()
     }
 
     fn class_member(&mut self, node: Node<'t>, class: ClassIndex) {
@@ -103,7 +96,7 @@ impl<'t> Lowering<'_, 't> {
         }
         self.depth += 1;
         match self.forms.of(node).map(|matched| (matched.form, matched)) {
-            None => children(node).into_iter().for_each(|child| self.class_member(child, class)),
+            None => node.children().for_each(|child| self.class_member(child, class)),
             Some((Form::Class, matched)) => _ = self.class(node, matched, Vec::new()),
             Some((Form::Function, matched)) => {
                 let method = self.function(node, matched, true);
@@ -114,7 +107,7 @@ impl<'t> Lowering<'_, 't> {
                 self.out.code.classes[class as usize].fields.extend(field);
             }
             Some((Form::Unfinished, _)) => {
-                self.out.trouble.get_or_insert((node.byte_range().into(), "a field is unfinished"));
+                self.out.trouble.get_or_insert((node.span(), "a field is unfinished"));
                 self.out.code.classes[class as usize].broken = true;
             }
             Some(_) => {}
@@ -172,7 +165,7 @@ impl<'t> Lowering<'_, 't> {
         let entered = self.out.enter(function);
         let parameters = match matched.part(Part::Parameters) {
             Some(only) if self.forms.form(only) == Some(Form::Name) => vec![only],
-            list => list.map(children).unwrap_or_default(),
+            list => list.into_iter().flat_map(Node::children).collect(),
         };
         let parameters = parameters.into_iter().filter_map(|parameter| self.parameter(parameter)).collect();
         self.out.current().parameters = parameters;
@@ -205,17 +198,17 @@ impl<'t> Lowering<'_, 't> {
     }
 
     fn variables(&self, matched: &Matched<'t>) -> Vec<Name> {
-        let declared = matched.part(Part::Variables).map(children).unwrap_or_default();
-        declared.into_iter().map(|variable| Type::parse(self.source(variable)).name).collect()
+        let declared = matched.part(Part::Variables).into_iter().flat_map(Node::children);
+        declared.map(|variable| Type::parse(variable.text()).name).collect()
     }
 
     /// Each modifier is a keyword, an annotation, or a list of both.
     fn modifiers(&mut self, matched: &Matched<'t>) -> Modifiers {
         let (mut keywords, mut annotations) = (Vec::new(), Vec::new());
         for modifier in matched.parts(Part::Modifiers) {
-            let is_list = modifier.child_count() > 0 && self.forms.of(modifier).is_none();
+            let is_list = modifier.size() > 1 && self.forms.of(modifier).is_none();
             let nodes =
-                if is_list { modifier.children(&mut modifier.walk()).collect() } else { vec![modifier] };
+                if is_list { modifier.parts().collect() } else { vec![modifier] };
             for node in nodes {
                 match self.forms.of(node) {
                     Some(annotation) if annotation.form == Form::Annotation => {
@@ -226,7 +219,7 @@ impl<'t> Lowering<'_, 't> {
                 }
             }
         }
-        if let Some(ty) = matched.part(Part::Type).filter(|ty| self.source(*ty).contains('(')) {
+        if let Some(ty) = matched.part(Part::Type).filter(|ty| ty.text().contains('(')) {
             self.calls_within(ty, 0, &mut annotations);
         }
         Modifiers { keywords: keywords.into(), annotations: annotations.into() }
@@ -237,7 +230,7 @@ impl<'t> Lowering<'_, 't> {
         match self.forms.of(node) {
             Some(call) if call.form == Form::Call => calls.push(self.call(node, call)),
             _ if depth < 8 => {
-                children(node).into_iter().for_each(|child| self.calls_within(child, depth + 1, calls))
+                node.children().for_each(|child| self.calls_within(child, depth + 1, calls))
             }
             _ => {}
         }

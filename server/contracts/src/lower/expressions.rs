@@ -1,6 +1,6 @@
 //! Lowers statements and expressions by their forms. Nothing here knows a grammar's node names.
 
-use precedent_syntax::tree_sitter::Node;
+use precedent_syntax::FlatNode as Node;
 
 use super::{
     builder::{Builder, effects},
@@ -19,25 +19,21 @@ pub(super) struct Lowering<'a, 't> {
     pub(super) depth: u32,
 }
 
-pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).filter(|child| !child.is_extra() || child.is_error()).collect()
+fn is_leaf(node: Node<'_>) -> bool {
+    !node.parts().any(Node::is_named)
 }
 
-impl<'a, 't> Lowering<'a, 't> {
-    pub(super) fn source(&self, node: Node<'t>) -> &'a str {
-        self.text.get(node.byte_range()).unwrap_or_default()
-    }
-
+impl<'t> Lowering<'_, 't> {
     pub(super) fn name(&self, node: Node<'t>) -> Name {
-        self.source(node).trim_matches(['"', '\'', '`']).into()
+        node.text().trim_matches(['"', '\'', '`']).into()
     }
 
     pub(super) fn mark(&mut self, node: Node<'t>) -> Mark {
-        self.out.mark(node.byte_range())
+        self.out.mark(node.span())
     }
 
     pub(super) fn type_of(&self, matched: &Matched<'t>) -> Option<Type> {
-        matched.part(Part::Type).map(|node| Type::parse(self.source(node))).filter(|ty| ty.name != "var")
+        matched.part(Part::Type).map(|node| Type::parse(node.text())).filter(|ty| ty.name != "var")
     }
 
     pub(super) fn part(&mut self, matched: &Matched<'t>, part: Part) -> Expr {
@@ -45,12 +41,12 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     pub(super) fn each_child(&mut self, node: Node<'t>) -> Vec<Expr> {
-        children(node).into_iter().map(|child| self.expression(child)).collect()
+        node.children().map(|child| self.expression(child)).collect()
     }
 
     pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
         if self.depth >= MAX_DEPTH {
-            self.out.trouble.get_or_insert((node.byte_range().into(), "it is nested too deeply to follow"));
+            self.out.trouble.get_or_insert((node.span(), "it is nested too deeply to follow"));
             return Expr::Unknown;
         }
         self.depth += 1;
@@ -64,12 +60,11 @@ impl<'a, 't> Lowering<'a, 't> {
 
     /// Parentheses, `await` and the like stand for what they hold.
     fn transparent(&mut self, node: Node<'t>) -> Expr {
-        match node.named_child_count() {
-            0 => Expr::Unknown,
-            _ => match <[Expr; 1]>::try_from(self.each_child(node)) {
-                Ok([only]) => only,
-                Err(several) => effects(several),
-            },
+        let mut children = node.children();
+        match (children.next(), children.next()) {
+            (None, _) => Expr::Unknown,
+            (Some(only), None) => self.expression(only),
+            _ => effects(self.each_child(node)),
         }
     }
 
@@ -91,7 +86,7 @@ impl<'a, 't> Lowering<'a, 't> {
                 Expr::When(Box::new([self.part(matched, Part::Value), effects(self.each_child(node))]))
             }
             Form::Outer => {
-                let names: Vec<Name> = children(node).into_iter().map(|child| self.name(child)).collect();
+                let names: Vec<Name> = node.children().map(|child| self.name(child)).collect();
                 self.out.outer_names.extend(names);
                 Expr::Unknown
             }
@@ -110,27 +105,27 @@ impl<'a, 't> Lowering<'a, 't> {
             Form::Delete => {
                 Expr::Delete(Box::new([self.part(matched, Part::Object), self.part(matched, Part::Key)]))
             }
-            Form::Return if node.named_child_count() == 0 => Expr::Return(Box::new(Expr::Null)),
+            Form::Return if is_leaf(node) => Expr::Return(Box::new(Expr::Null)),
             Form::Return => Expr::Return(Box::new(self.transparent(node))),
             Form::Name => Expr::Name(self.name(node), self.mark(node)),
             Form::This => Expr::This,
             Form::Super => Expr::Super,
             Form::Null => Expr::Null,
-            Form::Boolean => Expr::Boolean(self.source(node).eq_ignore_ascii_case("true")),
+            Form::Boolean => Expr::Boolean(node.text().eq_ignore_ascii_case("true")),
             Form::Integer | Form::Number => {
                 let kind = if matched.form == Form::Integer { Scalar::Integer } else { Scalar::Number };
-                self.source(node).parse().map_or(Expr::Scalar(kind), Expr::Integer)
+                node.text().parse().map_or(Expr::Scalar(kind), Expr::Integer)
             }
-            Form::Literal if node.byte_range().len() > MAX_TEXT => Expr::Scalar(Scalar::Text),
-            Form::Literal => Expr::Text(self.source(node).into(), self.mark(node)),
+            Form::Literal if node.text().len() > MAX_TEXT => Expr::Scalar(Scalar::Text),
+            Form::Literal => Expr::Text(node.text().into(), self.mark(node)),
             Form::String => self.string(node),
             Form::Template => {
-                let inside =
-                    node.start_byte() + 1..node.end_byte().saturating_sub(1).max(node.start_byte() + 1);
+                let quoted = node.span().bytes();
+                let inside = quoted.start + 1..quoted.end.saturating_sub(1).max(quoted.start + 1);
                 Expr::Function(markup::lower(self.text, inside, self.out))
             }
             Form::Type => Expr::Type(Box::new(Type::parse(
-                matched.part(Part::Name).map_or("", |name| self.source(name)),
+                matched.part(Part::Name).map_or("", |name| name.text()),
             ))),
             Form::Member => self.member(matched, Expr::Member),
             Form::Reference => self.member(matched, Expr::Reference),
@@ -148,7 +143,7 @@ impl<'a, 't> Lowering<'a, 't> {
                 self.type_of(matched).unwrap_or_default(),
             ))),
             Form::Pair | Form::Spread | Form::Same => self.part(matched, Part::Value),
-            Form::Object => Expr::Object(self.entries(children(node)), self.mark(node)),
+            Form::Object => Expr::Object(self.entries(node.children()), self.mark(node)),
             Form::List => Expr::List(self.items(node), self.mark(node)),
             Form::Tuple => Expr::Tuple(self.items(node), self.mark(node)),
             Form::Comprehension => self.comprehension(node, matched),
@@ -169,7 +164,7 @@ impl<'a, 't> Lowering<'a, 't> {
 
     fn assignment(&mut self, matched: &Matched<'t>, value: Expr) -> Expr {
         let target = match matched.part(Part::Target) {
-            Some(name) if name.named_child_count() == 0 => Expr::Name(self.name(name), self.mark(name)),
+            Some(name) if is_leaf(name) => Expr::Name(self.name(name), self.mark(name)),
             _ => self.part(matched, Part::Target),
         };
         if matched.form != Form::Assign {
@@ -212,7 +207,7 @@ impl<'a, 't> Lowering<'a, 't> {
     fn element(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
         let tag = matched.part(Part::Name);
         let attributes =
-            self.entries(children(node).into_iter().filter(|child| Some(*child) != tag).collect());
+            self.entries(node.children().filter(|child| Some(*child) != tag));
         match self.part(matched, Part::Name) {
             Expr::Name(name, _) if name.starts_with(char::is_lowercase) => {
                 effects(attributes.into_iter().map(|attribute| attribute.value).collect())
@@ -222,11 +217,11 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     fn items(&mut self, list: Node<'t>) -> Box<[Item]> {
-        children(list).into_iter().map(|child| self.item(child)).collect()
+        list.children().map(|child| self.item(child)).collect()
     }
 
     /// As items, but a bare name or a method is its own key.
-    fn entries(&mut self, nodes: Vec<Node<'t>>) -> Box<[Item]> {
+    fn entries(&mut self, nodes: impl Iterator<Item = Node<'t>>) -> Box<[Item]> {
         let entry = |node| match self.forms.of(node) {
             Some(method) if method.form == Form::Function => {
                 let index = self.function(node, method, false);
@@ -240,7 +235,7 @@ impl<'a, 't> Lowering<'a, 't> {
                 item => item,
             },
         };
-        nodes.into_iter().map(entry).collect()
+        nodes.map(entry).collect()
     }
 
     pub(super) fn item(&mut self, node: Node<'t>) -> Item {
@@ -262,7 +257,7 @@ impl<'a, 't> Lowering<'a, 't> {
 
     fn comprehension(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
         let Some(produced) = matched.part(Part::Value) else { return Expr::Unknown };
-        let clauses = children(node).into_iter().filter(|child| *child != produced);
+        let clauses = node.children().filter(|child| *child != produced);
         let mut steps: Vec<Expr> = clauses.map(|clause| self.expression(clause)).collect();
         let (item, mark) = (self.item(produced), self.mark(node));
         steps.push(if item.key == Key::None {
@@ -274,8 +269,8 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     fn string(&mut self, node: Node<'t>) -> Expr {
-        let is_piece = |child: &Node<'t>| child.named_child_count() > 0 || self.forms.of(*child).is_some();
-        let nodes: Vec<Node<'t>> = children(node).into_iter().filter(is_piece).collect();
+        let is_piece = |child: &Node<'t>| !is_leaf(*child) || self.forms.of(*child).is_some();
+        let nodes: Vec<Node<'t>> = node.children().filter(is_piece).collect();
         let mut pieces: Vec<Expr> = nodes.into_iter().map(|piece| self.expression(piece)).collect();
         match pieces.as_slice() {
             [] => Expr::Text(Name::default(), self.mark(node)),
@@ -292,7 +287,9 @@ impl<'a, 't> Lowering<'a, 't> {
     /// Unrolls `a + b + c`, which leans left and can be very long.
     fn operands(&mut self, mut node: Node<'t>) -> Vec<Expr> {
         let mut reversed = Vec::new();
-        while let (Some(Form::Join), &[left, right]) = (self.forms.form(node), children(node).as_slice()) {
+        while self.forms.form(node) == Some(Form::Join)
+            && let [left, right] = Vec::from_iter(node.children())[..]
+        {
             reversed.push(right);
             node = left;
         }

@@ -2,11 +2,7 @@
 
 use std::sync::OnceLock;
 
-use precedent_syntax::{
-    Language,
-    tree_sitter::{Node, Query, QueryCursor, StreamingIterator},
-};
-use rustc_hash::FxHashMap;
+use precedent_syntax::{FlatNode as Node, Language, Query};
 use serde::{Deserialize, de::IntoDeserializer};
 use smallvec::SmallVec;
 
@@ -53,7 +49,7 @@ macro_rules! query_file {
     };
 }
 
-pub(super) fn query_sources(language: Language) -> &'static [&'static str] {
+fn query_sources(language: Language) -> &'static [&'static str] {
     const SCRIPT: &str = query_file!("javascript/flow.scm");
     const JSX: &str = query_file!("javascript/flow-jsx.scm");
     const TYPES: &str = query_file!("typescript/flow.scm");
@@ -70,7 +66,7 @@ impl FlowQuery {
     fn of(language: Language) -> &'static Self {
         static COMPILED: [OnceLock<FlowQuery>; Language::ALL.len()] = [const { OnceLock::new() }; _];
         COMPILED[language as usize].get_or_init(|| {
-            let query = language.query(&query_sources(language).concat());
+            let query = Query::new(language, &query_sources(language).concat());
             let captures = query.capture_names().iter().map(|name| capture_named(name)).collect();
             Self { query, captures }
         })
@@ -104,38 +100,37 @@ impl<'t> Matched<'t> {
 }
 
 pub(super) struct Forms<'t> {
-    index: FxHashMap<usize, u32>,
+    /// For each node, its place in `matched`.
+    index: Vec<u32>,
     matched: Vec<Matched<'t>>,
 }
 
 impl<'t> Forms<'t> {
-    pub(super) fn beneath(root: Node<'t>, language: Language, text: &str) -> Self {
+    pub(super) fn beneath(root: Node<'t>, language: Language) -> Self {
         let flow = FlowQuery::of(language);
-        let mut forms = Self { index: FxHashMap::default(), matched: Vec::new() };
-        let mut cursor = QueryCursor::new();
-        cursor.set_max_start_depth(Some(MAX_DEPTH));
-        let mut matches = cursor.matches(&flow.query, root, text.as_bytes());
-        while let Some(found) = matches.next() {
+        let nodes = root.size() as usize;
+        let mut forms = Self { index: vec![u32::MAX; nodes], matched: Vec::with_capacity(nodes / 2) };
+        flow.query.each_match(root, |found| {
             let (mut whole, mut parts) = (None, SmallVec::new());
-            for capture in found.captures() {
-                match flow.captures[capture.index as usize] {
-                    Capture::Whole(form) => whole = Some((form, capture.node)),
-                    Capture::Part(part) => parts.push((part, capture.node)),
+            for &(name, node) in found.captures {
+                match flow.captures[name] {
+                    Capture::Whole(form) => whole = Some((form, node)),
+                    Capture::Part(part) => parts.push((part, node)),
                     Capture::Aside => {}
                 }
             }
             if let Some((form, node)) = whole {
-                forms.add(node, Matched { form, pattern: found.pattern_index, parts });
+                forms.add(node, Matched { form, pattern: found.pattern, parts });
             }
-        }
+        });
         forms
     }
 
     /// Patterns that agree on a node's form pool their parts, so an optional part can have its own pattern.
     fn add(&mut self, node: Node<'t>, new: Matched<'t>) {
-        let next = self.matched.len();
-        let at = *self.index.entry(node.id()).or_insert(next as u32) as usize;
-        match self.matched.get_mut(at) {
+        let at = &mut self.index[node.index() as usize];
+        *at = (*at).min(self.matched.len() as u32);
+        match self.matched.get_mut(*at as usize) {
             None => self.matched.push(new),
             Some(held) if held.form == new.form => {
                 held.pattern = held.pattern.min(new.pattern);
@@ -155,14 +150,14 @@ impl<'t> Forms<'t> {
         let mut pending = vec![root];
         while let Some(node) = pending.pop() {
             let is_text = matches!(self.form(node), Some(Form::Prose))
-                || (self.form(node) == Some(Form::String)
-                    && node.start_position().row == node.end_position().row);
+                || (self.form(node) == Some(Form::String) && !node.text().contains('\n'));
             if node.has_error() && !is_text {
-                if node.is_error() || node.is_missing() {
-                    return precedent_syntax::first_error(node);
+                if node.is_broken() {
+                    let inner = |node: &Node<'t>| node.parts().find(|part| part.has_error());
+                    return std::iter::successors(Some(node), inner).last();
                 }
                 let count = pending.len();
-                pending.extend(node.children(&mut node.walk()).filter(Node::has_error));
+                pending.extend(node.parts().filter(|part| part.has_error()));
                 if pending.len() == count {
                     return Some(node);
                 }
@@ -173,7 +168,7 @@ impl<'t> Forms<'t> {
     }
 
     pub(super) fn of(&self, node: Node<'t>) -> Option<&Matched<'t>> {
-        self.index.get(&node.id()).map(|&at| &self.matched[at as usize])
+        self.matched.get(self.index[node.index() as usize] as usize)
     }
 
     pub(super) fn form(&self, node: Node<'t>) -> Option<Form> {
@@ -188,7 +183,7 @@ mod tests {
     #[test]
     fn every_query_compiles_with_known_captures() {
         for language in Language::ALL {
-            assert!(FlowQuery::of(language).query.pattern_count() > 0);
+            assert!(FlowQuery::of(language).query.patterns().len() > 1);
         }
     }
 }

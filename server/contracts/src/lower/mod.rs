@@ -11,7 +11,7 @@ mod markup;
 mod snippet;
 
 use precedent_base::{RelPath, Span};
-use precedent_syntax::{Document, Language, node_span};
+use precedent_syntax::{Document, FlatTree, Language};
 
 use self::{builder::Builder, expressions::Lowering, forms::Forms};
 pub(crate) use self::{
@@ -55,7 +55,7 @@ fn split(result: Result<Content, Fault>) -> (Content, Option<Fault>) {
 }
 
 fn lower_source(document: &Document, out: &mut Builder) -> Option<Fault> {
-    let (Some(language), Some(tree)) = (document.language(), document.tree()) else {
+    let (Some(language), Some(tree)) = (document.language(), FlatTree::of(document)) else {
         return Some((Span::default(), "parsing it takes too long".to_owned()));
     };
     out.code.dialect = match language {
@@ -63,11 +63,11 @@ fn lower_source(document: &Document, out: &mut Builder) -> Option<Fault> {
         Language::Python => Dialect::Python,
         Language::JavaScript | Language::TypeScript | Language::Tsx => Dialect::Script,
     };
-    let (root, text) = (tree.root_node(), document.text());
-    let forms = Forms::beneath(root, language, text);
+    let (root, text) = (tree.root(), tree.text());
+    let forms = Forms::beneath(root, language);
     let statements = Lowering { text, forms: &forms, out, depth: 0 }.each_child(root);
     out.current().body = Some(builder::effects(statements));
     out.current().encloses = true;
-    let error = forms.first_error(root).map(|node| (node_span(node), "it has a syntax error"));
+    let error = forms.first_error(root).map(|node| (node.span(), "it has a syntax error"));
     error.or(out.trouble).map(|(span, reason)| (span, reason.to_owned()))
 }

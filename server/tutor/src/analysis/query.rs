@@ -5,10 +5,7 @@
 
 use std::sync::LazyLock;
 
-use precedent_syntax::{
-    Document, Language,
-    tree_sitter::{Query, QueryCursor, QueryMatch, QueryPredicateArg, StreamingIterator},
-};
+use precedent_syntax::{Argument, Document, FlatTree, Language, Match, Query};
 
 use super::{Hit, Scope};
 use crate::{
@@ -43,7 +40,7 @@ impl<'t> Site<'_, 't> {
 
 struct Condition {
     check: Check,
-    capture: u32,
+    capture: usize,
     is_negated: bool,
     arguments: Vec<String>,
 }
@@ -68,66 +65,62 @@ fn compile(language: Language) -> Compiled {
         source += rule.query;
         ends.push((source.len(), rule));
     }
-    let query = language.query(&source);
-    let pattern = |index| {
-        let rule = ends[ends.partition_point(|&(end, _)| end <= query.start_byte_for_pattern(index))].1;
-        let conditions = query.general_predicates(index).iter().map(|predicate| {
-            let name = predicate.operator.trim_end_matches('?');
-            let (check, arguments) =
-                (checks::find(language, name.trim_start_matches("not-")), &predicate.args[..]);
-            let (Some(check), [QueryPredicateArg::Capture(capture), rest @ ..]) = (check, arguments) else {
+    let query = Query::new(language, &source);
+    let pattern = |written: &precedent_syntax::Pattern| {
+        let rule = ends[ends.partition_point(|&(end, _)| end <= written.start)].1;
+        let (settings, checks): (Vec<_>, Vec<_>) = written.predicates.iter().partition(|it| it.name == "set!");
+        let conditions = checks.into_iter().map(|predicate| {
+            let name = predicate.name.trim_end_matches('?');
+            let check = checks::find(language, name.trim_start_matches("not-"));
+            let (Some(check), [Argument::Capture(capture), rest @ ..]) = (check, &predicate.arguments[..]) else {
                 panic!("the query of {}: `{name}` is not a check on a capture", rule.kind)
             };
-            let arguments = rest.iter().filter_map(|argument| match argument {
-                QueryPredicateArg::String(text) => Some(text.to_string()),
-                QueryPredicateArg::Capture(_) => None,
-            });
             Condition {
                 check,
                 capture: *capture,
                 is_negated: name.starts_with("not-"),
-                arguments: arguments.collect(),
+                arguments: rest.iter().filter_map(text).collect(),
             }
         });
-        let variant = query.property_settings(index).iter().find_map(|setting| setting.value.as_deref());
-        Pattern { rule, variant: variant.unwrap_or_default().to_owned(), conditions: conditions.collect() }
+        let variant = settings.iter().find_map(|setting| text(setting.arguments.get(1)?));
+        Pattern { rule, variant: variant.unwrap_or_default(), conditions: conditions.collect() }
     };
-    let patterns = (0..query.pattern_count()).map(pattern).collect();
+    let patterns = query.patterns().iter().map(pattern).collect();
     Compiled { query, patterns }
+}
+
+fn text(argument: &Argument) -> Option<String> {
+    if let Argument::Text(text) = argument { Some(text.clone()) } else { None }
 }
 
 pub(super) fn hits(scope: &Scope<'_>) -> Vec<Hit> {
     let compiled: &'static Compiled = if scope.is_java() { &JAVA } else { &PYTHON };
-    let (mut cursor, mut hits) = (QueryCursor::new(), Vec::new());
-    let syntax = scope.unit.syntax;
-    for (&piece, &original) in
-        scope.unit.pieces.iter().zip(scope.unit.originals).filter(|(piece, _)| piece.size() > 1)
-    {
-        let mut matches = cursor.matches(&compiled.query, original, syntax.text.as_bytes());
-        while let Some(found) = matches.next().filter(|_| syntax.steps.get() < MOST_STEPS) {
-            hits.extend(confirm(compiled, found, piece, scope));
-        }
+    let mut hits = Vec::new();
+    for &piece in scope.unit.pieces.iter().filter(|piece| piece.size() > 1) {
+        compiled.query.each_match(piece.flat(), |found| {
+            if scope.unit.syntax.steps.get() < MOST_STEPS {
+                hits.extend(confirm(compiled, found, piece, scope));
+            }
+        });
     }
     hits
 }
 
 fn confirm<'t>(
     compiled: &'static Compiled,
-    found: &QueryMatch<'_, 't>,
+    found: Match<'_, 't>,
     piece: Node<'t>,
     scope: &Scope<'t>,
 ) -> Option<Hit> {
-    let (pattern, names) = (&compiled.patterns[found.pattern_index], compiled.query.capture_names());
-    let captures = found
-        .captures()
-        .iter()
-        .filter_map(|capture| Some((names[capture.index as usize], scope.unit.syntax.find(capture.node)?)));
+    let (pattern, names) = (&compiled.patterns[found.pattern], compiled.query.capture_names());
+    let captures =
+        found.captures.iter().map(|(name, node)| (&*names[*name], Node::new(scope.unit.syntax, node.index())));
     let (variant, captures) = (pattern.variant.as_str(), captures.collect());
     let mut site = Site { scope, mark: piece, variant, arguments: &[], captures, words: Words::new() };
     site.mark = site.capture("mistake")?;
     for condition in &pattern.conditions {
         site.arguments = &condition.arguments;
-        let node = site.capture(names[condition.capture as usize])?;
+        let node = site.capture(&names[condition.capture])?;
         if (condition.check)(&mut site, node).is_some() == condition.is_negated {
             return None;
         }
@@ -169,9 +162,10 @@ fn confirm<'t>(
 
 /// Whether a file uses the construct in which the rule's mistake can be made.
 pub(crate) fn uses_construct(rule: &Rule, document: &Document) -> bool {
-    let Some(tree) = document.tree().filter(|_| document.language() == Some(rule.language)) else {
-        return false;
-    };
-    let query = rule.language.query(rule.construct());
-    QueryCursor::new().matches(&query, tree.root_node(), document.text().as_bytes()).next().is_some()
+    let tree = (document.language() == Some(rule.language)).then(|| FlatTree::of(document)).flatten();
+    let mut is_used = false;
+    if let Some(tree) = tree {
+        Query::new(rule.language, rule.construct()).each_match(tree.root(), |_| is_used = true);
+    }
+    is_used
 }

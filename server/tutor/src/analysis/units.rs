@@ -1,6 +1,6 @@
 //! Splitting a file into the parts that are queried, and cached, one by one.
 
-use precedent_syntax::{Document, Language, tree_sitter};
+use precedent_syntax::{Document, FlatTree, Language, tree_sitter};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{node::Node, syntax::Syntax};
@@ -41,7 +41,6 @@ pub(crate) struct Unit<'t> {
     pub language: Language,
     pub syntax: &'t Syntax,
     pub pieces: Vec<Node<'t>>,
-    pub originals: &'t [tree_sitter::Node<'t>],
     pub is_member: bool,
     /// Its class can supply names that the file does not declare, through a Java supertype or a type parameter.
     pub inherits: bool,
@@ -74,19 +73,18 @@ impl<'d> Part<'d> {
         if self.pieces.iter().map(tree_sitter::Node::descendant_count).sum::<usize>() > MAX_NODES {
             return None;
         }
-        let syntax = Syntax::of_pieces(self.document, self.language, &self.pieces);
+        let syntax = Syntax::new(FlatTree::of_pieces(self.document, self.language, &self.pieces));
         let Setting { is_member, inherits, is_decorated } = self.setting;
-        let pieces = self.pieces.iter().filter_map(|&piece| syntax.find(piece)).collect();
+        let pieces = syntax.root().parts().collect();
         let unit = Unit {
             language: self.language,
             syntax: &syntax,
             pieces,
-            originals: &self.pieces,
             is_member,
             inherits,
             is_decorated,
         };
-        (syntax.depth <= MAX_DEPTH).then(|| work(&unit))
+        (syntax.tree.depth() <= MAX_DEPTH).then(|| work(&unit))
     }
 }
 

@@ -199,7 +199,7 @@ pub(crate) fn outline(unit: &Unit<'_>, add: &mut dyn FnMut(&str, Fact)) {
             globals.sort_by_key(|binding| binding.name.start());
             for binding in globals {
                 // A function here is a unit of its own, which gives its signature.
-                let before = &unit.syntax.text[..binding.name.start() as usize];
+                let before = &unit.syntax.tree.text()[..binding.name.start() as usize];
                 if !(binding.name.parent() == Some(unit.syntax.root()) && before.trim_end().ends_with("def"))
                 {
                     add(binding.name.text(), other());
