@@ -7,7 +7,7 @@ use precedent_memory::rusqlite::{Connection, ErrorCode, OptionalExtension, Resul
 use precedent_project::{BlobId, Stamp, edit::create_private};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{lower::FileKind, manifest::is_manifest};
+use crate::{lower::is_build_file, manifest::is_manifest};
 
 /// What was last seen at a path.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -123,6 +123,6 @@ impl Cache {
 
 /// A summary depends on the content and on how the file's name says to read it.
 pub(crate) fn summary_key(path: &RelPath, blob: &BlobId) -> String {
-    let is_named = FileKind::of(path) == Some(FileKind::Build) || is_manifest(path);
+    let is_named = is_build_file(path) || is_manifest(path);
     format!("{blob}.{}", if is_named { path.name() } else { path.extension() })
 }

@@ -3,12 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use precedent_base::{Date, RelPath};
-use precedent_project::{GitError, Listing, Repository, Standing};
+use precedent_project::{GitError, Listing, Repository, Root, Standing};
 use rustc_hash::FxHashMap;
 
 use crate::{
     cache::{Cache, Shelf},
     index::Index,
+    position::Position,
     snapshot::Snapshot,
 };
 
@@ -17,6 +18,8 @@ pub(crate) enum Point {
     Head,
     Base,
 }
+
+pub(crate) type Survey = Vec<(Repository, Result<Option<Position>, GitError>)>;
 
 type Ancestry = FxHashMap<String, (usize, Date)>;
 
@@ -63,32 +66,36 @@ pub(crate) struct Checkouts {
 }
 
 impl Checkouts {
+    /// Where each repository stands now.
+    pub(crate) fn survey(&self, root: &Root, listing: &Listing, base: Option<&str>) -> Survey {
+        let locate = |repository: Repository| {
+            let held = self.all.iter().find(|held| held.repository.folder == repository.folder);
+            let position = Position::of(&repository, base, held.map(|held| (&*held.head, &*held.base)));
+            (repository, position)
+        };
+        Repository::all(root, listing).into_iter().map(locate).collect()
+    }
+
     /// Gives the errors that only cost a repository its history. A base that no repository has is fatal.
     pub(crate) fn refresh(
         &mut self,
+        survey: Survey,
         index: &mut Index,
         listing: &Listing,
         base: Option<&str>,
     ) -> Result<Vec<GitError>, GitError> {
-        let repositories = Repository::all(&index.root, listing);
-        self.folders = repositories.iter().map(|repository| repository.folder.clone()).collect();
+        self.folders = survey.iter().map(|(repository, _)| repository.folder.clone()).collect();
         let mut earlier = std::mem::take(&mut self.all);
         let (mut troubles, mut has_base) = (Vec::new(), false);
         self.lacks_base = false;
-        for repository in repositories {
-            let mut open = || {
-                let Some(head) = repository.head()? else { return Ok(None) };
-                let base = match repository.base(base, &head) {
-                    // A commit id names something in one repository only.
-                    Err(missing @ GitError::MissingBase { .. }) => {
-                        troubles.push(missing);
-                        repository.base(None, &head)?
-                    }
-                    found => found.inspect(|_| has_base = true)?,
-                };
-                let is_root = repository.folder.is_root();
-                self.lacks_base |= is_root && base.is_none() && repository.is_shallow()?;
-                let (base, standing) = base.unwrap_or_else(|| (head.clone(), Standing::Current));
+        for (repository, position) in survey {
+            let open = || {
+                let Some(position) = position? else { return Ok(None) };
+                let Position { head, base, standing, missing_base, lacks_base, head_files, base_files } =
+                    position;
+                has_base |= missing_base.is_none();
+                troubles.extend(missing_base);
+                self.lacks_base |= lacks_base;
                 let is_same = |held: &Checkout| {
                     (&held.repository.folder, &held.head, &held.base) == (&repository.folder, &head, &base)
                 };
@@ -99,11 +106,11 @@ impl Checkouts {
                     .cache
                     .get::<(String, Ancestry)>(Shelf::Ancestry, repository.folder.as_str())
                     .filter(|(of, _)| *of == head);
-                let head_files = Arc::new(index.commit(&repository, &head, listing)?);
+                let head_files = Arc::new(index.commit(&repository, head_files, listing)?);
                 let base_files = if base == head {
                     head_files.clone()
                 } else {
-                    Arc::new(index.commit(&repository, &base, listing)?)
+                    Arc::new(index.commit(&repository, base_files, listing)?)
                 };
                 Ok(Some(Checkout {
                     repository: repository.clone(),

@@ -30,6 +30,7 @@ use crate::{
     manifest,
     neighbours::{Neighbour, Neighbours},
     past::{Past, Worlds},
+    position::committed,
     remembered::{self, Observation, Remembered},
     report::Reporter,
     snapshot::Snapshot,
@@ -264,7 +265,11 @@ impl Contracts {
         let repository = repository.ok_or_else(missing)?;
         in_pool(|| {
             let mut snapshot = match revision {
-                Some(name) => self.index.commit(&repository, &repository.resolve(name)?, listing)?,
+                Some(name) => self.index.commit(
+                    &repository,
+                    committed(&repository, &repository.resolve(name)?)?,
+                    listing,
+                )?,
                 None => self.index.disk(listing, &|_, _| {}),
             };
             let nested = || listing.repositories.iter().filter(|folder| !folder.is_root());
@@ -285,8 +290,12 @@ impl Contracts {
         base: Option<&str>,
         progress: crate::index::Progress<'_>,
     ) -> Result<(), Error> {
-        let mut disk = self.index.disk(listing, progress);
-        let troubles = self.checkouts.refresh(&mut self.index, listing, base)?;
+        let root = self.index.root.clone();
+        let (mut disk, survey) = rayon::join(
+            || self.index.disk(listing, progress),
+            || self.checkouts.survey(&root, listing, base),
+        );
+        let troubles = self.checkouts.refresh(survey, &mut self.index, listing, base)?;
         let committed = [Point::Head, Point::Base].map(|point| self.checkouts.snapshot(point, &disk));
         for (path, file) in disk.files.iter_mut().filter(|(_, file)| !file.is_sound()) {
             *file = file.clone().or_earlier(committed[0].files.get(path));

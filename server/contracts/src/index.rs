@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     cache::{Cache, Seen, Shelf, summary_key},
     lower::{FileKind, size_limit_of, summarize},
+    position::Committed,
     snapshot::{FileState, Snapshot, Summarized},
     summary::Summary,
 };
@@ -106,7 +107,7 @@ impl Index {
         let changed: Vec<_> = listing
             .files
             .iter()
-            .filter(|&(path, &stamp)| is_opened(path) && !is_known(path, stamp))
+            .filter(|&(path, &stamp)| !is_known(path, stamp) && is_opened(path))
             .collect();
         let done = AtomicUsize::new(0);
         let read = |&(path, _): &(&RelPath, _)| {
@@ -151,18 +152,17 @@ impl Index {
     pub(crate) fn commit(
         &mut self,
         repository: &Repository,
-        commit: &str,
+        mut files: Committed,
         listing: &Listing,
     ) -> Result<Snapshot, GitError> {
         // A file that is tracked but ignored would otherwise look deleted.
         let is_ignored =
             |path: &RelPath| !listing.files.contains_key(path) && self.root.absolute(path).exists();
-        let mut files = repository.files(commit)?;
-        files.retain(|(path, _)| FileKind::of(path).is_some() && !is_ignored(path));
+        files.retain(|(path, _)| !is_ignored(path));
         self.recall(files.iter().filter(|(path, _)| is_opened(path)).map(|(path, blob)| (path, blob)));
         let unseen: Vec<_> = files
             .iter()
-            .filter(|(path, blob)| is_opened(path) && self.state(path, Some(blob)).is_none())
+            .filter(|(path, blob)| self.state(path, Some(blob)).is_none() && is_opened(path))
             .collect();
         let mut unreadable = FxHashMap::default();
         for batch in unseen.chunks(BATCH) {

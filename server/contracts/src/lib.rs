@@ -32,6 +32,7 @@ mod matching;
 mod neighbours;
 mod openapi;
 mod past;
+mod position;
 mod provide;
 mod remembered;
 mod report;

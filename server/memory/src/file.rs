@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rusqlite::{Connection, MAIN_DB, OpenFlags};
+use rusqlite::{Connection, MAIN_DB, OpenFlags, config::DbConfig};
 
 use crate::{
     Error, Journal, Result,
@@ -34,6 +34,8 @@ pub(crate) fn open(path: &Path) -> Result<Connection> {
     if connection.is_readonly(MAIN_DB).map_err(sqlite)? {
         return Err(Error::ReadOnly { path: path.to_owned() });
     }
+    // Otherwise an index on one kind of fact has each statement that names a kind planned again on every use.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true).map_err(sqlite)?;
     connection.busy_timeout(BUSY_TIMEOUT).map_err(sqlite)?;
     if format_of(&connection).map_err(sqlite)? != FORMAT {
         let _turn = take_turn(path);

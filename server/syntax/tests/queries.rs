@@ -18,7 +18,8 @@ use precedent_syntax::{
 type Found = BTreeSet<(usize, BTreeSet<(String, usize, usize)>)>;
 
 fn texts_beneath(folder: &str) -> Vec<(PathBuf, String)> {
-    let (mut pending, mut all) = (vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder)], vec![]);
+    let (mut pending, mut all) =
+        (vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder)], vec![]);
     while let Some(path) = pending.pop() {
         match fs::read_dir(&path) {
             Ok(entries) => pending.extend(entries.map(|entry| entry.unwrap().path())),

@@ -8,7 +8,10 @@ mod tokens;
 use precedent_base::Span;
 use precedent_syntax::{Document, Language};
 
-use self::{clean::Clean, tokens::{Class, Token}};
+use self::{
+    clean::Clean,
+    tokens::{Class, Token},
+};
 use crate::{analysis::Hit, rules::Rule};
 
 /// A file that is not the language at all has a slip on every line.

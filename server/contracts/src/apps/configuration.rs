@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use precedent_base::RelPath;
 use rustc_hash::FxHashMap;
 
-use super::{App, gateway, naming::squashed};
+use super::{App, compose, gateway};
 use crate::{environment::Variables, snapshot::Snapshot, summary::Config};
 
 const NAME_KEYS: &[&str] = &["spring.application.name", "quarkus.application.name"];
@@ -34,12 +34,9 @@ pub(super) fn configure(apps: &mut [App], configs: &[(&str, &RelPath)], snapshot
         by_folder.entry(folder).or_default().push(config);
         by_stem.entry(path.stem()).or_default().push(index);
     }
-    let compose_files = Vec::from_iter(
-        configs
-            .iter()
-            .map(|&(_, path, config)| (path, config))
-            .filter(|(_, config)| config.entries.iter().any(|(key, _)| key.starts_with("services."))),
-    );
+    let mut compose_files =
+        Vec::from_iter(configs.iter().map(|&(_, path, config)| compose::services(path, config)));
+    compose_files.retain(|services| !services.is_empty());
     let mut shared = Variables::default();
     for &(folder, path, config) in &configs {
         let is_loose = || apps.iter().all(|app| app.folder.as_str() != folder) || folder.is_empty();
@@ -80,52 +77,11 @@ pub(super) fn configure(apps: &mut [App], configs: &[(&str, &RelPath)], snapshot
                 .filter(|(key, _)| !key.starts_with("services."))
         };
         entries().for_each(|(key, value)| app.environment.own.add(key, value));
-        compose_files.iter().for_each(|&(path, config)| add_compose_service(app, path, config));
+        compose_files.iter().for_each(|services| compose::apply(services, app));
         app.ports.extend(app.environment.first(PORT_KEYS).and_then(|port| port.parse::<u16>().ok()));
         app.context_path =
             CONTEXT_KEYS.iter().filter_map(|keys| app.environment.first(keys)).collect::<Vec<_>>().join("/");
         app.gateway_rules =
             applying.iter().flat_map(|config| gateway::rules(config, &app.environment)).collect();
-    }
-}
-
-/// A compose file names the application, publishes its ports and sets its variables.
-fn add_compose_service(app: &mut App, path: &RelPath, config: &Config) {
-    let entries = || {
-        config
-            .entries
-            .iter()
-            .filter_map(|(key, value)| Some((key.strip_prefix("services.")?.split_once('.')?, value)))
-    };
-    let is_built_here = |service: &str, key: &str, value: &str| {
-        let context = config.get(&format!("services.{service}.build.context")).unwrap_or(".");
-        match key {
-            "build" => path.parent().join(value) == app.folder,
-            "build.dockerfile" => path.parent().join(context).join(value).parent() == app.folder,
-            "build.context" => {
-                path.parent().join(value) == app.folder
-                    && config
-                        .get(&format!("services.{service}.build.dockerfile"))
-                        .is_none_or(|file| !file.contains('/'))
-            }
-            _ => false,
-        }
-    };
-    let is_this_app = |&((service, key), value): &((&str, &str), &String)| {
-        is_built_here(service, key, value)
-            || (key == "image" && app.aliases.iter().any(|alias| squashed(alias) == squashed(service)))
-    };
-    let services: Vec<&str> = entries().filter(is_this_app).map(|((service, _), _)| service).collect();
-    for ((service, key), value) in entries().filter(|((service, _), _)| services.contains(service)) {
-        let alias = if matches!(key, "container_name" | "hostname") { value.as_str() } else { service };
-        if !app.aliases.iter().any(|held| held == alias) {
-            app.aliases.push(alias.to_owned());
-        }
-        if key.starts_with("ports[") {
-            app.ports.extend(value.rsplit(':').nth(1).and_then(|port| port.parse::<u16>().ok()));
-        }
-        if let Some(name) = key.strip_prefix("environment.") {
-            app.environment.own.add(name, value);
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! Finds the applications of a snapshot, with the files and configuration of each.
 
+mod compose;
 mod configuration;
 mod gateway;
 mod naming;

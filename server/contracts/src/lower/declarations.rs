@@ -207,8 +207,7 @@ impl<'t> Lowering<'_, 't> {
         let (mut keywords, mut annotations) = (Vec::new(), Vec::new());
         for modifier in matched.parts(Part::Modifiers) {
             let is_list = modifier.size() > 1 && self.forms.of(modifier).is_none();
-            let nodes =
-                if is_list { modifier.parts().collect() } else { vec![modifier] };
+            let nodes = if is_list { modifier.parts().collect() } else { vec![modifier] };
             for node in nodes {
                 match self.forms.of(node) {
                     Some(annotation) if annotation.form == Form::Annotation => {
@@ -229,9 +228,7 @@ impl<'t> Lowering<'_, 't> {
     fn calls_within(&mut self, node: Node<'t>, depth: u32, calls: &mut Vec<Call>) {
         match self.forms.of(node) {
             Some(call) if call.form == Form::Call => calls.push(self.call(node, call)),
-            _ if depth < 8 => {
-                node.children().for_each(|child| self.calls_within(child, depth + 1, calls))
-            }
+            _ if depth < 8 => node.children().for_each(|child| self.calls_within(child, depth + 1, calls)),
             _ => {}
         }
     }

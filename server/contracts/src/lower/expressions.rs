@@ -124,9 +124,9 @@ impl<'t> Lowering<'_, 't> {
                 let inside = quoted.start + 1..quoted.end.saturating_sub(1).max(quoted.start + 1);
                 Expr::Function(markup::lower(self.text, inside, self.out))
             }
-            Form::Type => Expr::Type(Box::new(Type::parse(
-                matched.part(Part::Name).map_or("", |name| name.text()),
-            ))),
+            Form::Type => {
+                Expr::Type(Box::new(Type::parse(matched.part(Part::Name).map_or("", |name| name.text()))))
+            }
             Form::Member => self.member(matched, Expr::Member),
             Form::Reference => self.member(matched, Expr::Reference),
             Form::Index => {
@@ -206,8 +206,7 @@ impl<'t> Lowering<'_, 't> {
 
     fn element(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
         let tag = matched.part(Part::Name);
-        let attributes =
-            self.entries(node.children().filter(|child| Some(*child) != tag));
+        let attributes = self.entries(node.children().filter(|child| Some(*child) != tag));
         match self.part(matched, Part::Name) {
             Expr::Name(name, _) if name.starts_with(char::is_lowercase) => {
                 effects(attributes.into_iter().map(|attribute| attribute.value).collect())

@@ -64,7 +64,7 @@ impl FileKind {
 
     fn by_name(path: &RelPath) -> Option<Self> {
         let (name, extension) = (path.name(), path.extension());
-        if BUILD_FILES.contains(&name) || extension == "csproj" {
+        if is_build_file(path) {
             return Some(Self::Build);
         }
         if name.ends_with(".min.js") || name.ends_with(".d.ts") || name.contains("-lock.") {
@@ -85,6 +85,10 @@ impl FileKind {
     }
 }
 
+pub(crate) fn is_build_file(path: &RelPath) -> bool {
+    BUILD_FILES.contains(&path.name()) || path.as_str().ends_with(".csproj")
+}
+
 /// Any JSON file may be a document or a part of one, but a large one that is not named like it is data.
 pub(crate) fn size_limit_of(path: &RelPath) -> usize {
     const MAX_UNNAMED_JSON: usize = 1 << 20;
@@ -101,8 +105,8 @@ pub(crate) fn size_limit_of(path: &RelPath) -> usize {
 }
 
 fn is_library_script(path: &RelPath) -> bool {
-    let first_word = path.stem().split(['.', '-']).next().unwrap_or_default();
-    Language::of(path) == Some(Language::JavaScript) && LIBRARY_SCRIPTS.contains(&first_word)
+    let first_word = || path.stem().split(['.', '-']).next().unwrap_or_default();
+    Language::of(path) == Some(Language::JavaScript) && LIBRARY_SCRIPTS.contains(&first_word())
 }
 
 /// Whether a file is somebody else's code that was copied in.
@@ -122,8 +126,7 @@ fn is_test_name(path: &RelPath) -> bool {
 fn is_in_foreign_folder(path: &RelPath) -> bool {
     let mut parent = "";
     // Beneath `java`, folders are packages, and `it` or `build` may well be one.
-    let mut folders =
-        path.as_str().split('/').take(path.as_str().matches('/').count()).take_while(|f| *f != "java");
+    let mut folders = path.folders().next().unwrap_or_default().split('/').take_while(|f| *f != "java");
     folders.any(|folder| {
         let is_test = TEST_FOLDERS.contains(&folder) && (folder != "it" || parent == "src");
         parent = folder;

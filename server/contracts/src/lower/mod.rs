@@ -15,7 +15,7 @@ use precedent_syntax::{Document, FlatTree, Language};
 
 use self::{builder::Builder, expressions::Lowering, forms::Forms};
 pub(crate) use self::{
-    file_kind::{FileKind, is_bundled, may_touch_http, size_limit_of},
+    file_kind::{FileKind, is_build_file, is_bundled, may_touch_http, size_limit_of},
     markup::{CONTEXT, INCLUDE, ROW_PROPERTIES, WITH},
 };
 use crate::summary::{Content, Damage, Dialect, Function, Summary};

@@ -68,11 +68,13 @@ fn compile(language: Language) -> Compiled {
     let query = Query::new(language, &source);
     let pattern = |written: &precedent_syntax::Pattern| {
         let rule = ends[ends.partition_point(|&(end, _)| end <= written.start)].1;
-        let (settings, checks): (Vec<_>, Vec<_>) = written.predicates.iter().partition(|it| it.name == "set!");
+        let (settings, checks): (Vec<_>, Vec<_>) =
+            written.predicates.iter().partition(|it| it.name == "set!");
         let conditions = checks.into_iter().map(|predicate| {
             let name = predicate.name.trim_end_matches('?');
             let check = checks::find(language, name.trim_start_matches("not-"));
-            let (Some(check), [Argument::Capture(capture), rest @ ..]) = (check, &predicate.arguments[..]) else {
+            let (Some(check), [Argument::Capture(capture), rest @ ..]) = (check, &predicate.arguments[..])
+            else {
                 panic!("the query of {}: `{name}` is not a check on a capture", rule.kind)
             };
             Condition {
@@ -113,8 +115,10 @@ fn confirm<'t>(
     scope: &Scope<'t>,
 ) -> Option<Hit> {
     let (pattern, names) = (&compiled.patterns[found.pattern], compiled.query.capture_names());
-    let captures =
-        found.captures.iter().map(|(name, node)| (&*names[*name], Node::new(scope.unit.syntax, node.index())));
+    let captures = found
+        .captures
+        .iter()
+        .map(|(name, node)| (&*names[*name], Node::new(scope.unit.syntax, node.index())));
     let (variant, captures) = (pattern.variant.as_str(), captures.collect());
     let mut site = Site { scope, mark: piece, variant, arguments: &[], captures, words: Words::new() };
     site.mark = site.capture("mistake")?;

@@ -76,14 +76,8 @@ impl<'d> Part<'d> {
         let syntax = Syntax::new(FlatTree::of_pieces(self.document, self.language, &self.pieces));
         let Setting { is_member, inherits, is_decorated } = self.setting;
         let pieces = syntax.root().parts().collect();
-        let unit = Unit {
-            language: self.language,
-            syntax: &syntax,
-            pieces,
-            is_member,
-            inherits,
-            is_decorated,
-        };
+        let unit =
+            Unit { language: self.language, syntax: &syntax, pieces, is_member, inherits, is_decorated };
         (syntax.tree.depth() <= MAX_DEPTH).then(|| work(&unit))
     }
 }

@@ -62,7 +62,8 @@ impl Clean {
         if end - first.offset > WIDEST_WINDOW {
             return None;
         }
-        let tokens = tokens::split_part(document, Language::Python, (first.offset as usize..end as usize).into())?;
+        let tokens =
+            tokens::split_part(document, Language::Python, (first.offset as usize..end as usize).into())?;
         let open = unmatched(document, &tokens);
         // Which brace is blamed depends on all the others.
         if open.is_some_and(|(token, ..)| !is_broken || token.text == "{") {
@@ -91,8 +92,8 @@ mod tests {
 
     const FUNCTION: &str = "class Shelf:\n    def count(self, books):\n        '''How many.\n\n  Or none.'''\n        total = {\n            1: (2,\n   3)}  # one\n        for book in books:\n            if book \\\n  and total:\n                total += f'{book}'\n        return total\n\n";
     const KEYS: &[&str] = &[
-        "(", ")", "[", "]", "{", "}", "'", "'''", "f'{", "\\", "\\\n", "\n", " ", "\t", "    ", ":", "#", "“",
-        "if x", "if x:\n", "else if", "&&", "2x", "x", "",
+        "(", ")", "[", "]", "{", "}", "'", "'''", "f'{", "\\", "\\\n", "\n", " ", "\t", "    ", ":", "#",
+        "“", "if x", "if x:\n", "else if", "&&", "2x", "x", "",
     ];
 
     fn told(hits: Vec<Hit>) -> Vec<String> {
