@@ -1,11 +1,13 @@
 //! The two front ends: the only crate that knows the command line and the protocol.
 
 mod cli;
+mod heap;
 mod lsp;
 
 use std::{io, process::ExitCode, thread};
 
 pub fn main() -> ExitCode {
+    heap::tune();
     match spawn("main", cli::main).map(thread::JoinHandle::join) {
         Ok(Ok(code)) => code,
         Ok(Err(_panic)) => {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use precedent_base::{RelPath, TextChange};
+use precedent_base::{RelPath, Span, TextChange};
 use precedent_project::{Root, Unreadable, read_text};
 use precedent_syntax::{Document, Language};
 
@@ -16,11 +16,16 @@ use crate::{
     world::World,
 };
 
+/// A call's type arguments can stand between its name and its URL.
+const MOST_LINES_OF_A_SIGN: u32 = 60;
+
 struct Buffer {
     document: Document,
     state: Option<FileState>,
     /// The last text that parsed, and its summary.
     sound: Option<(Arc<str>, Arc<Summarized>)>,
+    /// The last text that showed no sign of HTTP.
+    signless: Arc<str>,
 }
 
 #[derive(Default)]
@@ -42,10 +47,8 @@ impl Buffers {
             } else {
                 Document::new(Language::of(path), document.text())
             };
-            self.open.insert(
-                path.clone(),
-                Buffer { document, state: None, sound: earlier.and_then(|earlier| earlier.sound) },
-            );
+            let (sound, signless) = earlier.map(|it| (it.sound, it.signless)).unwrap_or_default();
+            self.open.insert(path.clone(), Buffer { document, state: None, sound, signless });
         }
         if !self.pending.contains(path) {
             self.pending.push(path.clone());
@@ -86,7 +89,7 @@ impl Buffers {
             let analysed: Vec<_> =
                 around.map(|(_, analysis)| analysis).filter(|analysis| !analysis.digest.is_empty()).collect();
             let is_code = Language::of(&path).is_some();
-            if is_ignored || (is_code && analysed.is_empty() && !may_touch_http(buffer.document.text())) {
+            if is_ignored || (is_code && analysed.is_empty() && !buffer.may_touch_http()) {
                 continue;
             }
             let own_pace =
@@ -106,6 +109,20 @@ impl Buffers {
 }
 
 impl Buffer {
+    /// Looks only at the lines around what has changed.
+    fn may_touch_http(&mut self) -> bool {
+        let (text, lines) = (self.document.text(), self.document.lines());
+        let change = TextChange::between(&self.signless, text);
+        let first = lines.position(change.old.start).line.saturating_sub(MOST_LINES_OF_A_SIGN);
+        let last = lines.position(change.new_end).line + MOST_LINES_OF_A_SIGN;
+        let around = Span { start: lines.line_span(text, first).start, end: lines.line_span(text, last).end };
+        let has_sign = may_touch_http(&text[around.bytes()]);
+        if !has_sign {
+            self.signless = text.clone();
+        }
+        has_sign
+    }
+
     fn summarize(&mut self, path: &RelPath, on_disk: Option<&FileState>, root: &Root) -> FileState {
         let text = self.document.text();
         let limit = size_limit_of(path);

@@ -1,11 +1,15 @@
 //! The index on disk. It only saves time, so any trouble with it is passed over.
+//!
+//! For the same reason no write waits for the disk. A power cut can then damage the file, so each value
+//! carries a checksum, and a file that SQLite finds damaged is started anew.
 
 use std::{fs, path::PathBuf, time::Duration};
 
 use precedent_base::RelPath;
-use precedent_memory::rusqlite::{Connection, ErrorCode, OptionalExtension, Result, params};
+use precedent_memory::rusqlite::{Connection, Error, ErrorCode, OptionalExtension, Result, params};
 use precedent_project::{BlobId, Stamp, edit::create_private};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::{lower::is_build_file, manifest::is_manifest};
 
@@ -47,9 +51,7 @@ impl Cache {
         if self.connection.is_none() && (creates || self.file.exists()) {
             create_private(&self.file).ok()?;
             let mut opened = self.open();
-            let is_damaged =
-                |code| matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase));
-            if opened.as_ref().is_err_and(|error| is_damaged(error.sqlite_error_code())) {
+            if opened.as_ref().is_err_and(is_damage) {
                 fs::remove_file(&self.file).and_then(|()| create_private(&self.file)).ok()?;
                 opened = self.open();
             }
@@ -62,10 +64,18 @@ impl Cache {
         let db = Connection::open(&self.file)?;
         db.busy_timeout(Duration::from_secs(2))?;
         db.execute_batch(
-            "PRAGMA synchronous = NORMAL;
+            "PRAGMA synchronous = OFF;
              CREATE TABLE IF NOT EXISTS entries (shelf INTEGER, key TEXT, format INTEGER, value BLOB, PRIMARY KEY (shelf, key))",
         )?;
         Ok(db)
+    }
+
+    fn unless_damaged<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        if outcome.as_ref().is_err_and(is_damage) {
+            self.connection = None;
+            fs::remove_file(&self.file).ok();
+        }
+        outcome.ok()
     }
 
     fn format(shelf: Shelf) -> &'static str {
@@ -79,13 +89,14 @@ impl Cache {
                 db.prepare("SELECT value FROM entries WHERE shelf = ?1 AND key = ?2 AND format = ?3")?;
             keys.iter()
                 .map(|key| {
-                    select
-                        .query_row(params![shelf as u8, key, Self::format(shelf)], |row| row.get(0))
-                        .optional()
+                    let sealed =
+                        select.query_row(params![shelf as u8, key, Self::format(shelf)], |row| row.get(0));
+                    Ok(sealed.optional()?.and_then(|sealed| unseal(key, sealed)))
                 })
                 .collect::<Result<_>>()
         };
-        self.connect(false).and_then(|db| read(db).ok()).unwrap_or_else(|| vec![None; keys.len()])
+        let found = self.connect(false).map(read);
+        found.and_then(|found| self.unless_damaged(found)).unwrap_or_else(|| vec![None; keys.len()])
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&mut self, shelf: Shelf, key: &str) -> Option<T> {
@@ -102,13 +113,14 @@ impl Cache {
         let write = || {
             let db = db.transaction()?;
             for (key, value) in entries {
-                let value = postcard::to_stdvec(value).unwrap_or_default();
+                let value = seal(&key, postcard::to_stdvec(value).unwrap_or_default());
                 db.prepare_cached("INSERT OR REPLACE INTO entries VALUES (?1, ?2, ?3, ?4)")?
                     .execute(params![shelf as u8, key, Self::format(shelf), value])?;
             }
             db.commit()
         };
-        write().ok();
+        let written = write();
+        self.unless_damaged(written);
     }
 
     /// Every save adds a summary and an analysis. Once a shelf has more than `most`, the oldest go.
@@ -121,8 +133,52 @@ impl Cache {
     }
 }
 
+fn is_damage(error: &Error) -> bool {
+    matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+fn checksum(key: &str, value: &[u8]) -> [u8; 8] {
+    xxh3_64_with_seed(value, xxh3_64(key.as_bytes())).to_le_bytes()
+}
+
+fn seal(key: &str, mut value: Vec<u8>) -> Vec<u8> {
+    value.extend(checksum(key, &value));
+    value
+}
+
+fn unseal(key: &str, mut sealed: Vec<u8>) -> Option<Vec<u8>> {
+    let (value, _) = sealed.split_last_chunk().filter(|(value, sum)| checksum(key, value) == **sum)?;
+    sealed.truncate(value.len());
+    Some(sealed)
+}
+
 /// A summary depends on the content and on how the file's name says to read it.
 pub(crate) fn summary_key(path: &RelPath, blob: &BlobId) -> String {
     let is_named = is_build_file(path) || is_manifest(path);
     format!("{blob}.{}", if is_named { path.name() } else { path.extension() })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::{Cache, Shelf};
+
+    #[test]
+    fn a_damaged_page_gives_no_wrong_value_and_is_replaced() {
+        let value = "x".repeat(20_000);
+        for page in 0..7 {
+            let folder = tempfile::tempdir().unwrap();
+            let open = || Cache::new(folder.path().to_owned());
+            open().put_all(Shelf::Texts, [("key".to_owned(), &value)]);
+            let mut bytes = fs::read(open().file).unwrap();
+            bytes[page * 4096..][..2000].fill(b'y');
+            fs::write(open().file, bytes).unwrap();
+
+            let mut cache = open();
+            assert_eq!(cache.get::<String>(Shelf::Texts, "key"), None, "page {page}");
+            (0..2).for_each(|_| cache.put_all(Shelf::Texts, [("key".to_owned(), &value)]));
+            assert!(open().get(Shelf::Texts, "key") == Some(value.clone()), "page {page}");
+        }
+    }
 }

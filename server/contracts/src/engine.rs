@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::PathBuf,
-    sync::{Arc, LazyLock},
+    sync::Arc,
 };
 
 use precedent_base::{Date, Fix, RelPath};
@@ -18,7 +18,7 @@ use crate::{
     apps::{App, Surroundings},
     buffers::Buffers,
     cache::Cache,
-    checkouts::{Checkout, Checkouts, Point},
+    checkouts::{Checkout, Checkouts, Point, Survey},
     commands::{Recorded, SyncState, load_analyses},
     dependency::Dependency,
     fixes,
@@ -30,6 +30,7 @@ use crate::{
     manifest,
     neighbours::{Neighbour, Neighbours},
     past::{Past, Worlds},
+    pool::{beside_pool, in_pool},
     position::committed,
     remembered::{self, Observation, Remembered},
     report::Reporter,
@@ -37,18 +38,6 @@ use crate::{
     texts::Texts,
     world::{Analyser, World},
 };
-
-/// The stack that a thread needs to use [`Contracts`]: lowering and evaluating recurse, within limits that a default one does not hold.
-pub const STACK_BYTES: usize = 64 << 20;
-
-pub(crate) fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<Option<rayon::ThreadPool>> =
-        LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok());
-    match &*POOL {
-        Some(pool) => pool.install(work),
-        None => work(),
-    }
-}
 
 pub struct Scan<'a> {
     pub listing: &'a Listing,
@@ -143,13 +132,14 @@ impl Contracts {
         self.surroundings.neighbours = in_pool(|| self.neighbours.refresh(linked));
         (self.today, self.memory_file, self.reporter) =
             (today, memory.path().to_owned(), Reporter::default());
-        let held = remembered::load(memory);
+        let (files, held) =
+            beside_pool(|| self.read_files(listing, base, progress), || remembered::load(memory));
         let stated = manifest::load(memory).map(|manifests| self.surroundings.manifests = manifests);
         let synced =
             SyncState::load(memory).map(|state| self.reporter.pulled = state.and_then(|it| it.age(today)));
         let held_now = || held.iter().flat_map(|held| held.current.values());
         self.analyser.known_consumers = held_now().filter_map(|it| it.consumer_folder.clone()).collect();
-        in_pool(|| self.read_files(listing, base, progress))?;
+        in_pool(|| self.analyse_files(files, listing, base))?;
         // All of this is made anew below, and in a large workspace two of each would be felt.
         (self.links, self.base_dependencies, self.remembered, self.now) = Default::default();
 
@@ -242,7 +232,8 @@ impl Contracts {
     pub(crate) fn read_alone(checkout: &Linked) -> Result<(World, [World; 2]), Error> {
         let mut alone = Self::new(checkout.root.clone(), checkout.cache_folder.clone());
         alone.surround(&checkout.listing, &checkout.settings);
-        alone.read_files(&checkout.listing, None, &|_, _| {})?;
+        let files = alone.read_files(&checkout.listing, None, &|_, _| {});
+        alone.analyse_files(files, &checkout.listing, None)?;
         Ok((alone.saved, alone.committed))
     }
 
@@ -289,12 +280,17 @@ impl Contracts {
         listing: &Listing,
         base: Option<&str>,
         progress: crate::index::Progress<'_>,
-    ) -> Result<(), Error> {
+    ) -> (Snapshot, Survey) {
         let root = self.index.root.clone();
-        let (mut disk, survey) = rayon::join(
-            || self.index.disk(listing, progress),
-            || self.checkouts.survey(&root, listing, base),
-        );
+        rayon::join(|| self.index.disk(listing, progress), || self.checkouts.survey(&root, listing, base))
+    }
+
+    fn analyse_files(
+        &mut self,
+        (mut disk, survey): (Snapshot, Survey),
+        listing: &Listing,
+        base: Option<&str>,
+    ) -> Result<(), Error> {
         let troubles = self.checkouts.refresh(survey, &mut self.index, listing, base)?;
         let committed = [Point::Head, Point::Base].map(|point| self.checkouts.snapshot(point, &disk));
         for (path, file) in disk.files.iter_mut().filter(|(_, file)| !file.is_sound()) {

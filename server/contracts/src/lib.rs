@@ -32,6 +32,7 @@ mod matching;
 mod neighbours;
 mod openapi;
 mod past;
+mod pool;
 mod position;
 mod provide;
 mod remembered;
@@ -56,15 +57,17 @@ pub use self::{
     },
     dependency::{Attested, Evidence},
     editor::Lens,
-    engine::{Contracts, STACK_BYTES, Scan},
+    engine::{Contracts, Scan},
     field_uses::FieldUse,
     import::{Import, Imported},
     lower::is_third_party,
     manifest::Manifest,
     neighbours::Linked,
+    pool::STACK_BYTES,
     report::{Note, Report, Status},
     revisions::RevisionKind,
     settings::Settings,
+    summary::Name,
     surface::Part,
     usage::{Confidence, How},
     waivers::Waiver,

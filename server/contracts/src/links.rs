@@ -99,7 +99,7 @@ impl Links {
             Self { directory: Directory::new(&world.apps, &surfaces, surroundings), consumers: Vec::new() };
         let all = 0..world.apps.len() + world.manifests.len() + surroundings.manifests.len();
         let link = |consumer| links.of(consumer, &surfaces, surroundings, today);
-        links.consumers = crate::engine::in_pool(|| all.into_par_iter().map(link).collect());
+        links.consumers = crate::pool::in_pool(|| all.into_par_iter().map(link).collect());
         links
     }
 

@@ -4,9 +4,8 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
-use ustr::{UstrMap, UstrSet};
 
-use crate::summary::{Dialect, Name, Scalar};
+use crate::summary::{Dialect, Name, NameMap, NameSet, Scalar};
 
 pub(crate) static TYPES: LazyLock<Types> = LazyLock::new(|| load(include_str!("../tables/types.toml")));
 pub(crate) static CLIENTS: LazyLock<Clients> = LazyLock::new(|| load(include_str!("../tables/clients.toml")));
@@ -19,7 +18,7 @@ fn load<T: DeserializeOwned>(text: &str) -> T {
 }
 
 /// Turns `meaning = [names]` into a look-up by name.
-fn by_name<'de, D, T>(deserializer: D) -> Result<UstrMap<T>, D::Error>
+fn by_name<'de, D, T>(deserializer: D) -> Result<NameMap<T>, D::Error>
 where
     D: Deserializer<'de>,
     T: Deserialize<'de> + Ord + Copy,
@@ -34,37 +33,37 @@ where
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Types {
-    pub(crate) wrappers: UstrSet,
-    pub(crate) responses: UstrSet,
-    pub(crate) lists: UstrSet,
-    pub(crate) maps: UstrSet,
-    pub(crate) unions: UstrSet,
-    pub(crate) empty: UstrSet,
-    pub(crate) tokens: UstrSet,
-    pub(crate) view_models: UstrSet,
-    pub(crate) repositories: UstrSet,
-    pub(crate) models: UstrSet,
-    pub(crate) serializers: UstrSet,
-    pub(crate) enums: UstrSet,
-    pub(crate) plain_bases: UstrSet,
+    pub(crate) wrappers: NameSet,
+    pub(crate) responses: NameSet,
+    pub(crate) lists: NameSet,
+    pub(crate) maps: NameSet,
+    pub(crate) unions: NameSet,
+    pub(crate) empty: NameSet,
+    pub(crate) tokens: NameSet,
+    pub(crate) view_models: NameSet,
+    pub(crate) repositories: NameSet,
+    pub(crate) models: NameSet,
+    pub(crate) serializers: NameSet,
+    pub(crate) enums: NameSet,
+    pub(crate) plain_bases: NameSet,
     #[serde(deserialize_with = "by_name")]
-    pub(crate) scalars: UstrMap<Scalar>,
-    pub(crate) envelopes: UstrMap<IndexMap<Name, String>>,
+    pub(crate) scalars: NameMap<Scalar>,
+    pub(crate) envelopes: NameMap<IndexMap<Name, String>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Clients {
-    pub(crate) url_steps: UstrSet,
+    pub(crate) url_steps: NameSet,
     pub(crate) url_options: Vec<Name>,
     pub(crate) base_options: Vec<Name>,
     pub(crate) method_options: Vec<Name>,
-    pub(crate) payload_steps: UstrSet,
+    pub(crate) payload_steps: NameSet,
     pub(crate) payload_options: Vec<Name>,
     pub(crate) query_options: Vec<Name>,
     pub(crate) callback_options: Vec<Name>,
-    pub(crate) body_members: UstrSet,
-    pub(crate) metadata_members: UstrSet,
+    pub(crate) body_members: NameSet,
+    pub(crate) metadata_members: NameSet,
     #[serde(rename = "client")]
     pub(crate) rows: Vec<ClientRow>,
 }
@@ -72,11 +71,11 @@ pub(crate) struct Clients {
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct ClientRow {
-    pub(crate) names: UstrSet,
+    pub(crate) names: NameSet,
     pub(crate) dialect: Option<Dialect>,
-    pub(crate) response: UstrSet,
-    pub(crate) body: UstrSet,
-    pub(crate) instance_response: UstrSet,
+    pub(crate) response: NameSet,
+    pub(crate) body: NameSet,
+    pub(crate) instance_response: NameSet,
 }
 
 #[derive(Deserialize)]
@@ -99,19 +98,19 @@ pub(crate) struct Annotations {
     pub(crate) factories: Vec<Name>,
     pub(crate) entities: Vec<Name>,
     #[serde(deserialize_with = "by_name")]
-    pub(crate) methods: UstrMap<Name>,
+    pub(crate) methods: NameMap<Name>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Library {
-    pub(crate) stores: UstrSet,
-    pub(crate) route_decorators: UstrSet,
+    pub(crate) stores: NameSet,
+    pub(crate) route_decorators: NameSet,
     pub(crate) column_keys: Vec<Name>,
     #[serde(deserialize_with = "by_name")]
-    pub(crate) functions: UstrMap<Function>,
+    pub(crate) functions: NameMap<Function>,
     #[serde(deserialize_with = "by_name")]
-    pub(crate) methods: UstrMap<Method>,
+    pub(crate) methods: NameMap<Method>,
     pub(crate) other_channels: BTreeMap<String, Vec<String>>,
 }
 

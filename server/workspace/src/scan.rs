@@ -52,7 +52,10 @@ impl Scan {
     /// `progress` is told how many files are done, and of how many.
     pub fn run(mut self, progress: &(dyn Fn(usize, usize) + Sync)) -> Scanned {
         self.index.memory_version = self.index.memory.outside_version().ok().flatten();
-        let listing = if self.api.is_some() { Listing::of(&self.root) } else { Listing::default() };
+        let listing = match self.api {
+            Some(_) => rayon::join(|| Listing::of(&self.root), || self.promises.me(&self.root)).0,
+            None => Listing::default(),
+        };
         self.project_files.reload(&self.root, &listing);
         let settings = self.project_files.api_settings();
         let (linked, notes) = self.links.read(&self.root, &self.home);

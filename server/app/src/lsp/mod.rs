@@ -11,7 +11,6 @@ mod editor;
 mod folder;
 mod frames;
 mod handlers;
-mod heap;
 mod inbox;
 mod memory;
 mod pages;

@@ -14,7 +14,6 @@ use tower_lsp_server::ls_types::MessageType;
 use super::{
     editor::Progress,
     folder::FolderId,
-    heap,
     inbox::{Inbox, Work},
     server::Server,
 };
@@ -173,7 +172,7 @@ impl Server {
                 let watcher = watcher.filter(|_| watches);
                 let outcome = Outcome { scanned, watcher, watched, git_folders, took, progress };
                 inbox.post(move |server| server.finish_scan(id, outcome));
-                heap::trim();
+                crate::heap::trim();
             };
             match crate::spawn("scan", work) {
                 Ok(_) => scans.is_running = true,

@@ -72,7 +72,7 @@ impl Diff {
     /// Each name is a file, `REVISION:FILE`, or for `old` a revision of the new file.
     pub fn of_documents(old: &str, new: &str, folder: &Path, today: Date) -> Result<Self, Error> {
         let read = |name, other| SpecFile::read(name, other, folder);
-        let (old, new) = crate::engine::in_pool(|| rayon::join(|| read(old, Some(new)), || read(new, None)));
+        let (old, new) = crate::pool::in_pool(|| rayon::join(|| read(old, Some(new)), || read(new, None)));
         let (mut old, mut new) = (old?, new?);
         let mut moved = moved_base(&old.surface, &new.surface);
         // A prefix may only have gone from the servers into the paths, or back.

@@ -45,7 +45,7 @@ pub(crate) fn for_impact(
             let siblings: Vec<&str> = declared
                 .iter()
                 .map(|other| other.code_name.as_str())
-                .filter(|other| *other != field.code_name)
+                .filter(|other| field.code_name != *other)
                 .collect();
             let restored = restore::restored(
                 path,

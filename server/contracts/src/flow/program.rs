@@ -4,11 +4,12 @@ use std::cell::RefCell;
 
 use precedent_base::RelPath;
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::UstrMap;
 
 use crate::{
     environment::Environment,
-    summary::{Class, ClassIndex, Code, Dialect, Function, FunctionIndex, FunctionKind, Import, Mark, Name},
+    summary::{
+        Class, ClassIndex, Code, Dialect, Function, FunctionIndex, FunctionKind, Import, Mark, Name, NameMap,
+    },
     tables::ANNOTATIONS,
 };
 
@@ -59,10 +60,10 @@ pub(crate) struct Program<'a> {
     pub(crate) factories: Vec<FunctionRef>,
     modules: FxHashMap<&'a str, FileId>,
     folders: FxHashSet<&'a str>,
-    classes: UstrMap<Vec<ClassRef>>,
-    methods: UstrMap<Vec<FunctionRef>>,
+    classes: NameMap<Vec<ClassRef>>,
+    methods: NameMap<Vec<FunctionRef>>,
     /// Top-level names of scripts that are not modules, which every other script can see.
-    globals: UstrMap<Vec<FileId>>,
+    globals: NameMap<Vec<FileId>>,
     /// Following an import tries many paths, and the same names are asked for again and again.
     symbols: RefCell<FxHashMap<(FileId, Name), Option<Symbol>>>,
     members: RefCell<FxHashMap<(Symbol, Name), Symbol>>,

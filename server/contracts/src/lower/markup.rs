@@ -12,7 +12,7 @@ use super::{
     snippet::Snippet,
 };
 use crate::summary::{
-    Call, Expr, Function, FunctionIndex, FunctionKind, Gathers, Item, Key, Modifiers, Parameter,
+    Call, Expr, Function, FunctionIndex, FunctionKind, Gathers, Item, Key, Modifiers, Name, Parameter,
 };
 
 /// The local that holds whatever the template was rendered with. No source can spell these names.
@@ -276,7 +276,7 @@ impl Page<'_> {
             self.out
                 .code
                 .scripts
-                .extend(given("src").or(given("th:src")).map(|source| ustr::ustr(&text[source])));
+                .extend(given("src").or(given("th:src")).map(|source| Name::from(&text[source])));
             let end =
                 text[range.end..].find(&format!("</{tag}")).map_or(range.end, |length| range.end + length);
             self.code_until = if text[range.clone()].contains("template") { 0 } else { end };

@@ -122,7 +122,7 @@ fn bound(limits: &mut Limits, keyword: &str, written: &Node, is_exclusive: bool)
 fn condition(limits: &mut Limits, keyword: &str, value: &Node) {
     let text = canonical(value);
     let held = limits.conditions.entry(keyword.into()).or_insert_with(|| text.as_str().into());
-    if *held != text {
+    if *held != *text {
         *held = format!("{} and {}", held.as_str().min(&text), held.as_str().max(&text)).into();
     }
 }

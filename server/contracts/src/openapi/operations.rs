@@ -56,7 +56,7 @@ impl<'a> Loader<'a, '_> {
             .filter(|base| base != "/" && !base.contains('{'));
         let base =
             context.map(|context| route_path(stated.as_deref().unwrap_or(context))).unwrap_or_default();
-        self.surface.servers.extend(servers.iter().map(|url| Name::from(&precedent_memory::scrub(url))));
+        self.surface.servers.extend(servers.iter().map(|url| Name::from(&*precedent_memory::scrub(url))));
         let Some((paths, _)) = document.get("paths").and_then(|paths| self.resolve(paths)) else { return };
         for (path, written) in paths.entries().filter(|(path, _)| !path.starts_with("x-")) {
             let Some((item, _)) = self.resolve(written) else { continue };

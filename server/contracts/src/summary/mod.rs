@@ -4,6 +4,7 @@
 
 mod code;
 mod config;
+mod name;
 mod types;
 
 use precedent_base::{LineIndex, Range, Span};
@@ -12,10 +13,9 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use code::*;
 pub(crate) use config::{Config, config_key};
+pub use name::Name;
+pub(crate) use name::{NameMap, NameSet};
 pub(crate) use types::Type;
-
-/// An interned name: copying and comparing one is free.
-pub(crate) type Name = ustr::Ustr;
 
 /// An index into [`Summary::marks`].
 pub(crate) type Mark = u32;

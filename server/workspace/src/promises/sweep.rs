@@ -59,6 +59,13 @@ impl Promises {
     }
 }
 
+impl Errand {
+    /// The user's name. The first call may wait for git.
+    pub(crate) fn me(&self, root: &Root) -> Option<&str> {
+        self.identity.name(root, &self.user)
+    }
+}
+
 impl Sweep {
     /// Trouble becomes a note, since the other features must keep working. The comments of a commit that is only
     /// visited are shown, and not remembered.
@@ -70,7 +77,7 @@ impl Sweep {
         (memory, today): (&Memory, Date),
         (uses, is_visit): (Uses, bool),
     ) -> Swept {
-        let (me, mut swept) = (errand.identity.name(root, &errand.user), Swept { uses, ..Swept::default() });
+        let (me, mut swept) = (errand.me(root), Swept { uses, ..Swept::default() });
         let mut ledger = Ledger::load(memory, me).unwrap_or_else(|_| Ledger::of_user(me));
         let notes = list_notes(root, &notes_folders(&errand.user, settings.all()), &mut swept);
         let heard_file = errand.cache_folder.join("notes-heard");
