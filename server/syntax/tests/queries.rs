@@ -35,7 +35,10 @@ fn samples(language: Language, folder: &str) -> Vec<String> {
     let mut all = Vec::new();
     for (_, scenario) in texts_beneath("tests/scenarios") {
         let files = scenario.split("\n--- ").filter_map(|part| part.split_once('\n'));
-        let is_own = |name: &str| Language::of(&RelPath::new(name.trim())) == Some(language);
+        let is_own = |name: &str| match Language::of(&RelPath::new(name.trim())) {
+            Some(Language::JavaScript) => !matches!(language, Language::Java | Language::Python),
+            other => other == Some(language),
+        };
         all.extend(files.filter(|(name, _)| is_own(name)).map(|(_, text)| text.to_owned()));
     }
     for (_, cases) in texts_beneath(&format!("server/tutor/tests/cases/{folder}.txt")) {
