@@ -59,12 +59,9 @@ impl Knowledge {
                 ));
             }
         }
-        let mut spent = 0;
-        let fits = |note: &&String| {
-            spent += estimate_tokens(note);
-            spent <= NOTE_TOKENS
-        };
-        let notes = self.notes.iter().take_while(fits).cloned().collect();
+        let mut room = NOTE_TOKENS;
+        let fits = |note: &&String| room.checked_sub(estimate_tokens(note)).map(|left| room = left).is_some();
+        let notes = self.notes.iter().filter(fits).cloned().collect();
         (!evidence.is_empty()).then(|| Drafting { question: question.clone(), evidence, notes })
     }
 

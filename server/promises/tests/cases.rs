@@ -134,7 +134,7 @@ fn hearing_any_case_again_changes_nothing() {
 
 /// A line is read at every stage of being typed.
 #[test]
-fn no_part_of_a_case_is_a_fault() {
+fn what_is_found_in_any_part_of_a_case_lies_within_it() {
     let tables = [
         include_str!("cases/layouts.txt"),
         include_str!("cases/near-misses.txt"),
@@ -146,8 +146,12 @@ fn no_part_of_a_case_is_a_fault() {
         let text = text.replace('\'', "’").replace("the", "thé");
         for (at, _) in text.match_indices([' ', '’', '(', ':']) {
             for part in [&text[..at], &text[at..]] {
-                ledger.read(part, Occasion::new(Source::File(path.clone()), FIRST)).ok();
-                ledger.markers(&path, &Document::new(None, part), FIRST);
+                let reading = ledger.read(part, Occasion::new(Source::File(path.clone()), FIRST));
+                let markers = ledger.markers(&path, &Document::new(None, part), FIRST);
+                for claim in reading.into_iter().flat_map(|reading| reading.claims).chain(markers) {
+                    let mut spans = [claim.span].into_iter().chain(claim.relative_date);
+                    assert!(spans.all(|span| part.get(span.bytes()).is_some()), "{part}");
+                }
             }
         }
     }

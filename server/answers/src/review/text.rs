@@ -64,7 +64,8 @@ impl Review {
         for (question, answer) in answers {
             if section != Some(&question.section) {
                 let title = if question.section.is_empty() { "Questions" } else { &question.section };
-                text = format!("{}\n\n## {}\n", text.trim_end(), line(title));
+                text.truncate(text.trim_end().len());
+                text.extend(["\n\n## ", &line(title), "\n"]);
                 section = Some(&question.section);
             }
             let is_same =

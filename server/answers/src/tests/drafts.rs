@@ -63,3 +63,17 @@ fn similarity_finds_evidence_that_shares_no_word() {
         serde_json::from_str(&knowledge.drafting(&asked, &similarity).unwrap().prompt().data).unwrap();
     assert!(data["evidence"][0]["text"].as_str().unwrap().contains("Backups"));
 }
+
+#[test]
+fn a_note_that_is_too_long_for_a_prompt_keeps_no_other_out() {
+    let company = Company::new();
+    let short = ["be brief", "be exact", "be kind", "be plain"];
+    for note in short.map(str::to_owned).into_iter().chain(["a ", "b ", "c "].map(|it| it.repeat(2000))) {
+        crate::add_note(&company.memory, &note, "test", company.today).unwrap();
+    }
+    let drafting = company.knowledge().drafting(&question("Are backups kept?"), &[]).unwrap();
+    let data: Value = serde_json::from_str(&drafting.prompt().data).unwrap();
+    let mut sent: Vec<String> = serde_json::from_value(data["notes"].clone()).unwrap();
+    sent.sort();
+    assert_eq!(sent, short);
+}
