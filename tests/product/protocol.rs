@@ -123,6 +123,35 @@ fn indexing_shows_progress_and_ends_it() {
     });
 }
 
+#[cfg(unix)]
+#[test]
+fn the_first_file_has_its_hints_while_the_index_is_being_built() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let mut sandbox = Sandbox::new();
+    sandbox.write("precedent.toml", "[tutor]\nhints = 'always'\n");
+    sandbox.write("lab.py", "marks = [1]\nprint(marks)\n");
+    sandbox.commit();
+    // This git holds up the first scan for as long as the file `busy` is there.
+    let (tools, path) = (tempfile::tempdir().unwrap(), std::env::var("PATH").unwrap());
+    let (git, busy) = (tools.path().join("git"), tools.path().join("busy"));
+    let wait = format!("while [ -e '{}' ]; do sleep 0.05; done", busy.display());
+    let script =
+        format!("#!/bin/sh\ncase \"$*\" in *ls-tree*) {wait} ;; esac\nPATH='{path}' exec git \"$@\"\n");
+    std::fs::write(&git, script).and_then(|()| std::fs::write(&busy, "")).unwrap();
+    std::fs::set_permissions(&git, PermissionsExt::from_mode(0o755)).unwrap();
+    sandbox.environment.push(("PATH".to_owned(), format!("{}:{path}", tools.path().display())));
+
+    let mut editor = Editor::start(&sandbox);
+    editor.wait_for(|message| message["params"]["value"]["title"] == "Indexing");
+    editor.open("lab.py");
+    assert!(editor.diagnostics("lab.py").is_empty());
+    editor.replace("lab.py", "(marks)", "(marks[len(marks)])");
+    assert_eq!(editor.diagnostics("lab.py")[0]["code"], "tutor/index-past-end");
+    let status = editor.wait_for(|it| it["method"] == "precedent/status" && it["params"]["findings"] == 1);
+    assert_eq!(status["params"]["indexing"], true);
+}
+
 #[test]
 fn a_lone_file_starts_no_scan() {
     let sandbox = Sandbox::new();

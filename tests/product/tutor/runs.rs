@@ -28,6 +28,21 @@ fn output_arguments_and_status_are_the_programs_own() {
     assert_eq!((recorded(&sandbox), sandbox.files().len()), (0, 1));
 }
 
+#[cfg(unix)]
+#[test]
+fn an_error_shows_below_what_was_printed_before_it() {
+    let code = "import os, time\nfor n in range(200):\n    os.write(1, b'out %d\\n' % n)\n    os.write(2, b'err %d\\n' % n)\n    time.sleep(0.002)\n";
+    let Some(sandbox) = with_program(code) else { return };
+    let (terminal, shared) = std::io::pipe().unwrap();
+    let mut command = sandbox.command(&["run", "my lab.py"]);
+    let mut child = command.stdout(shared.try_clone().unwrap()).stderr(shared).spawn().unwrap();
+    drop(command);
+    let shown = std::io::read_to_string(terminal).unwrap();
+    assert!(child.wait().unwrap().success());
+    let place = |stream: &str, n: u32| shown.find(&format!("{stream} {n}\n")).unwrap();
+    assert!((0..200).all(|n| place("out", n) < place("err", n)), "{shown}");
+}
+
 #[test]
 fn waiting_for_input_is_not_a_timeout() {
     let Some(sandbox) = with_program("print(input())\n") else { return };
