@@ -126,7 +126,7 @@ impl Memory {
         let (Some(workspace), note) = (&self.workspace, self.path.with_file_name(WORKSPACE_NOTE)) else {
             return;
         };
-        if self.noted_workspace().is_none() && file::create_private(&note).is_ok() {
+        if self.noted_workspace().is_none() && precedent_project::edit::create_private(&note).is_ok() {
             fs::write(note, &*workspace.to_string_lossy()).ok();
         }
     }

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use precedent_project::edit::{create_private, create_private_folder};
 use rusqlite::{Connection, MAIN_DB, OpenFlags, config::DbConfig};
 
 use crate::{
@@ -59,28 +60,14 @@ pub(crate) fn open_to_read(path: &Path) -> Option<Connection> {
 }
 
 fn create(path: &Path) -> io::Result<()> {
-    let mut folder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-    folder.recursive(true).create(path.parent().unwrap_or(path))?;
+    create_private_folder(path.parent().unwrap_or(path))?;
     let _turn = take_turn(path);
     if !path.exists() {
         // A file that was moved away leaves these, and a server may still hold them.
         ["-wal", "-shm"].iter().for_each(|end| drop(fs::remove_file(beside(path, end))));
     }
-    create_private(path).map(drop)
-}
-
-/// For its owner alone; SQLite gives its side files the same mode. `None` if the file is there already.
-pub(crate) fn create_private(path: &Path) -> io::Result<Option<File>> {
-    let mut options = fs::OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    // Closing a file that exists would drop the locks that this process holds on it.
-    match options.write(true).create_new(true).open(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(None),
-        created => created.map(Some),
-    }
+    // SQLite gives its side files the same mode.
+    create_private(path)
 }
 
 /// Keeps others from creating or migrating the file meanwhile, where the system can lock a folder.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use precedent_project::edit::create_private;
 use rusqlite::{Connection, TransactionBehavior};
 
 use crate::{Error, Result};
@@ -24,7 +25,7 @@ pub(crate) fn migrate(connection: &mut Connection, path: &Path) -> Result<()> {
     }
     if found > 0 {
         let backup = path.with_extension(format!("format-{found}.backup"));
-        crate::file::create_private(&backup).map_err(|cause| Error::io(&backup, cause))?;
+        create_private(&backup).map_err(|cause| Error::io(&backup, cause))?;
         connection.backup(rusqlite::MAIN_DB, &backup, None::<fn(_)>).map_err(sqlite)?;
     }
     apply_up_to(connection, FORMAT).map_err(sqlite)

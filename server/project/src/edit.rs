@@ -11,17 +11,22 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// Makes an empty file and its folders, where they are missing, for their owner alone. Later writes keep that mode.
 pub fn create_private(path: &Path) -> io::Result<()> {
-    let (mut folder, mut file) = (fs::DirBuilder::new(), fs::OpenOptions::new());
+    create_private_folder(path.parent().unwrap_or(path))?;
+    let mut file = fs::OpenOptions::new();
     #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    }
-    folder.recursive(true).create(path.parent().unwrap_or(path))?;
+    std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    // Closing a file that exists would drop the locks that this process holds on it.
     match file.write(true).create_new(true).open(path) {
         Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => Err(cause),
         _ => Ok(()),
     }
+}
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut folder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(path)
 }
 
 /// The file holds the old text or the new, whatever happens meanwhile. A link stays a link.
