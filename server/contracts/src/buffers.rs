@@ -1,6 +1,9 @@
 //! Unsaved buffers. They are checked, never remembered.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use precedent_base::{RelPath, Span, TextChange};
 use precedent_project::{Root, Unreadable, read_text};
@@ -33,6 +36,8 @@ pub(crate) struct Buffers {
     open: BTreeMap<RelPath, Buffer>,
     /// The paths whose state the current world does not have yet.
     pending: Vec<RelPath>,
+    /// Those whose edits were left out, since their application neither serves nor calls anything.
+    passed_over: BTreeSet<RelPath>,
     /// An edit was too costly to take in at once, and waits for a scan.
     pub(crate) has_deferred: bool,
 }
@@ -73,9 +78,10 @@ impl Buffers {
         root: &Root,
         pace: Pace,
     ) -> Vec<(RelPath, Option<FileState>)> {
-        let mut changes = Vec::new();
+        let (mut changes, mut may_wake) = (Vec::new(), false);
         for path in std::mem::take(&mut self.pending) {
             let on_disk = saved.snapshot.files.get(&path);
+            self.passed_over.remove(&path);
             let Some(buffer) = self.open.get_mut(&path) else {
                 changes.push((path, on_disk.cloned()));
                 continue;
@@ -90,8 +96,10 @@ impl Buffers {
                 around.map(|(_, analysis)| analysis).filter(|analysis| !analysis.digest.is_empty()).collect();
             let is_code = Language::of(&path).is_some();
             if is_ignored || (is_code && analysed.is_empty() && !buffer.may_touch_http()) {
+                self.passed_over.extend((!is_ignored).then_some(path));
                 continue;
             }
+            may_wake |= analysed.is_empty();
             let own_pace =
                 analysed.iter().map(|analysis| analysis.pace).min().filter(|_| is_code).unwrap_or_default();
             let kept = on_disk
@@ -103,6 +111,12 @@ impl Buffers {
                 buffer.state.insert(fresh).clone()
             });
             changes.push((path, Some(state)));
+        }
+        // An application that now begins to be analysed needs its other buffers too.
+        for path in self.passed_over.extract_if(.., |_| may_wake) {
+            let on_disk = saved.snapshot.files.get(&path);
+            let state = self.open.get_mut(&path).map(|buffer| buffer.summarize(&path, on_disk, root));
+            changes.push((path, state));
         }
         changes
     }
@@ -189,6 +203,20 @@ mod tests {
         contracts.set_buffer(&"shop/main.py".into(), Some(&Document::new(Some(Language::Python), &edited)));
         let used = contracts.consumers(Some("api"), Some("first")).unwrap().consumers;
         used[0].evidence.iter().filter_map(|entry| entry.line).collect()
+    }
+
+    #[test]
+    fn an_applications_first_endpoint_returns_what_its_other_buffers_say() {
+        let mut fixture = Fixture::of(&[("api", "def course(): return {'saved': 1}\n")]);
+        let routes = "from flask import Flask\nfrom main import course\n@Flask().get('/a')\ndef a(): return course()\n";
+        for (path, text) in
+            [("api/main.py", "def course(): return {'typed': 1}\n"), ("api/routes.py", routes)]
+        {
+            fixture.contracts.set_buffer(&path.into(), Some(&Document::new(Some(Language::Python), text)));
+            fixture.contracts.report();
+        }
+        let listed = fixture.contracts.list(false).to_string();
+        assert!(listed.contains("typed") && !listed.contains("saved"), "{listed}");
     }
 
     #[test]
