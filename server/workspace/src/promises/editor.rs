@@ -7,8 +7,8 @@ use std::{
 
 use precedent_base::{AgendaItem, AgendaKind, Finding, Location, Position, Range, RelPath, dates};
 use precedent_promises::{
-    Due, Entry, LONGEST_LIVE_NOTES, Ledger, Occasion, ProjectSettings, Promise, Source, Spot, State, Viewer,
-    markers,
+    Due, Entry, LONGEST_LIVE_NOTES, Ledger, Occasion, Origin, ProjectSettings, Promise, Source, Spot, State,
+    Viewer, markers,
 };
 use serde_json::json;
 
@@ -122,7 +122,9 @@ impl Promises {
     fn closed_file_finding(&self, context: &Context, promise: &Promise) -> Option<Finding> {
         let (viewer, event) = (self.viewer(context), promise.main_line()?);
         let path = event.source.path().filter(|path| context.buffer(path).is_none())?;
-        let settings = Some(settings(context, path)).filter(|it| viewer.needs_attention(promise, it))?;
+        let is_wanted = |it: &ProjectSettings| event.origin != Origin::Marker || it.todos != Some(false);
+        let settings = Some(settings(context, path))
+            .filter(|it| is_wanted(it) && viewer.needs_attention(promise, it))?;
         let range = context
             .with_document(path, |document| Some(document.lines().range(event.find_in(document)?)))??;
         viewer.finding(promise, Location { path: path.clone(), range }, &settings)
