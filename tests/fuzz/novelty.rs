@@ -11,14 +11,14 @@ thread_local! {
     static TRAITS: RefCell<HashSet<u64>> = RefCell::default();
 }
 
-/// Notes each three words in a row of a result, such as `due Some Due`. Numbers and quoted text, which only
+/// Notes each eight words in a row of a result, which hold a few of its fields and variants. Numbers and quoted text, which only
 /// repeat the input, are left out.
 pub(crate) fn observe<T: Debug>(result: T) -> T {
     let printed = format!("{result:?}").replace("\\\\", "").replace("\\\"", "");
     let unquoted = printed.split('"').step_by(2);
     let words = unquoted.flat_map(|part| part.split(|c: char| !c.is_ascii_alphabetic()));
     let words = Vec::from_iter(words.filter(|word| word.len() > 1));
-    words.windows(3).for_each(note);
+    words.windows(8).for_each(note);
     result
 }
 
