@@ -36,7 +36,6 @@ pub(crate) enum Slot {
     Late(Name),
     /// The declared type of a collection, for when it is never seen being filled.
     Declared,
-    Result,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

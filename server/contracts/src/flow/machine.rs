@@ -60,6 +60,8 @@ pub(crate) struct Activation {
     pub(crate) callees: Vec<ActivationId>,
     pub(crate) requests: Vec<u32>,
     pub(crate) lost_reads: Vec<LostRead>,
+    /// Every activation has one, and here it costs far less than among the other cells.
+    result: Cell,
     depth: u8,
     runs: u8,
     is_queued: bool,
@@ -69,6 +71,15 @@ pub(crate) struct Activation {
 struct Cell {
     value: Value,
     readers: Vec<ActivationId>,
+}
+
+impl Cell {
+    fn read_by(&mut self, reader: ActivationId) -> Value {
+        if self.readers.last() != Some(&reader) {
+            self.readers.push(reader);
+        }
+        self.value.clone()
+    }
 }
 
 pub(crate) struct Machine<'a> {
@@ -145,22 +156,17 @@ impl<'a> Machine<'a> {
     }
 
     pub(crate) fn load(&mut self, owner: Owner, slot: Slot) -> Value {
-        let cell = self.cells.entry((owner, slot)).or_default();
-        if cell.readers.last() != Some(&self.current) {
-            cell.readers.push(self.current);
-        }
-        cell.value.clone()
+        self.cells.entry((owner, slot)).or_default().read_by(self.current)
     }
 
     pub(crate) fn store(&mut self, owner: Owner, slot: Slot, value: &Value) {
-        if !value.is_empty() && self.cells.entry((owner, slot)).or_default().value.add(value) {
-            self.wake_readers(owner, slot);
+        if value.is_empty() {
+            return;
         }
-    }
-
-    fn wake_readers(&mut self, owner: Owner, slot: Slot) {
-        let readers = self.cells.get_mut(&(owner, slot)).map(|cell| std::mem::take(&mut cell.readers));
-        readers.into_iter().flatten().for_each(|reader| self.enqueue(reader));
+        let cell = self.cells.entry((owner, slot)).or_default();
+        if cell.value.add(value) {
+            std::mem::take(&mut cell.readers).into_iter().for_each(|reader| self.enqueue(reader));
+        }
     }
 
     fn enqueue(&mut self, id: ActivationId) {
@@ -190,7 +196,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(crate) fn result_of(&mut self, id: ActivationId) -> Value {
-        self.load(Owner::Activation(id), Slot::Result)
+        self.activations[id as usize].result.read_by(self.current)
     }
 
     fn activate(&mut self, closure: Closure, arguments: Vec<Value>, site: Site) -> ActivationId {
@@ -282,10 +288,10 @@ impl<'a> Machine<'a> {
         (activation.callees, activation.requests, activation.lost_reads) = Default::default();
         let result = if self.is_exhausted() { Value::unknown() } else { self.evaluate_function() };
         self.current = caller;
-        let cell = self.cells.entry((Owner::Activation(id), Slot::Result)).or_default();
+        let cell = &mut self.activations[id as usize].result;
         if cell.value != result {
             cell.value = result;
-            self.wake_readers(Owner::Activation(id), Slot::Result);
+            std::mem::take(&mut cell.readers).into_iter().for_each(|reader| self.enqueue(reader));
         }
     }
 
