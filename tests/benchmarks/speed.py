@@ -54,10 +54,10 @@ def first_index(space: Workspace) -> Cost:
     return check(space)
 
 
-def generated(work: Path, lines: int) -> Path:
-    root = work / f"synthetic-{lines}"
+def generated(work: Path, lines: int, write: Callable[[Path, int], None] = synthetic.write) -> Path:
+    root = work / f"synthetic-{write.__name__}-{lines}"
     if not (root / ".git").exists():
-        synthetic.write(root, lines)
+        write(root, lines)
         Workspace(root, {}).commit()
     return root
 
@@ -126,6 +126,26 @@ def growth(args: argparse.Namespace) -> Iterator[Figure]:
             yield f"{name}: {figures}, {more.megabytes:.0f} MB", ratio <= 12 and more.megabytes < 300
 
 
+def one_application(args: argparse.Namespace) -> Iterator[Figure]:
+    """The worst case, since an application is analysed as a whole. It has no target of its own."""
+    for lines in (100_000, 1_000_000):
+        root = generated(args.work, lines, synthetic.write_as_one)
+        path = root / synthetic.name_of(0) / synthetic.EDITED
+        with workspace(root) as space:
+            first = first_index(space)
+            with Editor([BINARY, "lsp"], space) as editor:
+                editor.open(path)
+                settle(editor)
+                start = time.perf_counter()
+                editor.change(path, path.read_text().replace("getTitle", "getHeading"))
+                editor.diagnostics(path)
+                answered = time.perf_counter() - start
+                editor.diagnostics(path, lambda found: any(it["severity"] == 2 for it in found))
+                warned, peak = time.perf_counter() - start, status_of(editor, "VmHWM")
+        yield f"one application of {lines:,} lines: first index {first.wall:.1f} s, {first.megabytes:.0f} MB", True
+        yield f"a keystroke is answered in {answered * 1000:.0f} ms, and warned of in {warned:.1f} s; {peak:.0f} MB", True
+
+
 def history(_: argparse.Namespace) -> Iterator[Figure]:
     """Each commit renames one field of one service, and is followed by a check."""
     with workspace() as space:
@@ -158,7 +178,7 @@ def idle(_: argparse.Namespace) -> Iterator[Figure]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (keystrokes, real_system, growth, history, idle)}
+    parts = {part.__name__: part for part in (keystrokes, real_system, growth, one_application, history, idle)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--work", type=Path, required=True, help="where the generated workspaces are kept")
     parser.add_argument("--system", type=Path, help="a checkout of a real system, such as Train Ticket")

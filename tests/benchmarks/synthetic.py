@@ -129,8 +129,7 @@ def show_{field}(number):
     return f"import requests\n\n\ndef fetch(number):\n    return {fetch}\n{functions}"
 
 
-def write(root: Path, lines: int) -> int:
-    """Returns the number of lines written, which is about `lines`."""
+def write(root: Path, lines: int) -> None:
     files: dict[str, str] = {}
     services = max(2, lines // LINES_PER_SERVICE)
     for number in range(services):
@@ -147,7 +146,29 @@ def write(root: Path, lines: int) -> int:
             if number % 4 == 0:
                 files[f"{service}-console/requirements.txt"] = "requests\n"
                 files[f"{service}-console/{resource.lower()}.py"] = client(resource, service)
+    save(root, files)
+
+
+def write_as_one(root: Path, lines: int) -> None:
+    """The same services as the packages of one application, with one client."""
+    first, services = name_of(0), max(2, lines // LINES_PER_SERVICE)
+    files = {
+        f"{first}/pom.xml": f"<project><artifactId>{first}</artifactId></project>\n",
+        "console/requirements.txt": "requests\n",
+        "console/order.py": client("Order", first),
+    }
+    for number in range(services):
+        service, peer = name_of(number), name_of((number + 1) % services)
+        package = f"shop.{service}" if number else "shop"
+        for resource in RESOURCES:
+            stem = f"{first}/src/main/java/{package.replace('.', '/')}/{resource}"
+            texts = entity(resource, FIELDS), controller(resource, service), logic(resource, peer)
+            for ending, text in zip(("", "Controller", "Service"), texts, strict=True):
+                files[f"{stem}{ending}.java"] = text.replace("package shop;", f"package {package};")
+    save(root, files)
+
+
+def save(root: Path, files: dict[str, str]) -> None:
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
-    return sum(text.count("\n") for text in files.values())
