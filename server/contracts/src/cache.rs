@@ -35,6 +35,8 @@ pub(crate) enum Shelf {
     Ancestry,
     /// What other workspaces need to know of this one.
     Digests,
+    /// The files of recent commits.
+    Commits,
 }
 
 pub(crate) struct Cache {
@@ -45,6 +47,11 @@ pub(crate) struct Cache {
 impl Cache {
     pub(crate) fn new(folder: PathBuf) -> Self {
         Self { file: folder.join("contracts.db"), connection: None }
+    }
+
+    /// The same cache, for another thread.
+    pub(crate) fn twin(&self) -> Self {
+        Self { file: self.file.clone(), connection: None }
     }
 
     fn connect(&mut self, creates: bool) -> Option<&mut Connection> {

@@ -21,6 +21,9 @@ pub(crate) enum Point {
 
 pub(crate) type Survey = Vec<(Repository, Result<Option<Position>, GitError>)>;
 
+/// For each repository, so that a switch back to a recent branch finds its files listed.
+const COMMITS_KEPT: usize = 6;
+
 type Ancestry = FxHashMap<String, (usize, Date)>;
 
 pub(crate) struct Checkout {
@@ -67,10 +70,17 @@ pub(crate) struct Checkouts {
 
 impl Checkouts {
     /// Where each repository stands now.
-    pub(crate) fn survey(&self, root: &Root, listing: &Listing, base: Option<&str>) -> Survey {
+    pub(crate) fn survey(
+        &self,
+        root: &Root,
+        listing: &Listing,
+        base: Option<&str>,
+        cache: &mut Cache,
+    ) -> Survey {
         let locate = |repository: Repository| {
             let held = self.all.iter().find(|held| held.repository.folder == repository.folder);
-            let position = Position::of(&repository, base, held.map(|held| (&*held.head, &*held.base)));
+            let position =
+                Position::of(&repository, base, held.map(|held| (&*held.head, &*held.base)), cache);
             (repository, position)
         };
         Repository::all(root, listing).into_iter().map(locate).collect()
@@ -106,6 +116,7 @@ impl Checkouts {
                     .cache
                     .get::<(String, Ancestry)>(Shelf::Ancestry, repository.folder.as_str())
                     .filter(|(of, _)| *of == head);
+                index.cache.trim(Shelf::Commits, COMMITS_KEPT * self.folders.len());
                 let head_files = Arc::new(index.commit(&repository, head_files, listing)?);
                 let base_files = if base == head {
                     head_files.clone()

@@ -256,11 +256,10 @@ impl Contracts {
         let repository = repository.ok_or_else(missing)?;
         in_pool(|| {
             let mut snapshot = match revision {
-                Some(name) => self.index.commit(
-                    &repository,
-                    committed(&repository, &repository.resolve(name)?)?,
-                    listing,
-                )?,
+                Some(name) => {
+                    let files = committed(&repository, &repository.resolve(name)?, &mut self.index.cache)?;
+                    self.index.commit(&repository, files, listing)?
+                }
                 None => self.index.disk(listing, &|_, _| {}),
             };
             let nested = || listing.repositories.iter().filter(|folder| !folder.is_root());
@@ -281,8 +280,11 @@ impl Contracts {
         base: Option<&str>,
         progress: crate::index::Progress<'_>,
     ) -> (Snapshot, Survey) {
-        let root = self.index.root.clone();
-        rayon::join(|| self.index.disk(listing, progress), || self.checkouts.survey(&root, listing, base))
+        let (root, mut cache) = (self.index.root.clone(), self.index.cache.twin());
+        rayon::join(
+            || self.index.disk(listing, progress),
+            || self.checkouts.survey(&root, listing, base, &mut cache),
+        )
     }
 
     fn analyse_files(

@@ -3,7 +3,10 @@
 use precedent_base::RelPath;
 use precedent_project::{BlobId, GitError, Repository, Standing};
 
-use crate::lower::FileKind;
+use crate::{
+    cache::{Cache, Shelf},
+    lower::FileKind,
+};
 
 /// The files of a commit that are of some [`FileKind`].
 pub(crate) type Committed = Vec<(RelPath, BlobId)>;
@@ -28,6 +31,7 @@ impl Position {
         repository: &Repository,
         named_base: Option<&str>,
         known: Option<(&str, &str)>,
+        cache: &mut Cache,
     ) -> Result<Option<Self>, GitError> {
         let Some(head) = repository.head()? else { return Ok(None) };
         let (base, missing_base) = match repository.base(named_base, &head) {
@@ -37,14 +41,24 @@ impl Position {
         let lacks_base = repository.folder.is_root() && base.is_none() && repository.is_shallow()?;
         let (base, standing) = base.unwrap_or_else(|| (head.clone(), Standing::Current));
         let is_new = known != Some((&head, &base));
-        let head_files = if is_new { committed(repository, &head)? } else { Vec::new() };
-        let base_files = if is_new && base != head { committed(repository, &base)? } else { Vec::new() };
+        let head_files = if is_new { committed(repository, &head, cache)? } else { Vec::new() };
+        let base_files =
+            if is_new && base != head { committed(repository, &base, cache)? } else { Vec::new() };
         Ok(Some(Self { head, base, standing, missing_base, lacks_base, head_files, base_files }))
     }
 }
 
-pub(crate) fn committed(repository: &Repository, commit: &str) -> Result<Committed, GitError> {
+pub(crate) fn committed(
+    repository: &Repository,
+    commit: &str,
+    cache: &mut Cache,
+) -> Result<Committed, GitError> {
+    let key = format!("{commit} {}", repository.folder);
+    if let Some(files) = cache.get(Shelf::Commits, &key) {
+        return Ok(files);
+    }
     let mut files = repository.files(commit)?;
     files.retain(|(path, _)| FileKind::of(path).is_some());
+    cache.put_all(Shelf::Commits, [(key, &files)]);
     Ok(files)
 }

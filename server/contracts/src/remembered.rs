@@ -5,12 +5,14 @@ use std::{collections::BTreeMap, path::PathBuf};
 use precedent_base::{Date, LineIndex, RelPath, short_id};
 use precedent_memory::{Facts, Memory, NewFact, rusqlite::Connection};
 use precedent_project::{Root, read_text};
+use rayon::prelude::*;
 
 use crate::{
     dependency::Dependency,
     lineage::{Absence, Fate, Lineage, Lines},
-    links::Links,
+    links::{ConsumerLinks, Links},
     past::{Past, Worlds},
+    pool::in_pool,
     provide::accessed_names,
     summary::Name,
     usage::Confidence,
@@ -129,20 +131,16 @@ impl Remembered {
     ) -> precedent_memory::Result<()> {
         let (world, lines) = (seen.worlds.saved, Lines::new(seen.worlds, seen.at_base));
         let lost = LostReads::of(world, seen.links);
-        let mut reader = LineReader { root: seen.root, files: BTreeMap::new() };
         let (mut shown, mut gone) = (Vec::new(), Vec::new());
         *self = Self::default();
-        for live in seen.links.dependencies().filter(|live| !live.is_attested()) {
-            let key = live.key();
+        for (key, mut now) in live(seen.root, seen.links, &lost) {
             let held = current.remove(&key);
             let undone = ended
                 .remove(&key)
                 .map(|(it, _)| it)
                 .filter(|it| held.is_none() && lines.predates_removal(it));
             let earlier = held.as_ref().or(undone.as_ref());
-            let mut now =
-                Dependency { lines: reader.digest(live), lost_reads: lost.count(live), ..live.clone() };
-            now.was_committed = seen.is_committed(live);
+            now.was_committed = seen.is_committed(&now);
             now.lineage = lines.of(&now, &key, earlier.map_or_else(Lineage::default, |it| it.lineage));
             note_writing(&mut now, earlier, seen.past);
             let write = match (&held, &undone) {
@@ -215,6 +213,18 @@ impl Observation<'_> {
                 && self.unlinked.iter().any(|gone| self.root.absolute(folder).starts_with(gone))
         })
     }
+}
+
+/// Those that the code shows, each with its key and with what its files say of it.
+fn live(root: &Root, links: &Links, lost: &LostReads) -> impl Iterator<Item = (String, Dependency)> {
+    let of_consumer = |consumer: &ConsumerLinks| {
+        let mut reader = LineReader { root, files: BTreeMap::new() };
+        let inferred = consumer.dependencies.iter().filter(|it| !it.is_attested());
+        Vec::from_iter(inferred.map(|it| {
+            (it.key(), Dependency { lines: reader.digest(it), lost_reads: lost.count(it), ..it.clone() })
+        }))
+    };
+    in_pool(|| links.consumers.par_iter().map(of_consumer).collect::<Vec<_>>()).into_iter().flatten()
 }
 
 /// Sets the type that a use's present lines were written for.

@@ -1,6 +1,6 @@
 //! Ignore files. They are read here, and not by the library, which would follow a link and read without end.
 
-use std::{path::Path, rc::Rc};
+use std::{path::Path, sync::Arc};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
@@ -11,7 +11,7 @@ const FILES: [&str; 4] = [".precedentignore", ".ignore", ".gitignore", ".git/inf
 
 /// The rules that apply in a folder: by the order of [`FILES`], and then nearest first.
 #[derive(Clone)]
-pub(crate) struct Ignores(Rc<[(usize, Rc<Gitignore>)]>);
+pub(crate) struct Ignores(Arc<[(usize, Arc<Gitignore>)]>);
 
 impl Ignores {
     /// Git's global rules, and those above the root if it lies inside a repository.

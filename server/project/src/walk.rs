@@ -1,22 +1,26 @@
 //! Listing the files of a workspace.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, VecDeque},
     fs::{self, Metadata},
     path::Path,
     time::UNIX_EPOCH,
 };
 
 use precedent_base::RelPath;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Root, ignores::Ignores};
+use crate::{Root, ignores::Ignores, settings::PROJECT_FILE};
 
 /// Installed or cached code, which people sometimes commit.
 const FOREIGN_FOLDERS: &[&str] = &["node_modules", "bower_components", "site-packages", "__pycache__"];
 
 /// Marks a Python environment.
 const ENVIRONMENT_FILE: &str = "pyvenv.cfg";
+
+/// Folders are read on all cores this many at a time, which bounds the work that is done past the limit.
+const BATCH: usize = 128;
 
 /// Changes whenever a file is written, without reading it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +53,8 @@ pub struct Listing {
     pub folders: Vec<RelPath>,
     /// The folders that are the top of a git checkout.
     pub repositories: Vec<RelPath>,
+    /// The folders that have no settings file, not even an ignored one.
+    pub without_settings: Vec<RelPath>,
     /// The workspace holds more than [`Listing::MAX_ENTRIES`], and the rest were left out.
     pub truncated: bool,
 }
@@ -56,40 +62,28 @@ pub struct Listing {
 impl Listing {
     pub const MAX_ENTRIES: usize = 300_000;
 
+    /// Folders nearer to the root come first.
     pub fn of(root: &Root) -> Self {
         let mut listing = Self::default();
-        let mut pending = vec![(RelPath::default(), Ignores::above(root.path()))];
-        while let Some((folder, outer)) = pending.pop() {
-            let absolute = root.absolute(&folder);
-            let entries = fs::read_dir(&absolute).into_iter().flatten().flatten().take(Self::MAX_ENTRIES);
-            let entries: BTreeMap<_, _> =
-                entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry))).collect();
-            if entries.contains_key(ENVIRONMENT_FILE) && !folder.is_root() {
-                continue;
-            }
-            let ignores = outer.within(&absolute, |name| entries.contains_key(name));
-            listing.repositories.extend(entries.contains_key(".git").then(|| folder.clone()));
-            listing.folders.push(folder.clone());
-            let first_inner = pending.len();
-            for (name, entry) in &entries {
-                let Ok(kind) = entry.file_type() else { continue };
-                if is_unprintable(name)
-                    || (kind.is_dir() && is_foreign_name(name))
-                    || ignores.hide(&entry.path(), kind.is_dir())
-                {
-                    continue;
-                }
-                if listing.files.len() + listing.folders.len() + pending.len() >= Self::MAX_ENTRIES {
-                    listing.truncated = true;
+        let mut pending = VecDeque::from([(RelPath::default(), Ignores::above(root.path()))]);
+        while !pending.is_empty() {
+            let batch = Vec::from_iter(pending.drain(..pending.len().min(BATCH)));
+            let read = batch.into_par_iter().filter_map(|(folder, outer)| Contents::of(root, folder, &outer));
+            for contents in read.collect::<Vec<_>>() {
+                let Contents { folder, ignores, mut files, folders, is_repository, has_settings } = contents;
+                listing.repositories.extend(is_repository.then(|| folder.clone()));
+                listing.without_settings.extend((!has_settings).then(|| folder.clone()));
+                listing.folders.push(folder);
+                let room = Self::MAX_ENTRIES
+                    .saturating_sub(listing.files.len() + listing.folders.len() + pending.len());
+                listing.truncated = files.len() + folders.len() > room;
+                files.truncate(room);
+                listing.files.extend(files);
+                if listing.truncated {
                     return listing;
                 }
-                if kind.is_dir() {
-                    pending.push((folder.join(name), ignores.clone()));
-                } else if kind.is_file() {
-                    listing.files.extend(entry.metadata().ok().map(|it| (folder.join(name), Stamp::of(&it))));
-                }
+                pending.extend(folders.into_iter().map(|inner| (inner, ignores.clone())));
             }
-            pending[first_inner..].reverse();
         }
         listing
     }
@@ -97,6 +91,54 @@ impl Listing {
     /// Whether the walk passes over this path for its name alone. Git's listings need the same rule.
     pub fn skips(path: &RelPath) -> bool {
         is_unprintable(path.as_str()) || path.as_str().split('/').rev().skip(1).any(is_foreign_name)
+    }
+}
+
+/// What is listed of one folder.
+struct Contents {
+    folder: RelPath,
+    ignores: Ignores,
+    files: Vec<(RelPath, Stamp)>,
+    folders: Vec<RelPath>,
+    is_repository: bool,
+    has_settings: bool,
+}
+
+impl Contents {
+    /// `None` for a Python environment.
+    fn of(root: &Root, folder: RelPath, outer: &Ignores) -> Option<Self> {
+        let absolute = root.absolute(&folder);
+        let entries = fs::read_dir(&absolute).into_iter().flatten().flatten().take(Listing::MAX_ENTRIES);
+        let entries: BTreeMap<_, _> =
+            entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry))).collect();
+        if entries.contains_key(ENVIRONMENT_FILE) && !folder.is_root() {
+            return None;
+        }
+        let ignores = outer.within(&absolute, |name| entries.contains_key(name));
+        let (mut files, mut folders) = (Vec::new(), Vec::new());
+        for (name, entry) in &entries {
+            let Ok(kind) = entry.file_type() else { continue };
+            if is_unprintable(name)
+                || (kind.is_dir() && is_foreign_name(name))
+                || ignores.hide(&entry.path(), kind.is_dir())
+            {
+                continue;
+            }
+            if kind.is_dir() {
+                folders.push(folder.join(name));
+            } else if kind.is_file() {
+                files.extend(entry.metadata().ok().map(|it| (folder.join(name), Stamp::of(&it))));
+            }
+        }
+        let has_settings = entries.keys().any(|name| name.eq_ignore_ascii_case(PROJECT_FILE));
+        Some(Self {
+            folder,
+            ignores,
+            files,
+            folders,
+            is_repository: entries.contains_key(".git"),
+            has_settings,
+        })
     }
 }
 

@@ -1,6 +1,11 @@
 //! Loading settings. A file that turns wrong keeps its last good values, so a typo changes no result.
 
-use std::{collections::BTreeMap, env, path::Path, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    env,
+    path::Path,
+    sync::Arc,
+};
 
 use precedent_base::{Range, RelPath};
 use precedent_project::{
@@ -14,7 +19,11 @@ use crate::{ProjectSettings, UserSettings};
 
 /// The `precedent.toml` of each folder that has been asked about.
 #[derive(Clone, Default)]
-pub(crate) struct ProjectFiles(BTreeMap<RelPath, Loaded>);
+pub(crate) struct ProjectFiles {
+    loaded: BTreeMap<RelPath, Loaded>,
+    /// The folders in which the last scan saw none, so that the disk is not asked about each again.
+    bare: Arc<HashSet<RelPath>>,
+}
 
 #[derive(Clone, Default)]
 struct Loaded {
@@ -26,10 +35,11 @@ impl ProjectFiles {
     pub(crate) fn along(&mut self, root: &Root, path: &RelPath) -> Vec<(RelPath, Arc<ProjectSettings>)> {
         let mut found = Vec::new();
         for folder in path.folders() {
-            if !self.0.contains_key(folder) {
+            if !self.bare.contains(folder) && !self.loaded.contains_key(folder) {
                 self.load(root, folder.into());
             }
-            if let Some((folder, Loaded { settings: Some(settings), .. })) = self.0.get_key_value(folder) {
+            if let Some((folder, Loaded { settings: Some(settings), .. })) = self.loaded.get_key_value(folder)
+            {
                 found.push((folder.clone(), settings.clone()));
             }
         }
@@ -39,19 +49,20 @@ impl ProjectFiles {
 
     /// Reads the known files again, and those that `listing` adds.
     pub(crate) fn reload(&mut self, root: &Root, listing: &Listing) {
-        self.0.retain(|_, loaded| loaded.settings.is_some() || loaded.error.is_some());
+        self.loaded.retain(|_, loaded| loaded.settings.is_some() || loaded.error.is_some());
+        self.bare = Arc::new(listing.without_settings.iter().cloned().collect());
         let listed = listing.files.keys().filter(|path| path.name() == PROJECT_FILE).map(RelPath::parent);
         for folder in listed.chain([RelPath::default()]) {
-            self.0.entry(folder).or_default();
+            self.loaded.entry(folder).or_default();
         }
-        for folder in self.0.keys().cloned().collect::<Vec<_>>() {
+        for folder in self.loaded.keys().cloned().collect::<Vec<_>>() {
             self.load(root, folder);
         }
     }
 
     /// Each file with its folder, outermost first.
     pub(crate) fn all(&self) -> impl Iterator<Item = (&RelPath, &ProjectSettings)> {
-        self.0.iter().filter_map(|(folder, loaded)| Some((folder, loaded.settings.as_deref()?)))
+        self.loaded.iter().filter_map(|(folder, loaded)| Some((folder, loaded.settings.as_deref()?)))
     }
 
     pub(crate) fn api_settings(&self) -> Vec<(RelPath, precedent_contracts::Settings)> {
@@ -59,12 +70,12 @@ impl ProjectFiles {
     }
 
     pub(crate) fn errors(&self) -> impl Iterator<Item = &SettingsError> {
-        self.0.values().filter_map(|loaded| loaded.error.as_ref())
+        self.loaded.values().filter_map(|loaded| loaded.error.as_ref())
     }
 
     fn load(&mut self, root: &Root, folder: RelPath) {
         let path = folder.join(PROJECT_FILE);
-        let (file, loaded) = (root.absolute(&path), self.0.entry(folder).or_default());
+        let (file, loaded) = (root.absolute(&path), self.loaded.entry(folder).or_default());
         // A link could make an error message quote a file from outside the workspace.
         if !file.exists() || root.relative(&file).is_none() {
             *loaded = Loaded::default();
