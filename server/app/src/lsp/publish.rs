@@ -26,6 +26,9 @@ struct Sent {
     uri: Uri,
     version: Option<i32>,
     findings: Vec<Finding>,
+    /// Of the buffers that the findings point to, whose text decides their columns.
+    related_versions: Vec<Option<i32>>,
+    diagnostics: Vec<Diagnostic>,
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,27 +114,30 @@ impl Published {
             gone.clear(editor);
         }
         for (path, findings) in by_file {
-            let version = places.open.get(path).map(|open| open.version);
-            let is_current =
-                |sent: &Sent| sent.version == version && sent.findings.iter().eq(findings.iter().copied());
+            let version_of = |path| places.open.get(path).map(|open| open.version);
+            let related = findings.iter().flat_map(|finding| &finding.related);
+            let (version, related_versions) =
+                (version_of(path), Vec::from_iter(related.map(|it| version_of(&it.location.path))));
+            let is_current = |sent: &Sent| {
+                (sent.version, &sent.related_versions) == (version, &related_versions)
+                    && sent.findings.iter().eq(findings.iter().copied())
+            };
             if self.files.get(path).is_some_and(is_current) {
                 continue;
             }
             let Some(uri) = places.uri(context, path) else { continue };
-            if let Some(under_another_name) = self.files.remove(path).filter(|sent| sent.uri != uri) {
+            let diagnostics =
+                Vec::from_iter(findings.iter().map(|finding| diagnostic(editor, context, places, finding)));
+            let mut earlier = self.files.remove(path);
+            if let Some(under_another_name) = earlier.take_if(|sent| sent.uri != uri) {
                 under_another_name.clear(editor);
             }
-            let diagnostics =
-                findings.iter().map(|finding| diagnostic(editor, context, places, finding)).collect();
-            editor.notify::<notification::PublishDiagnostics>(PublishDiagnosticsParams::new(
-                uri.clone(),
-                diagnostics,
-                version,
-            ));
-            self.files.insert(
-                path.clone(),
-                Sent { uri, version, findings: findings.into_iter().cloned().collect() },
-            );
+            if earlier.is_none_or(|sent| sent.version != version || sent.diagnostics != diagnostics) {
+                let published = PublishDiagnosticsParams::new(uri.clone(), diagnostics.clone(), version);
+                editor.notify::<notification::PublishDiagnostics>(published);
+            }
+            let findings = findings.into_iter().cloned().collect();
+            self.files.insert(path.clone(), Sent { uri, version, findings, related_versions, diagnostics });
         }
     }
 
