@@ -71,6 +71,8 @@ pub struct Contracts {
     /// HEAD and the base. Holding them keeps their summaries and analyses from being released.
     pub(crate) committed: [World; 2],
     pub(crate) past: Past,
+    /// What decided which of the older revisions `past` holds. `None` if there are none.
+    wanted: Option<Wanted>,
     /// By provider.
     base_dependencies: BTreeMap<RelPath, Vec<Dependency>>,
     pub(crate) remembered: Remembered,
@@ -97,6 +99,7 @@ impl Contracts {
             now: World::default(),
             committed: Default::default(),
             past: Past::default(),
+            wanted: None,
             base_dependencies: BTreeMap::new(),
             remembered: Remembered::default(),
             analyses: BTreeMap::new(),
@@ -149,9 +152,12 @@ impl Contracts {
         let mut used: BTreeSet<RelPath> = held_now().map(|it| it.provider.clone()).collect();
         let mut look_back = |used: &BTreeSet<RelPath>| {
             let mut recorded = self.past.refresh(&worlds, used, memory, today);
-            if self.past.has_older() {
-                let wanted = Wanted::new(&self.saved, &self.surroundings.manifests, held_now());
-                recorded = recorded.and(self.past.recall(Some((&wanted, &mut self.index.cache)), memory));
+            self.wanted = self
+                .past
+                .has_older()
+                .then(|| Wanted::new(&self.saved, &self.surroundings.manifests, held_now()));
+            if let Some(wanted) = &mut self.wanted {
+                recorded = recorded.and(self.past.recall(Some((wanted, &mut self.index.cache)), memory));
             }
             (recorded, Links::new(&self.saved, &self.past, &self.surroundings, today))
         };
@@ -356,6 +362,13 @@ impl Contracts {
         } else {
             Some(Vec::new())
         };
+        if let Some(wanted) = self.wanted.as_mut().filter(|_| has_changes)
+            && wanted.widen(&self.now, edited.as_deref())
+        {
+            // Trouble with the memory was noted by the scan.
+            self.past.recall(Some((wanted, &mut self.index.cache)), &Memory::at(&self.memory_file)).ok();
+            self.is_stale = true;
+        }
         match edited.filter(|_| !std::mem::take(&mut self.is_stale)) {
             Some(_) if !has_changes => {}
             Some(edited) => {

@@ -17,17 +17,20 @@ use crate::{
     summary::Name,
     surface::{Level, Part, Surface},
     url::{Url, segments},
-    world::World,
+    world::{Edited, World},
 };
 
 /// An endpoint's key, and a field's name. That is empty for the endpoint itself.
 type Loss = (Name, Name);
 
 /// The words that the workspace's calls and reads hold, wherever they lead.
+#[derive(Default)]
 pub(crate) struct Wanted {
     segments: FxHashSet<Name>,
     names: FxHashSet<Name>,
     has_gateway: bool,
+    /// The losses that no word led to when the history was last searched.
+    passed_over: FxHashSet<Loss>,
 }
 
 impl Wanted {
@@ -36,11 +39,42 @@ impl Wanted {
         imported: &[Stated],
         held: impl Iterator<Item = &'h Dependency>,
     ) -> Self {
-        let (mut paths, mut names) = (Vec::new(), FxHashSet::from_iter([Name::default()]));
-        for usage in world.analyses.iter().map(|analysis| &analysis.usage) {
+        let mut wanted = Self { names: FxHashSet::from_iter([Name::default()]), ..Self::default() };
+        wanted.add_apps(world, 0..world.apps.len());
+        wanted.add_manifests(world.manifests.iter().chain(imported));
+        for dependency in held {
+            wanted.segments.extend(segments(&dependency.endpoint).into_iter().flatten());
+            wanted.names.extend(&dependency.path);
+        }
+        wanted
+    }
+
+    /// Takes in what edits have added, to these applications or else to any. Says whether more of the history is needed now.
+    pub(crate) fn widen(&mut self, world: &World, edited: Option<&[Edited]>) -> bool {
+        let size = |it: &Self| (it.segments.len(), it.names.len(), it.has_gateway);
+        let before = size(self);
+        match edited {
+            Some(edited) => self.add_apps(world, edited.iter().map(|it| it.app)),
+            None => {
+                self.add_apps(world, 0..world.apps.len());
+                self.add_manifests(world.manifests.iter());
+            }
+        }
+        let is_lacking = size(self) != before && self.passed_over.iter().any(|loss| self.may_use(loss));
+        if is_lacking {
+            self.passed_over.clear();
+        }
+        is_lacking
+    }
+
+    fn add_apps(&mut self, world: &World, apps: impl Iterator<Item = usize>) {
+        let (paths, names) = (&mut self.segments, &mut self.names);
+        for app in apps {
+            let usage = &world.analyses[app].usage;
+            self.has_gateway |= !world.apps[app].gateway_rules.is_empty();
             names.extend(usage.lost_reads.iter().flatten().map(|(name, _)| name));
             for call in &usage.calls {
-                paths.extend(call.urls.iter().flat_map(|url| Url::parse(url).segments));
+                paths.extend(call.urls.iter().flat_map(|url| Url::parse(url).segments).flatten());
                 names.extend(
                     call.reads
                         .iter()
@@ -51,24 +85,18 @@ impl Wanted {
                 );
             }
         }
-        for call in world.manifests.iter().chain(imported).flat_map(|stated| &stated.manifest.calls) {
-            paths.extend(segments(&call.request));
-            names.extend(call.uses.values().flatten().flat_map(|path| keys_of(path)));
-        }
-        for dependency in held {
-            paths.extend(segments(&dependency.endpoint));
-            names.extend(&dependency.path);
-        }
-        Self {
-            segments: paths.into_iter().flatten().collect(),
-            names,
-            has_gateway: world.apps.iter().any(|app| !app.gateway_rules.is_empty()),
+    }
+
+    fn add_manifests<'m>(&mut self, manifests: impl Iterator<Item = &'m Stated>) {
+        for call in manifests.flat_map(|stated| &stated.manifest.calls) {
+            self.segments.extend(segments(&call.request).into_iter().flatten());
+            self.names.extend(call.uses.values().flatten().flat_map(|path| keys_of(path)));
         }
     }
 
     /// Of an application's `line` of digests, oldest first, the last to have each thing that may be used. Newest first.
     pub(crate) fn among<'l>(
-        &self,
+        &mut self,
         folder: &RelPath,
         line: &[&'l String],
         cache: &mut Cache,
@@ -84,9 +112,14 @@ impl Wanted {
             {
                 known.insert(key, losses(&old.surface, &new.surface));
             }
-            let lost = known.get(&key).into_iter().flatten().filter(|loss| self.may_use(loss));
-
-            if lost.filter(|&&loss| met.insert(loss)).count() > 0 {
+            let mut is_needed = false;
+            for &loss in known.get(&key).into_iter().flatten().filter(|&&loss| met.insert(loss)) {
+                match self.may_use(&loss) {
+                    true => is_needed = true,
+                    false => _ = self.passed_over.insert(loss),
+                }
+            }
+            if is_needed {
                 chosen.push(pair[0]);
             }
         }

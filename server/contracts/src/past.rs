@@ -74,7 +74,7 @@ impl Past {
     /// Picks the remembered surfaces that `wanted` could need. Without it, all of them.
     pub(crate) fn recall(
         &mut self,
-        wanted: Option<(&Wanted, &mut Cache)>,
+        wanted: Option<(&mut Wanted, &mut Cache)>,
         memory: &Memory,
     ) -> precedent_memory::Result<()> {
         let Self { apps, loaded } = self;

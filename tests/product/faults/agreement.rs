@@ -267,6 +267,16 @@ fn with_applications_that_wait_for_a_pause_or_a_save() {
 }
 
 #[test]
+fn with_an_unsaved_call_that_only_an_old_revision_bears_on() {
+    play(153, Layout::Large);
+}
+
+#[test]
+fn with_evidence_that_points_into_a_new_buffer() {
+    play(159, Layout::Plain);
+}
+
+#[test]
 #[ignore = "plays as many sequences as SEEDS names"]
 fn more() {
     let seeds = env::var("SEEDS").unwrap_or("4..20".to_owned());
