@@ -3,11 +3,12 @@
 //! A use can be broken only by something that one revision had and the next lacked. Those losses are small,
 //! and are worked out once.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
 use precedent_base::RelPath;
 use precedent_memory::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::{
     cache::{Cache, Shelf},
@@ -20,8 +21,8 @@ use crate::{
     world::{Edited, World},
 };
 
-/// An endpoint's key, and a field's name. That is empty for the endpoint itself.
-type Loss = (Name, Name);
+/// An endpoint's key, a field's name, which is empty for the endpoint itself, and a digest of the field's path and type.
+type Loss = (Name, Name, u64);
 
 /// The words that the workspace's calls and reads hold, wherever they lead.
 #[derive(Default)]
@@ -106,7 +107,7 @@ impl Wanted {
             cache.get(Shelf::Losses, folder.as_str()).unwrap_or_default();
         let (count, mut met, mut chosen) = (known.len(), FxHashSet::default(), Vec::new());
         for pair in line.windows(2).rev() {
-            let key = xxhash_rust::xxh3::xxh3_64(format!("{} {}", pair[0], pair[1]).as_bytes());
+            let key = xxh3_64(format!("{} {}", pair[0], pair[1]).as_bytes());
             if !known.contains_key(&key)
                 && let Some((old, new)) = load(pair[0])?.zip(load(pair[1])?)
             {
@@ -129,7 +130,7 @@ impl Wanted {
         Ok(chosen)
     }
 
-    fn may_use(&self, (endpoint, name): &Loss) -> bool {
+    fn may_use(&self, (endpoint, name, _): &Loss) -> bool {
         let path = endpoint.split_once(' ').map_or("", |(_, path)| path);
         let mut fixed = segments(path).into_iter().flatten().peekable();
         let is_demand = name.starts_with(DEMAND);
@@ -145,37 +146,35 @@ fn losses(old: &Surface, new: &Surface) -> Vec<Loss> {
     let (had, has) = (offers(old), offers(new));
     let lost = had.difference(&has).filter(|offer| !offer.1.starts_with(DEMAND));
     let demanded = has.difference(&had).filter(|offer| offer.1.starts_with(DEMAND));
-    lost.chain(demanded)
-        .map(|&(endpoint, name, _)| (endpoint, name))
-        .collect::<FxHashSet<_>>()
-        .into_iter()
-        .collect()
+    lost.chain(demanded).copied().collect()
 }
 
-/// Each endpoint, field and demand, with a digest of where it stands and of its type.
-fn offers(surface: &Surface) -> FxHashSet<(Name, Name, u64)> {
-    let (mut all, hash) = (FxHashSet::default(), |text: String| xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
+/// Each endpoint, field and demand.
+fn offers(surface: &Surface) -> FxHashSet<Loss> {
+    let (mut all, digest) =
+        (FxHashSet::default(), |path: u64, text: &str| xxh3_64_with_seed(text.as_bytes(), path));
     for endpoint in &surface.endpoints {
-        all.insert((endpoint.key, Name::default(), 0));
+        let mut offer = |name: Name, digest: u64| all.insert((endpoint.key, name, digest));
+        offer(Name::default(), 0);
         for part in [Part::Response, Part::Body].into_iter().chain(Part::PARAMETERS) {
-            let (mut pending, mut seen) = (
-                Vec::from_iter(endpoint.root(part).map(|shape| (Name::default(), shape))),
-                FxHashSet::default(),
-            );
-            while let Some((holder, shape)) = pending.pop() {
+            let root = endpoint.root(part).map(|shape| (Name::default(), part as u64, shape));
+            let (mut pending, mut first_paths) = (VecDeque::from_iter(root), FxHashMap::default());
+            while let Some((holder, path, shape)) = pending.pop_front() {
                 let level = Level::new(surface, vec![shape]);
-                all.insert((endpoint.key, holder, hash(format!("{part:?} {}", level.describe()))));
-                for field in level.fields().filter(|field| seen.insert((holder, field.owner, field.name))) {
-                    all.insert((
-                        endpoint.key,
-                        field.name,
-                        hash(format!("{part:?} {holder} {}", field.owner)),
-                    ));
-                    all.extend(
-                        (part.is_input() && field.is_required)
-                            .then(|| (endpoint.key, format!("{DEMAND}{}", field.name).into(), 0)),
-                    );
-                    pending.push((field.name, field.shape));
+                offer(holder, digest(path, &format!("is {}", level.describe())));
+                // Paths may be endless, so an object's fields are listed once, and other paths refer to that.
+                if let Some(first) = first_paths.get(&shape).filter(|_| !level.objects.is_empty()) {
+                    offer(holder, digest(path, &format!("as {first}")));
+                    continue;
+                }
+                first_paths.insert(shape, path);
+                for field in level.fields() {
+                    let path = digest(path, &field.name);
+                    offer(field.name, digest(path, &format!("of {}", field.owner)));
+                    if part.is_input() && field.is_required {
+                        offer(format!("{DEMAND}{}", field.name).into(), path);
+                    }
+                    pending.push_back((field.name, path, field.shape));
                 }
             }
         }
