@@ -20,7 +20,7 @@ pub(super) struct Service<'c> {
 pub(super) fn services<'c>(path: &RelPath, config: &'c Config) -> Vec<Service<'c>> {
     let mut by_name = IndexMap::<&str, Vec<(&str, &str)>>::new();
     for (key, value) in &config.entries {
-        if let Some((name, key)) = key.strip_prefix("services.").and_then(|key| key.split_once('.')) {
+        if let Some((name, key)) = key.strip_prefix("services.").and_then(name_and_key) {
             by_name.entry(name).or_default().push((key, value));
         }
     }
@@ -34,6 +34,15 @@ pub(super) fn services<'c>(path: &RelPath, config: &'c Config) -> Vec<Service<'c
         Service { name, built_from, image_of: get("image").map(|_| squashed(name)), entries }
     };
     by_name.into_iter().map(service).collect()
+}
+
+/// A service's name may have dots too, so it ends where a key that matters here begins.
+fn name_and_key(path: &str) -> Option<(&str, &str)> {
+    let matters = |key: &str| {
+        let first = key.split(['.', '[']).next();
+        matches!(first, Some("build" | "image" | "ports" | "environment" | "container_name" | "hostname"))
+    };
+    path.match_indices('.').map(|(dot, _)| (&path[..dot], &path[dot + 1..])).find(|(_, key)| matters(key))
 }
 
 /// Adds what one file's services say, if they are this application.
