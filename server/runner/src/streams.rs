@@ -23,6 +23,8 @@ pub(crate) struct Traffic {
     pub written: AtomicUsize,
     pub fed: AtomicUsize,
     pub input_ended: AtomicBool,
+    /// How many streams are waiting for whoever reads our own output.
+    echoing: AtomicUsize,
     kept: [Mutex<Vec<u8>>; 2],
 }
 
@@ -53,14 +55,21 @@ impl Streams {
 
     /// Standard output and standard error. A daemon that the program left behind may hold the pipes for ever.
     pub(crate) fn finish(&self) -> [String; 2] {
-        let deadline = Instant::now() + Duration::from_secs(2);
+        let (traffic, patience) = (&self.traffic, Duration::from_secs(2));
+        // Each of two pipes and two buffers may be full. Anything beyond is a daemon's.
+        let all_written = traffic.written.load(Relaxed) + 4 * PIPE_BYTES;
+        let mut deadline = Instant::now() + patience;
         while !self.readers.iter().all(JoinHandle::is_finished) && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(1));
+            // A pager takes its time, and the trace comes last.
+            if traffic.echoing.load(Relaxed) > 0 && traffic.written.load(Relaxed) <= all_written {
+                deadline = Instant::now() + patience;
+            }
         }
         let text = |kept: &Mutex<Vec<u8>>| {
             String::from_utf8_lossy(&kept.lock().unwrap_or_else(PoisonError::into_inner)).into_owned()
         };
-        self.traffic.kept.each_ref().map(text)
+        traffic.kept.each_ref().map(text)
     }
 }
 
@@ -153,6 +162,7 @@ impl<Pipe: Read, Echo: Write + IsTerminal> Outlet<Pipe, Echo> {
             kept.extend_from_slice(chunk);
         }
         if let Some(sink) = &mut self.echo {
+            self.traffic.echoing.fetch_add(1, Relaxed);
             // A Windows console refuses anything but UTF-8, and build tools write in the code page.
             let written = if cfg!(windows) && sink.is_terminal() {
                 sink.write_all(String::from_utf8_lossy(chunk).as_bytes())
@@ -162,6 +172,7 @@ impl<Pipe: Read, Echo: Write + IsTerminal> Outlet<Pipe, Echo> {
             if written.and_then(|()| sink.flush()).is_err() {
                 self.echo = None;
             }
+            self.traffic.echoing.fetch_sub(1, Relaxed);
         }
     }
 }

@@ -44,6 +44,19 @@ fn an_error_shows_below_what_was_printed_before_it() {
 }
 
 #[test]
+fn a_slow_reader_loses_neither_output_nor_the_trace() {
+    let code = "import time\nprint('x' * 100_000, flush=True)\ntime.sleep(0.3)\nprint('the end')\n[][0]\n";
+    let Some(sandbox) = with_program(code) else { return };
+    let mut command = sandbox.command(&["run", "my lab.py"]);
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    thread::sleep(Duration::from_secs(4));
+    let shown = child.wait_with_output().unwrap();
+    assert!(String::from_utf8_lossy(&shown.stdout).contains("the end"));
+    assert!(String::from_utf8_lossy(&shown.stderr).contains("IndexError"));
+    assert_eq!(recorded(&sandbox), 1);
+}
+
+#[test]
 fn waiting_for_input_is_not_a_timeout() {
     let Some(sandbox) = with_program("print(input())\n") else { return };
     let mut command = sandbox.command(&["run", "--time-limit", "2", "--format", "json", "my lab.py"]);
