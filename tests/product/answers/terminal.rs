@@ -40,6 +40,37 @@ fn a_review_that_is_refused_approves_nothing() {
     assert_holds(&sandbox.run(&["answers", "review", "form.review.md"]).stdout, &["2 filled"]);
 }
 
+/// A filled form whose last gap has been given `answer`, and the text of its review file.
+fn with_typed(answer: &str) -> (Sandbox, String) {
+    let sandbox = company();
+    sandbox.json(&["answers", "fill", "form.csv"]);
+    let text = sandbox.read("form.review.md").replace("escrow?\n\n", &format!("escrow?\n\n{answer}"));
+    (sandbox, text)
+}
+
+#[test]
+fn filling_again_keeps_what_was_typed_however_it_is_spaced_or_headed() {
+    for (answer, space) in [("Yes, on request.", "\u{a0}"), ("Yes.\n\n### 1. Deposits\n\nOn request.", " ")] {
+        let (sandbox, text) = with_typed(answer);
+        sandbox.write("form.review.md", text.replace(' ', space));
+        sandbox.json(&["answers", "fill", "form.csv"]);
+        let review = sandbox.json(&["answers", "review", "form.review.md"]);
+        assert_eq!(each(&review, "answer")[4], answer.replace(' ', space));
+    }
+}
+
+#[test]
+fn filling_again_is_refused_while_a_typed_answer_cannot_be_read() {
+    let (sandbox, text) = with_typed("Yes, on request.");
+    let line = text.lines().position(|line| line.starts_with("### 5.")).unwrap() + 1;
+    let without_status = text[..text.rfind("> **Gap").unwrap()].to_owned();
+    for (damaged, line) in [(without_status, line), (text.replace("### 5.", "5."), line + 4)] {
+        sandbox.write("form.review.md", &damaged);
+        assert_refused(&sandbox, &["fill", "form.csv"], &format!("form.review.md:{line}: this question's"));
+        assert_eq!(sandbox.read("form.review.md"), damaged);
+    }
+}
+
 #[test]
 fn the_original_is_never_written() {
     let sandbox = company();

@@ -80,18 +80,20 @@ impl Review {
 
     /// `None` if it is no review file.
     pub fn parse(text: &str) -> Option<Self> {
-        let header = text.split_once(OPENING)?.1.split_once(" -->")?.0;
+        let header = &pattern!(r"<!--\s+precedent\s+review\s+(\{[^\r\n]*?\})\s+-->").captures(text)?[1];
         let Header { form, layout } = serde_json::from_str(header).ok()?;
         let mut review = Self { form, layout, title: 0..text.find(['\r', '\n'])?, ..Self::default() };
-        let (mut heading, mut is_in_notes, mut is_in_quote, mut start) = (None, false, false, 0);
+        let (mut headings, mut is_in_notes, mut is_in_quote, mut start) = (Vec::new(), false, false, 0);
         for whole in text.split_inclusive(['\r', '\n']) {
-            let (line, place) = (whole.trim_end(), start..start + whole.trim_end().len());
+            // Word processors and some keyboards put no-break spaces where plain ones were.
+            let line = &*whole.trim_end().replace('\u{a0}', " ");
+            let place = start..start + whole.trim_end().len();
             start += whole.len();
-            if let Some(item) =
-                heading.as_ref().and_then(|heading| item(text, heading, place.start, &review.form))
-            {
+            is_in_quote &= line.is_empty() || line.starts_with('>');
+            if let Some(item) = item(text, &headings, place.start, &review.form) {
                 review.items.push(item);
-                (heading, is_in_quote) = (None, true);
+                headings.clear();
+                is_in_quote = true;
             } else if let Some(item) =
                 review.items.last_mut().filter(|_| is_in_quote && line.starts_with('>'))
             {
@@ -100,13 +102,7 @@ impl Review {
                 item.span.end = place.end;
             } else if line.starts_with("## ") || line.starts_with("### ") {
                 is_in_notes = line == NOTES && review.items.is_empty();
-                // A heading that was typed into an answer is part of it.
-                if line.starts_with("### ")
-                    && (heading.is_none() || pattern!(r"^### \S+(?: \([0-9]+\))?\. ").is_match(line))
-                {
-                    heading = Some(place);
-                }
-                is_in_quote = false;
+                headings.extend(line.starts_with("### ").then_some(place));
             } else if let Some(note) =
                 line.strip_prefix(['-', '*']).filter(|note| is_in_notes && !note.trim().is_empty())
             {
@@ -119,6 +115,17 @@ impl Review {
             }
         }
         Some(review)
+    }
+
+    /// The first line of `text`, from 1, that belongs to a question whose heading or status can no longer be read.
+    pub fn damaged_line(&self, text: &str) -> Option<usize> {
+        let is_in_item = |at: usize| {
+            let following = self.items.partition_point(|item| item.span.end <= at);
+            self.items.get(following).is_some_and(|item| item.span.contains(&at))
+        };
+        let marks = pattern!(r#"(?mR)^###\s+\S+(?:\s\([0-9]+\))?\.\s|<!--\s*\{"id":"#);
+        let stray = marks.find_iter(text).find(|mark| !is_in_item(mark.start()))?;
+        Some(text[..stray.end()].replace("\r\n", "\n").trim_end().split(['\r', '\n']).count())
     }
 }
 
@@ -152,7 +159,7 @@ fn write_item(
 }
 
 /// The item whose status begins at `start`, if one does. A formatter may have wrapped it over several quoted lines.
-fn item(text: &str, heading: &Range<usize>, start: usize, form: &str) -> Option<Item> {
+fn item(text: &str, headings: &[Range<usize>], start: usize, form: &str) -> Option<Item> {
     let found = pattern!(
         r"^>\s+\*\*(Filled|Review|Gap)\.\*\*((?:[^\r\n]*[\r\n]+>){0,20}?[^\r\n]*?)<!--\s+(\{[^\r\n]*\})\s+-->"
     )
@@ -160,12 +167,18 @@ fn item(text: &str, heading: &Range<usize>, start: usize, form: &str) -> Option<
     let status = start..start + found.get_match().end();
     let status_reason = pattern!(r"[\r\n]+>").replace_all(&found[2], " ");
     let stamp: Stamp = serde_json::from_str(&found[3]).ok()?;
-    let title = markdown_unescaped(text[heading.clone()].trim_start_matches("### "));
+    let (title_of, number) = (
+        |heading: &Range<usize>| one_line(&markdown_unescaped(text[heading.clone()].trim_start_matches('#'))),
+        format!("{}. ", stamp.id),
+    );
+    // Any later heading was typed into the answer.
+    let heading = headings.iter().find(|it| title_of(it).starts_with(&number)).or(headings.first())?;
+    let title = title_of(heading);
     let written = text[heading.end..status.start].replace("\r\n", "\n").replace('\r', "\n");
     let (answer, reason) = written.rsplit_once(&format!("\n{REASON}")).unwrap_or((&written, ""));
     Some(Item {
         id: stamp.id.clone(),
-        question: title.strip_prefix(&format!("{}. ", stamp.id)).unwrap_or(&title).to_owned(),
+        question: title.strip_prefix(&number).unwrap_or(&title).to_owned(),
         answer: markdown_unescaped(answer.trim()),
         edit_reason: one_line(&markdown_unescaped(reason)),
         status: serde_json::from_value(found[1].to_lowercase().into()).unwrap_or(Status::Review),

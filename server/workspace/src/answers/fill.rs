@@ -114,6 +114,7 @@ impl Filling {
         };
         let form = read().with_context(|| format!("cannot fill {name}"))?;
         let (review_path, form_name) = self.review_file()?;
+        self.earlier_review(&review_path)?;
         let mut answers = Vec::new();
         for (done, question) in form.questions.iter().enumerate() {
             ensure!(!cancelled.load(Ordering::Relaxed), CANCELLED);
@@ -128,7 +129,7 @@ impl Filling {
 
         let summary = Summary::of(&form, &answers, &self.knowledge);
         let (pairs, earlier) =
-            (Vec::from_iter(form.questions.iter().zip(&answers)), saved_review(&review_path));
+            (Vec::from_iter(form.questions.iter().zip(&answers)), self.earlier_review(&review_path)?);
         let text =
             Review::write((&form_name, &self.layout), &summary, &pairs, &self.knowledge, earlier.as_ref());
         ensure!(
@@ -149,6 +150,20 @@ impl Filling {
         }
         let review_file = self.desk.name_of(&review_path);
         Ok(Filled { review_file, summary, answers, notes: self.notes, out: None, review_path })
+    }
+
+    /// The file that is about to be replaced. What was typed into a damaged item would be lost with it.
+    fn earlier_review(&self, file: &Path) -> anyhow::Result<Option<Review>> {
+        let Ok(saved) = read_text(file) else { return Ok(None) };
+        let review = Review::parse(&saved.text);
+        match review.as_ref().and_then(|review| review.damaged_line(&saved.text)) {
+            Some(line) => bail!(
+                "{}:{line}: this question's heading or quoted status is damaged, so filling again would lose its answer. \
+                 Mend it, or move the file away",
+                self.desk.name_of(file)
+            ),
+            None => Ok(review),
+        }
     }
 
     /// A failed call leaves the evidence that was offered for review.
