@@ -324,7 +324,8 @@ impl Contracts {
             self.saved.counterpart(app, &head).is_none()
                 && self.checkouts.holding(&app.folder).is_some_and(is_untracked)
         };
-        self.reporter.removed = head.apps.iter().filter(is_removed).map(|app| app.folder.clone()).collect();
+        self.reporter.vanished.removed =
+            head.apps.iter().filter(is_removed).map(|app| app.folder.clone()).collect();
         self.committed = [head, base];
         if self.saved.serves() {
             self.reporter.troubles.extend(troubles.iter().map(ToString::to_string));

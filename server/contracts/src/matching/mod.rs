@@ -25,7 +25,7 @@ use crate::{
 const MAX_GATEWAY_HOPS: usize = 2;
 
 /// The caller, where that is no application here.
-const OUTSIDER: usize = usize::MAX;
+pub(crate) const OUTSIDER: usize = usize::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Target {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use precedent_base::{Finding, RelPath, Severity, words};
+use precedent_base::{Finding, Severity, words};
 
 use super::{
     Note, Report,
@@ -11,7 +11,7 @@ use super::{
     coverage::coverage,
     misreads::misreads,
     notes, unreadable,
-    vanished::add_vanished,
+    vanished::Vanished,
 };
 use crate::{
     apps::Surroundings,
@@ -38,8 +38,7 @@ pub(crate) struct Reporter {
     /// What the last scan had to say, and when `api sync` last reached its server.
     pub(crate) troubles: Vec<String>,
     pub(crate) pulled: Option<String>,
-    /// The applications that HEAD has and git's index no longer does.
-    pub(crate) removed: BTreeSet<RelPath>,
+    pub(crate) vanished: Vanished,
 }
 
 impl Reporter {
@@ -77,7 +76,7 @@ impl Reporter {
         report
             .notes
             .extend(self.troubles.iter().map(|message| Note { location: None, message: message.clone() }));
-        add_vanished(&mut report, seen, committed, &self.removed, &mut waivers);
+        self.vanished.add_to(&mut report, seen, committed, surroundings, &mut waivers);
         report.coverage = coverage(world, links, &report.consumers, self.pulled.clone());
         for OfProvider { found, waivers_used, .. } in &self.providers {
             let with_coverage = |finding: &Finding| {
