@@ -4,7 +4,7 @@
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use precedent_base::{Location, RelPath};
-use precedent_project::{Listing, Root};
+use precedent_project::{Listing, Repository, Root};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -82,10 +82,7 @@ impl Neighbours {
 
 impl Linked {
     fn state(&self) -> u64 {
-        // Git writes these when HEAD or the default branch moves, and asking git would cost a process each.
-        let moved = ["logs/HEAD", "FETCH_HEAD"].map(|name| {
-            self.root.path().join(".git").join(name).metadata().and_then(|it| it.modified()).ok()
-        });
+        let moved = Repository::marks_of_movement(self.root.path());
         let files =
             Vec::from_iter(self.listing.files.iter().filter(|(path, _)| FileKind::of(path).is_some()));
         xxhash_rust::xxh3::xxh3_64(

@@ -5,6 +5,7 @@ use std::{
     io::{self, BufRead, BufReader, Read, Write},
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    time::SystemTime,
 };
 
 use precedent_base::{Date, RelPath};
@@ -118,6 +119,26 @@ impl Repository {
     /// The top of the checkout that holds a path.
     pub fn top_above(path: &Path) -> Option<&Path> {
         path.ancestors().find(|folder| folder.join(".git").exists())
+    }
+
+    /// Differs once HEAD or the default branch of the checkout that holds a path has moved. It starts no process.
+    pub fn marks_of_movement(path: &Path) -> Vec<Option<SystemTime>> {
+        let Some(top) = Self::top_above(path) else { return Vec::new() };
+        // In a worktree or a submodule, files name git's folders.
+        let named_in = |folder: &Path, file: &str| {
+            let text = crate::read_text(&folder.join(file)).ok()?.text;
+            Some(folder.join(text.trim_start_matches("gitdir:").trim()))
+        };
+        let own = named_in(top, ".git").unwrap_or_else(|| top.join(".git"));
+        let shared = named_in(&own, "commondir").unwrap_or_else(|| own.clone());
+        let of_head = ["HEAD", "logs/HEAD", "reftable"].map(|name| own.join(name));
+        let of_branches =
+            ["refs/heads", "refs/remotes/origin", "packed-refs", "reftable"].map(|name| shared.join(name));
+        of_head
+            .iter()
+            .chain(&of_branches)
+            .map(|path| path.metadata().and_then(|it| it.modified()).ok())
+            .collect()
     }
 
     /// The whole checkout with this top.

@@ -47,6 +47,28 @@ fn a_consumers_branch_that_drops_a_read_is_not_deployed_yet() {
 }
 
 #[test]
+fn a_linked_checkouts_base_is_seen_to_move_while_its_files_stay() {
+    let landings: [(&str, &[&str]); 2] = [
+        ("../shop", &["update-ref", "refs/remotes/origin/main", "HEAD"]),
+        ("../tree", &["branch", "-f", "main", "HEAD"]),
+    ];
+    for (checkout, landing) in landings {
+        let sandbox = provider();
+        add_consumer(&sandbox, "../shop", "shop", "description");
+        sandbox.git(&["-C", "../shop", "switch", "-qc", "work"]);
+        sandbox.git(&["-C", "../shop", "worktree", "add", "-q", "../tree"]);
+        let page = format!("{checkout}/page.py");
+        sandbox.write(&page, sandbox.read(&page).replace("description", "title"));
+        sandbox.git(&["-C", checkout, "commit", "-qam", "Read the title"]);
+        sandbox.run(&["api", "link", checkout]);
+        remove(&sandbox, "description: {");
+        assert!(breaks(&sandbox, &[])[0].contains("Deploy Shop first"), "{checkout}");
+        sandbox.git(&[&["-C", checkout], landing].concat());
+        assert_eq!(breaks(&sandbox, &[]), [""; 0], "{checkout}");
+    }
+}
+
+#[test]
 fn one_link_joins_thirty_repositories() {
     let sandbox = provider();
     sandbox.git(&["remote", "add", "origin", "git@example.org:school/courses.git"]);
