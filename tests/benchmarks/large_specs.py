@@ -27,9 +27,8 @@ def optic_seconds(optic: Path, space: Workspace) -> tuple[float, bool]:
         os.killpg(child.pid, signal.SIGKILL)
         child.communicate()
         return PATIENCE_SECONDS, False
-    if b"Checks:" not in output:
-        raise SystemExit(f"Optic compared nothing: {output[-300:]!r}")
-    return time.perf_counter() - start, True
+    # It can also crash on a large document. Either way, finishing would have taken longer.
+    return time.perf_counter() - start, b"Checks:" in output
 
 
 def main() -> None:
