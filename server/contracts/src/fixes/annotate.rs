@@ -2,9 +2,11 @@
 
 use precedent_base::{Position, RelPath, Span};
 use precedent_syntax::{Document, Language};
+use regex::Regex;
 
 use crate::{
     lower::summarize,
+    provide::{NAMING, OTHER_NAMING},
     summary::{Dialect, Expr, Field, Name, Summary},
     surface,
 };
@@ -13,12 +15,14 @@ const JSON_PROPERTY: &str = "com.fasterxml.jackson.annotation.JsonProperty";
 
 struct Source<'t> {
     text: &'t str,
+    document: Document,
     summary: Summary,
 }
 
 impl<'t> Source<'t> {
     fn new(path: &RelPath, text: &'t str) -> Self {
-        Self { text, summary: summarize(path, &Document::new(Language::of(path), text)) }
+        let document = Document::new(Language::of(path), text);
+        Self { text, summary: summarize(path, &document), document }
     }
 
     fn field(&self, is_wanted: impl Fn(Name, &Field) -> bool) -> Option<(Dialect, &Field)> {
@@ -44,31 +48,40 @@ impl<'t> Source<'t> {
         self.replaced(Span { start, end: start }, &format!("{annotation}{gap}"))
     }
 
+    /// Adds to the call that ends at `end`, ahead of a trailing comma or comment.
+    fn with_last_argument(&self, end: usize, argument: &str) -> Option<String> {
+        let list = self.document.tree()?.root_node().descendant_for_byte_range(end - 1, end)?.parent()?;
+        let (at, gap) = match list.named_children(&mut list.walk()).filter(|it| !it.is_extra()).last() {
+            Some(last) => (last.end_byte() as u32, ", "),
+            None => (list.start_byte() as u32 + 1, ""),
+        };
+        Some(self.replaced(Span { start: at, end: at }, &format!("{gap}{argument}")))
+    }
+
+    /// Where a pattern's first group matches in a field's declaration.
+    fn find_in(&self, field: &Field, pattern: &str) -> Option<Span> {
+        let extent = self.summary.span(field.extent);
+        let found = Regex::new(pattern).ok()?.captures(&self.text[extent.bytes()])?.get(1)?;
+        Some(Span { start: extent.start + found.start() as u32, end: extent.start + found.end() as u32 })
+    }
+
     /// Adds an option to a Pydantic field's `Field(...)`, writing that call if there is none.
     fn with_field_option(&self, field: &Field, option: &str) -> Option<String> {
         let (code, extent) = (self.summary.code()?, self.summary.span(field.extent));
         let source = &self.text[extent.bytes()];
         let initial = field.initial.and_then(|index| code.functions[index as usize].only_result());
-        let (rewritten, is_imported) =
-            match (source.rfind("Field("), source.split_once('=').filter(|_| initial.is_some())) {
-                (Some(_), _)
-                    if initial.and_then(Expr::as_call).is_some_and(|call| call.name() == "Field") =>
-                {
-                    let arguments = source.strip_suffix(')')?.trim_end().trim_end_matches(',');
-                    (
-                        format!("{arguments}{}{option})", if arguments.ends_with('(') { "" } else { ", " }),
-                        true,
-                    )
-                }
-                (None, Some((declaration, default))) => {
-                    (format!("{declaration}= Field(default={}, {option})", default.trim()), false)
-                }
-                (_, None) => (format!("{source} = Field({option})"), false),
-                _ => return None,
-            };
+        if initial.and_then(Expr::as_call).is_some_and(|call| call.name() == "Field") {
+            return self.with_last_argument(extent.end as usize, option);
+        }
+        let rewritten = match source.split_once('=').filter(|_| initial.is_some()) {
+            Some(_) if source.contains("Field(") => return None,
+            Some((declaration, default)) => {
+                format!("{declaration}= Field(default={}, {option})", default.trim())
+            }
+            None => format!("{source} = Field({option})"),
+        };
         let text = self.replaced(extent, &rewritten);
-        if is_imported || code.imports.iter().any(|import| import.local.is_some_and(|local| local == "Field"))
-        {
+        if code.imports.iter().any(|import| import.local.is_some_and(|local| local == "Field")) {
             return Some(text);
         }
         let from_pydantic = text
@@ -130,13 +143,31 @@ pub(super) fn with_wire_name(
         return (text.get(key.bytes()) == Some(current) && path.extension() != "java")
             .then(|| source.replaced(key, wanted));
     };
-    let extent = source.summary.span(field.extent);
-    if let Some(given) = text[extent.bytes()].find(&format!("\"{current}\"")) {
-        let start = extent.start + given as u32;
-        return Some(source.replaced(Span { start, end: start + current.len() as u32 + 2 }, &quoted));
+    // The same text may also name a column, or be a default.
+    let namers = match dialect {
+        Dialect::Java => {
+            [NAMING, OTHER_NAMING].map(|names| format!(r"[@.](?:{})\s*\([^)]*?", names.join("|")))
+        }
+        _ => ["serialization_alias", "alias"].map(|option| format!(r"\b{option}\s*=\s*")),
+    };
+    let literal = format!(r#"(["']{}["'])"#, regex::escape(current));
+    if let Some(given) = namers.iter().find_map(|namer| source.find_in(field, &format!("{namer}{literal}"))) {
+        return Some(source.replaced(given, &quoted));
     }
     if dialect != Dialect::Java {
-        return source.with_field_option(field, &format!("serialization_alias={quoted}"));
+        let has_alias = source.find_in(field, r"\b(serialization_alias)\s*=").is_some();
+        return source
+            .with_field_option(field, &format!("serialization_alias={quoted}"))
+            .filter(|_| !has_alias);
+    }
+    // Java allows the annotation only once.
+    if let Some(arguments) = source.find_in(field, r"[@.]JsonProperty\b((?:\s*\([^)]*\))?)") {
+        let others = text[arguments.bytes()].trim().trim_matches(['(', ')']).trim();
+        let has_no_name = others.contains('=') && !others.contains("value");
+        return match others {
+            "" => Some(source.replaced(arguments, &format!("({quoted})"))),
+            _ => has_no_name.then(|| source.replaced(arguments, &format!("(value = {quoted}, {others})"))),
+        };
     }
     let annotated = source.with_annotation(field, &format!("@JsonProperty({quoted})"));
     if text.contains(JSON_PROPERTY) || text.contains("com.fasterxml.jackson.annotation.*") {
@@ -150,4 +181,52 @@ pub(super) fn with_wire_name(
         &annotated[..header],
         with_line_before(&annotated[header..], &format!("import {JSON_PROPERTY};"), is_next)
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The declaration of `summary`, once it goes by `about` on the wire instead.
+    fn renamed(file: &str, [before, after]: [&str; 2], declaration: &str) -> Option<String> {
+        let (path, text) = (RelPath::new(file), format!("{before}{}{after}", declaration.replace('^', "")));
+        let at =
+            precedent_base::LineIndex::new(&text).position((before.len() + declaration.find('^')?) as u32);
+        let fixed = with_wire_name(&path, &text, at, "summary", "about")?;
+        Some(fixed.strip_prefix(before).unwrap().strip_suffix(after).unwrap().to_owned())
+    }
+
+    #[test]
+    fn only_what_names_a_java_field_on_the_wire_is_changed() {
+        let around = [&*format!("import {JSON_PROPERTY};\nclass Course {{ "), " }"];
+        for (annotations, expected) in [
+            (r#"@Column(name = "summary")"#, Some(r#"@JsonProperty("about") @Column(name = "summary")"#)),
+            (
+                r#"@Column("summary") @JsonProperty("summary")"#,
+                Some(r#"@Column("summary") @JsonProperty("about")"#),
+            ),
+            (r#"@SerializedName(value = "summary")"#, Some(r#"@SerializedName(value = "about")"#)),
+            ("@JsonProperty", Some(r#"@JsonProperty("about")"#)),
+            ("@JsonProperty(required = true)", Some(r#"@JsonProperty(value = "about", required = true)"#)),
+            ("@JsonProperty(Names.SUMMARY)", None),
+        ] {
+            let fixed = renamed("Course.java", around, &format!("{annotations} String ^summary;"));
+            assert_eq!(fixed, expected.map(|it| format!("{it} String summary;")));
+        }
+    }
+
+    #[test]
+    fn a_pydantic_field_keeps_its_default_and_its_comments() {
+        let around = ["from pydantic import BaseModel, Field\nclass Course(BaseModel):\n    ", "\n"];
+        for (value, expected) in [
+            (r#""summary""#, Some(r#"Field(default="summary", serialization_alias="about")"#)),
+            ("Field()", Some(r#"Field(serialization_alias="about")"#)),
+            ("Field(serialization_alias='summary')", Some(r#"Field(serialization_alias="about")"#)),
+            ("Field(\n  gt=0,  # why\n)", Some("Field(\n  gt=0, serialization_alias=\"about\",  # why\n)")),
+            ("Field(serialization_alias=NAME)", None),
+        ] {
+            let fixed = renamed("models.py", around, &format!("^summary: str = {value}"));
+            assert_eq!(fixed, expected.map(|it| format!("summary: str = {it}")));
+        }
+    }
 }

@@ -4,12 +4,13 @@ mod annotate;
 mod restore;
 
 use precedent_base::{Edit, Fix, Location, RelPath, Span};
-use precedent_syntax::Document;
+use precedent_syntax::{Document, Language};
 use similar::{Algorithm, DiffTag};
 
 use crate::{
     compare::ChangeKind,
     impact::Impact,
+    lower::summarize,
     report::lines_of,
     revisions::Served,
     surface::{Field, Shape},
@@ -64,9 +65,11 @@ pub(crate) fn for_impact(
         }
         _ => {}
     }
+    let parses = |text: &String| summarize(path, &Document::new(Language::of(path), text)).damage.is_none();
+    let does_no_harm = |new_text: &String| parses(new_text) || !parses(&text);
     fixed
         .into_iter()
-        .filter_map(|(title, new_text)| Some(as_fix(title, path, document, &new_text?)))
+        .filter_map(|(title, new_text)| Some(as_fix(title, path, document, &new_text.filter(does_no_harm)?)))
         .filter(|fix| !fix.edits.is_empty())
         .collect()
 }

@@ -9,9 +9,9 @@ use crate::{
     tables::{ANNOTATIONS, TYPES},
 };
 
-const NAMING: &[&str] = &["JsonProperty", "JsonGetter", "JsonbProperty"];
+pub(crate) const NAMING: &[&str] = &["JsonProperty", "JsonGetter", "JsonbProperty"];
 /// Gson's and Moshi's. Jackson does not write by them, but a consumer that has one reads by it.
-const OTHER_NAMING: &[&str] = &["SerializedName", "Json"];
+pub(crate) const OTHER_NAMING: &[&str] = &["SerializedName", "Json"];
 const IGNORING: &[&str] = &["JsonIgnore", "JsonBackReference", "JsonbTransient"];
 
 /// The fields that an accessor of this name could stand for.
