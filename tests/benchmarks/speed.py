@@ -8,7 +8,7 @@ import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from lsp import Editor
 from product import BINARY, Workspace, finish, workspace
 
 RUNS = 5
+ROUNDS = 21
 IDLE_SECONDS = 30
 MEGABYTE = 1 << 20
 # A description, and whether its target is met.
@@ -40,9 +41,12 @@ def cost_of(command: list[str], space: Workspace) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def median_of(measure: Callable[[], Cost], runs: int = RUNS) -> Cost:
-    costs = [measure() for _ in range(runs)]
+def median_cost(costs: Sequence[Cost]) -> Cost:
     return Cost(*(statistics.median(getattr(it, name) for it in costs) for name in ("wall", "cpu", "megabytes")))
+
+
+def median_of(measure: Callable[[], Cost], runs: int = RUNS) -> Cost:
+    return median_cost([measure() for _ in range(runs)])
 
 
 def check(space: Workspace) -> Cost:
@@ -107,10 +111,11 @@ def keystrokes(args: argparse.Namespace) -> Iterator[Figure]:
 
 
 def real_system(args: argparse.Namespace) -> Iterator[Figure]:
+    """The three take turns, so that a slow moment of the machine falls on them all."""
     with workspace(args.system.resolve()) as space:
-        bare = median_of(lambda: cost_of([str(args.bare_parse.resolve())], space))
-        first = median_of(lambda: first_index(space))
-        again = median_of(lambda: check(space))
+        bare_parse = [str(args.bare_parse.resolve())]
+        rounds = [(cost_of(bare_parse, space), first_index(space), check(space)) for _ in range(ROUNDS)]
+    bare, first, again = map(median_cost, zip(*rounds, strict=True))
     ratio, cores, share = first.cpu / bare.cpu, first.cpu / first.wall, again.wall / first.wall
     yield f"first index: {first.cpu:.2f} CPU s against a bare parse's {bare.cpu:.2f} ({ratio:.1f}x)", ratio <= 4
     yield f"it takes {first.wall:.2f} s, with {cores:.2f} cores busy", cores >= 1.5

@@ -21,3 +21,13 @@ pub(crate) fn trim() {
         libc::malloc_trim(0);
     }
 }
+
+/// For a process that ends soon. A thread's heap otherwise grows page by page, and each step stalls the others.
+pub(crate) fn grow_in_large_steps() {
+    // SAFETY: it only sets a number of the allocator's, under that one's lock.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code)]
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 16 << 20);
+    }
+}

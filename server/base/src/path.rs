@@ -31,16 +31,18 @@ impl RelPath {
     }
 
     pub fn name(&self) -> &str {
-        self.0.rsplit('/').next().unwrap_or_default()
+        last(b'/', &self.0).map_or(&self.0, |at| &self.0[at + 1..])
     }
 
     pub fn extension(&self) -> &str {
-        self.name().rsplit_once('.').map_or("", |(_, extension)| extension)
+        let name = self.name();
+        last(b'.', name).map_or("", |at| &name[at + 1..])
     }
 
     /// The file's name without its extension.
     pub fn stem(&self) -> &str {
-        self.name().rsplit_once('.').map_or(self.name(), |(stem, _)| stem)
+        let name = self.name();
+        last(b'.', name).map_or(name, |at| &name[..at])
     }
 
     pub fn parent(&self) -> Self {
@@ -70,6 +72,11 @@ impl RelPath {
         let rest = self.0.strip_prefix(folder).filter(|_| !folder.is_empty() || !self.is_outside())?;
         if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
     }
+}
+
+/// In so short a text, this is several times faster than `rfind`.
+fn last(byte: u8, text: &str) -> Option<usize> {
+    text.bytes().rposition(|it| it == byte)
 }
 
 impl From<&str> for RelPath {

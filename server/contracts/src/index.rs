@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     sync::{
-        Arc,
+        Arc, Mutex,
         atomic::{AtomicUsize, Ordering},
     },
 };
@@ -72,13 +72,17 @@ impl Index {
             .map(|(path, blob)| summary_key(path, blob))
             .filter(|key| !self.summaries.contains_key(key))
             .collect();
-        for batch in keys.chunks(BATCH) {
-            let stored = batch.par_iter().zip(self.cache.get_all(Shelf::Summaries, batch));
-            let decoded = stored.filter_map(|(key, bytes)| {
+        let cache = Mutex::new(&mut self.cache);
+        // One thread reads its batch while the others decode theirs.
+        let read = |batch: &[String]| {
+            let stored =
+                cache.lock().map(|mut cache| cache.get_all(Shelf::Summaries, batch)).unwrap_or_default();
+            let decoded = |(key, bytes): (&String, Option<Vec<u8>>)| {
                 Some((key.clone(), Arc::new(postcard::from_bytes(&bytes?).ok()?)))
-            });
-            self.summaries.extend(decoded.collect::<Vec<_>>());
-        }
+            };
+            Vec::from_iter(batch.iter().zip(stored).filter_map(decoded))
+        };
+        self.summaries.par_extend(keys.par_chunks(BATCH / 8).flat_map_iter(read));
     }
 
     fn keep(&mut self, made: Vec<(String, Arc<Summarized>)>) {

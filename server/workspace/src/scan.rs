@@ -70,13 +70,19 @@ impl Scan {
             unlinked: &unlinked(&self.home),
             progress,
         };
-        let outcome = self.api.as_mut().map_or(Ok(()), |api| Ok(api.scan(scan)?));
-        let promises = self.api.as_ref().map(|api| {
-            let uses = outcome.as_ref().map(|()| Promised::uses(&api.contracts)).unwrap_or_default();
-            let is_visit = api.contracts.is_visiting_the_past();
-            let (files, settings) = ((&self.root, &listing), &mut self.project_files);
-            self.index.promises.run(&self.promises, files, settings, (memory, today), (uses, is_visit))
+        let Some(api) = &mut self.api else {
+            return Scanned { scan: self, listing, notes, promises: Swept::default(), outcome: Ok(()) };
+        };
+        let (errand, sweep, files) = (&self.promises, &mut self.index.promises, (&self.root, &listing));
+        let (ledger, mut read) = (errand.ledger(&self.root, memory), None);
+        let outcome = rayon::in_place_scope(|beside| {
+            beside.spawn(|_| read = Some(sweep.read(errand, files, &mut self.project_files, ledger, today)));
+            api.scan(scan)
         });
+        let uses = outcome.as_ref().map(|()| Promised::uses(&api.contracts)).unwrap_or_default();
+        let seen = (uses, api.contracts.is_visiting_the_past());
+        let promises = read.map(|read| sweep.remember(errand, read, files, (memory, today), seen));
+        let outcome = outcome.map_err(Into::into);
         Scanned { scan: self, listing, notes, promises: promises.unwrap_or_default(), outcome }
     }
 }

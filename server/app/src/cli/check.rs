@@ -54,6 +54,7 @@ impl FailOn {
 }
 
 pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<ExitCode> {
+    crate::heap::grow_in_large_steps();
     let named = arguments.paths.iter().map(|typed| {
         let path = std::path::absolute(cli.folder().join(typed));
         path.and_then(|path| path.metadata().map(|_| path))

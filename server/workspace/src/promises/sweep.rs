@@ -52,6 +52,13 @@ pub(crate) struct Swept {
     pub(super) folders: Vec<PathBuf>,
 }
 
+/// What a sweep has read and not yet remembered.
+pub(crate) struct Read {
+    ledger: Ledger,
+    notes: BTreeMap<RelPath, Written>,
+    swept: Swept,
+}
+
 impl Promises {
     pub(crate) fn errand(&self, context: &Context) -> Errand {
         let cache_folder = context.home.cache_folder(context.root.path());
@@ -64,26 +71,32 @@ impl Errand {
     pub(crate) fn me(&self, root: &Root) -> Option<&str> {
         self.identity.name(root, &self.user)
     }
+
+    /// An empty one if the memory cannot be read, which writing to it will report.
+    pub(crate) fn ledger(&self, root: &Root, memory: &Memory) -> Ledger {
+        Ledger::load(memory, self.me(root)).unwrap_or_else(|_| Ledger::of_user(self.me(root)))
+    }
+
+    fn heard_file(&self) -> PathBuf {
+        self.cache_folder.join("notes-heard")
+    }
 }
 
 impl Sweep {
-    /// Trouble becomes a note, since the other features must keep working. The comments of a commit that is only
-    /// visited are shown, and not remembered.
-    pub(crate) fn run(
+    /// Needs neither the memory nor the contracts, so it can run beside their scan.
+    pub(crate) fn read(
         &mut self,
         errand: &Errand,
         (root, listing): (&Root, &Listing),
         settings: &mut ProjectFiles,
-        (memory, today): (&Memory, Date),
-        (uses, is_visit): (Uses, bool),
-    ) -> Swept {
-        let (me, mut swept) = (errand.me(root), Swept { uses, ..Swept::default() });
-        let mut ledger = Ledger::load(memory, me).unwrap_or_else(|_| Ledger::of_user(me));
+        ledger: Ledger,
+        today: Date,
+    ) -> Read {
+        let (me, mut swept) = (errand.me(root), Swept::default());
         let notes = list_notes(root, &notes_folders(&errand.user, settings.all()), &mut swept);
-        let heard_file = errand.cache_folder.join("notes-heard");
         if self.notes.is_empty()
             && !notes.is_empty()
-            && fs::read_to_string(&heard_file).is_ok_and(|it| it == digest_of(&notes, &ledger, me))
+            && fs::read_to_string(errand.heard_file()).is_ok_and(|it| it == digest_of(&notes, &ledger, me))
         {
             self.has_unheard_notes = false;
         } else {
@@ -95,6 +108,20 @@ impl Sweep {
         let files: Vec<_> =
             listing.files.iter().filter(|(path, _)| markers::reads(path) && is_wanted(path)).collect();
         self.read_markers(root, &files, &ledger, today, errand);
+        Read { ledger, notes, swept }
+    }
+
+    /// Trouble becomes a note, since the other features must keep working. The comments of a commit that is only
+    /// visited are shown, and not remembered.
+    pub(crate) fn remember(
+        &mut self,
+        errand: &Errand,
+        Read { mut ledger, notes, swept }: Read,
+        (root, listing): (&Root, &Listing),
+        (memory, today): (&Memory, Date),
+        (uses, is_visit): (Uses, bool),
+    ) -> Swept {
+        let (me, mut swept) = (errand.me(root), Swept { uses, ..swept });
         let readings =
             self.notes.values().filter(|_| self.has_unheard_notes).filter_map(|(_, it)| it.as_ref().ok());
         let readings: Vec<_> = readings.collect();
@@ -116,7 +143,7 @@ impl Sweep {
         match Ledger::update(memory, me, today, keep) {
             Ok((mut after, ())) => {
                 if std::mem::take(&mut self.has_unheard_notes) && swept.notes.is_empty() {
-                    write_cache(&heard_file, &digest_of(&notes, &after, me));
+                    write_cache(&errand.heard_file(), &digest_of(&notes, &after, me));
                 }
                 if is_visit {
                     after.track(&claims, |_, _| false, today);
