@@ -235,6 +235,16 @@ impl World {
             .any(|(app, analysis)| app.is_own() && !analysis.surface.endpoints.is_empty())
     }
 
+    /// Whether linking both would give the same.
+    pub(crate) fn has_the_uses_of(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&Arc<Analysis>, &Arc<Analysis>)| {
+            Arc::ptr_eq(a, b) || a.digest.is_empty() && b.digest.is_empty()
+        };
+        self.analyses.len() == other.analyses.len()
+            && self.analyses.iter().zip(&other.analyses).all(is_same)
+            && self.manifests.iter().map(|it| &it.manifest).eq(other.manifests.iter().map(|it| &it.manifest))
+    }
+
     pub(crate) fn app_at(&self, folder: &RelPath) -> Option<usize> {
         self.by_folder.get(folder).copied()
     }
