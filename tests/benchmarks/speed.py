@@ -148,7 +148,8 @@ def one_application(args: argparse.Namespace) -> Iterator[Figure]:
                 editor.diagnostics(path, lambda found: any(it["severity"] == 2 for it in found))
                 warned, peak = time.perf_counter() - start, status_of(editor, "VmHWM")
         yield f"one application of {lines:,} lines: first index {first.wall:.1f} s, {first.megabytes:.0f} MB", True
-        yield f"a keystroke is answered in {answered * 1000:.0f} ms, and warned of in {warned:.1f} s; {peak:.0f} MB", True
+        keystroke = f"answered in {answered * 1000:.0f} ms, and warned of in {warned:.1f} s"
+        yield f"a keystroke is {keystroke}; {peak:.0f} MB", True
 
 
 def history(_: argparse.Namespace) -> Iterator[Figure]:
