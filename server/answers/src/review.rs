@@ -11,7 +11,7 @@ use precedent_base::{short_id, text::one_line};
 use serde::{Deserialize, Serialize};
 
 pub use self::approve::Selection;
-use crate::{Knowledge, Layout, Status, ask::Ask, facts::Earlier};
+use crate::{Knowledge, Layout, Question, Status, ask::Ask, facts::Earlier};
 
 pub const REVIEW_SUFFIX: &str = ".review.md";
 
@@ -77,6 +77,30 @@ pub enum State {
 
 fn digest(answer: &str) -> String {
     short_id(&[&one_line(answer)], 8)
+}
+
+impl Review {
+    /// The answers that only the file holds, each with its place among a form's questions, if it still has one.
+    pub fn unremembered_edits(
+        &self,
+        questions: &[&Question],
+        knowledge: &Knowledge,
+    ) -> Vec<(&Item, Option<usize>)> {
+        let texts = Vec::from_iter(questions.iter().map(|question| one_line(&question.text)));
+        let home = |item: &Item| {
+            let alike = Vec::from_iter((0..texts.len()).filter(|&at| texts[at] == item.question));
+            // A form may have been numbered anew.
+            let is_alone = || {
+                alike.len() == 1 && self.items.iter().filter(|it| it.question == item.question).count() == 1
+            };
+            alike.iter().copied().find(|&at| {
+                questions[at].id == item.id || (questions[at].context == item.stamp.about && is_alone())
+            })
+        };
+        let is_unremembered =
+            |it: &&Item| it.is_edited() && !matches!(it.state(knowledge), State::Approved | State::Outdated);
+        self.items.iter().filter(is_unremembered).map(|item| (item, home(item))).collect()
+    }
 }
 
 impl Item {

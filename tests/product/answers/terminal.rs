@@ -72,6 +72,21 @@ fn filling_again_is_refused_while_a_typed_answer_cannot_be_read() {
 }
 
 #[test]
+fn a_typed_answer_follows_its_question_and_is_not_dropped_with_it() {
+    let (sandbox, text) = with_typed("Yes, on request.");
+    sandbox.write("form.review.md", text);
+    sandbox.write("form.csv", FORM.replace("5,Do you", "5,Legal name,\n6,Do you"));
+    sandbox.json(&["answers", "fill", "form.csv"]);
+    let review = sandbox.json(&["answers", "review", "form.review.md"]);
+    assert_eq!(each(&review, "answer")[4..], ["Harrow Lane Software Ltd", "Yes, on request."]);
+
+    sandbox.write("form.csv", FORM.replace("escrow", "training"));
+    assert_refused(&sandbox, &["fill", "form.csv"], "does not ask question 6");
+    sandbox.json(&["answers", "review", "form.review.md", "--approve", "6"]);
+    assert_eq!(each(&sandbox.json(&["answers", "fill", "form.csv"]), "answer")[4], "");
+}
+
+#[test]
 fn the_original_is_never_written() {
     let sandbox = company();
     assert_refused(&sandbox, &["fill", "form.csv", "--out", "./form.csv"], "the original is never changed");

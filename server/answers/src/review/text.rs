@@ -1,6 +1,6 @@
 //! Writing a review file, and reading it again after a person has edited it.
 
-use std::{fmt::Write, ops::Range};
+use std::{collections::BTreeMap, fmt::Write, ops::Range};
 
 use precedent_base::{
     Edit,
@@ -9,7 +9,7 @@ use precedent_base::{
 use precedent_documents::{markdown_escaped, markdown_unescaped};
 use serde::{Deserialize, Serialize};
 
-use super::{Item, Review, Stamp, State, digest};
+use super::{Item, Review, Stamp, digest};
 use crate::{Answer, Knowledge, Layout, Question, Status, Summary, english::pattern};
 
 const OPENING: &str = "<!-- precedent review ";
@@ -61,18 +61,17 @@ impl Review {
             .filter(|it| !knowledge.notes.contains(it));
         knowledge.notes.iter().chain(typed).for_each(|note| text.extend(["- ", &line(note), "\n"]));
         let mut section = None;
-        for (question, answer) in answers {
+        let questions = Vec::from_iter(answers.iter().map(|(question, _)| *question));
+        let edits = earlier.into_iter().flat_map(|it| it.unremembered_edits(&questions, knowledge));
+        let kept = BTreeMap::from_iter(edits.filter_map(|(item, home)| Some((home?, item))));
+        for (index, (question, answer)) in answers.iter().enumerate() {
             if section != Some(&question.section) {
                 let title = if question.section.is_empty() { "Questions" } else { &question.section };
                 text.truncate(text.trim_end().len());
                 text.extend(["\n\n## ", &line(title), "\n"]);
                 section = Some(&question.section);
             }
-            let is_same =
-                |it: &&Item| (&it.id, &it.question) == (&answer.id, &answer.question) && it.is_edited();
-            let edited = earlier
-                .and_then(|it| it.items.iter().find(is_same))
-                .filter(|it| !matches!(it.state(knowledge), State::Approved | State::Outdated));
+            let edited = kept.get(&index).copied();
             write_item(&mut text, question, answer, edited, knowledge).expect("a string takes any text");
         }
         text

@@ -114,7 +114,7 @@ impl Filling {
         };
         let form = read().with_context(|| format!("cannot fill {name}"))?;
         let (review_path, form_name) = self.review_file()?;
-        self.earlier_review(&review_path)?;
+        self.earlier_review(&review_path, &form)?;
         let mut answers = Vec::new();
         for (done, question) in form.questions.iter().enumerate() {
             ensure!(!cancelled.load(Ordering::Relaxed), CANCELLED);
@@ -129,7 +129,7 @@ impl Filling {
 
         let summary = Summary::of(&form, &answers, &self.knowledge);
         let (pairs, earlier) =
-            (Vec::from_iter(form.questions.iter().zip(&answers)), self.earlier_review(&review_path)?);
+            (Vec::from_iter(form.questions.iter().zip(&answers)), self.earlier_review(&review_path, &form)?);
         let text =
             Review::write((&form_name, &self.layout), &summary, &pairs, &self.knowledge, earlier.as_ref());
         ensure!(
@@ -152,18 +152,26 @@ impl Filling {
         Ok(Filled { review_file, summary, answers, notes: self.notes, out: None, review_path })
     }
 
-    /// The file that is about to be replaced. What was typed into a damaged item would be lost with it.
-    fn earlier_review(&self, file: &Path) -> anyhow::Result<Option<Review>> {
+    /// The file that is about to be replaced. It is refused if something typed there would be lost with it.
+    fn earlier_review(&self, file: &Path, form: &Form) -> anyhow::Result<Option<Review>> {
         let Ok(saved) = read_text(file) else { return Ok(None) };
-        let review = Review::parse(&saved.text);
-        match review.as_ref().and_then(|review| review.damaged_line(&saved.text)) {
-            Some(line) => bail!(
-                "{}:{line}: this question's heading or quoted status is damaged, so filling again would lose its answer. \
-                 Mend it, or move the file away",
-                self.desk.name_of(file)
-            ),
-            None => Ok(review),
+        let Some(review) = Review::parse(&saved.text) else { return Ok(None) };
+        let name = self.desk.name_of(file);
+        if let Some(line) = review.damaged_line(&saved.text) {
+            bail!(
+                "{name}:{line}: this question's heading or quoted status is damaged, so filling again would lose its answer. \
+                 Mend it, or move the file away"
+            );
         }
+        let edits = review.unremembered_edits(&Vec::from_iter(&form.questions), &self.knowledge);
+        if let Some((item, _)) = edits.iter().find(|(item, home)| home.is_none() && !item.answer.is_empty()) {
+            bail!(
+                "the form does not ask question {} as {name} has it, so filling again would lose what was typed there. \
+                 Approve or delete that answer, or move the file away",
+                item.id
+            );
+        }
+        Ok(Some(review))
     }
 
     /// A failed call leaves the evidence that was offered for review.
