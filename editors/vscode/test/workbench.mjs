@@ -168,6 +168,8 @@ export class Workbench {
     await this.openPalette();
     await this.choose(name, name);
     await this.see(".tab.active", name);
+    // The tab comes first, and keys that are typed now would still go to the terminal.
+    await this.see(`.monaco-editor.focused[data-uri$="${name}"]`);
   }
 
   /** Types into the quick pick, and takes the row that holds `text`. */
@@ -196,8 +198,17 @@ export class Workbench {
 
   /** Takes a code action at the cursor. */
   async act(title) {
-    await this.page.keyboard.press("Control+Period");
-    await this.see(".action-widget .monaco-list-row", title);
+    // Just after the cursor or a diagnostic moves, VS Code's own request for the light bulb cancels this one.
+    const [offered, none] = [".action-widget .monaco-list-row", ".monaco-editor-overlaymessage"];
+    for (let tries = 0; tries < 4; tries++) {
+      await this.page.keyboard.press("Control+Period");
+      await this.see(`${offered}, ${none}`);
+      if (await this.page.locator(offered).filter({ visible: true }).count()) break;
+      await this.page.keyboard.press("Escape");
+      await this.seeNo(none);
+      await this.page.waitForTimeout(500);
+    }
+    await this.see(offered, title);
     while (
       !(await this.page.locator(".action-widget .monaco-list-row.focused", { hasText: title }).count())
     ) {
@@ -233,6 +244,7 @@ export class Workbench {
   }
 
   async typeInTerminal(line) {
+    await this.see(".xterm.focus");
     await this.page.keyboard.type(`${line}\n`);
   }
 
