@@ -4,14 +4,18 @@ use std::io::Write;
 
 use super::*;
 
-/// The kernel ends a process that passes either. The time is CPU time, so a busy machine changes nothing.
-/// Memory counts each thread's whole stack, of which there are two for each of rayon's.
-const CAP: &str = "ulimit -d 900000 2>/dev/null; ulimit -t 30; RAYON_NUM_THREADS=2 exec \"$@\"";
+/// A debug build is over ten times slower, and a slow or shared core doubles that. The slowest case must stay far below.
+const CPU_SECONDS: u32 = if cfg!(debug_assertions) { 300 } else { 30 };
+/// This counts each thread's whole stack, of which there are two for each of rayon's.
+const MEMORY_KIB: u32 = 900_000;
 const DEPTH: usize = 50_000;
 
+/// The kernel ends a process that passes either cap.
 fn capped() -> Sandbox {
     let mut sandbox = Sandbox::new();
-    sandbox.launcher = shell(CAP);
+    sandbox.launcher = shell(&format!(
+        "ulimit -d {MEMORY_KIB} 2>/dev/null; ulimit -t {CPU_SECONDS}; RAYON_NUM_THREADS=2 exec \"$@\""
+    ));
     sandbox
 }
 
