@@ -23,6 +23,8 @@ impl Llama {
             .arg(tools.join("smollm2.gguf"))
             .args(["--alias", "smol", "--host", "127.0.0.1", "--port", "0", "--ctx-size", context_tokens])
             .args(["--threads", "2", "--parallel", "1", "--seed", "1", "--jinja", "--offline", "--no-webui"])
+            // Left alone the model says one phrase until its tokens run out, which takes minutes and tries no guard.
+            .args(["--repeat-penalty", "1.2", "--repeat-last-n", "256"])
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
