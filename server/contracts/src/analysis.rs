@@ -1,5 +1,8 @@
 //! Analyses one application on its own: what it serves and what it uses. No other application is looked at.
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -9,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     apps::App,
-    flow::{Closure, File, FunctionRef, Machine, Program, Site},
+    flow::{Budget, Closure, File, FunctionRef, Limits, Machine, Program, Site},
     openapi::{Gap, Loader},
     provide::{Handler, SurfaceBuilder},
     snapshot::{Snapshot, Summarized},
@@ -41,7 +44,7 @@ pub(crate) struct Analysis {
     pub(crate) gaps: Vec<Gap>,
     pub(crate) usage: Usage,
     pub(crate) usage_places: Places,
-    /// The solver ran out of steps, so calls may be missing.
+    /// The solver passed a limit, so calls may be missing.
     pub(crate) is_cut_short: bool,
     pub(crate) pace: Pace,
 }
@@ -94,15 +97,9 @@ pub(crate) fn analyse(
     );
     let files = codes.iter().map(|(path, code, is_own)| File { path, code, is_own: *is_own });
     let program = Program::new(files.collect(), &app.environment);
-    let mut machine = Machine::new(&program);
-    let handlers = evaluate(&mut machine);
-    let (is_cut_short, steps) = (machine.is_exhausted(), machine.steps);
-
-    let mut usage_places = Places::default();
-    let usage = machine.usage(&handlers, &mut usage_places);
-    let mut builder = SurfaceBuilder::new(&mut machine);
-    handlers.iter().for_each(|handler| builder.add_handler(handler, &app.context_path));
-    let (mut surface, mut surface_places) = (builder.surface, builder.places);
+    let Solution { mut surface, mut surface_places, usage, usage_places, budget } =
+        solve(&program, &app.context_path, Limits::default());
+    let (is_cut_short, steps) = (budget.is_spent(), budget.steps());
     let documents =
         Vec::from_iter(app.spec_parts.iter().filter_map(|path| Some((path, snapshot.spec(path)?))));
     let mut loader = Loader::new(&documents, &mut surface, &mut surface_places);
@@ -126,6 +123,26 @@ pub(crate) fn analyse(
         is_cut_short,
         pace,
     }
+}
+
+/// What the code alone says, without the OpenAPI documents.
+struct Solution {
+    surface: Surface,
+    surface_places: Places,
+    usage: Usage,
+    usage_places: Places,
+    budget: Budget,
+}
+
+fn solve(program: &Program<'_>, context_path: &str, limits: Limits) -> Solution {
+    let mut machine = Machine::new(program, limits);
+    let handlers = evaluate(&mut machine);
+    let mut usage_places = Places::default();
+    let usage = machine.usage(&handlers, &mut usage_places);
+    let mut builder = SurfaceBuilder::new(&mut machine);
+    handlers.iter().for_each(|handler| builder.add_handler(handler, context_path));
+    let (surface, surface_places) = (builder.surface, builder.places);
+    Solution { surface, surface_places, usage, usage_places, budget: machine.budget }
 }
 
 /// Runs the application from its entry points, then whatever those did not reach.

@@ -370,11 +370,24 @@ fn a_recording_that_unpacks_to_one_huge_record() {
     assert_all_say(&sandbox, "", &cases);
 }
 
+/// A summary that copied these parts would take gigabytes.
+#[test]
+fn code_whose_parts_stand_for_many_copies() {
+    let sandbox = capped();
+    let aliases = numbered(6000, |n| format!("{{% set a{n} = 1 %}}"));
+    let names = numbered(10_000, |n| format!("a{n},"));
+    let appends = (0..40).fold("a".to_owned(), |inner, _| format!("(x[{inner}] += 1)"));
+    sandbox.write("main.js", format!("fetch('/a');\n{appends};\n"));
+    sandbox.write("includes.html", aliases + &"{% include 'other.html' %}".repeat(6000));
+    sandbox.write("loop.html", format!("{{% for {names}b in f({}) %}}", "x,".repeat(10_000)));
+    assert_all_say(&sandbox, "", &[("check", "1 call could not be followed")]);
+}
+
 #[test]
 fn code_that_is_too_costly_to_follow() {
-    let (sandbox, body) = (capped(), "    g(a, a, a, a, a, a, a, a)\n".repeat(3000));
-    let calls = numbered(3000, |n| format!("f('/x{n}')\n"));
-    sandbox.write("shop/main.py", format!("import requests\ndef f(a):\n{body}requests.get('/a')\n{calls}"));
+    let (sandbox, keys) = (capped(), numbered(2000, |n| format!("'k{n}': 1, ")));
+    let calls = "requests.post('/a', json=body)\n".repeat(2000);
+    sandbox.write("shop/main.py", format!("import requests\nbody = {{{keys}}}\n{calls}"));
     let slip = "    return xs[len(xs)]\n";
     sandbox.write(
         "labs/lab.py",

@@ -28,6 +28,9 @@ impl<'a> Machine<'a> {
     }
 
     fn call_atom(&mut self, callee: Atom, arguments: &Arguments) -> Value {
+        if !self.affords(1) {
+            return Value::unknown();
+        }
         match callee {
             Atom::Function(id) => self.call_closure(self.closures[id as usize], arguments),
             Atom::Bound(id) => {

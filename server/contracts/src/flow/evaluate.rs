@@ -2,6 +2,7 @@
 
 use super::{
     heap::{Kind, Owner, Slot},
+    locals::Locals,
     machine::{Closure, Machine},
     program::{ClassRef, FunctionRef, Site},
     text::hinted,
@@ -17,13 +18,11 @@ pub(crate) struct Frame<'a> {
     pub(crate) closure: Closure,
     pub(crate) function: &'a Function,
     pub(crate) dialect: Dialect,
-    /// One value for each of the function's locals.
-    pub(crate) locals: Vec<Value>,
+    pub(crate) locals: Locals,
     pub(crate) this: Value,
     result: Value,
     /// The outermost object literal being built, which the functions inside it take as `this`.
     literal: Option<Atom>,
-    branches: u32,
     /// A branch that is known to run has returned.
     is_done: bool,
 }
@@ -41,11 +40,10 @@ impl<'a> Machine<'a> {
             closure,
             function,
             dialect: self.program.code(closure.function.file).dialect,
-            locals: vec![Value::default(); function.locals.len()],
+            locals: Locals::new(function.locals.len()),
             this: self.this_of(closure),
             result: Value::default(),
             literal: None,
-            branches: 0,
             is_done: false,
         }
     }
@@ -94,7 +92,9 @@ impl<'a> Machine<'a> {
     }
 
     pub(crate) fn evaluate(&mut self, frame: &mut Frame<'a>, expression: &'a Expr) -> Value {
-        self.steps += 1;
+        if !self.affords_step() {
+            return Value::unknown();
+        }
         self.stack += 1;
         let value = self.evaluate_inner(frame, expression);
         self.stack -= 1;
@@ -155,11 +155,9 @@ impl<'a> Machine<'a> {
                 Value::unknown()
             }
             Expr::Maybe(code) => {
-                let before = frame.locals.clone();
-                frame.branches += 1;
+                frame.locals.enter_branch();
                 let value = self.evaluate(frame, code);
-                frame.branches -= 1;
-                frame.locals.iter_mut().zip(&before).for_each(|(after, before)| _ = after.add(before));
+                frame.locals.leave_branch();
                 value
             }
             Expr::When(parts) => self.for_actions(frame, &parts[0], &parts[1]),
@@ -196,7 +194,7 @@ impl<'a> Machine<'a> {
 
     /// A key that is only sometimes deleted is still served.
     fn delete_key(&mut self, frame: &Frame<'a>, object: &Value, key: &Value) {
-        for id in object.objects().filter(|_| frame.branches == 0) {
+        for id in object.objects().filter(|_| !frame.locals.is_in_branch()) {
             self.objects[id as usize].deleted.extend(key.texts());
         }
     }

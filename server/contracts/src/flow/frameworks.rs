@@ -114,8 +114,7 @@ impl Machine<'_> {
 
     fn default_paginator(&mut self, site: Site) -> Value {
         let (program, name) = (self.program, Name::from("REST_FRAMEWORK"));
-        let files = (0..program.files.len() as u32)
-            .filter(|&file| program.code(file).functions[0].locals.contains(&name));
+        let files = (0..program.files.len() as u32).filter(|&file| program.has_variable(file, name));
         let settings: Value =
             files.map(|file| self.symbol_value(super::program::Symbol::Variable(file, name), site)).collect();
         let configured = self.member(&settings, "DEFAULT_PAGINATION_CLASS".into(), site);

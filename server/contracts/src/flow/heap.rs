@@ -226,6 +226,9 @@ impl Machine<'_> {
     /// The items of a literal list or tuple, in order.
     pub(crate) fn positions(&mut self, value: &Value) -> Vec<Value> {
         let length = value.objects().map(|id| self.object(id).length).max().unwrap_or(0);
+        if !self.affords(length as usize) {
+            return Vec::new();
+        }
         (0..length).map(|position| self.at_position(value, position)).collect()
     }
 

@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{
+    budget::{Budget, Limits},
     heap::{Object, Owner, Slot},
     http::{ClientState, Request},
     payload::{LostRead, Payload, Use},
@@ -40,7 +41,6 @@ const MAX_CALL_DEPTH: u8 = 20;
 const MAX_CONTEXTS: u32 = 600;
 const MAX_OBJECT_CONTEXTS: u32 = 32;
 const MAX_DULL_CONTEXTS: u32 = 8;
-const MAX_STEPS: u64 = 10_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Closure {
@@ -86,7 +86,7 @@ pub(crate) struct Machine<'a> {
     pub(crate) program: &'a Program<'a>,
     pub(crate) current: ActivationId,
     pub(crate) stack: u32,
-    pub(crate) steps: u64,
+    pub(crate) budget: Budget,
 
     pub(crate) activations: Vec<Activation>,
     memo: FxHashMap<(Closure, Rc<[Value]>), ActivationId>,
@@ -117,12 +117,12 @@ pub(crate) struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub(crate) fn new(program: &'a Program<'a>) -> Self {
+    pub(crate) fn new(program: &'a Program<'a>, limits: Limits) -> Self {
         Self {
             program,
             current: OUTSIDE,
             stack: 0,
-            steps: 0,
+            budget: Budget::new(limits),
             activations: vec![Activation { runs: MAX_RUNS, ..Activation::default() }],
             memo: Default::default(),
             contexts: Default::default(),
@@ -147,8 +147,11 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(crate) fn is_exhausted(&self) -> bool {
-        self.steps > MAX_STEPS
+    /// How many things it holds, of the kinds that can outnumber the source's own.
+    pub(super) fn records(&self) -> usize {
+        let of_code = self.activations.len() + self.closures.len() + self.bound_methods.len();
+        let of_calls = self.clients.len() + self.requests.len() + self.payloads.len() + self.uses.len();
+        self.cells.len() + self.objects.len() + self.types.len() + of_code + of_calls
     }
 
     pub(crate) fn activation(&mut self) -> &mut Activation {
@@ -286,7 +289,7 @@ impl<'a> Machine<'a> {
         activation.runs += 1;
         activation.is_queued = false;
         (activation.callees, activation.requests, activation.lost_reads) = Default::default();
-        let result = if self.is_exhausted() { Value::unknown() } else { self.evaluate_function() };
+        let result = if self.budget.is_spent() { Value::unknown() } else { self.evaluate_function() };
         self.current = caller;
         let cell = &mut self.activations[id as usize].result;
         if cell.value != result {

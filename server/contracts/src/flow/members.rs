@@ -21,6 +21,9 @@ impl<'a> Machine<'a> {
     }
 
     fn member_within(&mut self, receiver: &Value, name: Name, site: Site, hops: u32) -> Value {
+        if hops < MAX_HOPS && !self.affords(receiver.atoms().count()) {
+            return Value::unknown();
+        }
         receiver.atoms().map(|atom| self.member_of(atom, name, site, hops)).collect()
     }
 

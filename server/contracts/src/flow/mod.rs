@@ -1,6 +1,7 @@
 //! Evaluates an application's summaries abstractly, to learn which URLs it calls, what it reads from
 //! the answers, and what its handlers return.
 
+mod budget;
 mod calls;
 mod collections;
 mod construct;
@@ -10,6 +11,7 @@ mod frameworks;
 mod heap;
 mod http;
 mod library;
+mod locals;
 mod machine;
 mod members;
 mod names;
@@ -23,6 +25,7 @@ mod value;
 mod views;
 
 pub(crate) use self::{
+    budget::{Budget, Limits},
     heap::{Kind, Owner, Slot},
     machine::{Closure, Machine, OUTSIDE},
     program::{ClassRef, File, FunctionRef, Program, Site, Symbol},

@@ -41,16 +41,14 @@ impl<'a> Machine<'a> {
     }
 
     fn outer_declaring(&self, frame: &Frame<'a>, name: Name) -> Option<ActivationId> {
-        let declares = |closure: &Closure| self.program.function(closure.function).locals.contains(&name);
+        let declares = |closure: &Closure| self.program.local(closure.function, name).is_some();
         self.outer_scopes(frame).find(|(_, closure)| declares(closure)).map(|(id, _)| id)
     }
 
     pub(crate) fn look_up(&mut self, frame: &mut Frame<'a>, name: Name, site: Site) -> Value {
         let is_own_activation = self.activation().closure == frame.closure;
-        if let Some(at) =
-            frame.function.locals.iter().position(|&local| local == name).filter(|_| is_own_activation)
-        {
-            let value = frame.locals[at].clone();
+        if let Some(at) = self.program.local(frame.closure.function, name).filter(|_| is_own_activation) {
+            let value = frame.locals.get(at).clone();
             if !frame.function.encloses {
                 return value;
             }
@@ -154,8 +152,8 @@ impl<'a> Machine<'a> {
     }
 
     pub(crate) fn assign_name(&mut self, frame: &mut Frame<'a>, name: Name, value: &Value, site: Site) {
-        if let Some(at) = frame.function.locals.iter().position(|&local| local == name) {
-            frame.locals[at] = value.clone();
+        if let Some(at) = self.program.local(frame.closure.function, name) {
+            frame.locals.set(at, value.clone());
             if frame.function.encloses {
                 self.store(Owner::Activation(self.current), Slot::Key(name), value);
             }
@@ -170,7 +168,7 @@ impl<'a> Machine<'a> {
             }
             return;
         }
-        let top_level = self.program.code(site.file).functions[0].locals.contains(&name).then_some(site.file);
+        let top_level = self.program.has_variable(site.file, name).then_some(site.file);
         let module = top_level.or_else(|| self.program.scripts_declaring(name).first().copied());
         match self.outer_declaring(frame, name).or_else(|| module.map(|file| self.module_activation(file))) {
             Some(outer) => {

@@ -249,8 +249,12 @@ impl<'a> Machine<'a> {
         else {
             return;
         };
+        let model = self.model(ty);
+        if !self.affords(model.properties.len()) {
+            return;
+        }
         within.push(ty);
-        for property in self.model(ty).properties.iter().filter(|property| property.is_received) {
+        for property in model.properties.iter().filter(|property| property.is_received) {
             let Some(place) = site.or(property.site) else { continue };
             if wanted(property)
                 && let Some(inner) = self.use_key(id, property.received_as, Some(property.ty), how, place)
@@ -302,7 +306,9 @@ impl<'a> Machine<'a> {
         let typed = declared.map_or_else(|| value.clone(), |ty| self.bind_unbound(value, ty));
         let mut seen: Set<Atom> = typed.atoms().collect();
         let mut next = 0;
-        while let Some(&atom) = seen.get_index(next) {
+        while let Some(&atom) = seen.get_index(next)
+            && self.affords(1)
+        {
             next += 1;
             let held = match atom {
                 Atom::Body(id) | Atom::Response(id) => {

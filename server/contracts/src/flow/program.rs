@@ -15,6 +15,8 @@ use crate::{
 
 /// Bounds the following of re-exports, which can form cycles.
 const MAX_HOPS: u32 = 6;
+/// Up to this many, searching a function's locals is quicker than hashing.
+const FEW_LOCALS: usize = 32;
 
 pub(crate) type FileId = u32;
 
@@ -67,6 +69,7 @@ pub(crate) struct Program<'a> {
     /// Following an import tries many paths, and the same names are asked for again and again.
     symbols: RefCell<FxHashMap<(FileId, Name), Option<Symbol>>>,
     members: RefCell<FxHashMap<(Symbol, Name), Symbol>>,
+    local_positions: RefCell<FxHashMap<FunctionRef, NameMap<usize>>>,
 }
 
 impl<'a> Program<'a> {
@@ -83,6 +86,7 @@ impl<'a> Program<'a> {
             globals,
             symbols,
             members,
+            local_positions: RefCell::default(),
         };
         for (file, &File { path, code, .. }) in (0..).zip(&files) {
             let module = &path.as_str()[..path.as_str().len() - path.extension().len() - 1];
@@ -125,6 +129,20 @@ impl<'a> Program<'a> {
 
     pub(crate) fn function(&self, function: FunctionRef) -> &'a Function {
         &self.code(function.file).functions[function.index as usize]
+    }
+
+    /// Where a name stands among a function's locals.
+    pub(crate) fn local(&self, function: FunctionRef, name: Name) -> Option<usize> {
+        let locals = &self.function(function).locals;
+        if locals.len() <= FEW_LOCALS {
+            return locals.iter().position(|&local| local == name);
+        }
+        let index = || locals.iter().copied().zip(0..).collect();
+        self.local_positions.borrow_mut().entry(function).or_insert_with(index).get(&name).copied()
+    }
+
+    pub(crate) fn has_variable(&self, file: FileId, name: Name) -> bool {
+        self.local(FunctionRef { file, index: 0 }, name).is_some()
     }
 
     pub(crate) fn class_of(&self, function: FunctionRef) -> Option<ClassRef> {
@@ -185,7 +203,7 @@ impl<'a> Program<'a> {
         if let Some(class) = top_level.clone().find(|class| class.file == file) {
             return Some(Symbol::Class(class));
         }
-        if code.functions[0].locals.contains(&name) {
+        if self.has_variable(file, name) {
             return Some(Symbol::Variable(file, name));
         }
         if let Some(import) = code.imports.iter().find(|import| import.local == Some(name)) {

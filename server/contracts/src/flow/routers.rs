@@ -209,6 +209,9 @@ impl<'a> Machine<'a> {
     }
 
     fn prefixes_within(&mut self, router: ObjectId, depth: u32) -> Vec<String> {
+        if !self.affords(1) {
+            return Vec::new();
+        }
         let own = self.load(Owner::Object(router), Slot::Keys);
         let mounts = self.routing.mounts.iter().filter(|((child, ..), _)| *child == router && depth > 0);
         let mounts: Vec<_> =

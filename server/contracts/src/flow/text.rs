@@ -13,6 +13,8 @@ use crate::{
 
 const MAX_ALTERNATIVES: usize = 12;
 const MAX_LENGTH: usize = 400;
+/// A text is never freed, so a long one counts against the budget.
+const BYTES_PER_RECORD: usize = 100;
 
 pub(crate) fn hinted(hint: &str, text: &str) -> Atom {
     Atom::Text(format!("{HINT_START}{hint}{HINT_END}{text}").into())
@@ -46,11 +48,15 @@ impl Machine<'_> {
     pub(crate) fn concatenate(&self, pieces: &[Value]) -> Value {
         let mut joined = vec![String::new()];
         for piece in pieces {
+            if joined.iter().all(|text| text.len() > MAX_LENGTH) {
+                break;
+            }
             let spellings = self.spellings(piece);
             let combined =
                 joined.iter().flat_map(|start| spellings.iter().map(move |end| format!("{start}{end}")));
             joined = combined.take(MAX_ALTERNATIVES).collect();
         }
+        self.budget.count_copies(joined.iter().map(|text| text.len() / BYTES_PER_RECORD).sum());
         joined.iter().map(|text| text_atom(text)).collect()
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     heap::{Kind, Owner, Slot},
-    machine::{ActivationId, Machine, Map, OUTSIDE},
+    machine::{ActivationId, Machine, Map, OUTSIDE, Set},
     payload::{LostRead, LostSubject, Payload},
     program::{ClassRef, FileId, Site},
     text::is_path_like,
@@ -100,8 +100,9 @@ impl Machine<'_> {
                 .entry((site.file, LostSubject::Unpacked(site.mark)))
                 .or_default()
                 .push((property.received_as, place));
+            let bound = self.ty(ty).class.and_then(|class| bindings.get(&class));
             for (call, parents) in
-                self.ty(ty).class.and_then(|class| bindings.get(&class)).into_iter().flatten()
+                bound.filter(|bound| self.affords_copies(bound.len())).into_iter().flatten()
             {
                 let path = [parents.as_slice(), &[property.received_as]].concat();
                 let expects = self.scalar_of(self.unwrapped(property.ty));
@@ -148,6 +149,9 @@ impl Machine<'_> {
 
     /// The keys of what is sent, unless some of them are not known.
     fn keys_of(&mut self, value: &Value) -> Option<Vec<Name>> {
+        if self.budget.is_spent() {
+            return None;
+        }
         let mut keys = Vec::new();
         for atom in value.atoms() {
             let ty = match atom {
@@ -166,7 +170,7 @@ impl Machine<'_> {
             let model = Some(self.model(ty)).filter(|model| !model.is_open && model.written_as.is_none())?;
             keys.extend(model.properties.iter().flat_map(|property| [property.sent_as, property.code_name]));
         }
-        Some(keys)
+        self.affords_copies(keys.len()).then_some(keys)
     }
 
     /// For each class that only ever comes from calls, the calls and the paths at which it stands.
@@ -174,20 +178,17 @@ impl Machine<'_> {
         &mut self,
         handlers: &[Handler],
         call_of: &FxHashMap<u32, usize>,
-    ) -> FxHashMap<ClassRef, Vec<(usize, Vec<Name>)>> {
+    ) -> FxHashMap<ClassRef, Set<(usize, Vec<Name>)>> {
         let mut local = FxHashSet::default();
         let requests = handlers.iter().filter_map(|handler| handler.request);
         requests.for_each(|ty| {
             self.each_nested_class(ty, &mut Vec::new(), &mut |class, _| _ = local.insert(class))
         });
-        let mut bindings = FxHashMap::<_, Vec<_>>::default();
+        let mut bindings = FxHashMap::<_, Set<_>>::default();
         for payload in self.payloads.clone() {
             let (Some(ty), Some(&call)) = (payload.ty, call_of.get(&payload.request)) else { continue };
             self.each_nested_class(ty, &mut payload.path.to_vec(), &mut |class, path| {
-                let (places, place) = (bindings.entry(class).or_default(), (call, path.to_vec()));
-                if !places.contains(&place) {
-                    places.push(place);
-                }
+                bindings.entry(class).or_default().insert((call, path.to_vec()));
             });
         }
         let is_stored =
@@ -205,12 +206,14 @@ impl Machine<'_> {
         let ty = self.innermost(ty);
         let Some(class) = self.ty(ty).class else { return };
         visit(class, path);
-        for property in self.model(ty).properties.iter().filter(|property| property.is_received) {
-            if path.len() < MAX_BOUND_DEPTH {
-                path.push(property.received_as);
-                self.each_nested_class(property.ty, path, visit);
-                path.pop();
-            }
+        let model = self.model(ty);
+        if path.len() >= MAX_BOUND_DEPTH || !self.affords_copies(model.properties.len()) {
+            return;
+        }
+        for property in model.properties.iter().filter(|property| property.is_received) {
+            path.push(property.received_as);
+            self.each_nested_class(property.ty, path, visit);
+            path.pop();
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use precedent_base::Span;
 
-use crate::summary::{ClassIndex, Code, Expr, Function, FunctionIndex, Mark, Name};
+use crate::summary::{ClassIndex, Code, Expr, Function, FunctionIndex, Mark, NameSet};
 
 #[derive(Default)]
 pub(super) struct Builder {
@@ -10,8 +10,8 @@ pub(super) struct Builder {
     pub(super) marks: Vec<Span>,
     pub(super) function: FunctionIndex,
     pub(super) class: Option<ClassIndex>,
-    /// Names that the current function says belong to an outer scope.
-    pub(super) outer_names: Vec<Name>,
+    /// The current function's locals, and the names that it says belong to an outer scope.
+    pub(super) declared: NameSet,
     /// The first place that parses but cannot be trusted, and why.
     pub(super) trouble: Option<(Span, &'static str)>,
 }
@@ -19,7 +19,7 @@ pub(super) struct Builder {
 /// What [`Builder::leave`] restores.
 pub(super) struct Entered {
     function: FunctionIndex,
-    outer_names: Vec<Name>,
+    declared: NameSet,
 }
 
 impl Builder {
@@ -37,23 +37,19 @@ impl Builder {
         self.code.functions.push(Function { class: self.class, ..function });
         let index = self.code.functions.len() as FunctionIndex - 1;
         let function = std::mem::replace(&mut self.function, index);
-        Entered { function, outer_names: std::mem::take(&mut self.outer_names) }
+        Entered { function, declared: std::mem::take(&mut self.declared) }
     }
 
     pub(super) fn leave(&mut self, entered: Entered, body: Option<Expr>) -> FunctionIndex {
         self.current().body = body;
-        self.outer_names = entered.outer_names;
+        self.declared = entered.declared;
         std::mem::replace(&mut self.function, entered.function)
     }
 
     /// Makes the names in a pattern local to the current function.
     pub(super) fn declare(&mut self, target: &Expr) {
         match target {
-            Expr::Name(name, _)
-                if !self.outer_names.contains(name) && !self.current().locals.contains(name) =>
-            {
-                self.current().locals.push(*name);
-            }
+            Expr::Name(name, _) if self.declared.insert(*name) => self.current().locals.push(*name),
             Expr::Object(items, _) | Expr::List(items, _) | Expr::Tuple(items, _) => {
                 items.iter().for_each(|item| self.declare(&item.value));
             }

@@ -87,7 +87,7 @@ impl<'t> Lowering<'_, 't> {
             }
             Form::Outer => {
                 let names: Vec<Name> = node.children().map(|child| self.name(child)).collect();
-                self.out.outer_names.extend(names);
+                self.out.declared.extend(names);
                 Expr::Unknown
             }
             Form::Declare | Form::Assign => {
@@ -96,7 +96,9 @@ impl<'t> Lowering<'_, 't> {
             }
             Form::Append => {
                 let (target, value) = (self.part(matched, Part::Target), self.part(matched, Part::Value));
-                Expr::assign(target.clone(), Expr::Join([target, value].into(), self.mark(node)))
+                // A target can hold another `+=`, and copying that would double it at each level.
+                let earlier = if is_path(&target) { target.clone() } else { Expr::Unknown };
+                Expr::assign(target, Expr::Join([earlier, value].into(), self.mark(node)))
             }
             Form::Loop => {
                 let element = Expr::Element(Box::new(self.part(matched, Part::Source)));
@@ -301,6 +303,14 @@ impl<'t> Lowering<'_, 't> {
 
 fn maybe(code: Expr) -> Expr {
     if code.is_inert() { code } else { Expr::Maybe(Box::new(code)) }
+}
+
+fn is_path(expression: &Expr) -> bool {
+    match expression {
+        Expr::Member(object, ..) => is_path(object),
+        Expr::Index(parts, _) => parts.iter().all(is_path),
+        other => matches!(other, Expr::Name(..) | Expr::This | Expr::Text(..) | Expr::Integer(_)),
+    }
 }
 
 fn mark_of(expression: &Expr) -> Option<Mark> {

@@ -29,6 +29,9 @@ const ROW_NAMES: &[&str] = &["row", "item", "record", "data"];
 /// The local that holds a row of the last table.
 const ROW: &str = "<row>";
 
+/// Each `include` copies the aliases, so it takes only this many of the latest.
+const MAX_PASSED_ALIASES: usize = 64;
+
 const LOOP_ATTRIBUTES: &[&str] =
     &["v-for", "x-for", "ng-repeat", "ng-repeat-start", "ng-options", "*ngFor", "th:each"];
 const DIRECTIVE_PREFIXES: &[&str] = &["v-", "x-", "ng-", "th:", ":", "@", "[", "(", "*"];
@@ -156,7 +159,10 @@ impl Page<'_> {
         let element =
             Expr::Element(Box::new(group("source").map_or(Expr::Unknown, |source| self.value(source))));
         // Languages disagree on whether the index or the element comes first.
-        parts["names"].split(',').for_each(|name| self.alias(name, element.clone()));
+        parts["names"].split(',').fold(element, |value, name| {
+            self.alias(name, value);
+            Expr::Name(name.trim().into(), self.out.current().mark)
+        });
         group("shown").into_iter().for_each(|shown| self.read(shown));
     }
 
@@ -211,7 +217,11 @@ impl Page<'_> {
     /// The included template sees this one's context and aliases, and this one sees its macros.
     fn include_named(&mut self, name: &str, at: usize) -> Expr {
         let mark = self.out.mark(at..at);
-        let visible = self.out.current().locals.iter().filter(|local| **local != CONTEXT);
+        let locals = &self.out.current().locals;
+        let visible = locals
+            .iter()
+            .skip(locals.len().saturating_sub(MAX_PASSED_ALIASES))
+            .filter(|local| **local != CONTEXT);
         let aliases = visible
             .map(|&local| Item { key: Key::Name(local, mark), value: Expr::Name(local, mark) })
             .collect();

@@ -114,6 +114,9 @@ impl<'a> Machine<'a> {
             let mut seen = Vec::new();
             for (ancestor, applied) in self.ancestors(ty) {
                 for (method, declared) in program.methods_of(ancestor) {
+                    if !self.affords(1) {
+                        return handlers;
+                    }
                     let Some(mapping) = self.mapping_of(method) else { continue };
                     let is_overridden = seen.iter().any(|&(c, name, arity)| {
                         c != ancestor && (name, arity) == (declared.name, declared.parameters.len())

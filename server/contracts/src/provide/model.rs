@@ -77,8 +77,12 @@ impl Machine<'_> {
         if let Some(known) = self.models.get(&ty) {
             return known.clone();
         }
+        let unknown = Rc::new(Model::written_as(WrittenAs::Unknown));
+        if self.budget.is_spent() {
+            return unknown;
+        }
         // A class can unwrap itself.
-        self.models.insert(ty, Rc::new(Model::written_as(WrittenAs::Unknown)));
+        self.models.insert(ty, unknown);
         let mut model = match self.ty(ty).class.map(|class| self.program.code(class.file).dialect) {
             None => self.envelope_model(ty),
             Some(Dialect::Java) => self.jackson_model(ty),
@@ -87,6 +91,7 @@ impl Machine<'_> {
             Some(Dialect::Script) => Model::written_as(WrittenAs::Unknown),
         };
         model.is_open |= self.ancestors(ty).into_iter().any(|(class, _)| self.program.class(class).broken);
+        self.affords_copies(model.properties.len());
         let model = Rc::new(model);
         self.models.insert(ty, model.clone());
         model

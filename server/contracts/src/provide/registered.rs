@@ -21,6 +21,9 @@ impl<'a> Machine<'a> {
     pub(crate) fn registered_handlers(&mut self) -> Vec<Handler> {
         let mut handlers = Vec::new();
         for ((site, router), route) in self.routing.routes.clone() {
+            if !self.affords(1) {
+                break;
+            }
             let prefixes = router.map_or_else(|| vec![String::new()], |router| self.prefixes(router));
             let own = self.spellings(&route.path);
             let paths: Vec<String> = prefixes

@@ -119,6 +119,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
             }),
             _ => {}
         }
+        let copy = self.if_afforded(copy);
         self.surface.add(copy)
     }
 
@@ -159,16 +160,24 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
         }
     }
 
+    fn if_afforded(&mut self, shape: Shape) -> Shape {
+        match &shape {
+            Shape::Object(object) if !self.machine.affords_copies(object.fields.len()) => Shape::Unknown,
+            _ => shape,
+        }
+    }
+
     /// Reserves the id before building, so that a cycle ends at it.
     fn once(&mut self, source: Source, build: impl FnOnce(&mut Self) -> Shape) -> ShapeId {
         if let Some(&known) = self.built.get(&source) {
             return known;
         }
         let id = self.surface.add(Shape::Unknown);
-        if self.depth < MAX_DEPTH {
+        if self.depth < MAX_DEPTH && self.machine.affords(1) {
             self.built.insert(source, id);
             self.depth += 1;
-            self.surface.shapes[id as usize] = build(self);
+            let shape = build(self);
+            self.surface.shapes[id as usize] = self.if_afforded(shape);
             self.depth -= 1;
         }
         id

@@ -1,0 +1,99 @@
+//! Each way for code to multiply the solver's work meets a limit.
+
+use std::time::Duration;
+
+use precedent_syntax::{Document, Language};
+
+use super::*;
+use crate::{environment::Environment, lower::summarize, summary::Content};
+
+const HEAD: &str =
+    "import requests\nfrom fastapi import APIRouter\nfrom pydantic import BaseModel\nr = APIRouter()\n";
+
+fn numbered(count: usize, item: impl Fn(usize) -> String) -> String {
+    (0..count).map(item).collect()
+}
+
+fn solved(code: &str, limits: Limits) -> Solution {
+    let path = RelPath::new("main.py");
+    let summary = summarize(&path, &Document::new(Some(Language::Python), &[HEAD, code].concat()));
+    assert!(summary.damage.is_none(), "{code:.200}");
+    let Content::Code(code) = &summary.content else { panic!("no code") };
+    let environment = Environment::default();
+    let program = Program::new(vec![File { path: &path, code, is_own: true }], &environment);
+    solve(&program, "", limits)
+}
+
+fn is_cut_short(code: &str, limits: Limits) -> bool {
+    solved(code, limits).budget.is_spent()
+}
+
+/// A function of 200 such lines, which is evaluated for each of 100 URLs.
+fn called_often(line: impl Fn(usize) -> String) -> String {
+    format!("def f(a):\n{}{}", numbered(200, line), numbered(100, |n| format!("f('/x{n}')\n")))
+}
+
+#[test]
+fn steps_are_limited() {
+    let code = called_often(|_| "    g(a)\n".to_owned());
+    assert!(is_cut_short(&code, Limits { steps: 50_000, ..Limits::default() }));
+    assert!(!is_cut_short(&code, Limits { steps: 70_000, ..Limits::default() }));
+}
+
+#[test]
+fn what_is_kept_is_limited() {
+    let limits = Limits { records: 10_000, ..Limits::default() };
+    let keys = format!("b = {{{}}}\n", numbered(200, |n| format!("'k{n}': 1, ")));
+    let model = format!("class B(BaseModel):\n{}", numbered(200, |n| format!("    k{n}: int\n")));
+    let routes = |options: &str, result: &str| {
+        numbered(100, |n| format!("@r.get('/a{n}'{options})\ndef a{n}(): return {result}\n"))
+    };
+    let relations = numbered(12, |n| format!("    f{n}: 'M{n}'\n"));
+    let related = numbered(12, |n| format!("class M{n}(BaseModel):\n{relations}"));
+    let heirs = numbered(100, |n| format!("class C{n}(B): pass\nC{n}.model_validate(requests.get('/a'))\n"));
+    let cases = [
+        ("objects", called_often(|_| "    b = [a]\n".to_owned())),
+        ("texts", called_often(|n| format!("    b = a + '/{n:0200}'\n"))),
+        ("paths", related + "M0.model_validate(requests.get('/a').json())\n"),
+        ("spread keys", keys.clone() + &routes("", "{**b}")),
+        ("sent keys", keys.clone() + &"requests.post('/a', json=b)\n".repeat(100)),
+        ("inherited fields", model.clone() + &heirs),
+        ("filtered fields", model.clone() + &routes(", response_model=B, response_model_exclude=['a']", "1")),
+    ];
+    for (name, code) in cases {
+        assert!(is_cut_short(&code, limits), "{name}");
+    }
+    for shared in [keys + &routes("", "b"), model + &routes(", response_model=B", "1")] {
+        assert!(!is_cut_short(&shared, limits));
+    }
+}
+
+#[test]
+fn a_function_with_thousands_of_variables_and_branches_is_followed_to_its_end() {
+    let branches = numbered(10_000, |n| format!("    if v{n}:\n        v{} = v{n}\n", n + 1));
+    let code = format!("def f():\n    v0 = requests.get('/a').json()\n{branches}    v10000['title']\n");
+    let Solution { usage, budget, .. } =
+        solved(&code, Limits { time: Duration::from_secs(10), ..Limits::default() });
+    assert!(!budget.is_spent());
+    assert_eq!(Vec::from_iter(usage.calls[0].reads.iter().map(|read| read.path[0])), ["title"]);
+}
+
+/// Each of these takes few steps, keeps little, and would run for minutes or more.
+#[test]
+fn time_is_limited() {
+    let limits = Limits { time: Duration::from_millis(200), ..Limits::default() };
+    let routers = numbered(30, |n| format!("r{n} = APIRouter()\n"))
+        + &numbered(900, |n| format!("r{}.include_router(r{})\n", n / 30, n % 30));
+    let lists = format!("l = [] {}\nl.append(l)\n", "or [] ".repeat(47));
+    let cases = [
+        ("routers that hold each other", routers + "@r0.get('/a')\ndef a(): return 1\n"),
+        ("lists that hold each other", lists + &called_often(|_| "    l.x\n".to_owned())),
+        (
+            "a long tuple",
+            format!("t = ({})\n{}", "'/a', ".repeat(3000), called_often(|_| "    a.join(t)\n".to_owned())),
+        ),
+    ];
+    for (name, code) in cases {
+        assert!(is_cut_short(&code, limits), "{name}");
+    }
+}
