@@ -130,7 +130,8 @@ story('remove a field, see the warning, apply the fix and see it clear', functio
   local warning = remove_description()
   assert(warning.severity == vim.diagnostic.severity.WARN and vim.bo.modified)
   wait('the status line', function()
-    return require('precedent').status() == 'Precedent 1'
+    -- The brief counts the break too, from its next refresh on.
+    return vim.list_contains({ 'Precedent 1', 'Precedent 1 [1 today!]' }, require('precedent').status())
   end)
 
   vim.fn.cursor(warning.lnum + 1, warning.col + 1)
