@@ -11,6 +11,9 @@ use std::{
 const INPUTS: &[&str] = &[
     "src",
     "tables",
+    "../api-documents/src",
+    "../api-model/src",
+    "../api-source/src",
     "../formats/src",
     "../../queries/java/flow.scm",
     "../../queries/python/flow.scm",

@@ -5,20 +5,16 @@ mod tests;
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
-use precedent_base::{Range, RelPath, Span};
-use rustc_hash::FxBuildHasher;
+use api_documents::openapi::{Gap, Loader};
+use api_model::{places::Places, surface::Surface, usage::Usage};
+use api_source::summary::{Code, Dialect, FunctionKind};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     apps::App,
-    flow::{Budget, Closure, File, FunctionRef, Limits, Machine, Program, Site},
-    openapi::{Gap, Loader},
+    flow::{Budget, Closure, File, FunctionRef, Limits, Machine, Program},
     provide::{Handler, SurfaceBuilder},
     snapshot::{Snapshot, Summarized},
-    summary::{Code, Dialect, FunctionKind, Mark},
-    surface::{PlaceId, Surface},
-    usage::Usage,
 };
 
 /// Past these, analysing an application on each keystroke would be felt.
@@ -47,39 +43,6 @@ pub(crate) struct Analysis {
     /// The solver passed a limit, so calls may be missing.
     pub(crate) is_cut_short: bool,
     pub(crate) pace: Pace,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Place {
-    pub(crate) path: RelPath,
-    pub(crate) spot: Spot,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Spot {
-    /// Follows its code through edits that change no meaning.
-    Mark(Mark),
-    Span(Span),
-    /// In a linked checkout, with its id there, since two places can share a range.
-    Fixed(PlaceId, Range),
-}
-
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Places(pub(crate) IndexSet<Place, FxBuildHasher>);
-
-impl Places {
-    pub(crate) fn of_site(&mut self, program: &Program<'_>, site: Site) -> PlaceId {
-        self.0.insert_full(Place { path: program.path(site.file).clone(), spot: Spot::Mark(site.mark) }).0
-            as PlaceId
-    }
-
-    pub(crate) fn of_span(&mut self, path: &RelPath, span: Span) -> PlaceId {
-        self.0.insert_full(Place { path: path.clone(), spot: Spot::Span(span) }).0 as PlaceId
-    }
-
-    pub(crate) fn get(&self, id: PlaceId) -> &Place {
-        &self.0[id as usize]
-    }
 }
 
 pub(crate) fn analyse(

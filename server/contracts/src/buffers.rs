@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use api_source::{lower::size_limit_of, summary::Summary};
 use precedent_base::{RelPath, Span, TextChange};
 use precedent_project::{Root, Unreadable, read_text};
 use precedent_syntax::{Document, Language};
@@ -13,9 +14,8 @@ use crate::{
     analysis::Pace,
     apps::App,
     index::summarize_document,
-    lower::{may_touch_http, size_limit_of},
+    signs::may_touch_http,
     snapshot::{FileState, Summarized},
-    summary::Summary,
     world::World,
 };
 

@@ -5,13 +5,13 @@
 
 use std::{fs, path::PathBuf, time::Duration};
 
+use api_documents::manifest::is_manifest;
+use api_source::lower::is_build_file;
 use precedent_base::RelPath;
 use precedent_memory::rusqlite::{Connection, Error, ErrorCode, OptionalExtension, Result, params};
 use precedent_project::{BlobId, Stamp, edit::create_private};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
-
-use crate::{lower::is_build_file, manifest::is_manifest};
 
 /// What was last seen at a path.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexMap;
-
-use crate::{
+use api_model::{
+    Name,
     compare::member_label,
-    dependency::{Dependency, Evidence},
-    summary::Name,
     surface::{Field, Level, Part, PlaceId, Surface},
 };
+use indexmap::IndexMap;
+
+use crate::dependency::{Dependency, Evidence};
 
 /// One declaration. Inheritance and nesting can put it on many endpoints.
 pub(crate) struct Declared<'s> {

@@ -1,14 +1,14 @@
 //! A dependency: one application uses a field of another's endpoint, or only the endpoint.
 
-use precedent_base::{Date, Location, RelPath, words};
-use serde::{Deserialize, Serialize};
-
-use crate::{
-    lineage::Lineage,
-    summary::{Name, Scalar},
+use api_model::{
+    Name, Scalar,
     surface::Part,
     usage::{Confidence, How},
 };
+use precedent_base::{Date, Location, RelPath, words};
+use serde::{Deserialize, Serialize};
+
+use crate::lineage::Lineage;
 
 /// This is also the data of a `dependency` fact, so a new key needs a default.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,19 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use api_documents::manifest::Always;
+use api_model::{
+    Name,
+    compare::{Change, ChangeKind, accepts, changes, changes_on_path, current_key, new_demands},
+    surface::{Form, Surface},
+};
 use indexmap::IndexMap;
 use precedent_base::{Date, RelPath};
 
 use crate::{
-    compare::{Change, ChangeKind, accepts, changes, changes_on_path, current_key, new_demands},
     dependency::{Dependency, Sighting},
     links::Links,
-    manifest::Always,
     past::Past,
     remembered::Remembered,
     revisions::Served,
-    summary::Name,
-    surface::{Form, Surface},
     waivers::Waivable,
     world::World,
 };
@@ -143,7 +145,8 @@ impl Comparison<'_> {
         now: &Surface,
     ) -> Vec<(Change, &'v Served, Dependency)> {
         let since = |&(before, is_recent): &(&'v Served, bool)| {
-            let changes = changes_on_path(&before.surface, now, dependency, self.today).into_iter();
+            let used = (dependency.endpoint, dependency.part, dependency.path.as_slice());
+            let changes = changes_on_path(&before.surface, now, used, self.today).into_iter();
             Vec::from_iter(changes.filter_map(|change| {
                 let broken = self.uses_hurt(dependency, &change, is_recent, now)?;
                 Some((change, before, broken))

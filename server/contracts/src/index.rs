@@ -8,6 +8,10 @@ use std::{
     },
 };
 
+use api_source::{
+    lower::{FileKind, size_limit_of, summarize},
+    summary::Summary,
+};
 use precedent_base::RelPath;
 use precedent_project::{BlobId, GitError, Listing, Repository, Root, Unreadable, decode_up_to, read_up_to};
 use precedent_syntax::{Document, Language};
@@ -16,10 +20,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     cache::{Cache, Seen, Shelf, summary_key},
-    lower::{FileKind, size_limit_of, summarize},
     position::Committed,
     snapshot::{FileState, Snapshot, Summarized},
-    summary::Summary,
 };
 
 /// Files are taken this many at a time, which bounds the memory that their bytes hold.

@@ -10,11 +10,9 @@ mod cache;
 mod catalog;
 mod checkouts;
 mod commands;
-mod compare;
 mod dependency;
 mod editor;
 mod engine;
-mod environment;
 mod field_uses;
 mod fixes;
 #[cfg(test)]
@@ -26,11 +24,9 @@ mod index;
 mod lineage;
 mod links;
 mod losses;
-mod lower;
 mod manifest;
 mod matching;
 mod neighbours;
-mod openapi;
 mod past;
 mod pool;
 mod position;
@@ -40,36 +36,36 @@ mod report;
 mod resemblance;
 mod revisions;
 mod settings;
+mod signs;
 mod snapshot;
-mod summary;
-mod surface;
 mod tables;
 mod texts;
-mod url;
-mod usage;
 mod waivers;
 mod world;
+
+pub use api_documents::{manifest::Manifest, openapi::Line};
+pub use api_model::{
+    Name,
+    surface::Part,
+    usage::{Confidence, How},
+};
+pub use api_source::lower::is_third_party;
 
 pub use self::{
     commands::{
         Analysis, Api, ApiEndpoint, ApiField, ApiList, Consumers, Diff, Difference, DocumentServer, Earlier,
-        Event, History, Line, Remembered, Sync, Synced, Unresolved, Used,
+        Event, History, Remembered, Sync, Synced, Unresolved, Used,
     },
     dependency::{Attested, Evidence},
     editor::Lens,
     engine::{Contracts, Scan},
     field_uses::FieldUse,
     import::{Import, Imported},
-    lower::is_third_party,
-    manifest::Manifest,
     neighbours::Linked,
     pool::STACK_BYTES,
     report::{Note, Report, Status},
     revisions::RevisionKind,
     settings::Settings,
-    summary::Name,
-    surface::Part,
-    usage::{Confidence, How},
     waivers::Waiver,
 };
 
@@ -80,6 +76,8 @@ pub enum Error {
     NotFound { message: String, candidates: Vec<String> },
     #[error("{0}")]
     BadInput(String),
+    #[error(transparent)]
+    Document(#[from] api_documents::Error),
     #[error(transparent)]
     Git(#[from] precedent_project::GitError),
     #[error(transparent)]

@@ -5,12 +5,13 @@
 
 use std::{cell::OnceCell, collections::BTreeMap, sync::Arc};
 
+use api_model::Name;
 use precedent_base::{Date, RelPath};
 use precedent_project::Standing;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::{checkouts::Checkout, dependency::Dependency, past::Worlds, summary::Name, world::World};
+use crate::{checkouts::Checkout, dependency::Dependency, past::Worlds, world::World};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Lineage {

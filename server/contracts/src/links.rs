@@ -2,6 +2,13 @@
 
 use std::{collections::BTreeSet, ops::Index, sync::OnceLock};
 
+use api_documents::manifest::Always;
+use api_model::{
+    Name,
+    surface::{Part, Surface},
+    url::Url,
+    usage::{Confidence, How, HttpCall, Read},
+};
 use indexmap::IndexMap;
 use precedent_base::{Date, RelPath};
 use rayon::prelude::*;
@@ -10,14 +17,9 @@ use rustc_hash::FxHashSet;
 use crate::{
     apps::Surroundings,
     dependency::{Dependency, Sighting},
-    manifest::Always,
     matching::{Directory, Miss, Target},
     past::Past,
     resemblance::Resemblance,
-    summary::Name,
-    surface::{Part, Surface},
-    url::Url,
-    usage::{Confidence, How, HttpCall, Read},
     world::{Edited, World},
 };
 

@@ -5,6 +5,12 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
+use api_documents::manifest::keys_of;
+use api_model::{
+    Name,
+    surface::{Level, Part, Surface},
+    url::{Url, segments},
+};
 use precedent_base::RelPath;
 use precedent_memory::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,11 +19,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::{
     cache::{Cache, Shelf},
     dependency::Dependency,
-    manifest::{Stated, keys_of},
+    manifest::Stated,
     revisions::Served,
-    summary::Name,
-    surface::{Level, Part, Surface},
-    url::{Url, segments},
     world::{Edited, World},
 };
 

@@ -3,6 +3,11 @@
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
+use api_model::{
+    places::{Place, Places, Spot},
+    usage::Usage,
+};
+use api_source::lower::FileKind;
 use precedent_base::{Location, RelPath};
 use precedent_project::{Listing, Repository, Root};
 use rayon::prelude::*;
@@ -10,12 +15,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Contracts, Settings,
-    analysis::{Analysis, Place, Places, Spot},
+    analysis::Analysis,
     apps::{App, GatewayRule},
     cache::{Cache, Shelf},
-    lower::FileKind,
     revisions::Served,
-    usage::Usage,
 };
 
 /// Another checkout that the user linked.

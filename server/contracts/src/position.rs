@@ -1,12 +1,10 @@
 //! Asking git where a repository stands. It is mostly waiting, so it is done while the disk is read.
 
+use api_source::lower::FileKind;
 use precedent_base::RelPath;
 use precedent_project::{BlobId, GitError, Repository, Standing};
 
-use crate::{
-    cache::{Cache, Shelf},
-    lower::FileKind,
-};
+use crate::cache::{Cache, Shelf};
 
 /// The files of a commit that are of some [`FileKind`].
 pub(crate) type Committed = Vec<(RelPath, BlobId)>;

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
+use api_model::{Name, usage::Confidence};
 use precedent_base::{Date, LineIndex, RelPath, short_id};
 use precedent_memory::{Facts, Memory, NewFact, rusqlite::Connection};
 use precedent_project::{Root, read_text};
@@ -14,8 +15,6 @@ use crate::{
     past::{Past, Worlds},
     pool::in_pool,
     provide::accessed_names,
-    summary::Name,
-    usage::Confidence,
     world::World,
 };
 

@@ -1,13 +1,12 @@
 //! Recognises a value whose trail was lost by the set of names that are read from it.
 
+use api_model::{Name, surface::Part};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     links::{FieldKey, Versions},
     matching::Target,
-    summary::Name,
-    surface::Part,
 };
 
 pub(crate) struct Resemblance {

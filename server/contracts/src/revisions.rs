@@ -2,12 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use api_model::surface::Surface;
 use precedent_base::{Date, Location, RelPath};
 use precedent_memory::rusqlite::{Connection, Result, params};
 use precedent_project::BlobId;
 use serde::{Deserialize, Serialize};
 
-use crate::{surface::Surface, world::World};
+use crate::world::World;
 
 /// A surface with where its parts stood. This is the form in which the memory keeps it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

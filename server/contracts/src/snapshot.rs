@@ -2,17 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use api_model::places::{Place, Spot};
+use api_source::summary::{Code, Content, Damage, Summary};
 use precedent_base::{LineIndex, Location, RelPath, Span};
 use precedent_formats::Node;
 use precedent_project::BlobId;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    analysis::{Place, Spot},
-    apps::Traits,
-    lower,
-    summary::{Code, Content, Damage, Summary},
-};
+use crate::{apps::Traits, signs::may_touch_http};
 
 /// A summary as it is kept, with the facts about it that are asked for most.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -36,7 +33,7 @@ impl Summarized {
         let code = summary.code().is_some().then(|| summary.content = Content::Packed);
         summary.marks.shrink_to_fit();
         let packed_code = code.map(|()| packed.as_slice().to_vec()).unwrap_or_default();
-        Arc::new(Self { summary, packed_code, meaning, may_touch_http: lower::may_touch_http(text), traits })
+        Arc::new(Self { summary, packed_code, meaning, may_touch_http: may_touch_http(text), traits })
     }
 
     pub(crate) fn unpack(&self) -> Option<Code> {

@@ -2,10 +2,10 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
+use api_model::{Name, NameMap, NameSet, Scalar};
+use api_source::summary::Dialect;
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
-
-use crate::summary::{Dialect, Name, NameMap, NameSet, Scalar};
 
 pub(crate) static TYPES: LazyLock<Types> = LazyLock::new(|| load(include_str!("../tables/types.toml")));
 pub(crate) static CLIENTS: LazyLock<Clients> = LazyLock::new(|| load(include_str!("../tables/clients.toml")));

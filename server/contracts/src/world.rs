@@ -7,6 +7,9 @@ use std::{
     sync::Arc,
 };
 
+use api_documents::manifest::Manifest;
+use api_model::surface::PlaceId;
+use api_source::summary::{Code, Content};
 use precedent_base::{Location, RelPath};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -15,11 +18,9 @@ use crate::{
     analysis::{Analysis, analyse},
     apps::{App, Surroundings, find_apps},
     cache::{Cache, Shelf},
-    manifest::{Manifest, Origin, Stated},
+    manifest::{Origin, Stated},
     pool::in_pool,
     snapshot::{FileState, Snapshot, Summarized},
-    summary::{Code, Content},
-    surface::PlaceId,
 };
 
 #[derive(Clone, Default)]

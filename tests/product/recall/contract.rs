@@ -141,7 +141,9 @@ fn the_question_of_who_uses_a_field_needs_no_set_up() {
 #[test]
 fn every_api_rule_has_a_page() {
     let (sandbox, mut rules) = (Sandbox::new(), 0);
-    let mut folders = vec![crate::support::repository().join("server/contracts/src")];
+    let mut folders = Vec::from(
+        ["contracts", "api-model"].map(|it| crate::support::repository().join(format!("server/{it}/src"))),
+    );
     while let Some(path) = folders.pop() {
         if path.is_dir() {
             folders.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));

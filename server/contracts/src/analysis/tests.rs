@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use api_source::{environment::Environment, lower::summarize, summary::Content};
+use precedent_base::RelPath;
 use precedent_syntax::{Document, Language};
 
 use super::*;
-use crate::{environment::Environment, lower::summarize, summary::Content};
 
 const HEAD: &str =
     "import requests\nfrom fastapi import APIRouter\nfrom pydantic import BaseModel\nr = APIRouter()\n";

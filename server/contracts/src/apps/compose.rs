@@ -1,10 +1,10 @@
 //! What a compose file says of an application: its names, its published ports and its variables.
 
+use api_source::summary::Config;
 use indexmap::IndexMap;
 use precedent_base::RelPath;
 
 use super::{App, naming::squashed};
-use crate::summary::Config;
 
 pub(super) struct Service<'c> {
     name: &'c str,

@@ -2,11 +2,12 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use api_source::{environment::Variables, summary::Config};
 use precedent_base::RelPath;
 use rustc_hash::FxHashMap;
 
 use super::{App, compose, gateway};
-use crate::{environment::Variables, snapshot::Snapshot, summary::Config};
+use crate::snapshot::Snapshot;
 
 const NAME_KEYS: &[&str] = &["spring.application.name", "quarkus.application.name"];
 const PORT_KEYS: &[&str] = &["server.port", "quarkus.http.port"];

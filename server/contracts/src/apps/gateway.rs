@@ -1,13 +1,9 @@
 //! The routing rules of Spring Cloud Gateway, Zuul and nginx.
 
+use api_model::url::{Segment, Url, segments};
+use api_source::{environment::Environment, summary::Config};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-
-use crate::{
-    environment::Environment,
-    summary::Config,
-    url::{Segment, Url, segments},
-};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct GatewayRule {

@@ -8,17 +8,17 @@ mod traits;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use api_documents::openapi;
+use api_source::{environment::Environment, lower::FileKind, summary::Content};
 use precedent_base::RelPath;
 use rustc_hash::FxHashMap;
+
+use crate::{manifest::Stated, neighbours::Neighbour, settings::Settings, snapshot::Snapshot};
 
 pub(crate) use self::{
     gateway::GatewayRule,
     naming::{squashed, words_of},
     traits::Traits,
-};
-use crate::{
-    environment::Environment, lower::FileKind, manifest::Stated, neighbours::Neighbour, openapi,
-    settings::Settings, snapshot::Snapshot, summary::Content,
 };
 
 #[derive(Clone, Debug, Default)]

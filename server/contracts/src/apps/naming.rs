@@ -13,7 +13,7 @@ const ACRONYMS: &[&str] = &["api", "ui", "bff", "rest", "http", "grpc", "crm", "
 
 /// The form in which `Course API`, `course-api` and `courseApi` are equal.
 pub(crate) fn squashed(name: &str) -> String {
-    crate::summary::config_key(name)
+    api_source::summary::config_key(name)
 }
 
 pub(crate) fn words_of(name: &str) -> Vec<String> {

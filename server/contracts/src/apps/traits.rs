@@ -1,13 +1,11 @@
 //! What the finding of applications needs to know of a file. An edit that keeps these leaves them as they are.
 
+use api_documents::openapi;
+use api_source::summary::{Code, Content};
 use precedent_base::RelPath;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    openapi,
-    summary::{Code, Content},
-    tables::LIBRARY,
-};
+use crate::tables::LIBRARY;
 
 const SERVER_MODULES: &[&str] = &["express", "fastify", "koa", "@nestjs/common"];
 

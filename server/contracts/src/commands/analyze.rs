@@ -2,6 +2,11 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use api_model::{
+    compare::ChangeKind,
+    url::{route_path, segments},
+    usage::Confidence,
+};
 use precedent_base::{Date, RelPath, words};
 use precedent_memory::{Facts, Memory, NewFact};
 use serde::{Deserialize, Serialize};
@@ -13,11 +18,8 @@ use super::{
 use crate::{
     Contracts, Error,
     catalog::callers,
-    compare::ChangeKind,
     dependency::Evidence,
     report::{Status, migration_step},
-    url::{route_path, segments},
-    usage::Confidence,
 };
 
 const KIND: &str = "analysis";
@@ -292,7 +294,7 @@ impl Contracts {
         if found.iter().any(|(_, endpoint)| segments(&endpoint.path) == wanted) {
             found.retain(|(_, endpoint)| segments(&endpoint.path) == wanted);
         }
-        let label = |(app, endpoint): &(usize, &crate::surface::Endpoint)| {
+        let label = |(app, endpoint): &(usize, &api_model::surface::Endpoint)| {
             if apis.len() > 1 {
                 format!("{} in {}", endpoint.label(), self.now.apps[*app].name)
             } else {

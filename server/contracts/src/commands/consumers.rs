@@ -2,9 +2,10 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use api_model::{compare::member_label, surface::Part};
 use serde::Serialize;
 
-use crate::{Contracts, Error, catalog::callers, compare::member_label, dependency::Evidence, surface::Part};
+use crate::{Contracts, Error, catalog::callers, dependency::Evidence};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Consumers {

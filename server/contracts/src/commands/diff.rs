@@ -2,18 +2,20 @@
 
 use std::{collections::BTreeSet, fmt, path::Path};
 
-use precedent_base::{Date, Location, RelPath, Severity, short_id, words};
+use api_documents::openapi::{Line, SpecFile, is_local_gap};
+use api_model::{
+    Name,
+    compare::{Change, ChangeKind, changes},
+    surface::{Part, PlaceId, Surface},
+    url::{Url, endpoint_key, mounted},
+};
+use precedent_base::{Date, RelPath, Severity, short_id, words};
 use precedent_project::Listing;
 use serde::Serialize;
 
 use crate::{
     Contracts, Error, Settings,
-    compare::{Change, ChangeKind, changes},
-    openapi::{SpecFile, is_local_gap},
     report::{self, unreadable},
-    summary::Name,
-    surface::{Part, PlaceId, Surface},
-    url::{Url, endpoint_key, mounted},
     world::World,
 };
 
@@ -47,18 +49,6 @@ pub struct Difference {
     pub new: Line,
     /// Where something that is gone used to stand.
     pub old: Option<Line>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Line {
-    pub path: String,
-    pub line: u32,
-}
-
-impl From<Location> for Line {
-    fn from(at: Location) -> Self {
-        Self { line: at.line(), path: at.path.to_string() }
-    }
 }
 
 /// One side of a comparison.

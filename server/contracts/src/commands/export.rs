@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use api_documents::manifest::{Call, Role, Source};
 use precedent_base::{Date, RelPath};
 
 use super::lookup::not_found;
@@ -9,7 +10,7 @@ use crate::{
     Contracts, Error, Manifest,
     apps::squashed,
     dependency::Dependency,
-    manifest::{Call, Origin, Role, Source, calls_of},
+    manifest::{Origin, calls_of},
     matching::find_app,
 };
 
@@ -76,35 +77,5 @@ impl Contracts {
             _ => None,
         });
         held.unwrap_or_else(|| provider.join("consumers").join(&manifest.file_name()))
-    }
-}
-
-impl Manifest {
-    /// What a file should hold once this is written over `held`. Calls from other sources are kept, and so are
-    /// all declarations. `None` if nothing would change but the date.
-    pub fn written_over(&self, held: &Self) -> Option<Self> {
-        let is_export_of_code =
-            self.calls.is_empty() || self.calls.iter().any(|call| call.source == Source::Code);
-        let is_replaced = |old: &Call| match old.source {
-            Source::Code => is_export_of_code,
-            Source::Declared => false,
-            _ => self.calls.iter().any(|new| (new.source, &new.api) == (old.source, &old.api)),
-        };
-        let is_known = |new: &Call| {
-            held.calls.iter().any(|old| {
-                (old.source, &old.request) == (Source::Declared, &new.request)
-                    && new
-                        .uses
-                        .iter()
-                        .all(|(role, paths)| old.uses.get(role).is_some_and(|known| paths.is_subset(known)))
-            })
-        };
-        let added = self.dated_calls().filter(|new| new.source != Source::Declared || !is_known(new));
-        let merged = Self::new(
-            &held.consumer,
-            self.seen,
-            held.dated_calls().filter(|old| !is_replaced(old)).chain(added),
-        );
-        (!merged.says_the_same(held)).then_some(merged)
     }
 }

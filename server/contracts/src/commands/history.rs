@@ -2,13 +2,13 @@
 
 use std::fmt;
 
+use api_model::compare::{ChangeKind, changes};
 use precedent_base::Date;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::{
     Contracts, Error,
-    compare::{ChangeKind, changes},
     revisions::{Revision, RevisionKind},
 };
 

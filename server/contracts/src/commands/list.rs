@@ -2,16 +2,15 @@
 
 use std::fmt;
 
+use api_model::{compare::member_label, url::Url};
 use precedent_base::{Location, RelPath, words};
 use serde::Serialize;
 
 use crate::{
     Contracts,
     catalog::{callers, declared_fields},
-    compare::member_label,
     dependency::Evidence,
     matching::Miss,
-    url::Url,
 };
 
 #[derive(Clone, Debug, Serialize)]

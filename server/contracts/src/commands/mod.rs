@@ -15,7 +15,7 @@ mod waive;
 pub use self::{
     analyze::{Analysis, Earlier},
     consumers::{Consumers, Used},
-    diff::{Diff, Difference, Line},
+    diff::{Diff, Difference},
     history::{Event, History},
     list::{Api, ApiEndpoint, ApiField, ApiList, Unresolved},
     remember::Remembered,

@@ -1,6 +1,6 @@
 //! Reads a change as people type it.
 
-use crate::{summary::Name, url::http_method};
+use api_model::{Name, url::http_method};
 
 const REMOVING: &[&str] =
     &["remove", "drop", "delete", "omit", "hide", "stop", "retire", "kill", "strip", "rid", "without"];

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use api_model::usage::{Confidence, How};
 use precedent_base::{Date, RelPath, words};
 use precedent_memory::Memory;
 use serde::Serialize;
@@ -10,7 +11,6 @@ use crate::{
     Contracts, Error, Manifest,
     dependency::{Dependency, Sighting},
     remembered::{Write, served_type, store},
-    usage::{Confidence, How},
 };
 
 #[derive(Clone, Debug, Serialize)]

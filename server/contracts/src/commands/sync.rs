@@ -4,6 +4,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use api_documents::manifest::{Call, slug};
 use precedent_base::{Date, dates::days_between, short_id, words};
 use precedent_memory::{Facts, Memory, NewFact};
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Contracts, Error, Manifest,
     links::Links,
-    manifest::{Call, Stored, calls_of, slug, store},
+    manifest::{Stored, calls_of, store},
     past::Past,
 };
 

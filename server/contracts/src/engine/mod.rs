@@ -8,13 +8,13 @@ use std::{
     sync::Arc,
 };
 
+use api_source::lower::FileKind;
 use precedent_base::{Date, Fix, RelPath};
 use precedent_memory::Memory;
 use precedent_project::{BlobId, Listing, Root};
 use precedent_syntax::Document;
 use rustc_hash::FxHashMap;
 
-pub use self::scan::Scan;
 use crate::{
     Report,
     analysis::Pace,
@@ -29,7 +29,6 @@ use crate::{
     index::Index,
     links::{Links, Touched, Versions},
     losses::Wanted,
-    lower::FileKind,
     neighbours::Neighbours,
     past::Past,
     remembered::Remembered,
@@ -37,6 +36,8 @@ use crate::{
     texts::Texts,
     world::{Analyser, World},
 };
+
+pub use self::scan::Scan;
 
 pub struct Contracts {
     index: Index,
@@ -102,7 +103,7 @@ impl Contracts {
 
     /// Whether a file that is read is also parsed, as a bundled script is not.
     pub fn parses(path: &RelPath, text: &str) -> bool {
-        matches!(FileKind::of(path), Some(FileKind::Source(language)) if !crate::lower::is_bundled(language, text))
+        matches!(FileKind::of(path), Some(FileKind::Source(language)) if !api_source::lower::is_bundled(language, text))
     }
 
     /// Lays an editor's text over the saved file. `None` takes it away again.

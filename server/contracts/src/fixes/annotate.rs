@@ -1,15 +1,15 @@
 //! Marks a field as deprecated, or gives it another name on the wire, in its own framework's way.
 
+use api_model::{Name, surface};
+use api_source::{
+    lower::summarize,
+    summary::{Dialect, Expr, Field, Summary},
+};
 use precedent_base::{Position, RelPath, Span};
 use precedent_syntax::{Document, Language};
 use regex::Regex;
 
-use crate::{
-    lower::summarize,
-    provide::{NAMING, OTHER_NAMING},
-    summary::{Dialect, Expr, Field, Name, Summary},
-    surface,
-};
+use crate::provide::{NAMING, OTHER_NAMING};
 
 const JSON_PROPERTY: &str = "com.fasterxml.jackson.annotation.JsonProperty";
 

@@ -3,18 +3,16 @@
 mod annotate;
 mod restore;
 
+use api_model::{
+    compare::ChangeKind,
+    surface::{Field, Shape},
+};
+use api_source::lower::summarize;
 use precedent_base::{Edit, Fix, Location, RelPath, Span};
 use precedent_syntax::{Document, Language};
 use similar::{Algorithm, DiffTag};
 
-use crate::{
-    compare::ChangeKind,
-    impact::Impact,
-    lower::summarize,
-    report::lines_of,
-    revisions::Served,
-    surface::{Field, Shape},
-};
+use crate::{impact::Impact, report::lines_of, revisions::Served};
 
 /// `place` is where the finding stands in `document`.
 pub(crate) fn for_impact(

@@ -1,5 +1,8 @@
 //! Calls into the application's own code: dispatch, arguments and generated accessors.
 
+use api_model::{Name, Scalar};
+use api_source::summary::{Dialect, FunctionKind, Gathers};
+
 use super::{
     evaluate::Frame,
     heap::{Kind, Owner, Slot},
@@ -7,11 +10,7 @@ use super::{
     program::{ClassRef, FunctionRef, Symbol},
     value::{Arguments, Atom, ObjectId, TypeId, Value},
 };
-use crate::{
-    provide::accessed_names,
-    summary::{Dialect, FunctionKind, Gathers, Name, Scalar},
-    tables::TYPES,
-};
+use crate::{provide::accessed_names, tables::TYPES};
 
 /// A call on an interface with more implementations than this says too little to follow.
 const MAX_IMPLEMENTATIONS: usize = 8;
@@ -140,7 +139,7 @@ impl<'a> Machine<'a> {
         let declared_in = |&ancestor: &TypeId| {
             let class = self.types[ancestor as usize].class?;
             let arity = arity.filter(|_| program.code(class.file).dialect == Dialect::Java);
-            let fits = |parameters: &[crate::summary::Parameter]| {
+            let fits = |parameters: &[api_source::summary::Parameter]| {
                 arity.is_none_or(|arity| {
                     arity == parameters.len()
                         || parameters.last().is_some_and(|last| last.gathers == Gathers::Rest)

@@ -1,14 +1,14 @@
 //! What the methods of lists, maps, streams and promises do, by the behaviours in `tables/library.toml`.
 
+use api_model::Name;
+use api_source::summary::{Dialect, FunctionKind};
+
 use super::{
     heap::{Kind, Owner, Slot},
     machine::Machine,
     value::{Arguments, Atom, Value},
 };
-use crate::{
-    summary::{Dialect, FunctionKind, Name},
-    tables::{LIBRARY, Method, TYPES},
-};
+use crate::tables::{LIBRARY, Method, TYPES};
 
 impl Machine<'_> {
     pub(crate) fn library_method(&mut self, receiver: &Value, name: Name, arguments: &Arguments) -> Value {

@@ -1,5 +1,7 @@
 //! Making instances: written constructors, generated ones, and anonymous classes.
 
+use api_source::summary::{Dialect, Field, FunctionKind, New};
+
 use super::{
     evaluate::Frame,
     heap::Kind,
@@ -7,10 +9,7 @@ use super::{
     program::ClassRef,
     value::{Arguments, Atom, ObjectId, Value},
 };
-use crate::{
-    summary::{Dialect, Field, FunctionKind, New},
-    tables::{Function, LIBRARY, TYPES},
-};
+use crate::tables::{Function, LIBRARY, TYPES};
 
 impl<'a> Machine<'a> {
     /// `this(...)` or `super(...)` inside a constructor.
@@ -82,7 +81,7 @@ impl<'a> Machine<'a> {
         let is_java = program.code(class.file).dialect == Dialect::Java;
         let ancestors = self.class_ancestors(class);
         for &(ancestor, _) in &ancestors[..if is_java { 1 } else { ancestors.len() }] {
-            let is_fit = |method: &crate::summary::Function| {
+            let is_fit = |method: &api_source::summary::Function| {
                 method.kind == FunctionKind::Constructor && (!is_java || method.parameters.len() == arity)
             };
             let constructors: Vec<_> =

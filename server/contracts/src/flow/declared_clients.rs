@@ -1,5 +1,7 @@
 //! Clients that are declared as annotated Java interfaces.
 
+use api_model::{Name, url::HOLE};
+
 use super::{
     heap::Kind,
     http::ClientState,
@@ -7,11 +9,7 @@ use super::{
     program::FunctionRef,
     value::{Arguments, Atom, TypeId, Value},
 };
-use crate::{
-    summary::Name,
-    tables::{ANNOTATIONS, TYPES},
-    url::HOLE,
-};
+use crate::tables::{ANNOTATIONS, TYPES};
 
 impl<'a> Machine<'a> {
     /// A method of a Feign, Spring HTTP, MicroProfile or Retrofit interface.
@@ -50,7 +48,7 @@ impl<'a> Machine<'a> {
         let label = provider.texts().next().unwrap_or(self.program.class(class).name);
         let configured = self.setting(&format!("quarkus.rest-client.{label}.url"), &Value::default());
         let hint = Value::from(super::text::hinted(
-            &label.replace([crate::url::HINT_START, crate::url::HINT_END, HOLE], ""),
+            &label.replace([api_model::url::HINT_START, api_model::url::HINT_END, HOLE], ""),
             "",
         ));
         let base = match () {

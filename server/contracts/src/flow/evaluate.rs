@@ -1,5 +1,11 @@
 //! Evaluates one function's body. Locals follow the order of statements; branches are joined.
 
+use api_model::{Mark, Name, Scalar, url::HOLE};
+use api_source::{
+    lower::{CONTEXT, INCLUDE, WITH},
+    summary::{Assign, Call, Dialect, Expr, Function, FunctionKind, Item, Key},
+};
+
 use super::{
     heap::{Kind, Owner, Slot},
     locals::Locals,
@@ -7,11 +13,6 @@ use super::{
     program::{ClassRef, FunctionRef, Site},
     text::hinted,
     value::{Arguments, Atom, Value},
-};
-use crate::{
-    lower::{CONTEXT, INCLUDE, WITH},
-    summary::{Assign, Call, Dialect, Expr, Function, FunctionKind, Item, Key, Mark, Name, Scalar},
-    url::HOLE,
 };
 
 pub(crate) struct Frame<'a> {

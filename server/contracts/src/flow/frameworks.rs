@@ -1,15 +1,15 @@
 //! What the library base classes of Django REST framework and React give to their subclasses.
 
+use api_model::{Name, Scalar};
+use api_source::summary::Dialect;
+
 use super::{
     heap::{Kind, Owner, Slot},
     machine::Machine,
     program::Site,
     value::{Arguments, Atom, ObjectId, TypeId, Value},
 };
-use crate::{
-    summary::{Dialect, Name, Scalar},
-    tables::TYPES,
-};
+use crate::tables::TYPES;
 
 impl Machine<'_> {
     pub(crate) fn is_serializer(&mut self, ty: TypeId) -> bool {

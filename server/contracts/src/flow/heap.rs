@@ -1,12 +1,13 @@
 //! Objects, lists and dictionaries: one for each place and activation that makes one.
 
+use api_model::Name;
+
 use super::{
     machine::{ActivationId, Machine, OUTSIDE},
     program::{ClassRef, FileId, Site},
     text::is_exact,
     value::{Atom, ObjectId, PayloadId, Value},
 };
-use crate::summary::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Owner {

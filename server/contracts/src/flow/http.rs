@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use api_model::{Name, url::http_method};
+use api_source::summary::Dialect;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -12,11 +14,7 @@ use super::{
     text::is_path_like,
     value::{Arguments, Atom, Value},
 };
-use crate::{
-    summary::{Dialect, Name},
-    tables::{CLIENTS, ClientRow},
-    url::http_method,
-};
+use crate::tables::{CLIENTS, ClientRow};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ClientState {

@@ -1,14 +1,13 @@
 //! What library functions do to values, by the behaviours in `tables/library.toml`.
 
+use api_model::Name;
+
 use super::{
     heap::{Kind, Owner, Slot},
     machine::Machine,
     value::{Arguments, Atom, Value},
 };
-use crate::{
-    summary::Name,
-    tables::{Function, LIBRARY},
-};
+use crate::tables::{Function, LIBRARY};
 
 fn behaviour(path: Name) -> Option<Function> {
     let mut starts = path.rmatch_indices(['.', '/']).map(|(at, _)| at + 1).chain([0, 0]);

@@ -3,6 +3,8 @@
 
 use std::{collections::VecDeque, rc::Rc};
 
+use api_model::Name;
+use api_source::summary::{Dialect, FunctionKind};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -17,10 +19,7 @@ use super::{
     types::Resolved,
     value::{Atom, PayloadId, TypeId, Value},
 };
-use crate::{
-    provide::Model,
-    summary::{Dialect, FunctionKind, Name},
-};
+use crate::provide::Model;
 
 pub(crate) type ActivationId = u32;
 pub(crate) type Set<T> = IndexSet<T, FxBuildHasher>;

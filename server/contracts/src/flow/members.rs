@@ -1,5 +1,8 @@
 //! Reading and writing members and keys.
 
+use api_model::Name;
+use api_source::summary::{Dialect, Field, FunctionKind, Type};
+
 use super::{
     heap::{Kind, Owner, Slot},
     machine::{Closure, Machine, OUTSIDE},
@@ -7,10 +10,7 @@ use super::{
     text::is_exact,
     value::{Atom, ObjectId, TypeId, Value},
 };
-use crate::{
-    summary::{Dialect, Field, FunctionKind, Name, Type},
-    tables::{ANNOTATIONS, CLIENTS, TYPES},
-};
+use crate::tables::{ANNOTATIONS, CLIENTS, TYPES};
 
 /// How far a member is sought through lists and spreads, which can hold themselves.
 const MAX_HOPS: u32 = 3;
@@ -310,7 +310,7 @@ impl<'a> Machine<'a> {
 
 fn is_text_type(ty: &Type) -> bool {
     let name = Name::from(ty.simple_name());
-    TYPES.scalars.get(&name) == Some(&crate::summary::Scalar::Text)
+    TYPES.scalars.get(&name) == Some(&api_model::Scalar::Text)
         || name.ends_with("Url")
         || ty.arguments.iter().any(is_text_type)
 }

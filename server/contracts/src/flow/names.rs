@@ -1,5 +1,11 @@
 //! What a name means where it is used, and what a parameter holds when nobody is seen passing it.
 
+use api_model::Name;
+use api_source::{
+    lower::CONTEXT,
+    summary::{Dialect, FunctionKind, Modifiers, Type},
+};
+
 use super::{
     evaluate::Frame,
     heap::{Kind, Owner, Slot},
@@ -8,11 +14,7 @@ use super::{
     types::Scope,
     value::{Atom, TypeId, Value},
 };
-use crate::{
-    lower::CONTEXT,
-    summary::{Dialect, FunctionKind, Modifiers, Name, Type},
-    tables::{ANNOTATIONS, LIBRARY, TYPES},
-};
+use crate::tables::{ANNOTATIONS, LIBRARY, TYPES};
 
 impl<'a> Machine<'a> {
     pub(crate) fn closure_value(&mut self, closure: Closure) -> Value {

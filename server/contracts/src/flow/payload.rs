@@ -1,5 +1,7 @@
 //! Follows the JSON that a call returns, and records each use of its fields.
 
+use api_model::{Name, Scalar, usage::How};
+use api_source::summary::Expr;
 use smallvec::SmallVec;
 
 use super::{
@@ -10,9 +12,7 @@ use super::{
 };
 use crate::{
     provide::Property,
-    summary::{Expr, Name, Scalar},
     tables::{CLIENTS, TYPES},
-    usage::How,
 };
 
 /// Recursive code can walk a payload forever.
@@ -164,7 +164,7 @@ impl<'a> Machine<'a> {
     pub(crate) fn bind_to_type_argument(&mut self, value: &Value, arguments: &Arguments) -> Value {
         let as_type = |atom| if let Atom::Type(ty) = atom { Some(ty) } else { None };
         let Some(ty) = arguments.all().flat_map(Value::atoms).find_map(as_type) else { return value.clone() };
-        if self.program.code(arguments.site.file).dialect == crate::summary::Dialect::Python {
+        if self.program.code(arguments.site.file).dialect == api_source::summary::Dialect::Python {
             return self.validate(value, ty, arguments.site);
         }
         let bound = self.rebind(value, ty, true);

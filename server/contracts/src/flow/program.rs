@@ -2,16 +2,15 @@
 
 use std::cell::RefCell;
 
+use api_model::{Mark, Name, NameMap};
+use api_source::{
+    environment::Environment,
+    summary::{Class, ClassIndex, Code, Dialect, Function, FunctionIndex, FunctionKind, Import},
+};
 use precedent_base::RelPath;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{
-    environment::Environment,
-    summary::{
-        Class, ClassIndex, Code, Dialect, Function, FunctionIndex, FunctionKind, Import, Mark, Name, NameMap,
-    },
-    tables::ANNOTATIONS,
-};
+use crate::tables::ANNOTATIONS;
 
 /// Bounds the following of re-exports, which can form cycles.
 const MAX_HOPS: u32 = 6;

@@ -1,5 +1,11 @@
 //! Python's routers: FastAPI, Flask and Django register their routes by running code.
 
+use api_model::{
+    Name,
+    url::{HOLE, http_method},
+};
+use api_source::summary::{Call, Dialect, Expr};
+
 use super::{
     evaluate::Frame,
     heap::{Kind, Owner, Slot},
@@ -8,11 +14,7 @@ use super::{
     text::is_path_like,
     value::{Arguments, Atom, ObjectId, Value},
 };
-use crate::{
-    summary::{Call, Dialect, Expr, Name},
-    tables::LIBRARY,
-    url::{HOLE, http_method},
-};
+use crate::tables::LIBRARY;
 
 const MAX_MOUNT_DEPTH: u32 = 8;
 

@@ -1,14 +1,15 @@
 //! Strings that are only partly known. A hole stands for an unknown piece, and a hint names the setting
 //! or variable that a piece came from, which often names the provider.
 
+use api_model::{
+    Name, Scalar,
+    url::{HINT_END, HINT_START, HOLE},
+};
+use api_source::environment::key_and_default;
+
 use super::{
     machine::Machine,
     value::{Arguments, Atom, Value},
-};
-use crate::{
-    environment::key_and_default,
-    summary::{Name, Scalar},
-    url::{HINT_END, HINT_START, HOLE},
 };
 
 const MAX_ALTERNATIVES: usize = 12;

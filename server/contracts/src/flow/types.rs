@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
+use api_model::{Name, Scalar};
+use api_source::summary::Type;
+
 use super::{
     machine::Machine,
     program::{ClassRef, FileId, FunctionRef, Symbol},
     value::TypeId,
 };
-use crate::{
-    summary::{Name, Scalar, Type},
-    tables::TYPES,
-};
+use crate::tables::TYPES;
 
 /// A class that holds a `Box<Box<T>>` of itself would expand forever.
 const MAX_NESTING: u8 = 8;

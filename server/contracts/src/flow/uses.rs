@@ -1,5 +1,10 @@
 //! Turns the solver's final state into the application's [`Usage`].
 
+use api_model::{
+    Name,
+    places::Places,
+    usage::{Confidence, How, HttpCall, Read, Usage},
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -10,13 +15,7 @@ use super::{
     text::is_path_like,
     value::{Atom, TypeId, Value},
 };
-use crate::{
-    analysis::Places,
-    provide::Handler,
-    summary::Name,
-    tables::ANNOTATIONS,
-    usage::{Confidence, How, HttpCall, Read, Usage},
-};
+use crate::{provide::Handler, tables::ANNOTATIONS};
 
 /// How deep inside a bound type its nested classes still stand for the call.
 const MAX_BOUND_DEPTH: usize = 3;
@@ -44,7 +43,7 @@ impl Machine<'_> {
         for id in requests {
             let (site, request) = (self.site_of_request(id), self.requests[id as usize].clone());
             let (sends, query) = (self.keys_of(&request.payload), self.keys_of(&request.query));
-            let place = places.of_site(self.program, site);
+            let place = places.of_mark(self.program.path(site.file), site.mark);
             let entry = calls.entry((request.methods.clone(), request.urls.clone(), site));
             call_of.insert(id, entry.index());
             let (methods, urls) = (request.methods, request.urls);
@@ -65,7 +64,8 @@ impl Machine<'_> {
             let payload = self.payloads[id as usize].clone();
             let Some(&call) = call_of.get(&payload.request) else { continue };
             traced.insert(site);
-            let (place, is_own_key) = (places.of_site(self.program, site), self.is_assigned(&payload));
+            let (place, is_own_key) =
+                (places.of_mark(self.program.path(site.file), site.mark), self.is_assigned(&payload));
             let read = Read {
                 path: payload.path.to_vec(),
                 place,
@@ -86,7 +86,7 @@ impl Machine<'_> {
                 groups
                     .entry((site.file, subject))
                     .or_default()
-                    .push((name, places.of_site(self.program, site)));
+                    .push((name, places.of_mark(self.program.path(site.file), site.mark)));
                 continue;
             };
             let model = self.model(ty);
@@ -95,7 +95,7 @@ impl Machine<'_> {
             else {
                 continue;
             };
-            let place = places.of_site(self.program, site);
+            let place = places.of_mark(self.program.path(site.file), site.mark);
             groups
                 .entry((site.file, LostSubject::Unpacked(site.mark)))
                 .or_default()

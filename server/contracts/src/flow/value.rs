@@ -1,9 +1,9 @@
 //! Abstract values: the set of things that an expression may be.
 
+use api_model::{Mark, Name, Scalar};
 use smallvec::SmallVec;
 
 use super::program::{ClassRef, Site};
-use crate::summary::{Mark, Name, Scalar};
 
 /// Beyond this, a value takes no more atoms. It bounds the work, at the cost of some reads.
 const MAX_ATOMS: usize = 48;

@@ -1,5 +1,7 @@
 //! Carries values into templates and components: render calls, Angular, AngularJS, Vue, Alpine and React.
 
+use api_model::Name;
+use api_source::{lower::ROW_PROPERTIES, summary::Call};
 use heck::ToKebabCase;
 
 use super::{
@@ -9,11 +11,7 @@ use super::{
     program::{ClassRef, FileId, FunctionRef, Site, Symbol},
     value::{Arguments, Atom, ObjectId, Value},
 };
-use crate::{
-    lower::ROW_PROPERTIES,
-    summary::{Call, Name},
-    tables::LIBRARY,
-};
+use crate::tables::LIBRARY;
 
 fn registered(kind: &str, name: &str) -> Slot {
     Slot::Key(format!("{kind} {name}").into())
@@ -62,7 +60,7 @@ impl<'a> Machine<'a> {
         };
         self.render(&template, &context.clone().with(&given), arguments.site);
         // A `ModelAndView` is filled after it is made. A page is no JSON, so the others give nothing.
-        let is_java = self.program.code(arguments.site.file).dialect == crate::summary::Dialect::Java;
+        let is_java = self.program.code(arguments.site.file).dialect == api_source::summary::Dialect::Java;
         if is_java { context } else { Value::default() }
     }
 
@@ -213,7 +211,7 @@ impl<'a> Machine<'a> {
             let scope = Atom::Object(
                 self.allocate(Kind::Dictionary, Site { file: closure.function.file, mark: function.mark }),
             );
-            let inject = |parameter: &crate::summary::Parameter| match parameter.name() {
+            let inject = |parameter: &api_source::summary::Parameter| match parameter.name() {
                 name if name == "$scope" => scope.into(),
                 name if name.starts_with('$') => self.library_value(name, site),
                 name => self.load(Owner::Registry, registered("service", &name)),

@@ -1,14 +1,5 @@
 //! `api import`: evidence of use from contract files and recorded traffic. Names and counts are kept, values never.
 
-mod clients;
-mod exchange;
-mod har;
-mod input;
-mod logs;
-mod otlp;
-mod pact;
-mod postman;
-mod records;
 mod resolver;
 mod scripts;
 mod summary;
@@ -19,26 +10,26 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use api_documents::{
+    manifest::Source,
+    traffic::{self, Client, Exchange, Input, Sink, UseId, detect},
+};
 use precedent_base::Date;
 use precedent_memory::Memory;
 
-pub use self::summary::Imported;
 use self::{
-    exchange::Exchange,
-    input::Input,
-    resolver::{Resolver, UseId},
+    resolver::Resolver,
     summary::{FileSummary, Learnt},
-    tally::{Client, Tally},
+    tally::Tally,
 };
 use crate::{
     Contracts, Error,
     links::Versions,
-    manifest::{Source, Stored, store},
+    manifest::{Stored, store},
     matching::Directory,
 };
 
-const KNOWN_FORMATS: &str = "Pact 2 to 4, Postman collections 2.0 and 2.1, HAR, OpenTelemetry traces as OTLP JSON, \
-                             and access logs in the combined format or as JSON lines";
+pub use self::summary::Imported;
 
 pub struct Import<'a> {
     /// `-` is standard input.
@@ -53,8 +44,8 @@ pub struct Import<'a> {
     pub progress: &'a dyn Fn(&Path, u64, u64),
 }
 
-/// Takes what a format's reader finds in one file.
-struct Sink<'s, 'w> {
+/// Matches one file's requests with the endpoints here, and counts them.
+struct Counter<'s, 'w> {
     resolver: &'s mut Resolver<'w>,
     tally: &'s mut Tally,
     summary: FileSummary,
@@ -63,10 +54,13 @@ struct Sink<'s, 'w> {
     day: Date,
 }
 
-impl Sink<'_, '_> {
-    fn add(&mut self, client: Client, exchange: &Exchange, day: Option<Date>) {
-        let id = self.resolver.resolve(exchange);
-        self.count(client, id, day);
+impl Sink for Counter<'_, '_> {
+    fn consumer(&self) -> Option<&str> {
+        self.app
+    }
+
+    fn resolve(&mut self, exchange: &Exchange) -> UseId {
+        self.resolver.resolve(exchange)
     }
 
     fn count(&mut self, client: Client, id: UseId, day: Option<Date>) {
@@ -74,42 +68,24 @@ impl Sink<'_, '_> {
         match self.resolver.get(id) {
             Ok(uses) => {
                 self.summary.matched += 1;
-                uses.iter().for_each(|used| {
-                    self.tally.add(&client, used, day.unwrap_or(self.day), &self.summary.name)
-                });
+                for used in uses {
+                    self.tally.add(&client, used, day.unwrap_or(self.day), &self.summary.name);
+                }
             }
             Err(request) => self.summary.unmatched(request),
         }
     }
 
-    /// A request that the server refused proves no dependency.
-    fn is_refused(&mut self, status: Option<u64>) -> bool {
-        let is_refused = status.is_some_and(|status| status >= 400);
-        self.summary.refused += u64::from(is_refused);
-        is_refused
+    fn bad(&mut self, line: u64, cause: &str) {
+        self.summary.bad(line, cause);
     }
-}
 
-fn detect(head: &str) -> Result<Source, String> {
-    let keys = records::top_keys(head);
-    let has = |wanted: &[&str]| keys.iter().any(|key| wanted.contains(&key.as_str()));
-    let is_spec = has(&["openapi", "swagger"])
-        || head.lines().any(|line| line.starts_with("openapi:") || line.starts_with("swagger:"));
-    match () {
-        () if has(otlp::LISTS) => Ok(Source::Otlp),
-        () if has(&["interactions"]) || (has(&["consumer"]) && has(&["messages"])) => Ok(Source::Pact),
-        () if has(&["item", "collection"]) || head.contains("schema.getpostman.com") => Ok(Source::Postman),
-        () if head.lines().take(100).any(|line| logs::parse(line).is_ok()) => Ok(Source::Log),
-        () if has(&["log"]) => Ok(Source::Har),
-        () if head.trim().is_empty() => Err("it is empty".to_owned()),
-        () if is_spec => {
-            Err("it is an OpenAPI document, which needs no import: keep it in the workspace".to_owned())
-        }
-        () if has(&["precedent"]) => {
-            Err("it is a manifest, which needs no import: keep it in the workspace as NAME.precedent.json"
-                .to_owned())
-        }
-        () => Err(format!("its format is not known. The known ones are {KNOWN_FORMATS}")),
+    fn not_http(&mut self, count: u64) {
+        self.summary.not_http += count;
+    }
+
+    fn refused(&mut self) {
+        self.summary.refused += 1;
     }
 }
 
@@ -132,25 +108,16 @@ impl Contracts {
         for file in import.files {
             let refusal =
                 |cause: String| Error::BadInput(format!("cannot import {}: {cause}", file.display()));
-            let mut input = Input::open(file, import.progress).map_err(|cause| refusal(cause.to_string()))?;
+            let input = Input::open(file, import.progress).map_err(|cause| refusal(cause.to_string()))?;
             let source = detect(&input.head).map_err(refusal)?;
-            let mut sink = Sink {
+            let mut sink = Counter {
                 resolver: &mut resolver,
                 tally: tallies.entry(source).or_default(),
                 summary: FileSummary::new(file, source),
                 app: import.app,
                 day: input.written.map_or(import.today, |written| written.min(import.today)),
             };
-            let read = match source {
-                Source::Pact => input.whole_json().and_then(|document| pact::read(&document, &mut sink)),
-                Source::Postman => {
-                    input.whole_json().and_then(|document| postman::read(&document, &mut sink))
-                }
-                Source::Har => har::read(&mut input.reader, &mut sink),
-                Source::Otlp => otlp::read(&mut input.reader, &mut sink),
-                _ => logs::read(&mut input.reader, &mut sink),
-            };
-            read.map_err(refusal)?;
+            traffic::read(source, input, scripts::reads, &mut sink).map_err(refusal)?;
             imported.files.push(sink.summary.finished());
         }
 

@@ -2,24 +2,27 @@
 
 use std::collections::BTreeSet;
 
+use api_documents::{
+    looks_like_secret,
+    manifest::{Always, Role},
+    traffic::{Exchange, Selected, UseId, selected},
+};
+use api_model::{
+    Name,
+    surface::{Part, Surface},
+    url::{Url, segments},
+};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::exchange::{Exchange, Selected, selected};
 use crate::{
     apps::{App, squashed},
-    manifest::{Always, Role},
     matching::{Directory, Doubt, Target, find_app},
-    summary::Name,
-    surface::{Part, Surface},
-    url::{Url, looks_like_secret, segments},
 };
 
 /// Past this many, the known destinations are forgotten and unmatched requests share one label.
 const MOST_DISTINCT: usize = 100_000;
 const MOST_PREFIX_SEGMENTS: usize = 3;
-
-pub(super) type UseId = u32;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Use {

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use api_documents::traffic::KeyPath;
 use precedent_syntax::{Document, Language};
 use tree_sitter::Node;
-
-use super::exchange::KeyPath;
 
 const MAX_DEPTH: u32 = 200;
 const MAX_SCHEMA_DEPTH: u32 = 16;

@@ -6,14 +6,11 @@ use std::{
     path::Path,
 };
 
+use api_documents::manifest::{Manifest, Source};
+use api_model::surface::Part;
 use precedent_base::words::{count, short_list};
 use precedent_memory::Retained;
 use serde::Serialize;
-
-use crate::{
-    manifest::{Manifest, Source},
-    surface::Part,
-};
 
 const MOST_LISTED: usize = 10;
 const MOST_LABELS_COUNTED: usize = 10_000;

@@ -2,48 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use api_documents::{
+    manifest::{Always, Call, Manifest, Role, Source, keys_of},
+    traffic::Client,
+};
+use api_model::{Name, surface::Surface};
 use precedent_base::Date;
 
 use super::resolver::Use;
-use crate::{
-    apps::squashed,
-    manifest::{Always, Call, Manifest, Role, Source, keys_of},
-    summary::Name,
-    surface::Surface,
-    world::World,
-};
+use crate::{apps::squashed, world::World};
 
 /// A public API sees thousands of user agents, most of them once.
 const MOST_CLIENTS: usize = 500;
 const MOST_DAYS: usize = 90;
 const MOST_FILES: usize = 5;
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Client {
-    name: String,
-    /// A developer's `curl` must not block a change, so an unnamed client is only a possible consumer.
-    is_named: bool,
-    /// A consumer has one pact for each provider, and none replaces another.
-    pub(super) provider: String,
-}
-
-impl Client {
-    pub(super) fn named(name: &str) -> Self {
-        Self {
-            name: Vec::from_iter(name.split_whitespace()).join(" "),
-            is_named: true,
-            provider: String::new(),
-        }
-    }
-
-    pub(super) fn about(self, provider: &str) -> Self {
-        Self { provider: provider.to_owned(), ..self }
-    }
-
-    pub(super) fn unnamed(description: &str) -> Self {
-        Self { name: description.to_owned(), is_named: false, provider: String::new() }
-    }
-}
 
 type Days = BTreeMap<Date, u64>;
 

@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::{Always, Call, Role};
-use crate::{
-    links::Links,
-    summary::Name,
-    url::{Url, looks_like_secret},
-    usage::{Confidence, HttpCall},
-    world::World,
+use api_documents::{
+    looks_like_secret,
+    manifest::{Always, Call, Role},
 };
+use api_model::{
+    Name,
+    url::Url,
+    usage::{Confidence, HttpCall},
+};
+
+use crate::{links::Links, world::World};
 
 /// A call whose provider is not at hand is kept as the code writes it, for the provider to match.
 pub(crate) fn calls_of(world: &World, links: &Links, consumer: usize) -> Vec<Call> {
@@ -43,7 +46,7 @@ pub(crate) fn calls_of(world: &World, links: &Links, consumer: usize) -> Vec<Cal
                 .methods
                 .iter()
                 .map(Name::as_str)
-                .chain(call.methods.is_empty().then_some(crate::surface::ANY_METHOD));
+                .chain(call.methods.is_empty().then_some(api_model::surface::ANY_METHOD));
             calls.extend(
                 methods.map(|method| Call { request: format!("{method} {}", url.path()), ..written.clone() }),
             );
@@ -63,25 +66,4 @@ fn uses_of(code: &HttpCall) -> Call {
     code.sends.iter().flatten().for_each(|&name| call.add_use(Role::Sends, &[name]));
     code.query_names().for_each(|name| call.add_use(Role::Query, &[name]));
     call
-}
-
-impl Always {
-    pub(crate) fn of(call: &HttpCall) -> Self {
-        let names = |names: &mut dyn Iterator<Item = Name>| names.map(|name| name.to_string()).collect();
-        let is_query_known =
-            call.query.is_some() && call.urls.iter().all(|url| Url::parse(url).query.is_some());
-        Self {
-            sends: call
-                .sends
-                .as_ref()
-                .filter(|sent| !sent.is_empty())
-                .map(|sent| names(&mut sent.iter().copied())),
-            // A form body carries parameters too, and jQuery puts its `data` in the query.
-            query: call
-                .sends
-                .as_ref()
-                .filter(|_| is_query_known)
-                .map(|sent| names(&mut call.query_names().chain(sent.iter().copied()))),
-        }
-    }
 }

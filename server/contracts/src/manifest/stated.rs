@@ -1,18 +1,20 @@
 //! Joins manifests with the endpoints that their calls reach.
 
+use api_documents::manifest::{Call, Manifest, Role, Source, keys_of};
+use api_model::{
+    Name,
+    surface::Part,
+    url::{Url, endpoint_key},
+    usage::{Confidence, How},
+};
 use precedent_base::{Date, Location, RelPath, dates};
 use precedent_formats::Node;
 use rustc_hash::FxHashMap;
 
-use super::{Call, Manifest, Role, Source, keys_of};
 use crate::{
     dependency::{Attested, Dependency, Sighting},
     links::{ConsumerLinks, Versions},
     matching::{Directory, Doubt, Target, find_app},
-    summary::Name,
-    surface::Part,
-    url::{Url, endpoint_key},
-    usage::{Confidence, How},
     world::World,
 };
 

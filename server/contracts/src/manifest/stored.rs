@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use api_documents::manifest::Manifest;
 use precedent_base::{Date, words};
 use precedent_memory::{
     Facts, Memory, NewFact, Retained,
     rusqlite::{Connection, Result},
 };
 
-use super::{Manifest, Origin, Stated};
+use crate::manifest::{Origin, Stated};
 
 const MOST_NAMES_TOLD: usize = 30;
 

@@ -1,11 +1,12 @@
 //! How well one route fits one call.
 
+use api_model::{Name, surface::ANY_METHOD, url::Url};
+
 use super::{
     Directory,
     names::{is_outside, telling_words, url_words},
     routes::Route,
 };
-use crate::{summary::Name, surface::ANY_METHOD, url::Url};
 
 const MAX_EXTRA_SEGMENTS: usize = 3;
 

@@ -6,9 +6,13 @@ mod routes;
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use api_model::{
+    Name,
+    surface::{ANY_METHOD, Surface},
+    url::{Segment, Url},
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use self::names::find_app;
 use self::{
     fit::Fit,
     names::{Names, is_outside, url_words},
@@ -17,10 +21,9 @@ use self::{
 use crate::{
     apps::{App, Surroundings},
     links::Versions,
-    summary::Name,
-    surface::{ANY_METHOD, Surface},
-    url::{Segment, Url},
 };
+
+pub(crate) use self::names::find_app;
 
 const MAX_GATEWAY_HOPS: usize = 2;
 

@@ -2,12 +2,10 @@
 
 use std::{collections::BTreeSet, hash::Hash};
 
+use api_model::url::Url;
 use rustc_hash::FxHashMap;
 
-use crate::{
-    apps::{App, Surroundings, squashed, words_of},
-    url::Url,
-};
+use crate::apps::{App, Surroundings, squashed, words_of};
 
 /// Words that tell no application from another.
 #[rustfmt::skip]

@@ -1,12 +1,11 @@
 //! Every application's routes, present and past, indexed so that a call meets only those that it could fit.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::{
-    summary::Name,
+use api_model::{
+    Name,
     surface::Surface,
     url::{Segment, segments},
 };
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Route {

@@ -1,11 +1,12 @@
 //! Java routes, which Spring and JAX-RS declare by the annotations of `tables/annotations.toml`.
 
+use api_model::{Name, url::http_method};
+use api_source::summary::{Call, Dialect, Expr, Modifiers, Parameter};
+
 use super::Handler;
 use crate::{
     flow::{Arguments, Atom, ClassRef, FunctionRef, Kind, Machine, Site, TypeId, Value},
-    summary::{Call, Dialect, Expr, Modifiers, Name, Parameter},
     tables::{ANNOTATIONS, TYPES},
-    url::http_method,
 };
 
 pub(crate) struct Mapping {

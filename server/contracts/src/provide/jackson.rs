@@ -1,11 +1,12 @@
 //! The properties of a Java class, by the rules of Jackson, Gson and Lombok.
 
+use api_model::{Name, Scalar};
+use api_source::summary::{Call, Class, Expr, Field, Function, FunctionKind, Modifiers};
 use indexmap::IndexMap;
 
 use super::model::{Model, Property, WrittenAs};
 use crate::{
     flow::{ClassRef, FunctionRef, Machine, Site, TypeId},
-    summary::{Call, Class, Expr, Field, Function, FunctionKind, Modifiers, Name, Scalar},
     tables::{ANNOTATIONS, TYPES},
 };
 

@@ -14,10 +14,9 @@ pub(crate) use self::{
     model::{Model, Property},
     shapes::SurfaceBuilder,
 };
-use crate::{
-    flow::{Closure, Site, TypeId, Value},
-    summary::Name,
-};
+use api_model::Name;
+
+use crate::flow::{Closure, Site, TypeId, Value};
 
 /// A function that answers requests.
 #[derive(Clone, Default)]

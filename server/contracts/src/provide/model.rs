@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use api_model::{Name, Scalar};
+use api_source::summary::{Dialect, Type};
+
 use crate::{
     flow::{Machine, Scope, Site, TypeId},
-    summary::{Dialect, Name, Scalar, Type},
     tables::TYPES,
 };
 

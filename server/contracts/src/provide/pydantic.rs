@@ -1,11 +1,12 @@
 //! The properties of a Pydantic model, a dataclass or a typed dictionary.
 
+use api_model::{Name, Scalar};
+use api_source::summary::{Call, Expr, Field, Item, Key};
 use heck::ToSnakeCase;
 
 use super::model::{Model, Property, WrittenAs};
 use crate::{
     flow::{ClassRef, FunctionRef, Machine, Site, TypeId},
-    summary::{Call, Expr, Field, Item, Key, Name, Scalar},
     tables::TYPES,
 };
 

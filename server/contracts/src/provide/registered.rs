@@ -1,11 +1,10 @@
 //! Handlers that code registers on a router: FastAPI, Flask, Django and WebFlux's functions.
 
+use api_model::{Name, url::http_method};
+use api_source::summary::{Dialect, Expr, Gathers};
+
 use super::{Handler, pydantic::has_default};
-use crate::{
-    flow::{Arguments, Atom, ClassRef, Closure, Kind, Machine, OUTSIDE, Registration, Site, Value},
-    summary::{Dialect, Expr, Gathers, Name},
-    url::http_method,
-};
+use crate::flow::{Arguments, Atom, ClassRef, Closure, Kind, Machine, OUTSIDE, Registration, Site, Value};
 
 /// Each action of a view set, with its method, whether it is about one object, and the mixin that brings it.
 const ACTIONS: &[(&str, &str, bool, &str)] = &[
@@ -83,7 +82,7 @@ impl<'a> Machine<'a> {
             let is_in_path = handler
                 .paths
                 .iter()
-                .any(|path| crate::url::route_path(path).contains(&format!("{{{}}}", parameter.name())));
+                .any(|path| api_model::url::route_path(path).contains(&format!("{{{}}}", parameter.name())));
             match marker.map(|marker| marker.name()) {
                 None | Some("Body") if self.model(self.unwrapped(ty)).validates => {
                     (handler.request, handler.validates) = (Some(ty), true)

@@ -1,10 +1,10 @@
 //! The properties of a Django REST framework serializer.
 
+use api_model::Name;
+use api_source::summary::{Call, Expr, Item, Type};
+
 use super::model::{Model, Property};
-use crate::{
-    flow::{Arguments, Atom, ClassRef, FunctionRef, Machine, Site, TypeId},
-    summary::{Call, Expr, Item, Name, Type},
-};
+use crate::flow::{Arguments, Atom, ClassRef, FunctionRef, Machine, Site, TypeId};
 
 impl<'a> Machine<'a> {
     fn class_in(&mut self, expression: &'a Expr, beside: ClassRef) -> Option<ClassRef> {

@@ -1,15 +1,18 @@
 //! Builds an application's surface from its handlers: from declared types where they tell, else from values.
 
+use api_model::{
+    Name, Scalar,
+    places::Places,
+    surface::{ANY_METHOD, Endpoint, Field, Level, Object, Part, Retirement, Shape, ShapeId, Surface},
+    url::{endpoint_key, route_path, segments},
+};
+use api_source::summary::Dialect;
 use rustc_hash::FxHashMap;
 
 use super::{Handler, model::WrittenAs};
 use crate::{
-    analysis::Places,
     flow::{Atom, Kind, Machine, ObjectId, Owner, Site, Slot, TypeId, Value},
-    summary::{Dialect, Name, Scalar},
-    surface::{ANY_METHOD, Endpoint, Field, Level, Object, Part, Retirement, Shape, ShapeId, Surface},
     tables::TYPES,
-    url::{endpoint_key, route_path, segments},
 };
 
 /// A chain of types that each hold the next is cut here, which bounds the stack.
@@ -39,7 +42,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
     }
 
     fn place(&mut self, site: Site) -> u32 {
-        self.places.of_site(self.machine.program, site)
+        self.places.of_mark(self.machine.program.path(site.file), site.mark)
     }
 
     pub(crate) fn add_handler(&mut self, handler: &Handler, context: &str) {
@@ -133,8 +136,9 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
             _ if is_map => true,
             Some(class) if class.modifiers.has("interface") || class.modifiers.has("abstract") => true,
             Some(class) => {
-                let holds_anything =
-                    |field: &crate::summary::Field| field.ty.as_ref().is_some_and(|ty| ty.name == "Object");
+                let holds_anything = |field: &api_source::summary::Field| {
+                    field.ty.as_ref().is_some_and(|ty| ty.name == "Object")
+                };
                 resolved.arguments.len() < class.variables.len()
                     || resolved.arguments.iter().any(|&a| self.is_erased(a))
                     || class.fields.iter().any(holds_anything)

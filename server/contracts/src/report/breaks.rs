@@ -1,16 +1,18 @@
 //! Words for each impact: the finding, and the marks on its consumers' lines.
 
+use api_model::{
+    compare::{Change, ChangeKind},
+    surface::Part,
+    usage::{Confidence, How},
+};
 use precedent_base::{Date, Finding, Location, Related, Severity, short_id, words};
 use serde_json::json;
 
 use super::{Report, Status};
 use crate::{
     apps::App,
-    compare::{Change, ChangeKind},
     dependency::Evidence,
     impact::{Impact, Verdict},
-    surface::Part,
-    usage::{Confidence, How},
 };
 
 /// A field in a big system can be read in hundreds of places. The JSON lists them all.

@@ -1,17 +1,15 @@
 //! The consumer's side: reads of a field that was never there, and of one that is deprecated.
 
+use api_model::{
+    Name,
+    surface::{Field, Level, Part},
+    usage::{Confidence, How, Read},
+};
 use indexmap::IndexMap;
 use precedent_base::{Finding, Related, Severity, Tag, words};
 use serde_json::json;
 
-use crate::{
-    links::LinkedCall,
-    past::Past,
-    summary::Name,
-    surface::{Field, Level, Part},
-    usage::{Confidence, How, Read},
-    world::World,
-};
+use crate::{links::LinkedCall, past::Past, world::World};
 
 enum Remark<'s> {
     Misspelt {

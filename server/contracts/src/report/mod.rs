@@ -14,8 +14,9 @@ use std::collections::BTreeMap;
 use precedent_base::{Finding, Location};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{anchor::lines_of, breaks::migration_step, notes::notes, reporter::Reporter};
 use crate::Waiver;
+
+pub(crate) use self::{anchor::lines_of, breaks::migration_step, notes::notes, reporter::Reporter};
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {

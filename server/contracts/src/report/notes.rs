@@ -1,14 +1,11 @@
 //! Says why some results are missing or stale.
 
+use api_documents::manifest::{FILE_ENDING, is_manifest};
+use api_source::{lower::FileKind, summary::Content};
 use precedent_base::{Location, Range, RelPath};
 
 use super::Note;
-use crate::{
-    lower::FileKind,
-    manifest::{FILE_ENDING, is_manifest},
-    summary::Content,
-    world::World,
-};
+use crate::world::World;
 
 /// Most YAML in a repository is data that no API check needs.
 fn is_about_apis(path: &RelPath) -> bool {

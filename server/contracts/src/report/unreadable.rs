@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use api_documents::{manifest::is_manifest, openapi::is_local_gap};
+use api_source::summary::Content;
 use precedent_base::{Finding, Location, Severity};
 
-use crate::{manifest::is_manifest, openapi::is_local_gap, summary::Content, world::World};
+use crate::world::World;
 
 pub(crate) const RULE: &str = "api/unreadable-contract";
 

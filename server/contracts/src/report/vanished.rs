@@ -2,6 +2,10 @@
 
 use std::{cell::OnceCell, collections::BTreeSet};
 
+use api_model::{
+    url::Url,
+    usage::{Confidence, How},
+};
 use indexmap::IndexMap;
 use precedent_base::{Finding, Location, RelPath, Severity, words};
 use serde_json::json;
@@ -14,8 +18,6 @@ use crate::{
     links::Versions,
     matching::{Directory, OUTSIDER},
     past::Past,
-    url::Url,
-    usage::{Confidence, How},
     waivers::{Waivable, Waivers},
     world::World,
 };

@@ -1,0 +1,258 @@
+//! What an application serves: its endpoints, and the graph of shapes that they send and take.
+//!
+//! Memories hold this as JSON, so a new key needs a default and an old one keeps its meaning.
+
+mod level;
+mod terms;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{LazyLock, OnceLock},
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Name;
+
+pub use self::{
+    level::{Form, Level},
+    terms::{Bound, Limits, Media, Reply, Retirement, Terms},
+};
+
+pub type ShapeId = u32;
+/// An index into a table of places that is kept apart, so that moving code changes no surface.
+pub type PlaceId = u32;
+
+pub const ANY_METHOD: &str = "ANY";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Surface {
+    pub endpoints: Vec<Endpoint>,
+    pub shapes: Vec<Shape>,
+    /// For the shapes of which a document says more than their type.
+    #[serde(default)]
+    pub limits: BTreeMap<ShapeId, Limits>,
+    /// The base URLs that its documents name.
+    #[serde(default)]
+    pub servers: Vec<Name>,
+    /// The places of the fields that some response holds, once they have been asked for.
+    #[serde(skip)]
+    returned: OnceLock<BTreeSet<PlaceId>>,
+}
+
+/// Where in an exchange a field travels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Part {
+    #[default]
+    Response,
+    ResponseHeader,
+    Body,
+    Query,
+    Path,
+    Header,
+    Cookie,
+    /// Not a field: the endpoint as a whole.
+    Endpoint,
+}
+
+impl Part {
+    pub const PARAMETERS: [Self; 4] = [Self::Path, Self::Query, Self::Header, Self::Cookie];
+
+    pub fn is_input(self) -> bool {
+        self == Self::Body || Self::PARAMETERS.contains(&self)
+    }
+
+    /// Whether its values travel as text, whatever type they are given.
+    pub fn is_text(self) -> bool {
+        self == Self::ResponseHeader || Self::PARAMETERS.contains(&self)
+    }
+
+    /// The fields inside a parameter's or a header's value follow the rules of a body.
+    pub fn beneath(self) -> Self {
+        if self.is_input() { Self::Body } else { Self::Response }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Response => "response",
+            Self::ResponseHeader => "response header",
+            Self::Body => "request body",
+            Self::Query => "query parameter",
+            Self::Path => "path parameter",
+            Self::Header => "header",
+            Self::Cookie => "cookie",
+            Self::Endpoint => "endpoint",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Endpoint {
+    pub method: Name,
+    /// With every prefix, and variables written `{name}`.
+    pub path: Name,
+    /// The method and the path without its variables' names: what identifies the endpoint.
+    pub key: Name,
+    /// How many leading segments come from the server's settings, which a caller's base URL may hold.
+    pub context_segments: usize,
+    pub handler: Name,
+    /// The body of a successful answer.
+    pub response: ShapeId,
+    pub request: Option<ShapeId>,
+    /// For each kind of parameter that it takes, an object with a field for each.
+    #[serde(default)]
+    pub parameters: Vec<(Part, ShapeId)>,
+    #[serde(default)]
+    pub terms: Option<Box<Terms>>,
+    pub is_from_spec: bool,
+    pub place: PlaceId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scalar {
+    Text,
+    Integer,
+    Number,
+    Boolean,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shape {
+    Unknown,
+    /// Stated to be anything at all.
+    Any,
+    Null,
+    Scalar(Scalar),
+    List(ShapeId),
+    /// An object whose keys are data.
+    Map(ShapeId),
+    Object(Object),
+    /// With no members, there is no value at all.
+    Union(Vec<ShapeId>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Object {
+    pub name: Name,
+    pub fields: Vec<Field>,
+    /// It may have fields that the source does not show.
+    pub is_open: bool,
+    pub place: PlaceId,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    /// The name on the wire.
+    pub name: Name,
+    pub code_name: Name,
+    /// The class, schema or function that declares it.
+    pub owner: Name,
+    pub shape: ShapeId,
+    pub is_required: bool,
+    #[serde(default)]
+    pub retirement: Retirement,
+    pub place: PlaceId,
+}
+
+impl Endpoint {
+    pub fn label(&self) -> String {
+        format!("{} {}", self.method, self.path)
+    }
+
+    pub fn root(&self, part: Part) -> Option<ShapeId> {
+        match part {
+            Part::Response => Some(self.response),
+            Part::Body => self.request,
+            _ => self.parameters.iter().find(|(held, _)| *held == part).map(|&(_, shape)| shape),
+        }
+    }
+}
+
+impl Surface {
+    pub fn add(&mut self, shape: Shape) -> ShapeId {
+        self.shapes.push(shape);
+        self.shapes.len() as ShapeId - 1
+    }
+
+    pub fn shape(&self, id: ShapeId) -> &Shape {
+        self.shapes.get(id as usize).unwrap_or(&Shape::Unknown)
+    }
+
+    pub fn limits(&self, id: ShapeId) -> &Limits {
+        static NONE: LazyLock<Limits> = LazyLock::new(Limits::default);
+        self.limits.get(&id).unwrap_or(&NONE)
+    }
+
+    /// Several handlers can share an endpoint, each for another media type or parameter.
+    pub fn endpoints_at(&self, key: Name) -> impl Iterator<Item = &Endpoint> {
+        self.endpoints.iter().filter(move |endpoint| endpoint.key == key)
+    }
+
+    /// With its variables' names, if the endpoint is here to give them.
+    pub fn label_of(&self, key: Name) -> String {
+        self.endpoints_at(key).next().map_or_else(|| key.to_string(), Endpoint::label)
+    }
+
+    pub fn roots(&self, key: Name, part: Part) -> Vec<ShapeId> {
+        self.endpoints_at(key).filter_map(|endpoint| endpoint.root(part)).collect()
+    }
+
+    /// `None` if there is no such endpoint, or it has no such part.
+    pub fn top(&self, key: Name, part: Part) -> Option<Level<'_>> {
+        Some(self.roots(key, part)).filter(|shapes| !shapes.is_empty()).map(|shapes| Level::new(self, shapes))
+    }
+
+    pub fn response(&self, key: Name) -> Option<Level<'_>> {
+        self.top(key, Part::Response)
+    }
+
+    /// The declarations behind the last key of a path.
+    pub fn fields_at(&self, key: Name, part: Part, path: &[Name]) -> Vec<&Field> {
+        let Some((&last, parents)) = path.split_last() else { return Vec::new() };
+        let parent = self.top(key, part).and_then(|top| top.follow(parents));
+        parent.map(|parent| parent.fields_named(last).collect()).unwrap_or_default()
+    }
+
+    /// Whether a request takes this field and no response shares its declaration. Code often sends back a whole
+    /// object that it was given, which is no use of each field in it.
+    pub fn takes_only(&self, key: Name, part: Part, path: &[Name]) -> bool {
+        let returned = || {
+            let (mut places, mut seen) = (BTreeSet::new(), BTreeSet::new());
+            let mut pending = Vec::from_iter(self.endpoints.iter().map(|endpoint| endpoint.response));
+            while let Some(shape) = pending.pop() {
+                for (_, object) in
+                    Level::new(self, vec![shape]).objects.into_iter().filter(|(id, _)| seen.insert(*id))
+                {
+                    places.extend(object.fields.iter().map(|field| field.place));
+                    pending.extend(object.fields.iter().map(|field| field.shape));
+                }
+            }
+            places
+        };
+        let is_compared = part == Part::Body || self.endpoints_at(key).any(|endpoint| endpoint.is_from_spec);
+        is_compared
+            && self
+                .fields_at(key, part, path)
+                .iter()
+                .any(|field| !self.returned.get_or_init(returned).contains(&field.place))
+    }
+
+    /// Visits each field of an endpoint's response once, by its shortest path.
+    pub fn each_field<'s>(&'s self, key: Name, mut visit: impl FnMut(&[Name], &'s Field)) {
+        let mut pending: std::collections::VecDeque<_> =
+            self.response(key).map(|top| (Vec::new(), top)).into_iter().collect();
+        let mut seen = BTreeSet::new();
+        while let Some((path, level)) = pending.pop_front() {
+            for &(id, object) in &level.objects {
+                for field in object.fields.iter().filter(|field| seen.insert((id, field.name))) {
+                    let path = [path.as_slice(), &[field.name]].concat();
+                    visit(&path, field);
+                    pending.push_back((path, Level::new(self, vec![field.shape])));
+                }
+            }
+        }
+    }
+}

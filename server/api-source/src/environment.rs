@@ -1,0 +1,76 @@
+//! The configuration that an application runs with, as far as the checkout shows it.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use api_model::url::HOLE;
+
+use crate::summary::config_key;
+
+const MAX_VALUES: usize = 4;
+/// Placeholders can refer to each other in a circle.
+const MAX_EXPANSIONS: u32 = 4;
+
+/// Values by [`config_key`], in the order in which they count.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Variables(BTreeMap<String, Vec<String>>);
+
+impl Variables {
+    pub fn add(&mut self, key: &str, value: &str) {
+        let values = self.0.entry(config_key(key)).or_default();
+        if values.len() < MAX_VALUES && !values.iter().any(|held| held == value) {
+            values.push(value.to_owned());
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Environment {
+    pub own: Variables,
+    /// From compose files, manifests and env files that belong to no one application.
+    pub shared: Arc<Variables>,
+}
+
+/// Of what stands inside `${KEY}`, `${key:default}` or `${KEY:-default}`.
+pub fn key_and_default(placeholder: &str) -> (&str, Option<&str>) {
+    placeholder
+        .split_once(':')
+        .map_or((placeholder, None), |(key, default)| (key, Some(default.trim_start_matches('-'))))
+}
+
+impl Environment {
+    pub fn values(&self, key: &str) -> Vec<String> {
+        self.values_within(key, MAX_EXPANSIONS)
+    }
+
+    pub fn first(&self, keys: &[&str]) -> Option<String> {
+        let own = keys.iter().find_map(|key| self.own.0.get(&config_key(key))?.first())?;
+        self.expand(own).into_iter().next()
+    }
+
+    /// Replaces `${KEY}`, `${key:default}` and `${KEY:-default}`.
+    pub fn expand(&self, text: &str) -> Vec<String> {
+        self.expand_within(text, MAX_EXPANSIONS)
+    }
+
+    fn values_within(&self, key: &str, depth: u32) -> Vec<String> {
+        let key = config_key(key);
+        let written = self.own.0.get(&key).or_else(|| self.shared.0.get(&key)).into_iter().flatten();
+        written.flat_map(|value| self.expand_within(value, depth)).take(MAX_VALUES).collect()
+    }
+
+    fn expand_within(&self, text: &str, depth: u32) -> Vec<String> {
+        let Some((before, (placeholder, after))) =
+            text.split_once("${").and_then(|(b, r)| Some((b, r.split_once('}')?)))
+        else {
+            return vec![text.to_owned()];
+        };
+        let (key, default) = key_and_default(placeholder);
+        let mut values = depth.checked_sub(1).map(|depth| self.values_within(key, depth)).unwrap_or_default();
+        values.extend(default.map(str::to_owned));
+        if values.is_empty() {
+            values.push(HOLE.to_string());
+        }
+        let rest = self.expand_within(after, depth).swap_remove(0);
+        values.iter().map(|value| format!("{before}{value}{rest}")).collect()
+    }
+}

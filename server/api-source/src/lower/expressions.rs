@@ -1,0 +1,322 @@
+//! Lowers statements and expressions by their forms. Nothing here knows a grammar's node names.
+
+use api_model::{Mark, Name, Scalar};
+use precedent_syntax::FlatNode as Node;
+
+use super::{
+    builder::{Builder, effects},
+    forms::{Form, Forms, MAX_DEPTH, Matched, Part},
+    markup,
+};
+use crate::summary::{Assign, Call, Expr, Item, Key, New, Type};
+
+/// Longer strings are prose or data, never a URL or a key.
+const MAX_TEXT: usize = 300;
+
+pub(super) struct Lowering<'a, 't> {
+    pub(super) text: &'a str,
+    pub(super) forms: &'a Forms<'t>,
+    pub(super) out: &'a mut Builder,
+    pub(super) depth: u32,
+}
+
+fn is_leaf(node: Node<'_>) -> bool {
+    !node.parts().any(Node::is_named)
+}
+
+impl<'t> Lowering<'_, 't> {
+    pub(super) fn name(&self, node: Node<'t>) -> Name {
+        node.text().trim_matches(['"', '\'', '`']).into()
+    }
+
+    pub(super) fn mark(&mut self, node: Node<'t>) -> Mark {
+        self.out.mark(node.span())
+    }
+
+    pub(super) fn type_of(&self, matched: &Matched<'t>) -> Option<Type> {
+        matched.part(Part::Type).map(|node| Type::parse(node.text())).filter(|ty| ty.name != "var")
+    }
+
+    pub(super) fn part(&mut self, matched: &Matched<'t>, part: Part) -> Expr {
+        matched.part(part).map_or(Expr::Unknown, |node| self.expression(node))
+    }
+
+    pub(super) fn each_child(&mut self, node: Node<'t>) -> Vec<Expr> {
+        node.children().map(|child| self.expression(child)).collect()
+    }
+
+    pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
+        if self.depth >= MAX_DEPTH {
+            self.out.trouble.get_or_insert((node.span(), "it is nested too deeply to follow"));
+            return Expr::Unknown;
+        }
+        self.depth += 1;
+        let lowered = match self.forms.of(node) {
+            Some(matched) => self.by_form(node, matched),
+            None => self.transparent(node),
+        };
+        self.depth -= 1;
+        lowered
+    }
+
+    /// Parentheses, `await` and the like stand for what they hold.
+    fn transparent(&mut self, node: Node<'t>) -> Expr {
+        let mut children = node.children();
+        match (children.next(), children.next()) {
+            (None, _) => Expr::Unknown,
+            (Some(only), None) => self.expression(only),
+            _ => effects(self.each_child(node)),
+        }
+    }
+
+    fn by_form(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
+        match matched.form {
+            Form::Package | Form::Import => self.import(matched),
+            Form::Class => self.class_statement(node, matched),
+            Form::Function | Form::Lambda => self.function_statement(node, matched),
+            Form::Field | Form::Annotation | Form::Unfinished | Form::Prose => Expr::Unknown,
+            Form::Parameter => self.part(matched, Part::Rest),
+            Form::Export => {
+                let target = Expr::Name("default".into(), self.mark(node));
+                self.out.declare(&target);
+                Expr::assign(target, self.part(matched, Part::Value))
+            }
+            Form::Block | Form::Effects => effects(self.each_child(node)),
+            Form::Branch => effects(self.each_child(node).into_iter().map(maybe).collect()),
+            Form::When => {
+                Expr::When(Box::new([self.part(matched, Part::Value), effects(self.each_child(node))]))
+            }
+            Form::Outer => {
+                let names: Vec<Name> = node.children().map(|child| self.name(child)).collect();
+                self.out.declared.extend(names);
+                Expr::Unknown
+            }
+            Form::Declare | Form::Assign => {
+                let value = matched.part(Part::Value).map_or(Expr::Null, |value| self.expression(value));
+                self.assignment(matched, value)
+            }
+            Form::Append => {
+                let (target, value) = (self.part(matched, Part::Target), self.part(matched, Part::Value));
+                // A target can hold another `+=`, and copying that would double it at each level.
+                let earlier = if is_path(&target) { target.clone() } else { Expr::Unknown };
+                Expr::assign(target, Expr::Join([earlier, value].into(), self.mark(node)))
+            }
+            Form::Loop => {
+                let element = Expr::Element(Box::new(self.part(matched, Part::Source)));
+                effects(vec![self.assignment(matched, element), maybe(self.part(matched, Part::Body))])
+            }
+            Form::Delete => {
+                Expr::Delete(Box::new([self.part(matched, Part::Object), self.part(matched, Part::Key)]))
+            }
+            Form::Return if is_leaf(node) => Expr::Return(Box::new(Expr::Null)),
+            Form::Return => Expr::Return(Box::new(self.transparent(node))),
+            Form::Name => Expr::Name(self.name(node), self.mark(node)),
+            Form::This => Expr::This,
+            Form::Super => Expr::Super,
+            Form::Null => Expr::Null,
+            Form::Boolean => Expr::Boolean(node.text().eq_ignore_ascii_case("true")),
+            Form::Integer | Form::Number => {
+                let kind = if matched.form == Form::Integer { Scalar::Integer } else { Scalar::Number };
+                node.text().parse().map_or(Expr::Scalar(kind), Expr::Integer)
+            }
+            Form::Literal if node.text().len() > MAX_TEXT => Expr::Scalar(Scalar::Text),
+            Form::Literal => Expr::Text(node.text().into(), self.mark(node)),
+            Form::String => self.string(node),
+            Form::Template => {
+                let quoted = node.span().bytes();
+                let inside = quoted.start + 1..quoted.end.saturating_sub(1).max(quoted.start + 1);
+                Expr::Function(markup::lower(self.text, inside, self.out))
+            }
+            Form::Type => {
+                Expr::Type(Box::new(Type::parse(matched.part(Part::Name).map_or("", |name| name.text()))))
+            }
+            Form::Member => self.member(matched, Expr::Member),
+            Form::Reference => self.member(matched, Expr::Reference),
+            Form::Index => {
+                let parts = Box::new([self.part(matched, Part::Object), self.part(matched, Part::Key)]);
+                let mark =
+                    mark_of(&parts[1]).unwrap_or_else(|| self.mark(matched.part(Part::Key).unwrap_or(node)));
+                Expr::Index(parts, mark)
+            }
+            Form::Call => Expr::Call(Box::new(self.call(node, matched))),
+            Form::New => self.new_object(node, matched),
+            Form::Element => self.element(node, matched),
+            Form::Cast => Expr::Cast(Box::new((
+                self.part(matched, Part::Value),
+                self.type_of(matched).unwrap_or_default(),
+            ))),
+            Form::Pair | Form::Spread | Form::Same => self.part(matched, Part::Value),
+            Form::Object => Expr::Object(self.entries(node.children()), self.mark(node)),
+            Form::List => Expr::List(self.items(node), self.mark(node)),
+            Form::Tuple => Expr::Tuple(self.items(node), self.mark(node)),
+            Form::Comprehension => self.comprehension(node, matched),
+            Form::Join => Expr::Join(self.operands(node).into(), self.mark(node)),
+            Form::Either => Expr::Either(self.each_child(node).into()),
+            Form::Format => {
+                let mark = self.mark(node);
+                let format = Expr::Member(Box::new(self.part(matched, Part::Text)), "format".into(), mark);
+                Expr::call(format, self.part(matched, Part::Values).each().into_iter().cloned(), mark)
+            }
+            Form::Choice => {
+                let test = self.part(matched, Part::Test);
+                let values = matched.parts(Part::Value).map(|value| self.expression(value)).collect();
+                Expr::Then([test, Expr::Either(values)].into())
+            }
+        }
+    }
+
+    fn assignment(&mut self, matched: &Matched<'t>, value: Expr) -> Expr {
+        let target = match matched.part(Part::Target) {
+            Some(name) if is_leaf(name) => Expr::Name(self.name(name), self.mark(name)),
+            _ => self.part(matched, Part::Target),
+        };
+        if matched.form != Form::Assign {
+            self.out.declare(&target);
+        }
+        Expr::Assign(Box::new(Assign { target, ty: self.type_of(matched), value }))
+    }
+
+    fn member(&mut self, matched: &Matched<'t>, build: fn(Box<Expr>, Name, Mark) -> Expr) -> Expr {
+        let object = Box::new(self.part(matched, Part::Object));
+        matched.part(Part::Name).map_or(Expr::Unknown, |name| build(object, self.name(name), self.mark(name)))
+    }
+
+    pub(super) fn call(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Call {
+        let callee = match matched.part(Part::Callee) {
+            Some(callee) => self.expression(callee),
+            None => self.member(matched, Expr::Member),
+        };
+        let mark = mark_of(&callee).unwrap_or_else(|| self.mark(node));
+        Call { callee, arguments: self.arguments(matched), mark }
+    }
+
+    fn arguments(&mut self, matched: &Matched<'t>) -> Box<[Item]> {
+        match matched.part(Part::Arguments) {
+            // A generator expression or a tagged template is the only argument itself.
+            Some(only) if self.forms.of(only).is_some() => [self.expression(only).into()].into(),
+            Some(list) => self.items(list),
+            None => Box::default(),
+        }
+    }
+
+    fn new_object(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
+        let ty = self.type_of(matched).unwrap_or_default();
+        let mark = self.mark(matched.part(Part::Type).unwrap_or(node));
+        let arguments = self.arguments(matched);
+        let body = matched.part(Part::Body).map(|_| self.class(node, matched, vec![ty.clone()]));
+        Expr::New(Box::new(New { ty, arguments, body, mark }))
+    }
+
+    fn element(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
+        let tag = matched.part(Part::Name);
+        let attributes = self.entries(node.children().filter(|child| Some(*child) != tag));
+        match self.part(matched, Part::Name) {
+            Expr::Name(name, _) if name.starts_with(char::is_lowercase) => {
+                effects(attributes.into_iter().map(|attribute| attribute.value).collect())
+            }
+            component => Expr::call(component, [Expr::Object(attributes, self.mark(node))], self.mark(node)),
+        }
+    }
+
+    fn items(&mut self, list: Node<'t>) -> Box<[Item]> {
+        list.children().map(|child| self.item(child)).collect()
+    }
+
+    /// As items, but a bare name or a method is its own key.
+    fn entries(&mut self, nodes: impl Iterator<Item = Node<'t>>) -> Box<[Item]> {
+        let entry = |node| match self.forms.of(node) {
+            Some(method) if method.form == Form::Function => {
+                let index = self.function(node, method, false);
+                let function = &self.out.code.functions[index as usize];
+                Item { key: Key::Name(function.name, function.mark), value: Expr::Function(index) }
+            }
+            _ => match self.item(node) {
+                Item { key: Key::None, value: Expr::Name(name, mark) } => {
+                    Item { key: Key::Name(name, mark), value: Expr::Name(name, mark) }
+                }
+                item => item,
+            },
+        };
+        nodes.map(entry).collect()
+    }
+
+    pub(super) fn item(&mut self, node: Node<'t>) -> Item {
+        let Some(matched) = self.forms.of(node) else { return self.expression(node).into() };
+        let key = match (matched.form, matched.part(Part::Name), matched.part(Part::Keywords)) {
+            (Form::Pair, Some(name), _) => Key::Name(self.name(name), self.mark(name)),
+            (Form::Pair, None, _) => match self.part(matched, Part::Key) {
+                Expr::Text(text, mark) => Key::Name(text, mark),
+                computed => Key::Computed(Box::new(computed)),
+            },
+            (Form::Spread, _, Some(value)) => {
+                return Item { key: Key::SpreadKeywords, value: self.expression(value) };
+            }
+            (Form::Spread | Form::Parameter, ..) => Key::Spread,
+            _ => Key::None,
+        };
+        Item { key, value: self.expression(node) }
+    }
+
+    fn comprehension(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
+        let Some(produced) = matched.part(Part::Value) else { return Expr::Unknown };
+        let clauses = node.children().filter(|child| *child != produced);
+        let mut steps: Vec<Expr> = clauses.map(|clause| self.expression(clause)).collect();
+        let (item, mark) = (self.item(produced), self.mark(node));
+        steps.push(if item.key == Key::None {
+            Expr::List([item].into(), mark)
+        } else {
+            Expr::Object([item].into(), mark)
+        });
+        Expr::Then(steps.into())
+    }
+
+    fn string(&mut self, node: Node<'t>) -> Expr {
+        let is_piece = |child: &Node<'t>| !is_leaf(*child) || self.forms.of(*child).is_some();
+        let nodes: Vec<Node<'t>> = node.children().filter(is_piece).collect();
+        let mut pieces: Vec<Expr> = nodes.into_iter().map(|piece| self.expression(piece)).collect();
+        match pieces.as_slice() {
+            [] => Expr::Text(Name::default(), self.mark(node)),
+            [Expr::Text(..) | Expr::Scalar(_)] => pieces.remove(0),
+            _ => {
+                // The empty piece says that this is a string, whatever the others turn out to be.
+                let mark = self.mark(node);
+                pieces.push(Expr::Text(Name::default(), mark));
+                Expr::Join(pieces.into(), mark)
+            }
+        }
+    }
+
+    /// Unrolls `a + b + c`, which leans left and can be very long.
+    fn operands(&mut self, mut node: Node<'t>) -> Vec<Expr> {
+        let mut reversed = Vec::new();
+        while self.forms.form(node) == Some(Form::Join)
+            && let [left, right] = Vec::from_iter(node.children())[..]
+        {
+            reversed.push(right);
+            node = left;
+        }
+        if reversed.is_empty() {
+            return self.each_child(node);
+        }
+        [node].into_iter().chain(reversed.into_iter().rev()).map(|operand| self.expression(operand)).collect()
+    }
+}
+
+fn maybe(code: Expr) -> Expr {
+    if code.is_inert() { code } else { Expr::Maybe(Box::new(code)) }
+}
+
+fn is_path(expression: &Expr) -> bool {
+    match expression {
+        Expr::Member(object, ..) => is_path(object),
+        Expr::Index(parts, _) => parts.iter().all(is_path),
+        other => matches!(other, Expr::Name(..) | Expr::This | Expr::Text(..) | Expr::Integer(_)),
+    }
+}
+
+fn mark_of(expression: &Expr) -> Option<Mark> {
+    match expression {
+        Expr::Text(_, mark) | Expr::Name(_, mark) | Expr::Member(_, _, mark) => Some(*mark),
+        _ => None,
+    }
+}

@@ -1,0 +1,141 @@
+//! Which files are read, and as what.
+
+use api_documents::manifest::is_manifest;
+use precedent_base::RelPath;
+use precedent_syntax::Language;
+
+#[rustfmt::skip]
+const BUILD_FILES: &[&str] = &[
+    "pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts", "pyproject.toml",
+    "setup.py", "requirements.txt", "Pipfile", "package.json", "go.mod", "Cargo.toml", "Gemfile", "composer.json",
+    "build.sbt", "mix.exs", "pubspec.yaml", "Dockerfile", "Containerfile",
+];
+const MARKUP: &[&str] = &["html", "htm", "vue", "jsp", "jspx", "jinja", "jinja2", "j2", "njk"];
+const OTHER_LANGUAGES: &[(&str, &str)] = &[
+    ("go", "Go"),
+    ("kt", "Kotlin"),
+    ("scala", "Scala"),
+    ("cs", "C#"),
+    ("rb", "Ruby"),
+    ("php", "PHP"),
+    ("rs", "Rust"),
+    ("swift", "Swift"),
+    ("dart", "Dart"),
+    ("ex", "Elixir"),
+    ("svelte", "Svelte"),
+];
+#[rustfmt::skip]
+const TEST_FOLDERS: &[&str] = &[
+    "test", "tests", "__tests__", "__mocks__", "e2e", "cypress", "it", "androidTest", "integrationTest",
+    "testFixtures", "testdata",
+];
+const OUTPUT_FOLDERS: &[&str] = &["target", "dist", "build", "coverage", "htmlcov", "javadoc", "apidocs"];
+const VENDOR_FOLDERS: &[&str] = &["vendor", "vendors", "third_party", "third-party", "webjars"];
+#[rustfmt::skip]
+const LIBRARY_SCRIPTS: &[&str] = &[
+    "jquery", "bootstrap", "angular", "vue", "popper", "lodash", "underscore", "moment", "modernizr", "d3", "axios",
+    "swagger-ui", "polyfills",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    Source(Language),
+    Markup,
+    Build,
+    Config,
+    /// Never opened, but it makes its folder an application.
+    OtherLanguage(&'static str),
+}
+
+impl FileKind {
+    pub fn of(path: &RelPath) -> Option<Self> {
+        let kind = Self::by_name(path)?;
+        (is_manifest(path)
+            || (!is_library_script(path) && !is_test_name(path) && !is_in_foreign_folder(path)))
+        .then_some(kind)
+    }
+
+    fn by_name(path: &RelPath) -> Option<Self> {
+        let (name, extension) = (path.name(), path.extension());
+        if is_build_file(path) {
+            return Some(Self::Build);
+        }
+        if name.ends_with(".min.js") || name.ends_with(".d.ts") || name.contains("-lock.") {
+            return None;
+        }
+        let is_config = matches!(extension, "properties" | "yml" | "yaml" | "json" | "env" | "conf")
+            || name.starts_with(".env");
+        let other = || OTHER_LANGUAGES.iter().find(|(known, _)| *known == extension);
+        Language::of(path)
+            .map(Self::Source)
+            .or(MARKUP.contains(&extension).then_some(Self::Markup))
+            .or(is_config.then_some(Self::Config))
+            .or_else(|| other().map(|(_, language)| Self::OtherLanguage(language)))
+    }
+
+    pub fn is_code(self) -> bool {
+        !matches!(self, Self::Build | Self::Config)
+    }
+}
+
+pub fn is_build_file(path: &RelPath) -> bool {
+    BUILD_FILES.contains(&path.name()) || path.as_str().ends_with(".csproj")
+}
+
+/// Any JSON file may be a document or a part of one, but a large one that is not named like it is data.
+pub fn size_limit_of(path: &RelPath) -> usize {
+    const MAX_UNNAMED_JSON: usize = 1 << 20;
+    let is_named = || {
+        ["api", "swagger", "spec", "schema", ".precedent."]
+            .iter()
+            .any(|word| path.as_str().to_ascii_lowercase().contains(word))
+    };
+    if path.extension() == "json" && !is_named() {
+        MAX_UNNAMED_JSON
+    } else {
+        precedent_project::size_limit(path.extension())
+    }
+}
+
+fn is_library_script(path: &RelPath) -> bool {
+    let first_word = || path.stem().split(['.', '-']).next().unwrap_or_default();
+    Language::of(path) == Some(Language::JavaScript) && LIBRARY_SCRIPTS.contains(&first_word())
+}
+
+/// Whether a file is somebody else's code that was copied in.
+pub fn is_third_party(path: &RelPath, text: &str) -> bool {
+    let is_vendored = path.as_str().split('/').any(|folder| VENDOR_FOLDERS.contains(&folder));
+    is_vendored || is_library_script(path) || Language::of(path).is_some_and(|it| is_bundled(it, text))
+}
+
+fn is_test_name(path: &RelPath) -> bool {
+    let stem = path.stem();
+    let is_python = path.extension() == "py";
+    (is_python
+        && (stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "tests" | "conftest")))
+        || [".test", ".spec", ".stories", ".cy"].iter().any(|suffix| stem.ends_with(suffix))
+}
+
+fn is_in_foreign_folder(path: &RelPath) -> bool {
+    let mut parent = "";
+    // Beneath `java`, folders are packages, and `it` or `build` may well be one.
+    let mut folders = path.folders().next().unwrap_or_default().split('/').take_while(|f| *f != "java");
+    folders.any(|folder| {
+        let is_test = TEST_FOLDERS.contains(&folder) && (folder != "it" || parent == "src");
+        parent = folder;
+        is_test || OUTPUT_FOLDERS.contains(&folder) || VENDOR_FOLDERS.contains(&folder)
+    })
+}
+
+/// Minified or bundled scripts, and libraries with their licence banner.
+pub fn is_bundled(language: Language, text: &str) -> bool {
+    language == Language::JavaScript
+        && (text.trim_start().starts_with("/*!")
+            || text.len() > 300_000
+            || text.len() / (text.lines().count() + 1) > 300)
+}
+
+pub(super) fn is_generated_page(text: &str) -> bool {
+    let head = &text[..text.floor_char_boundary(1000)];
+    text.len() > 500_000 || head.contains("Generated by javadoc") || head.contains("name=\"generator\"")
+}

@@ -1,0 +1,74 @@
+//! Turns one file into its summary.
+
+mod build_files;
+mod builder;
+mod config_files;
+mod declarations;
+mod expressions;
+mod file_kind;
+mod forms;
+mod markup;
+mod snippet;
+
+use precedent_base::{RelPath, Span};
+use precedent_syntax::{Document, FlatTree, Language};
+
+use self::{builder::Builder, expressions::Lowering, forms::Forms};
+use crate::summary::{Content, Damage, Dialect, Function, Summary};
+
+pub use self::{
+    file_kind::{FileKind, is_build_file, is_bundled, size_limit_of},
+    markup::{CONTEXT, INCLUDE, ROW_PROPERTIES, WITH},
+};
+pub use file_kind::is_third_party;
+
+pub fn summarize(path: &RelPath, document: &Document) -> Summary {
+    let text = document.text();
+    let mut out = Builder::default();
+    out.code.functions.push(Function::default());
+    let (content, fault) = match FileKind::of(path) {
+        Some(FileKind::Source(language)) if !file_kind::is_bundled(language, text) => {
+            let fault = lower_source(document, &mut out);
+            (Content::Code(out.code), fault)
+        }
+        Some(FileKind::Markup) if !file_kind::is_generated_page(text) => {
+            // Server-side tags inside a script are not JavaScript, so an error there says nothing.
+            if let Some(scripts) = markup::inline_scripts(text) {
+                lower_source(&scripts, &mut out);
+            }
+            out.code.template = Some(markup::lower(text, 0..text.len(), &mut out));
+            (Content::Code(out.code), None)
+        }
+        Some(FileKind::Build) => split(build_files::read(path, text).map(Content::Config)),
+        Some(FileKind::Config) => split(config_files::read(path, text)),
+        _ => (Content::Nothing, None),
+    };
+    let lines = document.lines().clone();
+    let damage = fault.map(|(span, reason)| Damage { range: lines.range(span), reason });
+    Summary { content, marks: out.marks, lines, damage, guessed_encoding: false }
+}
+
+/// Where a file is broken, and how.
+type Fault = (Span, String);
+
+fn split(result: Result<Content, Fault>) -> (Content, Option<Fault>) {
+    result.map_or_else(|fault| (Content::Nothing, Some(fault)), |content| (content, None))
+}
+
+fn lower_source(document: &Document, out: &mut Builder) -> Option<Fault> {
+    let (Some(language), Some(tree)) = (document.language(), FlatTree::of(document)) else {
+        return Some((Span::default(), "parsing it takes too long".to_owned()));
+    };
+    out.code.dialect = match language {
+        Language::Java => Dialect::Java,
+        Language::Python => Dialect::Python,
+        Language::JavaScript | Language::TypeScript | Language::Tsx => Dialect::Script,
+    };
+    let (root, text) = (tree.root(), tree.text());
+    let forms = Forms::beneath(root, language);
+    let statements = Lowering { text, forms: &forms, out, depth: 0 }.each_child(root);
+    out.current().body = Some(builder::effects(statements));
+    out.current().encloses = true;
+    let error = forms.first_error(root).map(|node| (node.span(), "it has a syntax error"));
+    error.or(out.trouble).map(|(span, reason)| (span, reason.to_owned()))
+}

@@ -1,0 +1,324 @@
+//! The declarations and expressions of a source file or a template.
+
+use api_model::{Mark, Name, Scalar};
+use serde::{Deserialize, Serialize};
+
+use super::Type;
+
+/// An index into [`Code::functions`]. The first function is the file's own top level.
+pub type FunctionIndex = u32;
+pub type ClassIndex = u32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Dialect {
+    Java,
+    Python,
+    /// JavaScript, TypeScript and templates.
+    #[default]
+    Script,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Code {
+    pub dialect: Dialect,
+    pub package: Name,
+    pub imports: Vec<Import>,
+    pub classes: Vec<Class>,
+    pub functions: Vec<Function>,
+    /// The function that stands for the file's markup.
+    pub template: Option<FunctionIndex>,
+    /// The scripts that the markup loads.
+    pub scripts: Vec<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Import {
+    /// `None` imports everything.
+    pub local: Option<Name>,
+    pub module: Name,
+    /// `None` imports the module itself.
+    pub member: Option<Name>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Modifiers {
+    /// Such as `static`, `public` or `record`.
+    pub keywords: Box<[Name]>,
+    /// Annotations and decorators, each as a call.
+    pub annotations: Box<[Call]>,
+}
+
+impl Modifiers {
+    pub fn has(&self, keyword: &str) -> bool {
+        self.keywords.iter().any(|held| held == keyword)
+    }
+
+    pub fn annotation(&self, name: &str) -> Option<&Call> {
+        self.annotations.iter().find(|annotation| annotation.name() == name)
+    }
+
+    pub fn any_annotation(&self, names: &[impl AsRef<str>]) -> Option<&Call> {
+        self.annotations.iter().find(|annotation| names.iter().any(|name| annotation.name() == name.as_ref()))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Class {
+    /// Empty for an anonymous class.
+    pub name: Name,
+    pub modifiers: Modifiers,
+    pub variables: Vec<Name>,
+    pub bases: Vec<Type>,
+    /// Python's keywords after the bases.
+    pub options: Vec<Item>,
+    pub fields: Vec<Field>,
+    pub methods: Vec<FunctionIndex>,
+    pub outer: Option<ClassIndex>,
+    /// The function in whose body it stands.
+    pub scope: FunctionIndex,
+    pub mark: Mark,
+    /// It holds a syntax error, and recovery can drop fields that are still there.
+    pub broken: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    pub name: Name,
+    pub modifiers: Modifiers,
+    pub ty: Option<Type>,
+    /// A function that returns the initial value.
+    pub initial: Option<FunctionIndex>,
+    pub mark: Mark,
+    pub extent: Mark,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FunctionKind {
+    #[default]
+    Plain,
+    Method,
+    Constructor,
+    /// Keeps the `this` of the code around it.
+    Lambda,
+    Initializer,
+    Template,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Function {
+    pub name: Name,
+    pub kind: FunctionKind,
+    pub modifiers: Modifiers,
+    pub variables: Box<[Name]>,
+    pub parameters: Box<[Parameter]>,
+    pub returns: Option<Type>,
+    pub body: Option<Expr>,
+    pub locals: Vec<Name>,
+    /// The nearest class around it.
+    pub class: Option<ClassIndex>,
+    /// Whether other functions can see its locals.
+    pub encloses: bool,
+    pub mark: Mark,
+    pub extent: Mark,
+}
+
+impl Function {
+    /// The expression, where the body does nothing but return one.
+    pub fn only_result(&self) -> Option<&Expr> {
+        match self.body.as_ref()? {
+            Expr::Return(result) => Some(result),
+            Expr::Effects(statements) => match &**statements {
+                [Expr::Return(result)] => Some(result),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parameter {
+    /// A name, or a pattern to unpack into.
+    pub target: Expr,
+    pub gathers: Gathers,
+    pub modifiers: Modifiers,
+    pub ty: Option<Type>,
+    pub default: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Gathers {
+    One,
+    Rest,
+    Keywords,
+}
+
+impl Parameter {
+    pub fn name(&self) -> Name {
+        self.target.last_name().unwrap_or_default()
+    }
+}
+
+/// Statements are expressions too. Assignment targets reuse `Name`, `Member`, `Index`, `Object` and `List`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Expr {
+    #[default]
+    Unknown,
+    Null,
+    Boolean(bool),
+    Integer(u32),
+    Scalar(Scalar),
+    Text(Name, Mark),
+    Name(Name, Mark),
+    This,
+    Super,
+    Type(Box<Type>),
+    Function(FunctionIndex),
+    Class(ClassIndex),
+    Member(Box<Expr>, Name, Mark),
+    Index(Box<[Expr; 2]>, Mark),
+    Call(Box<Call>),
+    New(Box<New>),
+    /// Java's `object::name`.
+    Reference(Box<Expr>, Name, Mark),
+    Cast(Box<(Expr, Type)>),
+    Object(Box<[Item]>, Mark),
+    List(Box<[Item]>, Mark),
+    Tuple(Box<[Item]>, Mark),
+    /// Pieces of a string, or collections to merge.
+    Join(Box<[Expr]>, Mark),
+    Either(Box<[Expr]>),
+    /// Evaluates each in turn and gives the last.
+    Then(Box<[Expr]>),
+    /// Evaluates each in turn and gives a value of which nothing is known.
+    Effects(Box<[Expr]>),
+    /// Code that may not run.
+    Maybe(Box<Expr>),
+    /// Code that runs only for these actions of a view set.
+    When(Box<[Expr; 2]>),
+    /// Any one element of a collection.
+    Element(Box<Expr>),
+    Assign(Box<Assign>),
+    Delete(Box<[Expr; 2]>),
+    Return(Box<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assign {
+    pub target: Expr,
+    pub ty: Option<Type>,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub callee: Expr,
+    pub arguments: Box<[Item]>,
+    pub mark: Mark,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct New {
+    pub ty: Type,
+    pub arguments: Box<[Item]>,
+    pub body: Option<ClassIndex>,
+    pub mark: Mark,
+}
+
+/// An argument, a list's element or an object's entry.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    pub key: Key,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Key {
+    None,
+    Name(Name, Mark),
+    Computed(Box<Expr>),
+    Spread,
+    /// Python's `**`.
+    SpreadKeywords,
+}
+
+impl From<Expr> for Item {
+    fn from(value: Expr) -> Self {
+        Self { key: Key::None, value }
+    }
+}
+
+impl Item {
+    pub fn named<'a>(items: &'a [Item], name: &str) -> Option<&'a Expr> {
+        items.iter().find(|item| matches!(item.key, Key::Name(key, _) if key == name)).map(|item| &item.value)
+    }
+}
+
+impl Call {
+    /// The last part of the callee: `get` for `router.get`.
+    pub fn name(&self) -> &'static str {
+        self.callee.last_name().map_or("", |name| name.as_str())
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Expr> {
+        Item::named(&self.arguments, name)
+    }
+
+    /// The first argument without a name, else the first of those with one of these names.
+    pub fn first_or(&self, names: &[&str]) -> Option<&Expr> {
+        let unnamed = self.arguments.iter().find(|item| item.key == Key::None).map(|item| &item.value);
+        unnamed.or_else(|| names.iter().find_map(|name| self.named(name)))
+    }
+}
+
+impl Expr {
+    pub fn call(callee: Expr, arguments: impl IntoIterator<Item = Expr>, mark: Mark) -> Self {
+        Self::Call(Box::new(Call {
+            callee,
+            arguments: arguments.into_iter().map(Item::from).collect(),
+            mark,
+        }))
+    }
+
+    pub fn assign(target: Expr, value: Expr) -> Self {
+        Self::Assign(Box::new(Assign { target, ty: None, value }))
+    }
+
+    pub fn last_name(&self) -> Option<Name> {
+        match self {
+            Self::Name(name, _) | Self::Member(_, name, _) => Some(*name),
+            _ => None,
+        }
+    }
+
+    pub fn text(&self) -> Option<Name> {
+        match self {
+            Self::Text(text, _) => Some(*text),
+            _ => None,
+        }
+    }
+
+    pub fn as_call(&self) -> Option<&Call> {
+        match self {
+            Self::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// The elements of a literal list, or else this expression alone.
+    pub fn each(&self) -> Vec<&Expr> {
+        match self {
+            Self::List(items, _) | Self::Tuple(items, _) => items.iter().map(|item| &item.value).collect(),
+            single => vec![single],
+        }
+    }
+
+    /// Whether evaluating it can read, call or change anything.
+    pub fn is_inert(&self) -> bool {
+        use Expr::*;
+        matches!(
+            self,
+            Unknown | Null | Boolean(_) | Integer(_) | Scalar(_) | Text(..) | Name(..) | This | Type(_)
+        )
+    }
+}
