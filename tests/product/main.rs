@@ -15,5 +15,6 @@ mod promises;
 mod protocol;
 mod recall;
 mod references;
+mod safety;
 mod tutor;
 mod wire_names;

@@ -113,14 +113,9 @@ fn notes_read_the_same_however_they_were_saved() {
         .chain(text.replace('\n', "\r\n").encode_utf16())
         .flat_map(u16::to_le_bytes)
         .collect();
-    let windows = text.chars().map(|c| if c == '’' { 0x92 } else { c as u8 }).collect();
-    for bytes in [
-        text.into(),
-        format!("\u{feff}{text}").into_bytes(),
-        text.replace('\n', "\r").into_bytes(),
-        utf16,
-        windows,
-    ] {
+    for bytes in
+        [text.into(), format!("\u{feff}{text}").into_bytes(), text.replace('\n', "\r").into_bytes(), utf16]
+    {
         let sandbox = sandbox();
         sandbox.write("a.vtt", bytes);
         let promise = first(&sandbox, &["add", "a.vtt"]);

@@ -1,6 +1,6 @@
 //! The one way from a question to its answer: look up, reuse, recall, guard.
 
-use precedent_base::text::excerpt;
+use precedent_base::{Malformed, text::excerpt};
 
 use crate::{
     Answer, Kind, Knowledge, Question, Status,
@@ -64,8 +64,10 @@ impl Knowledge {
         let fits = question.choices.is_empty() || choice_for(&proposal.text, &question.choices).is_some();
         let misfit =
             (!fits).then(|| format!("The form takes only: {}.", excerpt(&question.choices.join(", "), 200)));
+        let garbled = Malformed::first_in(&proposal.text)
+            .map(|_| "A character could not be read. Save its source as UTF-8, and learn it again.");
         let Proposal { text, status, reason, cited, recalled, reused_from, missing } =
-            proposal.doubting(misfit);
+            proposal.doubting(garbled).doubting(misfit);
         let mut places = Vec::new();
         for at in cited.iter().chain(&recalled) {
             if !places.contains(at) && places.len() < cited.len() + MOST_UNCITED {

@@ -59,6 +59,7 @@ impl Source {
             return Err(SourceError::TooMuch);
         }
         let mut source = Self { name: name.to_owned(), ..Self::default() };
+        source.notes.extend(document.malformed.map(|malformed| malformed.to_string()));
         let mut is_taken = vec![false; document.blocks.len()];
         for (index, table) in tables(document) {
             let papers = inventory::of_table(table, order)?;

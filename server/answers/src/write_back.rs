@@ -1,5 +1,6 @@
 //! Deciding what goes into the client's file, and where.
 
+use precedent_base::Malformed;
 use precedent_documents::{Slot, markdown_escaped};
 use serde::Serialize;
 
@@ -68,6 +69,9 @@ impl WriteBack {
             State::Filled if item.is_by_model() => Some("a draft that is not yet approved"),
             State::Filled | State::Approved | State::Edited => None,
         };
+        if Malformed::first_in(&item.answer).is_some() {
+            return Err("a character could not be read, so type it again or save its source as UTF-8");
+        }
         let target = question.target.as_ref().ok_or("the form has no cell for it")?;
         if let Some(doubt) = doubt {
             // A dropdown or a tick has no room for the mark.

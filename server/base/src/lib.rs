@@ -2,6 +2,7 @@
 
 mod agenda;
 pub mod dates;
+mod encoding;
 mod finding;
 mod lines;
 mod path;
@@ -11,6 +12,7 @@ pub mod text;
 pub mod words;
 
 pub use agenda::{AgendaItem, AgendaKind};
+pub use encoding::{Decoded, Malformed};
 pub use finding::{Edit, Finding, Fix, Related, Severity, Tag, short_id};
 pub use jiff::civil::Date;
 pub use lines::{LineIndex, Units};

@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
         let (first, zone) = self.time(part, start, &start.value, None)?;
         let entry = self.entry(part, start)?;
         let rules = |name| part.all(name).map(|rule| rule.value.parse()).collect::<Result<Vec<_>, _>>();
-        let (mut rules, excluding_rules): (Vec<Rule>, _) = (rules("RRULE")?, rules("EXRULE")?);
+        let (rules, excluding_rules): (Vec<Rule>, _) = (rules("RRULE")?, rules("EXRULE")?);
         if rules.len() + excluding_rules.len() > MOST_RULES {
             return Err(format!("it has more than {MOST_RULES} rules"));
         }
@@ -116,10 +116,6 @@ impl<'a> Reader<'a> {
             for text in list(&property.value) {
                 removed.insert(self.instance(part, property, text, &zone)?);
             }
-        }
-        let owners = part.first("EXDATE").and_then(|it| self.zones.get(it.parameter("TZID")?));
-        if let Some(owners) = owners.filter(|_| zone == Zone::Days) {
-            rules.iter_mut().for_each(|rule| end_on_owners_day(rule, &owners));
         }
         let repeats = !(rules.is_empty() && added.is_empty() && removed.is_empty());
         let repeat =
@@ -283,15 +279,6 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Outlook ends an all-day series at its owner's midnight, written in UTC.
-fn end_on_owners_day(rule: &mut Rule, owners: &Zone) {
-    let Some(Written::Utc(until)) = rule.until else { return };
-    let day = until.saturating_add(DAY / 2).date();
-    if owners.clock()(day.into()) == When::utc(until) {
-        rule.end_on(day);
-    }
-}
-
 fn sequence_of(part: &Component) -> i64 {
     part.value("SEQUENCE").parse().unwrap_or(0)
 }
@@ -300,7 +287,7 @@ fn start_of(part: &Component) -> Option<&Property> {
     part.first("DTSTART").or_else(|| part.first("DUE"))
 }
 
-fn summary_of(part: &Component) -> String {
+pub(crate) fn summary_of(part: &Component) -> String {
     Some(line(part.value("SUMMARY"), LONGEST_TEXT))
         .filter(|it| !it.is_empty())
         .unwrap_or("(no title)".to_owned())

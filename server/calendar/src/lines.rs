@@ -1,8 +1,9 @@
 //! Content lines, and the components that they nest into.
 
-use std::borrow::Cow;
+use std::sync::LazyLock;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use precedent_base::Decoded;
+use regex::bytes::Regex;
 
 use crate::Error;
 
@@ -71,10 +72,11 @@ impl Property {
 }
 
 /// Every `VCALENDAR` in a file. A line that is no property is passed over, as calendar programs do.
-pub(crate) fn calendars(bytes: &[u8]) -> Result<Vec<Component>, Error> {
+pub(crate) fn calendars(text: &str) -> Result<Vec<Component>, Error> {
     let mut open = vec![Component::default()];
-    for (line, text) in unfolded(&without_mark(bytes)) {
-        let Some(property) = Property::parse(&text) else { continue };
+    for (line, text) in unfolded(text) {
+        // Files that were joined end to end each bring their byte order mark.
+        let Some(property) = Property::parse(text.trim_start_matches('\u{feff}')) else { continue };
         match &*property.name {
             "BEGIN" => {
                 let name = property.value.to_ascii_uppercase();
@@ -112,30 +114,23 @@ fn close_down_to(open: &mut Vec<Component>, depth: usize) {
     }
 }
 
-fn without_mark(bytes: &[u8]) -> Cow<'_, [u8]> {
-    match Encoding::for_bom(bytes) {
-        Some((encoding, length)) if encoding == UTF_8 => Cow::Borrowed(&bytes[length..]),
-        Some((encoding, _)) => Cow::Owned(encoding.decode(bytes).0.into_owned().into_bytes()),
-        None => Cow::Borrowed(bytes),
-    }
+/// RFC 5545 lets a fold fall inside a character, so such a fold is first moved to the character's end.
+pub(crate) fn decoded(bytes: &[u8]) -> Decoded {
+    static FOLD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)(\r*[\r\n][ \t])([\x80-\xbf]+)").expect("the pattern is valid"));
+    Decoded::of(&FOLD.replace_all(bytes, b"$2$1"))
 }
 
-/// Lines are joined before they are decoded, since a fold may fall inside a character.
-fn unfolded(bytes: &[u8]) -> impl Iterator<Item = (u32, String)> {
-    let ending = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
-    let mut lines: Vec<(u32, Vec<u8>)> = Vec::new();
-    for (number, mut line) in (1..).zip(bytes.split(|&byte| byte == ending)) {
-        while let [rest @ .., b'\r'] = line {
-            line = rest;
-        }
-        match (line, lines.last_mut()) {
-            ([], _) => {}
-            ([b' ' | b'\t', rest @ ..], Some((_, joined))) => joined.extend_from_slice(rest),
-            _ => lines.push((number, line.to_vec())),
+fn unfolded(text: &str) -> Vec<(u32, String)> {
+    let ending = if text.contains('\n') { '\n' } else { '\r' };
+    let mut lines: Vec<(u32, String)> = Vec::new();
+    for (number, line) in (1..).zip(text.split(ending)) {
+        let line = line.trim_end_matches('\r');
+        match (line.strip_prefix([' ', '\t']), lines.last_mut()) {
+            _ if line.is_empty() => {}
+            (Some(rest), Some((_, joined))) => joined.push_str(rest),
+            _ => lines.push((number, line.to_owned())),
         }
     }
-    lines.into_iter().map(|(number, line)| {
-        let text = String::from_utf8(line).unwrap_or_else(|bad| WINDOWS_1252.decode(bad.as_bytes()).0.into());
-        (number, text.trim_start_matches('\u{feff}').to_owned())
-    })
+    lines
 }

@@ -2,9 +2,14 @@
 
 use std::fmt;
 
+use precedent_base::Decoded;
 use serde::Serialize;
 
-use crate::{Series, events::Reader, lines::calendars};
+use crate::{
+    Series,
+    events::{Reader, summary_of},
+    lines::{calendars, decoded},
+};
 
 pub const MAX_BYTES: usize = 32 << 20;
 const MOST_ENTRIES: usize = 50_000;
@@ -57,9 +62,10 @@ pub fn read(bytes: &[u8]) -> Result<Calendar, Error> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(Error::Archive);
     }
-    let components = calendars(bytes)?;
+    let Decoded { text, malformed } = decoded(bytes);
+    let components = calendars(&text)?;
     if components.is_empty() {
-        return Err(match bytes.trim_ascii_start().first() {
+        return Err(match text.trim_start().bytes().next() {
             None => Error::Empty,
             Some(b'<') => Error::WebPage,
             Some(_) => Error::NotACalendar,
@@ -71,6 +77,12 @@ pub fn read(bytes: &[u8]) -> Result<Calendar, Error> {
     let mut found = Calendar::default();
     for calendar in &components {
         Reader::new(calendar, &mut found).read_all();
+    }
+    if let Some(malformed) = malformed {
+        let mut parts = components.iter().flat_map(|calendar| &calendar.children);
+        let summary = parts.rfind(|part| part.line <= malformed.line).map_or(found.name.clone(), summary_of);
+        let (line, cause) = (malformed.line, malformed.to_string());
+        found.problems.push(Problem { line, summary, cause, kept: true, uid: String::new() });
     }
     // Files that were joined end to end can each hold the same series.
     found.series.reverse();

@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, str::FromStr};
 
-use jiff::civil::{Date, Weekday};
+use jiff::civil::Weekday;
 use serde::{Deserialize, Serialize};
 
 use crate::values::{Written, line};
@@ -95,14 +95,6 @@ impl FromStr for Rule {
             positions: numbers("BYSETPOS", -366..=366)?,
             text,
         })
-    }
-}
-
-impl Rule {
-    pub(crate) fn end_on(&mut self, day: Date) {
-        let others = self.text.split(';').filter(|part| !part.starts_with("UNTIL="));
-        self.text = format!("{};UNTIL={}", others.collect::<Vec<_>>().join(";"), day.strftime("%Y%m%d"));
-        self.until = Some(Written::Day(day));
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{
     SignedDuration, Span,
-    civil::{Date, DateTime, Time},
+    civil::{Date, DateTime},
     tz::TimeZone,
 };
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,8 @@ use crate::{
 
 /// More than any two zones differ by.
 const ZONE_MARGIN: SignedDuration = SignedDuration::from_hours(27);
+/// The Chatham Islands in summer. A zone further east has its midnight with Hawaii's.
+const FURTHEST_EAST: SignedDuration = SignedDuration::from_mins(13 * 60 + 45);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -254,13 +256,12 @@ impl Repeat {
             let last = rule.until.map_or(to, |until| to.min(until.datetime().saturating_add(ZONE_MARGIN)));
             let mut expansion = rule.between(self.first, from, last);
             is_cut |= expansion.is_cut;
-            expansion.times.retain(|&at| !has_ended(rule, at, &clock, viewer));
+            expansion.times.retain(|&at| !has_ended(rule, at, &clock));
             expansion.times
         };
         let mut times: Vec<_> = self.rules.iter().flat_map(&mut times_of).collect();
         let excluded: BTreeSet<_> = self.excluding_rules.iter().flat_map(&mut times_of).collect();
-        if self.rules.is_empty() || !self.rules.iter().all(|rule| has_ended(rule, self.first, &clock, viewer))
-        {
+        if self.rules.is_empty() || !self.rules.iter().all(|rule| has_ended(rule, self.first, &clock)) {
             times.push(self.first);
         }
         let ruled = times.into_iter().filter(|at| !excluded.contains(at));
@@ -279,16 +280,22 @@ fn last_of(rule: &Rule, first: DateTime, count: i64) -> Option<DateTime> {
     (times.len() as i64 == count).then(|| times.pop())?
 }
 
-fn has_ended(rule: &Rule, at: DateTime, clock: &impl Fn(DateTime) -> When, viewer: &TimeZone) -> bool {
+fn has_ended(rule: &Rule, at: DateTime, clock: &impl Fn(DateTime) -> When) -> bool {
     match rule.until {
         None => false,
         Some(Written::Day(last)) => at.date() > last,
         Some(Written::Local(last)) => at > last,
         Some(Written::Utc(last)) if at < last.saturating_sub(Span::new().days(2)) => false,
-        Some(Written::Utc(last)) => match (clock(at), When::utc(last).local(viewer)) {
-            // The reader is most likely the owner, at whose midnight Outlook ends an all-day series.
-            (When::Day(day), local) if local.time() == Time::midnight() => day > local.date(),
-            (when, _) => when.local(&TimeZone::UTC) > last,
+        Some(Written::Utc(last)) => match clock(at) {
+            When::Day(day) => day > last_day(last),
+            when => when.local(&TimeZone::UTC) > last,
         },
     }
+}
+
+/// The last day of an all-day series whose end is given in UTC. Outlook writes its owner's midnight at the start of
+/// that day, which east of Greenwich falls on the day before. Other programs write the day's last second.
+fn last_day(until: DateTime) -> Date {
+    let is_midnight_somewhere = until.second() == 0 && until.minute() % 15 == 0;
+    if is_midnight_somewhere { until.saturating_add(FURTHEST_EAST).date() } else { until.date() }
 }

@@ -264,13 +264,36 @@ fn a_file_reads_the_same_however_it_was_saved() {
         text.replace('é', "&eacute\\;").into_bytes(),
         format!("\u{feff}{text}").into_bytes(),
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        text.chars().map(|character| character as u8).collect(),
         [before, b"\r\n ", after].concat(),
     ];
     let clean = read(text.as_bytes()).unwrap().series;
     assert_eq!(clean[0].entry().unwrap().summary, "Café, then a talk");
     for bytes in saved {
         assert_eq!(read(&bytes).unwrap().series, clean, "{}", String::from_utf8_lossy(&bytes));
+    }
+}
+
+#[test]
+fn a_malformed_byte_costs_one_character_and_is_reported() {
+    let text = file("", "UID:a|SUMMARY:Café?|DTSTART:20260302T090000Z");
+    let found =
+        read(&Vec::from_iter(text.bytes().map(|byte| if byte == b'?' { 0x92 } else { byte }))).unwrap();
+    assert_eq!(found.series[0].entry().unwrap().summary, "Café\u{fffd}");
+    let line = text.lines().position(|line| line.starts_with("SUMMARY")).unwrap() + 1;
+    assert!(found.problems[0].cause.starts_with(&format!("line {line} has a character")), "{found:?}");
+}
+
+#[test]
+fn an_all_day_series_keeps_its_last_day_for_a_reader_in_any_zone() {
+    // The owner's midnight in Berlin, Auckland, Kolkata, London and Honolulu, then the end of the day in UTC and Berlin.
+    for until in ["03T230000", "03T110000", "03T183000", "04T000000", "04T100000", "04T235959", "04T225959"] {
+        let read =
+            calendar("", &format!("DTSTART;VALUE=DATE:20260302|RRULE:FREQ=DAILY;UNTIL=202603{until}Z"));
+        for hours in [-8, 0, 9] {
+            let starts =
+                starts_for(&TimeZone::fixed(jiff::tz::offset(hours)), &read, "2026-03-01", "2026-04-01");
+            assert_eq!(starts, "2026-03-02 2026-03-03 2026-03-04", "{until}");
+        }
     }
 }
 

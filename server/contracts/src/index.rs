@@ -57,7 +57,10 @@ fn summarize_bytes(path: &RelPath, bytes: &Result<Vec<u8>, Unreadable>) -> Arc<S
     match bytes.as_deref().map_err(Clone::clone).and_then(|bytes| decode_up_to(bytes, size_limit_of(path))) {
         Ok(decoded) => {
             let summary = summarize_document(path, &Document::new(Language::of(path), &decoded.text));
-            Summarized::new(Summary { guessed_encoding: decoded.guessed, ..summary }, &decoded.text)
+            Summarized::new(
+                Summary { guessed_encoding: decoded.malformed.is_some(), ..summary },
+                &decoded.text,
+            )
         }
         Err(cause) => Summarized::new(Summary::unreadable(cause.to_string()), ""),
     }

@@ -1,5 +1,6 @@
 //! Why a file cannot be read, in words that follow its name.
 
+use precedent_base::Malformed;
 use precedent_project::Unreadable;
 
 use crate::MAX_FILE_BYTES;
@@ -22,6 +23,8 @@ pub enum Error {
     ReadOnly,
     #[error(transparent)]
     Text(#[from] Unreadable),
+    #[error(transparent)]
+    Malformed(#[from] Malformed),
 }
 
 impl Error {

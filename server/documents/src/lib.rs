@@ -13,6 +13,8 @@ mod splice;
 mod xlsx;
 mod xml;
 
+use precedent_base::Decoded;
+
 pub use error::Error;
 pub use markdown::{escaped as markdown_escaped, unescaped as markdown_unescaped};
 pub use model::{Block, Cell, Document, Format, Role, Row, Slot, Table, Text, column_number};
@@ -27,26 +29,34 @@ impl Document {
         if bytes.len() > MAX_FILE_BYTES {
             return Err(Error::TooLarge);
         }
-        let blocks = match format {
-            Format::Markdown | Format::Text => markdown::read(&text_of(bytes)?, format),
-            Format::Csv => separated::read(&text_of(bytes)?)?,
-            Format::Xlsx => xlsx::read(bytes)?,
-            Format::Docx => docx::read(bytes)?,
+        let (blocks, malformed) = match format {
+            Format::Markdown | Format::Text => {
+                let Decoded { text, malformed } = text_of(bytes)?;
+                (markdown::read(&text, format), malformed)
+            }
+            Format::Csv => {
+                let Decoded { text, malformed } = text_of(bytes)?;
+                (separated::read(&text)?, malformed)
+            }
+            Format::Xlsx => (xlsx::read(bytes)?, None),
+            Format::Docx => (docx::read(bytes)?, None),
             Format::Pdf => return Ok(pdf::document(pdf::pages(bytes)?)),
             Format::Mail => return mail::read(bytes),
         };
-        Ok(Self { format, blocks, date: None })
+        Ok(Self { format, blocks, date: None, malformed })
     }
 
     /// A copy of `original`, from which this document was read, with these texts in it and no other change.
     pub fn patched(&self, original: &[u8], texts: &[(Slot, String)]) -> Result<Vec<u8>, Error> {
         match self.format {
-            Format::Markdown | Format::Text => {
-                Ok(splice::encoded_like(original, &markdown::write(self, &text_of(original)?, texts)))
-            }
-            Format::Csv => {
-                Ok(splice::encoded_like(original, &separated::write(self, &text_of(original)?, texts)))
-            }
+            Format::Markdown | Format::Text => Ok(splice::encoded_like(
+                original,
+                &markdown::write(self, &text_of(original)?.intact()?, texts),
+            )),
+            Format::Csv => Ok(splice::encoded_like(
+                original,
+                &separated::write(self, &text_of(original)?.intact()?, texts),
+            )),
             Format::Xlsx => xlsx::write(self, original, texts),
             Format::Docx => docx::write(self, original, texts),
             Format::Pdf | Format::Mail => Err(Error::ReadOnly),
@@ -54,11 +64,11 @@ impl Document {
     }
 }
 
-fn text_of(bytes: &[u8]) -> Result<String, Error> {
-    let mut text = precedent_project::decode(bytes)?.text;
+fn text_of(bytes: &[u8]) -> Result<Decoded, Error> {
+    let mut decoded = precedent_project::decode(bytes)?;
     // Excel for the Mac has ended lines with a carriage return alone.
-    if !text.contains('\n') {
-        text = text.replace('\r', "\n");
+    if !decoded.text.contains('\n') {
+        decoded.text = decoded.text.replace('\r', "\n");
     }
-    Ok(text)
+    Ok(decoded)
 }

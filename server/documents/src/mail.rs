@@ -37,7 +37,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Document, Error> {
     blocks.extend(markdown::read(&own_words(&body.unwrap_or_default()), Format::Text));
     let seconds = header("Date").and_then(|date| mailparse::dateparse(&date).ok()).filter(|&at| at > 0);
     let sent = seconds.and_then(|seconds| Timestamp::from_second(seconds).ok());
-    Ok(Document { format: Format::Mail, blocks, date: sent.map(|at| TimeZone::UTC.to_datetime(at).date()) })
+    let date = sent.map(|at| TimeZone::UTC.to_datetime(at).date());
+    Ok(Document { format: Format::Mail, blocks, date, malformed: None })
 }
 
 fn body(mail: &ParsedMail<'_>, kind: &str) -> Option<String> {

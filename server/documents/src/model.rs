@@ -2,7 +2,7 @@
 
 use std::{ops::Range, path::Path, sync::Arc};
 
-use precedent_base::Date;
+use precedent_base::{Date, Malformed};
 
 /// Cells further right are not read. Forms keep look-up lists there, if anything.
 pub(crate) const MOST_COLUMNS: usize = 256;
@@ -46,6 +46,8 @@ pub struct Document {
     pub blocks: Vec<Block>,
     /// The day that a message was sent.
     pub date: Option<Date>,
+    /// Where a text file first has a byte that is not UTF-8.
+    pub malformed: Option<Malformed>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -155,7 +155,12 @@ pub fn document(mut pages: Vec<Page>) -> Document {
             }
         }
     }
-    Document { format: Format::Pdf, blocks: texts.into_iter().map(Block::Text).collect(), date: None }
+    Document {
+        format: Format::Pdf,
+        blocks: texts.into_iter().map(Block::Text).collect(),
+        date: None,
+        malformed: None,
+    }
 }
 
 /// Symbol fonts put their bullets among the private characters.

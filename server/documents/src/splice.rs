@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 
 pub(crate) type Edit = (Range<usize>, String);
 
@@ -23,7 +23,7 @@ pub(crate) fn line_ending(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
-/// Where the original's encoding cannot hold `text`, it is UTF-8 with a mark, which spreadsheets recognise.
+/// An original in ASCII gains a byte order mark where `text` needs one for spreadsheets to read it as UTF-8.
 pub(crate) fn encoded_like(original: &[u8], text: &str) -> Vec<u8> {
     let marked = format!("\u{feff}{text}");
     match Encoding::for_bom(original) {
@@ -33,10 +33,6 @@ pub(crate) fn encoded_like(original: &[u8], text: &str) -> Vec<u8> {
             marked.encode_utf16().flat_map(bytes).collect()
         }
         None if original.is_ascii() && !text.is_ascii() => marked.into_bytes(),
-        None if str::from_utf8(original).is_ok() => text.into(),
-        None => match WINDOWS_1252.encode(text) {
-            (bytes, _, false) => bytes.into_owned(),
-            _ => marked.into_bytes(),
-        },
+        None => text.into(),
     }
 }

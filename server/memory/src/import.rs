@@ -2,6 +2,7 @@
 
 use std::{fs::File, io::Read, path::Path};
 
+use precedent_base::{Decoded, Malformed};
 use rusqlite::{Connection, OpenFlags, params_from_iter};
 use serde_json::Value;
 
@@ -43,10 +44,9 @@ fn read(path: &Path) -> Checked<Export> {
         return read_database(path);
     }
     // PowerShell saves redirected output as UTF-16, with a byte order mark.
-    let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
-    if has_errors {
-        return Err("it is neither a memory nor text in UTF-8. Export it again with `--out FILE`".into());
-    }
+    let text = Decoded::of(&bytes).intact().map_err(|Malformed { line }| {
+        format!("it is neither a memory nor text in UTF-8 (line {line}). Export it again with `--out FILE`")
+    })?;
     serde_json::from_str(&text).map_err(|cause| match cause.is_eof() {
         true => "it is empty or cut short".into(),
         false => format!("it is not what `precedent memory export` writes: {cause}").into(),

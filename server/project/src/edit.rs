@@ -49,7 +49,7 @@ pub fn write_whole(path: &Path, text: &str) -> io::Result<()> {
 /// Keeps the file's comments, layout, line endings and byte order mark. A missing file is made.
 pub fn edit_toml<T>(path: &Path, edit: impl FnOnce(&mut DocumentMut) -> io::Result<T>) -> io::Result<T> {
     let bytes = if path.exists() { read_bytes(path).map_err(io::Error::other)? } else { Vec::new() };
-    let old = decode(&bytes).map_err(io::Error::other)?.text;
+    let old = decode(&bytes).map_err(io::Error::other)?.intact().map_err(io::Error::other)?;
     let mut document: DocumentMut = old.parse().map_err(io::Error::other)?;
     let outcome = edit(&mut document)?;
     let new = document.to_string().replace("\r\n", "\n");

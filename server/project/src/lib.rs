@@ -16,8 +16,8 @@ pub use git::{BlobId, GitError, Repository, Standing};
 pub use home::Home;
 pub use root::{Root, relative_path};
 pub use text::{
-    Decoded, MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, Unreadable, decode, decode_up_to, read_bytes, read_text,
-    read_up_to, size_limit,
+    MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, Unreadable, decode, decode_up_to, read_bytes, read_text, read_up_to,
+    size_limit,
 };
 pub use walk::{Listing, Stamp};
 pub use watch::Watcher;

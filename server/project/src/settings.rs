@@ -2,7 +2,7 @@
 
 use std::{fmt, path::Path};
 
-use precedent_base::{LineIndex, Range};
+use precedent_base::{LineIndex, Malformed, Position, Range};
 use serde::de::DeserializeOwned;
 
 use crate::read_text;
@@ -26,6 +26,13 @@ impl fmt::Display for SettingsError {
 
 /// `file` is how messages name it.
 pub fn parse<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, SettingsError> {
+    // A character that is lost from a comment changes no setting.
+    let uncommented: Vec<_> = text.lines().map(|line| line.split('#').next().unwrap_or(line)).collect();
+    if let Some(malformed) = Malformed::first_in(&uncommented.join("\n")) {
+        let start = Position { line: malformed.line - 1, ..Position::default() };
+        let range = Range { start, end: start };
+        return Err(SettingsError { file: file.to_owned(), range, message: malformed.to_string() });
+    }
     let failure = |error: &toml::de::Error, key: Option<String>| SettingsError {
         file: file.to_owned(),
         range: LineIndex::new(text).range(error.span().unwrap_or_default().into()),

@@ -1,21 +1,13 @@
-//! Turning a file into text, as an editor would show it.
+//! Reading a file as text, within the limits on size.
 
 use std::{fs::File, io::Read, path::Path};
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use precedent_base::Decoded;
 
 /// The largest source or settings file that is read.
 pub const MAX_FILE_BYTES: usize = 4 << 20;
 /// The largest YAML or JSON file, since the OpenAPI documents of big services pass 10 MiB.
 pub const MAX_DOCUMENT_BYTES: usize = 32 << 20;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Decoded {
-    /// Without a byte order mark, which editors do not count either.
-    pub text: String,
-    /// The file is neither UTF-8 nor marked, so it was read as Windows-1252.
-    pub guessed: bool,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unreadable {
@@ -63,13 +55,8 @@ pub fn decode_up_to(bytes: &[u8], limit: usize) -> Result<Decoded, Unreadable> {
     if bytes.len() > limit {
         return Err(Unreadable::TooLarge(limit));
     }
-    let guessed = Encoding::for_bom(bytes).is_none() && std::str::from_utf8(bytes).is_err();
-    let (text, ..) = if guessed { WINDOWS_1252 } else { UTF_8 }.decode(bytes);
-    if text.contains('\0') {
-        Err(Unreadable::Binary)
-    } else {
-        Ok(Decoded { text: text.into_owned(), guessed })
-    }
+    let decoded = Decoded::of(bytes);
+    if decoded.text.contains('\0') { Err(Unreadable::Binary) } else { Ok(decoded) }
 }
 
 #[cfg(test)]
@@ -77,11 +64,7 @@ mod tests {
     use super::{Unreadable, decode};
 
     #[test]
-    fn common_encodings_give_the_same_text() {
-        let saved: [&[u8]; 4] = [b"\xc3\xa9", b"\xef\xbb\xbf\xc3\xa9", b"\xff\xfe\xe9\x00", b"\xe9"];
-        for bytes in saved {
-            assert_eq!(decode(bytes).unwrap().text, "é");
-        }
+    fn a_binary_file_is_refused() {
         assert_eq!(decode(b"PK\x00\x01"), Err(Unreadable::Binary));
     }
 }

@@ -3,6 +3,7 @@
 mod code;
 mod corrections;
 mod hearing;
+mod importing;
 mod tracking;
 
 use std::cell::Cell;

@@ -1,9 +1,11 @@
 //! Every finding in the files on disk.
 
 use precedent_base::RelPath;
+use precedent_project::read_text;
+use precedent_syntax::{Document, Language};
 use rayon::prelude::*;
 
-use crate::{Note, Report, Workspace, context, workspace::findings_of};
+use crate::{File, Note, Report, Workspace, workspace::findings_of};
 
 /// Files are parsed on all cores this many at a time, which bounds the memory that their trees take.
 const BATCH: usize = 32;
@@ -37,12 +39,17 @@ impl Workspace {
         });
         for batch in files.chunks(BATCH) {
             let parse = |path: &&RelPath| {
-                let file = context::read(root, path).map_err(|cause| Note::skipped(path, cause))?;
+                let decoded = read_text(&root.absolute(path)).map_err(|cause| Note::skipped(path, cause))?;
+                let file = File::new((*path).clone(), Document::new(Language::of(path), &decoded.text));
                 file.document.tree();
-                Ok(file)
+                Ok((file, decoded.malformed))
             };
-            for file in batch.par_iter().map(parse).collect::<Vec<_>>() {
-                match file.and_then(|file| findings_of(&mut self.features, &self.context, &file)) {
+            for parsed in batch.par_iter().map(parse).collect::<Vec<_>>() {
+                let findings = parsed.and_then(|(file, malformed)| {
+                    report.notes.extend(malformed.map(|malformed| Note::malformed(&file.path, malformed)));
+                    findings_of(&mut self.features, &self.context, &file)
+                });
+                match findings {
                     Ok(findings) => report.findings.extend(findings),
                     Err(note) => report.notes.push(note),
                 }

@@ -51,7 +51,8 @@ impl Context {
 
     /// The file as it is on disk now.
     pub fn read(&self, path: &RelPath) -> Result<File, Unreadable> {
-        read(&self.root, path)
+        let decoded = read_text(&self.root.absolute(path))?;
+        Ok(File::new(path.clone(), Document::new(Language::of(path), &decoded.text)))
     }
 
     /// The text that the user would see: the buffer if there is one, else the file.
@@ -65,9 +66,4 @@ impl Context {
         }
         self.quoted.borrow().get(path)?.as_ref().map(look)
     }
-}
-
-pub(crate) fn read(root: &Root, path: &RelPath) -> Result<File, Unreadable> {
-    let decoded = read_text(&root.absolute(path))?;
-    Ok(File::new(path.clone(), Document::new(Language::of(path), &decoded.text)))
 }

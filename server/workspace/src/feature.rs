@@ -2,7 +2,7 @@
 
 use std::{fmt, path::PathBuf};
 
-use precedent_base::{AgendaItem, Finding, Fix, Location, Position, Range, RelPath};
+use precedent_base::{AgendaItem, Finding, Fix, Location, Malformed, Position, Range, RelPath};
 use serde_json::Value;
 
 use crate::{Context, File};
@@ -90,6 +90,12 @@ pub struct Note {
 impl Note {
     pub fn general(message: impl fmt::Display) -> Self {
         Self { location: None, message: message.to_string() }
+    }
+
+    pub(crate) fn malformed(path: &RelPath, malformed: Malformed) -> Self {
+        let start = Position { line: malformed.line - 1, ..Position::default() };
+        let location = Location { path: path.clone(), range: Range { start, end: start } };
+        Self { location: Some(location), message: malformed.to_string() }
     }
 
     pub(crate) fn skipped(path: &RelPath, cause: impl fmt::Display) -> Self {

@@ -99,10 +99,10 @@ fn a_csv_file_is_answered_as_it_was_saved() {
     let sandbox = company();
     sandbox.write(
         "form.csv",
-        b"Caf\xe9 survey;;\r\n\r\nNo;Question;Answer\r\n1;Telephone;\r\n2;\"Caf\xe9s; how many?\";\r\n",
+        b"Caf\xc3\xa9 survey;;\r\n\r\nNo;Question;Answer\r\n1;Telephone;\r\n2;\"Caf\xc3\xa9s; how many?\";\r\n",
     );
     sandbox.json(&["answers", "fill", "form.csv", "--out", "copy.csv"]);
-    let expected = b"Caf\xe9 survey;;\r\n\r\nNo;Question;Answer\r\n1;Telephone;'+44 113 496 0100\r\n2;\"Caf\xe9s; how many?\";\r\n";
+    let expected = b"Caf\xc3\xa9 survey;;\r\n\r\nNo;Question;Answer\r\n1;Telephone;'+44 113 496 0100\r\n2;\"Caf\xc3\xa9s; how many?\";\r\n";
     assert_eq!(fs::read(sandbox.path("copy.csv")).unwrap(), expected);
 }
 

@@ -10,7 +10,7 @@ use std::{
 use anyhow::{bail, ensure};
 use precedent_base::words::terminal_text;
 use precedent_workspace::answers::{
-    DateOrder, Desk, Layout, PDF_COMMAND, Reviewing, Selection, State, Step, pdf_pages,
+    DateOrder, Layout, PDF_COMMAND, Reviewing, Selection, State, Step, pdf_pages,
 };
 use serde_json::json;
 
@@ -192,7 +192,7 @@ fn fill(
 ) -> anyhow::Result<ExitCode> {
     let (workspace, form, out) =
         (cli.workspace()?, cli.folder().join(form), copy.out.map(|out| cli.folder().join(out)));
-    out.as_ref().map(|out| Desk::check_copy(&form, out)).transpose()?;
+    out.as_ref().map(|out| workspace.desk().checked_copy(&form, out)).transpose()?;
     let progress = |step: Step<'_>| match step {
         Step::LookingUp { done, total } => show_progress(&format!("Looking up {} of {total}", done + 1)),
         Step::Summary(summary) if !cli.is_json() => {
@@ -218,7 +218,8 @@ fn review(cli: &Invocation, arguments: ReviewArguments) -> anyhow::Result<ExitCo
     let ReviewArguments { file, approve_all, approve, edit, reason, interactive, copy } = arguments;
     let (path, out) = (cli.folder().join(&file), copy.out.map(|out| cli.folder().join(out)));
     let beside = file.with_extension("review.md");
-    let mut reviewing = match cli.workspace()?.desk().review(&path, None) {
+    let workspace = cli.workspace()?;
+    let mut reviewing = match workspace.desk().review(&path, None) {
         Err(_) if cli.located(&beside).is_file() => {
             bail!("{} is the form. Its review is {}", file.display(), beside.display())
         }
@@ -226,7 +227,7 @@ fn review(cli: &Invocation, arguments: ReviewArguments) -> anyhow::Result<ExitCo
     };
     // A copy that cannot be written must not leave the approvals made.
     if let Some(out) = &out {
-        Desk::check_copy(&reviewing.form()?, out)?;
+        workspace.desk().checked_copy(&reviewing.form()?, out)?;
     }
     if let [id, answer] = &edit[..] {
         reviewing.edit(id, answer, reason.as_deref().unwrap_or_default())?;

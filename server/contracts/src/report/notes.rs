@@ -53,7 +53,7 @@ pub(crate) fn notes(world: &World) -> Vec<Note> {
                 format!("API checks may miss what this file declares or reads: {}", damage.reason),
             ),
             None if file.used.summary.guessed_encoding => {
-                (Range::default(), "this file is not UTF-8, so it was read as Windows-1252".to_owned())
+                (Range::default(), "a character could not be read: save it as UTF-8".to_owned())
             }
             None => continue,
         };

@@ -110,9 +110,10 @@ impl Filling {
                 document.format != precedent_documents::Format::Mail,
                 "save the form that is attached to it, and name that"
             );
-            Ok(Form::of(&document, &self.layout)?)
+            Ok((Form::of(&document, &self.layout)?, document.malformed))
         };
-        let form = read().with_context(|| format!("cannot fill {name}"))?;
+        let (form, malformed) = read().with_context(|| format!("cannot fill {name}"))?;
+        self.notes.extend(malformed.map(|malformed| format!("{name}: {malformed}")));
         let (review_path, form_name) = self.review_file()?;
         self.earlier_review(&review_path, &form)?;
         let mut answers = Vec::new();
@@ -157,6 +158,9 @@ impl Filling {
         let Ok(saved) = read_text(file) else { return Ok(None) };
         let Some(review) = Review::parse(&saved.text) else { return Ok(None) };
         let name = self.desk.name_of(file);
+        if let Some(malformed) = saved.malformed {
+            bail!("{name} cannot be written again, because {malformed}");
+        }
         if let Some(line) = review.damaged_line(&saved.text) {
             bail!(
                 "{name}:{line}: this question's heading or quoted status is damaged, so filling again would lose its answer. \

@@ -1,5 +1,6 @@
 //! Questionnaires in a workspace: learning from files, filling a form, reviewing it and writing it back.
 
+mod copies;
 mod editor;
 mod files;
 mod fill;

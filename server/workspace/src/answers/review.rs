@@ -6,14 +6,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context as _, bail, ensure};
+use anyhow::{Context as _, ensure};
 use precedent_answers::{Form, Item, Knowledge, Layout, Review, Selection, State, WriteBack};
 use precedent_base::{
     text::{excerpt, one_line},
     words::{count, short_list},
 };
 use precedent_documents::Format;
-use precedent_project::read_text;
+use precedent_project::{edit::create_private, read_text};
 use serde::Serialize;
 
 use super::{Desk, files, hover};
@@ -61,7 +61,7 @@ impl Desk {
         let failure = || format!("cannot review {}", self.name_of(file));
         let text = match buffer {
             Some(text) => text.to_owned(),
-            None => read_text(file).with_context(failure)?.text,
+            None => read_text(file).with_context(failure)?.intact().with_context(failure)?,
         };
         let review =
             Review::parse(&text).context("it is no review file. `precedent answers fill FORM` writes one");
@@ -161,7 +161,7 @@ impl Reviewing {
         let failure = || format!("cannot write a copy of {}", self.review.form);
         let (document, bytes) = files::read(&form_file).with_context(failure)?;
         let out = match out {
-            Some(out) => checked_copy(&form_file, out)?,
+            Some(out) => self.desk.checked_copy(&form_file, out)?,
             None => self.new_copy(&form_file, document.format),
         };
         ensure!(resolved(&out) != self.file, "that is the review file. Give the copy another name");
@@ -172,6 +172,8 @@ impl Reviewing {
             _ => document.patched(&bytes, &plan.texts).with_context(failure)?,
         };
         files::save(&out, &copy)?;
+        // Without its receipt, the copy is only kept from being replaced.
+        create_private(&self.desk.receipt_for(&form_file, &out, &copy)).ok();
         Ok(Written { file: self.desk.name_of(&out), plan })
     }
 
@@ -186,33 +188,6 @@ impl Reviewing {
         let mut files =
             numbers.map(|number| self.file.with_file_name(format!("{stem}{COPY_MARK}{number}.{extension}")));
         files.find(|file| !file.exists()).expect("the numbers have no end")
-    }
-}
-
-impl Desk {
-    /// Fails now for a copy that could not be written after all the work.
-    pub fn check_copy(form: &Path, out: &Path) -> anyhow::Result<()> {
-        checked_copy(&resolved(form), out).map(drop)
-    }
-}
-
-/// Where the copy that the user named goes.
-fn checked_copy(form: &Path, out: &Path) -> anyhow::Result<PathBuf> {
-    let is_same_name = |it: PathBuf| it.as_os_str().eq_ignore_ascii_case(form);
-    ensure!(!is_same_name(resolved(out)), "the original is never changed. Give the copy another name");
-    ensure!(
-        resolved(out).parent().is_some_and(Path::is_dir),
-        "the folder of {} does not exist",
-        out.display()
-    );
-    let extension = |file: &Path| file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    match (Format::of(form), Format::of(out)) {
-        (Some(Format::Pdf), Some(Format::Markdown | Format::Text)) => Ok(out.to_owned()),
-        (Some(Format::Pdf), _) => Ok(out.with_extension("answers.md")),
-        (Some(_), _) if extension(form) != extension(out) => {
-            bail!("the copy has the form's format, so end its name in .{}", extension(form))
-        }
-        _ => Ok(out.to_owned()),
     }
 }
 

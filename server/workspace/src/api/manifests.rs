@@ -31,7 +31,7 @@ fn write(manifest: &Manifest, file: &Path) -> anyhow::Result<bool> {
     let attempt = || {
         let mut new = Some(manifest.clone());
         if file.exists() {
-            let held = Manifest::parse(&read_text(file)?.text)
+            let held = Manifest::parse(&read_text(file)?.intact()?)
                 .map_err(|(line, cause)| anyhow!("line {line}: {cause}"))?;
             ensure!(held.file_name() == manifest.file_name(), "it is the manifest of {}", held.consumer);
             new = manifest.written_over(&held);

@@ -128,7 +128,8 @@ impl Feeds {
         if !self.0.exists() {
             return Ok(BTreeMap::new());
         }
-        let text = read_text(&self.0).with_context(|| format!("cannot read {}", self.0.display()))?.text;
+        let failure = || format!("cannot read {}", self.0.display());
+        let text = read_text(&self.0).with_context(failure)?.intact().with_context(failure)?;
         // The parser's own message would quote the line.
         toml::from_str(&text).map_err(|error| {
             let line = precedent_base::LineIndex::new(&text)

@@ -7,8 +7,9 @@ use std::{
 };
 
 use anyhow::{Context as _, ensure};
-use precedent_base::words::count;
+use precedent_base::{Decoded, words::count};
 use precedent_memory::Memory;
+use precedent_promises::Ledger;
 use serde::Serialize;
 
 use crate::{
@@ -69,6 +70,11 @@ impl Workspace {
             "{} is a link, and could lead out of the workspace. Give the export another name",
             file.display()
         );
+        ensure!(
+            is_replaceable(file),
+            "{} is already there, and is no export. Give the export another name, or delete that file",
+            file.display()
+        );
         let text = self.context.memory.export()?;
         write_private(file, &text).with_context(|| format!("cannot write {}", file.display()))?;
         Ok(Exported { path: file.to_owned() })
@@ -91,9 +97,21 @@ impl Workspace {
             self.context.memory.path() == self.context.personal.path() || !is_personal_export(&from),
             "that is an export of a personal memory. Import it with --personal"
         );
-        let imported = self.context.memory.import(&from)?;
+        let (memory, me) = (&self.context.memory, self.features.promises.me(&self.context));
+        // Reading a memory that cannot be used fails again below, with the better message.
+        let before = Ledger::load(memory, me).unwrap_or_default();
+        let imported = memory.import(&from)?;
+        Ledger::update(memory, me, self.context.today(), |ledger| ledger.join_imported(&before))?;
         Ok(Imported { from, added: imported.added, already_held: imported.already_held })
     }
+}
+
+/// Whether an export can be written there with nothing lost but an earlier export.
+fn is_replaceable(file: &Path) -> bool {
+    let mut head = Vec::new();
+    let mut read = || fs::File::open(file)?.take(64).read_to_end(&mut head);
+    !file.is_file()
+        || (read().is_ok() && (head.is_empty() || Decoded::of(&head).text.contains("\"precedent_memory\"")))
 }
 
 /// Only a personal memory holds a join date, and an export has a line for each fact.

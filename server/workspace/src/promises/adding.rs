@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context as _, bail};
-use precedent_base::{Date, RelPath, words::count};
+use precedent_base::{Date, Malformed, RelPath, words::count};
 use precedent_llm::{Client, Failure, Request, Task};
 use precedent_memory::log;
 use precedent_promises::{Ledger, Listed, Occasion, Promise, Questions, Reading, Source, Viewer};
@@ -52,6 +52,8 @@ impl Workspace {
             let reading =
                 before.read(text, occasion).with_context(|| format!("cannot use {}", source.name()))?;
             notes.extend(reading.caveat());
+            notes
+                .extend(Malformed::first_in(text).map(|malformed| format!("{}: {malformed}", source.name())));
             match llm::client(context, source.path().map_or(&[], std::slice::from_ref)) {
                 Ok(client) if meeting.llm != Some(false) => {
                     waiting.push((Questions::new(reading, &before, may_send), client))

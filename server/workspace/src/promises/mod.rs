@@ -56,7 +56,7 @@ fn is_notes_file(path: &RelPath) -> bool {
 }
 
 impl Promises {
-    fn me<'n>(&'n self, context: &'n Context) -> Option<&'n str> {
+    pub(crate) fn me<'n>(&'n self, context: &'n Context) -> Option<&'n str> {
         self.identity.name(&context.root, &context.user.promises)
     }
 }

@@ -7,7 +7,7 @@ use std::{
     time::SystemTime,
 };
 
-use precedent_base::{Date, Location, RelPath, short_id};
+use precedent_base::{Date, Location, Malformed, RelPath, short_id};
 use precedent_contracts::is_third_party;
 use precedent_memory::Memory;
 use precedent_project::{Listing, Repository, Root, Stamp, read_text};
@@ -28,6 +28,8 @@ const SOUGHT_BYTES: usize = 40;
 pub(crate) struct Sweep {
     markers: BTreeMap<RelPath, (Stamp, Option<Vec<Claim>>)>,
     notes: BTreeMap<RelPath, (Written, Result<Reading, String>)>,
+    /// The notes that were read with a character missing.
+    malformed: BTreeMap<RelPath, Malformed>,
     /// Some notes have been read and not yet stored.
     has_unheard_notes: bool,
 }
@@ -108,6 +110,12 @@ impl Sweep {
         let files: Vec<_> =
             listing.files.iter().filter(|(path, _)| markers::reads(path) && is_wanted(path)).collect();
         self.read_markers(root, &files, &ledger, today, errand);
+        for (path, (_, claims)) in &self.markers {
+            let garbled =
+                claims.iter().flatten().find(|claim| Malformed::first_in(&claim.event.quote).is_some());
+            let line = garbled.and_then(|claim| claim.event.line);
+            swept.notes.extend(line.map(|line| Note::malformed(path, Malformed { line })));
+        }
         Read { ledger, notes, swept }
     }
 
@@ -209,21 +217,23 @@ impl Sweep {
         swept: &mut Swept,
     ) {
         self.notes.retain(|path, (written, _)| files.get(path) == Some(written));
+        self.malformed.retain(|path, _| self.notes.contains_key(path));
         let read = |(path, written): (&RelPath, &Written)| {
-            let text = read_text(&root.absolute(path)).map_err(|cause| cause.to_string());
+            let decoded = read_text(&root.absolute(path)).map_err(|cause| cause.to_string());
+            let malformed = decoded.as_ref().ok().and_then(|decoded| decoded.malformed);
             let occasion = Occasion::new(Source::File(path.clone()), today);
-            (
-                path.clone(),
-                (
-                    *written,
-                    text.and_then(|it| ledger.read(&it.text, occasion).map_err(|cause| cause.to_string())),
-                ),
-            )
+            let reading =
+                decoded.and_then(|it| ledger.read(&it.text, occasion).map_err(|cause| cause.to_string()));
+            (path.clone(), (*written, reading), malformed)
         };
         let fresh: Vec<_> =
             files.par_iter().filter(|(path, _)| !self.notes.contains_key(*path)).map(read).collect();
         self.has_unheard_notes |= !fresh.is_empty();
-        self.notes.extend(fresh);
+        for (path, read, malformed) in fresh {
+            self.malformed.extend(malformed.map(|malformed| (path.clone(), malformed)));
+            self.notes.insert(path, read);
+        }
+        swept.notes.extend(self.malformed.iter().map(|(path, malformed)| Note::malformed(path, *malformed)));
         swept.notes.extend(self.notes.iter().filter_map(|(path, (_, reading))| {
             let location = Some(Location { path: path.clone(), ..Location::default() });
             Some(Note {
