@@ -15,6 +15,7 @@ const INPUTS: &[&str] = &[
     "../api-model/src",
     "../api-source/src",
     "../formats/src",
+    "../secrets/src",
     "../../queries/java/flow.scm",
     "../../queries/python/flow.scm",
     "../../queries/javascript",

@@ -1,6 +1,7 @@
 //! The one way from a question to its answer: look up, reuse, recall, guard.
 
 use precedent_base::{Malformed, text::excerpt};
+use precedent_memory::SECRET_MARK;
 
 use crate::{
     Answer, Kind, Knowledge, Question, Status,
@@ -66,8 +67,10 @@ impl Knowledge {
             (!fits).then(|| format!("The form takes only: {}.", excerpt(&question.choices.join(", "), 200)));
         let garbled = Malformed::first_in(&proposal.text)
             .map(|_| "A character could not be read. Save its source as UTF-8, and learn it again.");
+        let withheld =
+            proposal.text.contains(SECRET_MARK).then_some("It held a secret, which was not stored.");
         let Proposal { text, status, reason, cited, recalled, reused_from, missing } =
-            proposal.doubting(garbled).doubting(misfit);
+            proposal.doubting(garbled).doubting(withheld).doubting(misfit);
         let mut places = Vec::new();
         for at in cited.iter().chain(&recalled) {
             if !places.contains(at) && places.len() < cited.len() + MOST_UNCITED {

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
+use precedent_secrets::scrub;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -32,7 +33,7 @@ impl Client {
         block_on(cancelled, async {
             let (http, mut vectors) = (Http::new(endpoint)?, Vec::new());
             for batch in texts.chunks(BATCH) {
-                let input: Vec<_> = batch.iter().map(|text| endpoint.without_key(text)).collect();
+                let input: Vec<_> = batch.iter().map(|text| endpoint.without_key(&scrub(text))).collect();
                 let response =
                     http.send("embeddings", Some(&json!({"model": model, "input": input}))).await?;
                 if response.status != 200 {

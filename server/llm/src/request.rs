@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
+use precedent_secrets::scrub_document;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -99,7 +100,7 @@ impl Dialect {
     }
 
     pub(crate) fn body(self, model: &str, prompt: &Prompt, cap: u32, retry: Option<&Correction>) -> Value {
-        let message = |role: &str, content: &str| json!({"role": role, "content": content});
+        let message = |role: &str, content: &str| json!({"role": role, "content": scrub_document(content)});
         let mut messages = vec![message("system", &prompt.instructions), message("user", &prompt.data)];
         if let Some(Correction { reply, error }) = retry {
             messages.push(message("assistant", if reply.is_empty() { "{}" } else { reply }));

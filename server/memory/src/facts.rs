@@ -1,14 +1,12 @@
 //! Facts and their timelines. A new value supersedes the old one without erasing it.
 
 use precedent_base::{Date, short_id};
+use precedent_secrets::{scrub, scrub_json};
 use rusqlite::{Connection, OptionalExtension, Result, Row, params, types::Type};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{
-    log, search,
-    secrets::{scrub, scrub_json},
-};
+use crate::{log, search};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fact {

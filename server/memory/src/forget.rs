@@ -122,7 +122,7 @@ fn delete_orphans(db: &Connection) -> rusqlite::Result<()> {
 }
 
 /// Deleted rows stay in free pages and in the write-ahead log until both are rewritten.
-fn wipe_free_space(db: &Connection) -> rusqlite::Result<()> {
+pub(crate) fn wipe_free_space(db: &Connection) -> rusqlite::Result<()> {
     db.execute_batch("VACUUM")?;
     if db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
         let busy = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_BUSY);

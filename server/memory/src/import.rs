@@ -13,7 +13,7 @@ use crate::{
     merge::{Imported, merge},
     migrations::{FORMAT, apply_up_to, format_of},
     schema::{self, quoted},
-    secrets::{scrub, scrub_json},
+    scrubbing::scrub_tables,
 };
 
 const MAX_IMPORT_BYTES: u64 = 512 << 20;
@@ -90,14 +90,16 @@ fn load(mut export: Export) -> Checked<Connection> {
     if let Some(name) = export.tables.keys().next() {
         return Err(format!("its format has no table `{name}`").into());
     }
+    // An export can be edited by hand, so one in the present format needs this too.
+    scrub_tables(&transaction)?;
     transaction.commit()?;
     apply_up_to(&mut db, FORMAT)?;
     Ok(db)
 }
 
-fn insert(db: &Connection, table: &str, mut row: serde_json::Map<String, Value>) -> Checked<()> {
-    if table == "facts" {
-        scrub_fact(&mut row)?;
+fn insert(db: &Connection, table: &str, row: serde_json::Map<String, Value>) -> Checked<()> {
+    if let Some(Value::String(data)) = row.get("data").filter(|_| table == "facts") {
+        serde_json::from_str::<Value>(data).map_err(|_| "its data is not JSON")?;
     }
     let columns: Vec<_> = row.keys().map(|column| quoted(column)).collect();
     let cells: Option<Vec<_>> = row.into_values().map(from_json).collect();
@@ -112,21 +114,6 @@ fn insert(db: &Connection, table: &str, mut row: serde_json::Map<String, Value>)
         })?;
         if fact.id != fact_id(&fact.kind, &fact.key) {
             return Err("its id is not that of its kind and key".into());
-        }
-    }
-    Ok(())
-}
-
-/// An export can be edited by hand, and this version may know more kinds of secret.
-fn scrub_fact(row: &mut serde_json::Map<String, Value>) -> Checked<()> {
-    for (column, value) in row {
-        let Value::String(text) = value else { continue };
-        if column == "data" {
-            let mut data = serde_json::from_str(text).map_err(|_| "its data is not JSON")?;
-            scrub_json(&mut data);
-            *text = data.to_string();
-        } else if column == "text" || column == "source" {
-            *text = scrub(text).into_owned();
         }
     }
     Ok(())

@@ -16,8 +16,8 @@ pub mod log;
 mod merge;
 mod migrations;
 mod schema;
+mod scrubbing;
 mod search;
-mod secrets;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -28,7 +28,7 @@ pub use facts::{Fact, Facts, NewFact, Retained};
 pub use forget::Forgotten;
 pub use journal::{Journal, is_on_network_drive};
 pub use merge::Imported;
+pub use precedent_secrets::{MARK as SECRET_MARK, scrub};
 pub use rusqlite;
 pub use search::{Filter, Hit, Query, search, unknown_words};
-pub use secrets::scrub;
 pub use words::{estimate_tokens, search_terms};

@@ -1,6 +1,7 @@
 //! Defaults that must be safe: no pass without a look, no secret stored, no garbled text, and no file lost.
 
 mod files;
+mod secrets;
 mod text;
 
 use crate::support::{Outcome, Sandbox};

@@ -1,0 +1,1 @@
+-- No table changes. Every migration ends by scrubbing what is stored, and this format knows more forms of secret.
