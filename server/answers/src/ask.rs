@@ -11,10 +11,11 @@ use serde::Serialize;
 use crate::{
     english::{
         claims::standards,
+        headings::{self, OTHERS, is_own},
         pattern,
         periods::{self, Period},
         sentences,
-        terms::{Terms, Words, is_number, stems, telling, terms},
+        terms::{Terms, Words, stems, telling, terms},
     },
     form::wording,
 };
@@ -23,16 +24,6 @@ use crate::{
 pub(crate) static GENERIC: Words = Words::new(
     "name address phone mobile email website date year amount type location city country postcode designation \
      title status contact person number expiry count owner version description scope duration branch registration",
-);
-/// Headings under which a label is the company's own.
-pub(crate) static OWN: Words = Words::new(
-    "general profile overview identity identification contact about basic key fact business legal corporate vendor \
-     supplier contractor section part background summary office address glance statutory tax sheet questionnaire \
-     question form a b c d e f g",
-);
-/// Headings about someone else.
-pub(crate) static OTHERS: Words = Words::new(
-    "subcontractor subprocessor parent subsidiary client reference referee project partner auditor insurer guarantor",
 );
 /// What is asked for beside a document or a yes.
 pub(crate) static ASIDE: Words = Words::new(
@@ -83,9 +74,8 @@ impl Ask {
             parts.partition(|it| it.starts_with("If ") || wording::is_request(it));
         let condition = pattern!(r#"(?i)^if ["'“]?(?:yes|so|no|not|any|applicable)\b\W*"#);
         let main = format!("{} {}", condition.replace(lead, ""), rest.join(" "));
-        let about = Terms::from_iter(
-            telling(context).into_iter().filter(|it| wording::follows_up(text) || !is_own(it)),
-        );
+        let is_whole = wording::follows_up(text) || headings::names_a_party(context);
+        let about = Terms::from_iter(telling(context).into_iter().filter(|it| is_whole || !is_own(it)));
         let follow_up: Terms = follow_ups.iter().flat_map(|it| telling(&condition.replace(it, ""))).collect();
         let mut all = if about.is_empty() { terms(&main) } else { &telling(&main) | &about };
         let follow_up = &ASIDE.taken_from(&follow_up) - &all;
@@ -151,14 +141,30 @@ impl Ask {
     }
 }
 
-fn is_own(term: &str) -> bool {
-    OWN.has(term) || is_number(term) || term.len() == 1
+/// Whether a question is about what its section names: "Name" under "Bank", "Who has access?" under "Kiosks".
+pub(crate) fn needs_section(text: &str, section: &str) -> bool {
+    let (own, about) =
+        (terms(text), Terms::from_iter(telling(section).into_iter().filter(|term| !is_own(term))));
+    let is_label = !text.contains('?');
+    let leans = !is_label
+        && !addresses_you(text)
+        && (own.len() < 3 || pattern!(r"(?i)^(?:\w+ ){1,3}(?:the|it|this|these|they)\b").is_match(text));
+    let is_narrow =
+        !(&headings::narrowing(section, false) - &own).is_empty() && !headings::names_a_form(section);
+    needs_heading(text, section)
+        || !about.is_empty()
+            && (GENERIC.all_of(&own) || OTHERS.all_of(&about) && is_label || leans && is_narrow)
 }
 
-/// Whether a question is about what its section names: "Name" under "Bank", anything under "Parent company".
-pub(crate) fn needs_section(text: &str, section: &str) -> bool {
-    let section = Terms::from_iter(telling(section).into_iter().filter(|term| !is_own(term)));
-    !section.is_empty() && (GENERIC.all_of(&terms(text)) || (OTHERS.all_of(&section) && !text.contains('?')))
+/// Whether a heading, however far above, says of whom or of what a question is asked.
+pub(crate) fn needs_heading(text: &str, heading: &str) -> bool {
+    let is_party = headings::names_a_party(heading) && !headings::names_a_party(text) && !addresses_you(text);
+    let is_asset = headings::names_an_asset(heading) && !headings::names_an_asset(text);
+    (is_party || is_asset) && !headings::names_a_form(heading)
+}
+
+fn addresses_you(text: &str) -> bool {
+    pattern!(r"(?i)\byour?\b").is_match(text)
 }
 
 /// Without brackets that only give examples, options, a unit or an abbreviation.

@@ -6,7 +6,7 @@ use precedent_memory::{estimate_tokens, scrub};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Answer, Knowledge, Question, Status, answer::Proposal};
+use crate::{Answer, Knowledge, Question, Recalled, Status, answer::Proposal};
 
 const EVIDENCE_TOKENS: usize = 1500;
 const NOTE_TOKENS: usize = 1000;
@@ -43,12 +43,10 @@ pub struct Reply {
 }
 
 impl Knowledge {
-    /// `None` if there is no evidence to draft from. `similarity` is empty, or has a cosine for each of
-    /// [`Knowledge::texts`].
-    pub fn drafting(&self, question: &Question, similarity: &[f32]) -> Option<Drafting> {
-        let hits = self.recall(&self.names.ask(&question.text, &question.context), similarity);
+    /// `None` if there is no evidence to draft from.
+    pub fn drafting(&self, question: &Question, recalled: &Recalled) -> Option<Drafting> {
         let (mut evidence, mut tokens) = (Vec::new(), 0);
-        for hit in hits {
+        for hit in &recalled.0 {
             let shown = self.evidence(hit.at, false);
             let text = excerpt(&shown.text, LONGEST_EVIDENCE);
             tokens += estimate_tokens(&text);

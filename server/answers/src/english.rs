@@ -2,6 +2,7 @@
 
 pub(crate) mod claims;
 pub(crate) mod dates;
+pub(crate) mod headings;
 pub(crate) mod periods;
 pub(crate) mod terms;
 

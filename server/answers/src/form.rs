@@ -8,7 +8,7 @@ pub(crate) mod wording;
 use std::{collections::BTreeMap, ops::Range};
 
 use precedent_base::{Date, words::list};
-use precedent_documents::{Block, Document, Slot};
+use precedent_documents::{Block, Document, Role, Slot, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::ask;
@@ -105,6 +105,8 @@ pub struct Form {
     /// How many were passed over because the form has an answer, or a formula, in their place.
     pub answered: usize,
     pub calculated: usize,
+    /// The sheets that were taken for instructions.
+    pub instructions: Vec<String>,
 }
 
 impl Form {
@@ -139,11 +141,12 @@ impl Form {
         form.questions.extend(in_prose);
         form.questions.retain(|question| question.text.len() <= LONGEST_QUESTION);
         form.questions.sort_by_key(|question| question.given.blocks.start);
-        form.name_questions();
+        form.name_questions(document);
         Ok(form)
     }
 
-    fn name_questions(&mut self) {
+    fn name_questions(&mut self, document: &Document) {
+        let outline = outline(document);
         let (mut uses, mut leading) = (BTreeMap::new(), String::new());
         for (number, question) in (1_usize..).zip(&mut self.questions) {
             if question.id.is_empty() {
@@ -158,12 +161,31 @@ impl Form {
                 question.context = leading.clone();
             } else {
                 leading.clone_from(&question.text);
-                if ask::needs_section(&question.text, &question.section) {
-                    question.context = question.section.clone();
-                }
+                let mut outer = outline[question.given.blocks.start].iter().rev().copied();
+                let own = Some(&*question.section).filter(|it| ask::needs_section(&question.text, it));
+                let heading = own.or_else(|| outer.find(|it| ask::needs_heading(&question.text, it)));
+                question.context = heading.unwrap_or_default().to_owned();
             }
         }
     }
+}
+
+/// For each block, the headings above it and then its sheet's name, outermost first.
+pub(crate) fn outline(document: &Document) -> Vec<Vec<&str>> {
+    let (mut open, mut outline) = (Vec::<(u8, &str)>::new(), Vec::new());
+    for block in &document.blocks {
+        let (heading, sheet) = match block {
+            Block::Text(Text { role: Role::Heading(level), text, .. }) => {
+                (Some((*level, text.as_str())), None)
+            }
+            Block::Text(_) => (None, None),
+            Block::Table(table) => (None, Some(table.name.as_str()).filter(|name| !name.is_empty())),
+        };
+        open.retain(|(outer, _)| heading.is_none_or(|(level, _)| *outer < level));
+        outline.push(open.iter().map(|(_, text)| *text).chain(sheet).collect());
+        open.extend(heading);
+    }
+    outline
 }
 
 pub(crate) fn tables(document: &Document) -> impl Iterator<Item = (usize, &precedent_documents::Table)> {

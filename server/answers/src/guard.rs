@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use precedent_base::dates::Printed;
 use precedent_base::words::list;
 
 use crate::{
@@ -10,7 +11,6 @@ use crate::{
     ask::Ask,
     english::{
         claims::{assertions, claimed_standards, is_denial, numbers, quantities, standards},
-        dates::{self, Reading},
         pattern, polarity, sentences,
         terms::{Terms, telling},
     },
@@ -26,6 +26,14 @@ impl Knowledge {
         self.certificates(standard)
             .iter()
             .any(|(_, paper)| paper.is_valid(self.today) && paper.doubt.is_empty())
+    }
+
+    /// Only a document proves a certification, so a "Yes" that names none is doubted as if it did.
+    pub(crate) fn unproved_standard(&self, ask: &Ask, answer: &str) -> Option<String> {
+        let is_denied = polarity(answer).map_or_else(|| is_denial(answer), |(is_so, _)| !is_so);
+        let unproved =
+            Vec::from_iter(ask.standards.iter().filter(|it| !is_denied && !self.holds_standard(it)));
+        (!unproved.is_empty()).then(|| format!("No certificate for {} is on file.", list(&unproved)))
     }
 
     /// The documents that a text claims, and that are known not to be held.
@@ -77,9 +85,7 @@ impl Knowledge {
                 .all(|it| is_cited(it) > 0.0);
         let stale = cited().find_map(|entry| self.misfit(ask, entry.earlier()?.0, false));
         let is_contrary = is_contrary(ask, &draft.text, &texts);
-        let doubted = cited()
-            .find(|it| self.is_in_doubt(it.file()))
-            .map(|it| format!("It rests on {}, which is in doubt.", it.file()));
+        let doubted = cited().find_map(|entry| self.doubt_about_passage(entry, &ask.terms));
         let is_uncited = draft.cited.is_empty();
         self.with_claims_checked(draft)
             .doubting(is_uncited.then_some("The draft cites no evidence."))
@@ -124,7 +130,11 @@ impl Knowledge {
         }
         // "2 November 2026" is proved by "2026-11-02", and a standard's number has been judged above.
         let days = |text| {
-            dates::all(text).into_iter().map(Reading::earliest).map(|day| day.to_string()).collect::<Vec<_>>()
+            Printed::all(text)
+                .into_iter()
+                .map(Printed::earliest)
+                .map(|day| day.to_string())
+                .collect::<Vec<_>>()
         };
         let named = standards(draft).into_iter().chain(days(proof)).collect::<Vec<_>>().join(" ");
         let known = &numbers(proof) | &numbers(&named);

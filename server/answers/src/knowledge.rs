@@ -1,9 +1,6 @@
 //! All that is remembered for answering, indexed by term.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    sync::OnceLock,
-};
+use std::collections::{BTreeSet, HashMap};
 
 use precedent_base::Date;
 use precedent_memory::{Fact, Facts, Memory, Result};
@@ -34,8 +31,6 @@ pub(crate) struct Entry {
     pub(crate) head: Terms,
     pub(crate) around: Terms,
     pub(crate) body: Terms,
-    /// The sum of the rarities of its label, or of a passage, once a question has needed it.
-    pub(crate) own_rarity: OnceLock<f32>,
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +42,8 @@ pub struct Knowledge {
     /// The entries that hold each term.
     pub(crate) postings: HashMap<String, Vec<usize>>,
     pub(crate) names: OwnNames,
+    /// Why each may be a draft or another company's.
+    pub(crate) doubted_files: HashMap<String, String>,
     by_id: HashMap<String, usize>,
     by_key: HashMap<String, usize>,
 }
@@ -71,7 +68,8 @@ impl Entry {
             }
             DOCUMENT => {
                 let mut it: Paper = fact.data_as()?;
-                it.doubt = names.doubt_about(&it.companies).unwrap_or(it.doubt);
+                let owner = names.of_others.get(store::file_of(&fact.key)).map(std::slice::from_ref);
+                it.doubt = names.doubt_about(owner.unwrap_or(&it.companies)).unwrap_or(it.doubt);
                 let (head, body, name) = (terms(&it.name), telling(&it.notes), Name::of(&it.name));
                 (Content::Paper(it, name), head, Terms::new(), body)
             }
@@ -82,7 +80,7 @@ impl Entry {
                 (Content::Earlier(it, Box::new(ask)), head, Terms::new(), body)
             }
         };
-        Some(Self { fact, content, head, around, body, own_rarity: OnceLock::new() })
+        Some(Self { fact, content, head, around, body })
     }
 
     pub(crate) fn holds(&self, term: &str) -> bool {
@@ -117,7 +115,9 @@ impl Knowledge {
     pub fn load(memory: &Memory, today: Date) -> Result<Self> {
         let facts = facts_of(memory, &KINDS)?;
         let names = OwnNames::among(&facts);
-        Ok(Self::of(facts, names, today))
+        let mut knowledge = Self::of(facts, names, today);
+        knowledge.doubt_listed_documents();
+        Ok(knowledge)
     }
 
     /// The documents alone, without those that a later one has replaced.
@@ -155,7 +155,14 @@ impl Knowledge {
         };
         let (by_id, by_key) = (index(|fact| &fact.id), index(|fact| &fact.key));
         let notes = notes.into_iter().map(|fact| fact.text).collect();
-        Self { today, entries, notes, postings, names, by_id, by_key }
+        let papers =
+            entries.iter().filter_map(Entry::paper).filter(|it| it.is_proposed && !it.doubt.is_empty());
+        let others = names
+            .of_others
+            .iter()
+            .map(|(file, name)| (file.clone(), format!("it gives its company as {name}")));
+        let doubted_files = papers.map(|it| (it.file.clone(), it.doubt.clone())).chain(others).collect();
+        Self { today, entries, notes, postings, names, doubted_files, by_id, by_key }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -165,11 +172,6 @@ impl Knowledge {
     /// The files that it was learnt from.
     pub fn files(&self) -> BTreeSet<&str> {
         self.entries.iter().map(Entry::file).filter(|file| !file.is_empty()).collect()
-    }
-
-    /// What each entry says, in the order that [`Knowledge::drafting`] takes their similarities.
-    pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().map(|entry| entry.fact.text.as_str())
     }
 
     pub(crate) fn find(&self, id: &str) -> Option<usize> {

@@ -8,12 +8,8 @@ pub(crate) mod papers;
 use crate::{
     Kind, Knowledge, Status,
     answer::Proposal,
-    ask::{Ask, OTHERS},
-    english::{
-        claims::is_denial,
-        pattern, periods,
-        terms::{Terms, telling, words},
-    },
+    ask::Ask,
+    english::{claims::is_denial, pattern, periods, terms::words},
     facts::Voice,
     knowledge::Entry,
 };
@@ -64,10 +60,10 @@ impl Knowledge {
         let stated = || {
             let stated =
                 self.years_in_business(ask).or_else(|| self.figures(ask)).or_else(|| self.fields(ask));
-            stated.or_else(|| self.section(ask)).map(|proposal| {
-                let misshapen = ask.misshapen(&proposal.text);
-                self.with_claims_checked(proposal.doubting(misshapen))
-            })
+            let stated = stated.or_else(|| self.section(ask))?;
+            let (misshapen, unproved) =
+                (ask.misshapen(&stated.text), self.unproved_standard(ask, &stated.text));
+            Some(self.with_claims_checked(stated.doubting(misshapen).doubting(unproved)))
         };
         if ask.kind == Kind::Text {
             return stated();
@@ -95,8 +91,11 @@ impl Knowledge {
         filed.doubting(denies.then_some("The document is on file, but the profile says otherwise."))
     }
 
-    /// Of several entries about one thing, the newest, and a doubt if another of its day says otherwise.
-    fn newest(&self, places: &[usize]) -> Option<(usize, Option<String>)> {
+    /// Of several entries about one thing, the newest that is in scope, and a doubt if another says otherwise.
+    fn newest(&self, ask: &Ask, places: &[usize]) -> Option<(usize, Option<String>)> {
+        let doubt_of = |at: usize| self.out_of_scope(&self.entries[at], &ask.terms);
+        let in_scope = Vec::from_iter(places.iter().copied().filter(|at| doubt_of(*at).is_none()));
+        let places = if in_scope.is_empty() { places } else { &in_scope };
         let value = |at: usize| self.entries[at].statement().map(|it| words(&it.value));
         let newest = *places.iter().rev().max_by_key(|at| self.entries[**at].date())?;
         let first = &self.entries[newest];
@@ -110,25 +109,11 @@ impl Knowledge {
         let rival = places.iter().find(|at| value(**at) != value(newest) && !is_older(&self.entries[**at]));
         let doubt =
             rival.map(|at| format!("{} and {} disagree.", first.fact.source, self.entries[*at].fact.source));
-        let doubt = doubt.or_else(|| {
-            self.is_in_doubt(first.file())
-                .then(|| format!("It comes from {}, which is in doubt.", first.file()))
-        });
+        let doubt = doubt_of(newest).or(doubt);
         let is_mail = first.statement().is_some_and(|it| it.voice == Voice::Mail);
         Some((
             newest,
             doubt.or(is_mail.then(|| "It comes from a message, which may be about someone else.".to_owned())),
         ))
     }
-}
-
-/// Whether a statement's headings say that it is about someone whom the question does not name.
-fn is_about_others(entry: &Entry, asked: &Terms) -> bool {
-    let Some(statement) = entry.statement() else { return false };
-    statement
-        .headings
-        .iter()
-        .chain([&statement.title])
-        .map(|heading| telling(heading))
-        .any(|heading| !heading.is_empty() && OTHERS.all_of(&heading) && heading.is_disjoint(asked))
 }

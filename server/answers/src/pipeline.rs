@@ -4,30 +4,40 @@ use precedent_base::{Malformed, text::excerpt};
 use precedent_memory::SECRET_MARK;
 
 use crate::{
-    Answer, Kind, Knowledge, Question, Status,
+    Answer, Kind, Knowledge, Question, Recalled, Status,
     answer::Proposal,
     ask::Ask,
-    english::{claims::numbers, polarity},
+    english::{
+        claims::{is_denial, is_qualification, numbers},
+        polarity,
+        terms::telling,
+    },
     write_back::choice_for,
 };
 
 const MOST_UNCITED: usize = 4;
-/// How much of a question the profile must cover for it to cast doubt on an earlier form.
-const CONTRADICTING_COVERAGE: f32 = 0.8;
 
 impl Knowledge {
     /// With no model. `form` names the form's file.
-    pub fn answer(&self, question: &Question, form: &str) -> Answer {
+    pub fn answer(&self, question: &Question, form: &str, recalled: &Recalled) -> Answer {
         let ask = self.names.ask(&question.text, &question.context);
         let found = self.look_up(&ask);
-        let settled =
-            self.reviewed(&ask, form, found.as_ref()).or_else(|| match (found, self.submitted(&ask)) {
-                (Some(found), Some(sent)) => Some(self.either(found, sent)),
-                (None, Some(sent)) => self.unless_outdated(&ask, sent),
-                (found, None) => found,
-            });
+        let reviewed = self.reviewed(&ask, form, found.as_ref());
+        let reviewed = reviewed.map(|approved| self.unless_contradicted(&ask, approved, recalled));
+        let settled = reviewed.or_else(|| match (found, self.submitted(&ask)) {
+            (Some(found), Some(sent)) => Some(self.either(found, sent)),
+            (None, Some(sent)) => {
+                let is_stale = sent.status == Status::Review && ask.kind != Kind::YesNo;
+                let is_replaced = is_stale && self.statements_on(recalled).next().is_some();
+                (!is_replaced).then(|| self.unless_contradicted(&ask, sent, recalled))
+            }
+            (found, None) => found,
+        });
         let is_open = settled.is_none();
-        Answer { is_open, ..self.concluded(question, &ask, settled.unwrap_or_else(|| self.offer(&ask))) }
+        Answer {
+            is_open,
+            ..self.concluded(question, &ask, settled.unwrap_or_else(|| self.offer(&ask, recalled)))
+        }
     }
 
     /// What is on file now outranks a form that was sent once, which can only settle a doubt by agreeing.
@@ -40,35 +50,55 @@ impl Knowledge {
         found
     }
 
-    /// `None` where the profile speaks of the same thing and the earlier answer is stale or has other figures.
-    fn unless_outdated(&self, ask: &Ask, sent: Proposal) -> Option<Proposal> {
-        let hits = self.recall(ask, &[]);
-        let stated = hits.iter().filter(|hit| hit.coverage >= CONTRADICTING_COVERAGE);
-        let stated: Vec<_> =
-            stated.filter_map(|hit| Some((hit.at, self.entries[hit.at].statement()?.words()))).collect();
-        let (said, known) =
-            (numbers(&sent.text), numbers(&Vec::from_iter(stated.iter().map(|(_, it)| &**it)).join("\n")));
-        let has_other_figures = !known.is_empty() && !said.is_subset(&known);
-        let says_yes = polarity(&sent.text).is_some_and(|(is_so, _)| is_so);
-        let is_denied =
-            says_yes && stated.first().is_some_and(|(_, it)| crate::english::claims::is_denial(it));
-        if sent.status == Status::Review && !stated.is_empty() && ask.kind != Kind::YesNo {
-            return None;
-        }
-        let recalled = sent.recalled.iter().copied().chain(stated.iter().map(|(at, _)| *at)).collect();
-        let doubt = stated.first().filter(|_| has_other_figures || is_denied);
-        let doubt = doubt.map(|(at, _)| format!("{} may say otherwise now.", self.entries[*at].fact.source));
-        Some(Proposal { recalled, ..sent }.doubting(doubt))
+    /// The statements that speak of the very thing that is asked.
+    fn statements_on<'k>(&'k self, recalled: &'k Recalled) -> impl Iterator<Item = usize> + 'k {
+        let close = recalled.0.iter().filter(|hit| hit.is_close());
+        close.map(|hit| hit.at).filter(|at| self.entries[*at].statement().is_some())
+    }
+
+    /// An earlier answer needs review if a statement disagrees, or if a newer one does not plainly agree.
+    fn unless_contradicted(&self, ask: &Ask, mut given: Proposal, recalled: &Recalled) -> Proposal {
+        let earlier = &self.entries[given.cited[0]];
+        let is_approved = earlier.earlier().is_some_and(|(it, _)| it.approval.is_some());
+        let is_newer = |at: usize| {
+            let entry = &self.entries[at];
+            let is_dated_later = entry.statement().is_some_and(|it| it.stated > Some(earlier.date()));
+            is_dated_later || entry.fact.learnt > earlier.fact.learnt && entry.date() > earlier.date()
+        };
+        // A reviewer has seen all that was known then.
+        let stated = self.statements_on(recalled).filter(|at| !given.cited.contains(at));
+        let stated = Vec::from_iter(stated.filter(|at| !is_approved || is_newer(*at)));
+        let known = numbers(&Vec::from_iter(stated.iter().map(|at| self.quote(*at))).join("\n"));
+        let has_other_figures = !known.is_empty() && !numbers(&given.text).is_subset(&known);
+        let disagrees = |at: &usize| {
+            let quote = self.quote(*at);
+            let sentence = self.best_first(ask, &quote).0;
+            match polarity(&given.text) {
+                Some((true, _)) => is_denial(sentence) || is_newer(*at) && is_qualification(sentence),
+                Some((false, _)) => !is_denial(sentence),
+                None => is_newer(*at) && !telling(&given.text).is_subset(&self.entries[*at].body),
+            }
+        };
+        let newer = stated.iter().filter(|at| is_newer(**at));
+        let rival = stated.first().into_iter().chain(newer).find(|at| has_other_figures || disagrees(at));
+        let doubt = rival.map(|at| format!("{} may say otherwise now.", self.entries[*at].fact.source));
+        given.recalled.splice(0..0, rival.copied());
+        given.recalled.extend(&stated);
+        given.doubting(doubt)
     }
 
     pub(crate) fn concluded(&self, question: &Question, ask: &Ask, proposal: Proposal) -> Answer {
-        let fits = question.choices.is_empty() || choice_for(&proposal.text, &question.choices).is_some();
-        let misfit =
-            (!fits).then(|| format!("The form takes only: {}.", excerpt(&question.choices.join(", "), 200)));
         let garbled = Malformed::first_in(&proposal.text)
             .map(|_| "A character could not be read. Save its source as UTF-8, and learn it again.");
         let withheld =
             proposal.text.contains(SECRET_MARK).then_some("It held a secret, which was not stored.");
+        let misfit = match choice_for(&proposal.text, &question.choices) {
+            _ if question.choices.is_empty() => None,
+            None => Some(format!("The form takes only: {}.", excerpt(&question.choices.join(", "), 200))),
+            Some((_, rest)) => question
+                .would_cut(rest)
+                .then(|| "It is qualified, and the form has room only for a choice.".to_owned()),
+        };
         let Proposal { text, status, reason, cited, recalled, reused_from, missing } =
             proposal.doubting(garbled).doubting(withheld).doubting(misfit);
         let mut places = Vec::new();

@@ -1,39 +1,56 @@
-//! Finding the evidence that bears on a question, where nothing answers it outright.
+//! Asking the memory for the evidence that bears on a question. The ranking is the memory's.
 
-use std::collections::BTreeMap;
+use precedent_memory::{Filter, Meaning, Memory, Query, Result, search};
 
 use crate::{
-    Kind, Knowledge, Status,
-    answer::Proposal,
+    EVIDENCE_KINDS, Knowledge, Question,
     ask::{ASIDE, Ask, coverage::SELECTING},
     english::{
-        claims::{largest_amount, standards},
-        terms::{Terms, Words, has, is_number, telling},
+        claims::standards,
+        terms::{Terms, Words, spellings, telling},
     },
     knowledge::{Content, Entry},
 };
 
-/// Of the evidence that is offered as an answer, together.
-pub(crate) const LONGEST_OFFER: usize = 750;
+/// Of the memory's hits, before those that cannot be evidence are dropped, and after.
+const MOST_ASKED: usize = 40;
 const MOST_HITS: usize = 8;
-const MOST_OFFERED: usize = 4;
-/// The share of a question's terms, by rarity, below which an entry is not offered.
-const LEAST_COVERAGE: f32 = 0.34;
-/// What a term counts in a heading and in running text, against 1 in a label.
-const HEADING_WEIGHT: f32 = 0.9;
-const BODY_WEIGHT: f32 = 0.75;
-/// An earlier answer is about its question, whatever else it mentions.
-const ASIDE_WEIGHT: f32 = 0.45;
-/// Of an earlier answer that may be out of date, and of a document's mere name.
-const DOUBTFUL_WEIGHT: f32 = 0.6;
+/// The share of a question's terms, by rarity, from which an entry bears on it, and from which it is about it.
+const BEARING_COVERAGE: f32 = 0.34;
+const CLOSE_COVERAGE: f32 = 0.8;
+/// The same by the reranker's score.
+const BEARING_RELEVANCE: f32 = -4.0;
+const CLOSE_RELEVANCE: f32 = 4.0;
 
-static SPAN: Words = Words::new("last past previous day month year");
+/// Best first.
+#[derive(Clone, Debug, Default)]
+pub struct Recalled(pub(crate) Vec<Hit>);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hit {
     pub(crate) at: usize,
     pub(crate) coverage: f32,
-    score: f32,
+    pub(crate) score: f32,
+    relevance: Option<f32>,
+}
+
+impl Hit {
+    pub(crate) fn bears_on_it(&self) -> bool {
+        self.relevance
+            .map_or(self.coverage >= BEARING_COVERAGE, |it| it >= BEARING_RELEVANCE || self.is_close())
+    }
+
+    pub(crate) fn is_near(&self) -> bool {
+        self.coverage >= 2.0 * BEARING_COVERAGE || self.is_close()
+    }
+
+    pub(crate) fn is_close(&self) -> bool {
+        self.coverage >= CLOSE_COVERAGE || self.relevance >= Some(CLOSE_RELEVANCE)
+    }
+
+    pub(crate) fn is_judged(&self) -> bool {
+        self.relevance.is_some()
+    }
 }
 
 impl Knowledge {
@@ -48,172 +65,87 @@ impl Knowledge {
         terms.iter().map(|term| self.rarity(term) * weight(term)).sum::<f32>() / total.max(f32::EPSILON)
     }
 
-    /// Best first. `similarity` is empty, or holds each entry's cosine with the question.
-    pub(crate) fn recall(&self, ask: &Ask, similarity: &[f32]) -> Vec<Hit> {
-        let terms = Some(SELECTING.taken_from(&ASIDE.taken_from(&ask.subject)))
-            .filter(|it| !it.is_empty())
-            .unwrap_or_else(|| ask.terms.clone());
-        let rarities: Vec<_> = terms.iter().map(|term| (term.as_str(), self.rarity(term))).collect();
-        let mut hits: BTreeMap<_, _> =
-            self.with_any(&terms).map(|(at, _)| (at, self.hit(at, ask, &rarities))).collect();
-        if !similarity.is_empty() {
-            // Scores are added after scaling each to 0..1. Fusing by rank would forget how sure each is.
-            let best = hits.values().map(|hit| hit.score).fold(f32::EPSILON, f32::max);
-            let (low, high) =
-                similarity.iter().fold((f32::MAX, f32::MIN), |(low, high), it| (it.min(low), it.max(high)));
-            for (at, cosine) in similarity.iter().enumerate().take(self.entries.len()) {
-                let hit = hits.entry(at).or_insert(Hit { at, coverage: 0.0, score: 0.0 });
-                hit.score = hit.score / best + (cosine - low) / (high - low).max(f32::EPSILON);
-            }
+    /// With no `meaning`, by words alone.
+    pub fn recall(
+        &self,
+        memory: &Memory,
+        question: &Question,
+        meaning: Option<&Meaning<'_>>,
+    ) -> Result<Recalled> {
+        let ask = self.names.ask(&question.text, &question.context);
+        let (terms, asked) = (ask.topic(), format!("{} {}", question.context, question.text));
+        let filter = Filter { kinds: EVIDENCE_KINDS.map(str::to_owned).into(), ..Filter::default() };
+        let text = &self.search_words(&self.names.removed_from(&asked), &terms);
+        let query = Query { text, filter, limit: MOST_ASKED, tokens: None, today: self.today };
+        let mut found = memory.read(|db| search(db, &query))?;
+        if let Some(meaning) = meaning {
+            found = meaning.refine(asked.trim(), &query, found)?;
         }
-        let mut hits: Vec<_> = hits.into_values().filter(|hit| hit.score > 0.0).collect();
-        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-        hits.into_iter().filter(|hit| bears_on(&self.entries[hit.at], ask)).take(MOST_HITS).collect()
+        let hits = found.iter().filter_map(|hit| {
+            let at = self.find(&hit.fact.id).filter(|at| is_evidence(&self.entries[*at], &ask))?;
+            Some(Hit { at, coverage: self.coverage(at, &terms), score: hit.score, relevance: hit.relevance })
+        });
+        let mut hits = Vec::from_iter(hits);
+        hits.sort_by_key(|hit| {
+            let entry = &self.entries[hit.at];
+            (
+                !hit.bears_on_it(),
+                self.is_second_best(entry, &ask),
+                meaning.is_some() || !is_named(entry, &terms),
+            )
+        });
+        hits.truncate(MOST_HITS);
+        Ok(Recalled(hits))
     }
 
-    /// `terms` are the question's, each with its rarity.
-    fn hit(&self, at: usize, ask: &Ask, terms: &[(&str, f32)]) -> Hit {
+    /// The question's telling words, and their synonyms as the company's files spell them.
+    fn search_words(&self, question: &str, terms: &Terms) -> String {
+        let is_telling = |word: &&str| !SELECTING.taken_from(&ASIDE.taken_from(&telling(word))).is_empty();
+        let own = Vec::from_iter(question.split_whitespace().filter(is_telling));
+        let is_used = |phrase: &&str| {
+            self.with_any(&telling(phrase)).any(|(_, entry)| entry.fact.text.to_lowercase().contains(phrase))
+        };
+        let own = if own.is_empty() { vec![question] } else { own };
+        format!("{} {}", own.join(" "), Vec::from_iter(spellings(terms).filter(is_used)).join(" "))
+    }
+
+    /// A label that the question says in full bears on it, however much more the question says.
+    fn coverage(&self, at: usize, terms: &Terms) -> f32 {
         let entry = &self.entries[at];
-        let own = if entry.head.is_empty() { &entry.body } else { &entry.head };
-        let (mut total, mut held, mut weighted, mut in_own, mut in_head) = (0.0_f32, 0.0, 0.0, 0.0, 0);
-        for &(term, rarity) in terms {
-            total += rarity;
-            let Some(weight) = weight_in(entry, term) else { continue };
-            held += rarity;
-            weighted += rarity * weight;
-            if own.contains(term) {
-                in_own += rarity;
-                in_head += usize::from(!entry.head.is_empty());
-            }
-        }
-        let total = total.max(f32::EPSILON);
+        self.share(terms, |term| f32::from(entry.holds(term))).max(if is_named(entry, terms) {
+            BEARING_COVERAGE
+        } else {
+            0.0
+        })
+    }
+
+    /// An earlier answer that may be out of date, a document's mere name, and what may be another's.
+    fn is_second_best(&self, entry: &Entry, ask: &Ask) -> bool {
         let is_doubtful = match &entry.content {
             Content::Earlier(earlier, _) => self.misfit(ask, earlier, false).is_some(),
-            Content::Paper(..) => !ask.wants_attachment && ask.kind != Kind::YesNo,
+            Content::Paper(..) => !ask.wants_attachment && !ask.asks_if_held(),
             Content::Statement(_) => false,
         };
-        // A label that says little besides is the likelier to be meant.
-        let own_rarity = entry.own_rarity.get_or_init(|| own.iter().map(|term| self.rarity(term)).sum());
-        let focus = in_own / own_rarity.max(f32::EPSILON);
-        let score = (weighted / total + focus / 4.0) * if is_doubtful { DOUBTFUL_WEIGHT } else { 1.0 };
-        // A label that the question says in full bears on it, however much more the question says.
-        let is_named = in_head > 0 && in_head == entry.head.len() && entry.statement().is_some();
-        let coverage = held / total;
-        Hit { at, coverage: if is_named { coverage.max(LEAST_COVERAGE) } else { coverage }, score }
-    }
-
-    /// Without a model: the best evidence, word for word, for a person to judge.
-    pub(crate) fn offer(&self, ask: &Ask) -> Proposal {
-        let mut hits = self.recall(ask, &[]);
-        // A yes or a no must be close indeed, to be offered for another question.
-        let is_verdict =
-            |at: usize| self.entries[at].earlier().is_some_and(|(_, asked)| asked.kind == Kind::YesNo);
-        let least = |at| {
-            if is_verdict(at) { 2.0 * LEAST_COVERAGE } else { LEAST_COVERAGE }
-        };
-        // The name of its section alone says too little.
-        let own = telling(&ask.text);
-        let is_on_topic = |at: usize| own.is_empty() || own.iter().any(|term| self.entries[at].holds(term));
-        hits.retain(|hit| hit.coverage >= least(hit.at) && is_on_topic(hit.at));
-        // The same question with other numbers is no answer, but nearer than a passage that shares one word.
-        let subject = |ask: &Ask| {
-            Terms::from_iter(ask.subject.iter().filter(|it| !is_number(it) && !SPAN.has(it)).cloned())
-        };
-        let is_variant = |entry: &Entry| {
-            entry
-                .earlier()
-                .is_some_and(|(_, asked)| !ask.has_same_specifics(asked) && subject(asked) == subject(ask))
-        };
-        let variants: Vec<_> =
-            self.with_any(&ask.terms).filter(|(_, entry)| is_variant(entry)).map(|(at, _)| at).collect();
-        if !variants.is_empty() && hits.iter().all(|hit| hit.coverage < 2.0 * LEAST_COVERAGE) {
-            let reason = "It was answered only for another number, period or standard.";
-            return Proposal { recalled: variants, ..Proposal::new(Status::Gap, "", reason, Vec::new()) };
-        }
-        let recalled = hits.iter().map(|hit| hit.at).chain(variants).collect();
-        let Some(best) = hits.first() else {
-            return Proposal::new(Status::Gap, "", "Nothing that is remembered bears on this.", Vec::new());
-        };
-        if let Some((earlier, _)) = self.entries[best.at].earlier() {
-            let reason = self
-                .misfit(ask, earlier, false)
-                .unwrap_or_else(|| "It is the answer to a similar question.".to_owned());
-            let proposal = Proposal::new(Status::Review, &earlier.answer, reason, vec![best.at]);
-            return self.with_claims_checked(Proposal {
-                recalled,
-                reused_from: Some(earlier.question.clone()),
-                ..proposal
-            });
-        }
-        let mut cited =
-            self.largest(ask, best.at).map_or_else(|| self.complementary(ask, &hits), |at| vec![at]);
-        cited.sort_unstable();
-        let text = cited.iter().map(|at| self.quote(*at)).collect::<Vec<_>>().join("\n");
-        Proposal {
-            recalled,
-            ..Proposal::new(Status::Review, text, "This is the nearest evidence, word for word.", cited)
-        }
-    }
-
-    /// The best hit, with those that are nearly as good or that answer another part of the question.
-    fn complementary(&self, ask: &Ask, hits: &[Hit]) -> Vec<usize> {
-        let (mut chosen, mut length) = (Vec::<usize>::new(), 0);
-        for hit in hits.iter().filter(|hit| self.entries[hit.at].earlier().is_none()) {
-            let is_new = |term: &String| {
-                self.entries[hit.at].holds(term) && !chosen.iter().any(|at| self.entries[*at].holds(term))
-            };
-            let is_wanted = hit.score >= 0.8 * hits[0].score || ask.subject.iter().any(is_new);
-            let longer = length + self.quote(hit.at).len() + 1;
-            if chosen.is_empty() || (is_wanted && longer <= LONGEST_OFFER && chosen.len() < MOST_OFFERED) {
-                chosen.push(hit.at);
-                length = longer;
-            }
-        }
-        chosen
-    }
-
-    /// For "your largest project": the entry with the greatest sum in the list where the best hit stands.
-    fn largest(&self, ask: &Ask, best: usize) -> Option<usize> {
-        let found = &self.entries[best];
-        let headings =
-            &found.statement().filter(|_| has(&ask.terms, "largest") && !found.holds("largest"))?.headings;
-        let amounts = self.entries.iter().enumerate().filter(|(_, it)| it.file() == found.file()).filter_map(
-            |(at, entry)| {
-                Some((at, largest_amount(&entry.statement().filter(|it| it.headings == *headings)?.value)?))
-            },
-        );
-        amounts.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
-    }
-
-    fn quote(&self, at: usize) -> String {
-        match &self.entries[at].content {
-            Content::Statement(statement) => statement.words(),
-            Content::Paper(paper, _) if paper.is_valid(self.today) => {
-                format!("On file: {}.", paper.citation())
-            }
-            Content::Paper(paper, _) => paper.standing(self.today) + ".",
-            Content::Earlier(earlier, _) => earlier.answer.clone(),
-        }
+        is_doubtful || self.doubt_about_file(entry.file()).is_some()
     }
 }
 
-/// `None` if the entry does not hold the term.
-fn weight_in(entry: &Entry, term: &str) -> Option<f32> {
-    if entry.head.contains(term) {
-        Some(1.0)
-    } else if entry.around.contains(term) {
-        Some(HEADING_WEIGHT)
-    } else {
-        entry.body.contains(term).then_some(if entry.earlier().is_some() {
-            ASIDE_WEIGHT
-        } else {
-            BODY_WEIGHT
-        })
+impl Ask {
+    /// What evidence must speak of.
+    pub(crate) fn topic(&self) -> Terms {
+        static ASKING: Words = Words::new("where when who why duration frequency");
+        let topic = ASKING.taken_from(&SELECTING.taken_from(&ASIDE.taken_from(&self.subject)));
+        if topic.is_empty() { self.terms.clone() } else { topic }
     }
+}
+
+/// Whether it is a field whose label the question says in full.
+fn is_named(entry: &Entry, terms: &Terms) -> bool {
+    entry.statement().is_some() && !entry.head.is_empty() && entry.head.is_subset(terms)
 }
 
 /// What is said of another standard, or in answer to a question with other numbers, is no evidence here.
-fn bears_on(entry: &Entry, ask: &Ask) -> bool {
+fn is_evidence(entry: &Entry, ask: &Ask) -> bool {
     match &entry.content {
         Content::Earlier(_, asked) => {
             ask.has_same_specifics(asked) && (ask.is_about_this_form() || !asked.is_about_this_form())

@@ -6,7 +6,7 @@ use crate::{
     Knowledge, Status,
     answer::Proposal,
     ask::Ask,
-    english::{polarity, terms::words},
+    english::{claims::placeholder, polarity, terms::words},
     facts::Earlier,
 };
 
@@ -75,7 +75,11 @@ impl Knowledge {
 
     /// The answer that a form which was sent gave to the same question.
     pub(crate) fn submitted(&self, ask: &Ask) -> Option<Proposal> {
-        let same = self.same_questions(ask, false);
+        let mut same = self.same_questions(ask, false);
+        let is_own = |at: usize| self.doubt_about_file(self.entries[at].file()).is_none();
+        if same.iter().any(|(at, ..)| is_own(*at)) {
+            same.retain(|(at, ..)| is_own(*at));
+        }
         let &(at, earlier, _) = same.first()?;
         let differs = |other: &Earlier| match (polarity(&earlier.answer), polarity(&other.answer)) {
             (Some((one, _)), Some((other, _))) => one != other,
@@ -95,6 +99,9 @@ impl Knowledge {
                 rival.map(|(other, ..)| format!("{} answers otherwise.", self.entries[*other].fact.source)),
             )
             .doubting(self.misfit(ask, earlier, false))
+            .doubting(self.out_of_scope(&self.entries[at], &ask.terms))
+            .doubting(placeholder(&earlier.answer).map(|it| format!("It holds the placeholder \"{it}\".")))
+            .doubting(self.unproved_standard(ask, &earlier.answer))
             .doubting(ask.misshapen(&earlier.answer))
             .doubting(
                 ask.wants_attachment.then_some("It asks for an attachment, which an earlier answer is not."),

@@ -7,14 +7,15 @@ mod statements;
 use std::collections::BTreeMap;
 
 use precedent_base::Date;
+use precedent_base::dates::Printed;
 use precedent_documents::{Block, Document, Format, Role, Row, Table};
 
-pub(crate) use self::proposed::names_paper;
+pub(crate) use self::proposed::{names_paper, spelt_out};
 use crate::{
     DateOrder, Layout, Paper,
     english::{claims::companies, dates, pattern, polarity, terms::terms},
     facts::{Earlier, Statement, Voice},
-    form::{Form, Question, tables, wording},
+    form::{Form, Question, outline, tables, wording},
 };
 
 /// More is an export of data, which would drown the evidence.
@@ -61,8 +62,9 @@ impl Source {
         let mut source = Self { name: name.to_owned(), ..Self::default() };
         source.notes.extend(document.malformed.map(|malformed| malformed.to_string()));
         let mut is_taken = vec![false; document.blocks.len()];
+        let outline = outline(document);
         for (index, table) in tables(document) {
-            let papers = inventory::of_table(table, order)?;
+            let papers = inventory::of_table(table, &outline[index], order)?;
             is_taken[index] = table.is_hidden || papers.is_some();
             source.papers.extend(papers.into_iter().flatten());
         }
@@ -217,11 +219,11 @@ fn own_date(document: &Document) -> Option<Date> {
         r"(?i)(?:^|[.(,] ?)(?:last (?:updated|reviewed|revised|modified)|updated|effective(?: date| from)?|as (?:of|at|on)",
         r"|date(?:d| submitted| completed| of submission)?|submitted|completed)(?: on)?\b[: ]+([0-9].{0,20}|[A-Z]\w+\.? [0-9].{0,12})",
     );
-    let date = texts(document).take(12).find_map(|text| dates::first(&cue.captures(&text)?[1]));
-    date.map(dates::Reading::earliest)
+    let date = texts(document).take(12).find_map(|text| Printed::first(&cue.captures(&text)?[1]));
+    date.map(Printed::earliest)
 }
 
 fn date_in_name(name: &str) -> Option<Date> {
     let name = name.rsplit(['/', '\\']).next()?.replace('_', " ");
-    dates::first(&name).map(dates::Reading::earliest).or_else(|| Date::new(dates::year(&name)?, 1, 1).ok())
+    Printed::first(&name).map(Printed::earliest).or_else(|| Date::new(dates::year(&name)?, 1, 1).ok())
 }

@@ -13,6 +13,8 @@ pub(crate) const STATEMENT: &str = "statement";
 pub(crate) const DOCUMENT: &str = "document";
 pub(crate) const ANSWER: &str = "answer";
 pub(crate) const NOTE: &str = "standing-note";
+/// The kinds of fact that an answer can rest on.
+pub const EVIDENCE_KINDS: [&str; 3] = [STATEMENT, DOCUMENT, ANSWER];
 
 /// The source of what a reviewer said. A file's keys start with its name and `#`.
 const REVIEWER: &str = "#";
@@ -74,7 +76,7 @@ fn replace(
     changes: &mut Changes,
 ) -> precedent_memory::rusqlite::Result<()> {
     let (prefix, mut held, mut uses) = (format!("{}#", source.name), BTreeMap::new(), BTreeMap::new());
-    for kind in [STATEMENT, DOCUMENT, ANSWER] {
+    for kind in EVIDENCE_KINDS {
         let own =
             db.current_facts(kind, &prefix)?.into_iter().filter(|fact| file_of(&fact.key) == source.name);
         held.extend(own.map(|fact| ((kind, fact.key.clone()), fact)));

@@ -12,6 +12,8 @@ pub struct Summary {
     pub questions: usize,
     /// Questions that the form already answers, or calculates.
     pub passed_over: usize,
+    /// The sheets that were taken for instructions, and not asked.
+    pub instructions: Vec<String>,
     pub is_memory_empty: bool,
     /// The sources that bear on the form, the most used first.
     pub relevant: Vec<String>,
@@ -36,6 +38,7 @@ impl Summary {
         Self {
             questions: answers.len(),
             passed_over: form.answered + form.calculated,
+            instructions: form.instructions.clone(),
             is_memory_empty: knowledge.is_empty(),
             relevant: relevant.into_iter().map(|(file, _)| file.to_owned()).collect(),
             missing: distinct(|answer| &answer.missing),
@@ -51,6 +54,12 @@ impl fmt::Display for Summary {
             write!(f, ", and {} that the form already answers or calculates", self.passed_over)?;
         }
         writeln!(f, ".")?;
+        for sheet in &self.instructions {
+            writeln!(
+                f,
+                "The sheet \"{sheet}\" was taken for instructions. If it has questions, name it with `--sheet`."
+            )?;
+        }
         if self.is_memory_empty {
             let command = "precedent answers learn FILE-OR-FOLDER";
             writeln!(

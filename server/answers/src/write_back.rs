@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{
     Form, Item, Knowledge, Question, Review, State,
-    english::{pattern, polarity, terms::words},
+    english::{claims::is_qualification, pattern, polarity, terms::words},
     form::Target,
 };
 
@@ -18,6 +18,8 @@ pub struct WriteBack {
     /// The ids of the questions that get an answer, and of those that get a marked draft.
     pub written: Vec<String>,
     pub drafts: Vec<String>,
+    /// Of those that are written, the ones whose explanation the form has no room for.
+    pub shortened: Vec<String>,
     pub blank: Vec<Blank>,
     /// The files to send with the form.
     pub attach: Vec<String>,
@@ -77,7 +79,7 @@ impl WriteBack {
             // A dropdown or a tick has no room for the mark.
             let slot = match target {
                 Target::Text(slot) if question.choices.is_empty() => Some(*slot),
-                _ => question.detail.filter(|_| question.given.detail.is_empty()),
+                _ => question.free_detail(),
             };
             self.put(slot.filter(|_| with_drafts).ok_or(doubt)?, format!("{DRAFT_MARK} {}", item.answer));
             self.drafts.push(question.id.clone());
@@ -114,6 +116,13 @@ impl WriteBack {
         }
         let (chosen, rest) =
             choice_for(answer, &question.choices).ok_or("the answer is none of the form's choices")?;
+        let detail = question.free_detail().filter(|_| !rest.is_empty());
+        let is_beside = detail.is_none() && matches!(target, Target::Boxes(..)) && is_qualification(rest);
+        if question.would_cut(rest) {
+            return Err("the answer is qualified, and the form has room only for a choice");
+        } else if detail.is_none() && !is_beside && !rest.is_empty() {
+            self.shortened.push(question.id.clone());
+        }
         match target {
             Target::Text(slot) => self.put(*slot, question.choices[chosen].clone()),
             Target::Ticks(slots) => {
@@ -129,11 +138,10 @@ impl WriteBack {
                 if let Some((at, old)) = text.match_indices('☐').nth(chosen) {
                     text.replace_range(at..at + old.len(), "☒");
                 }
-                self.put(*slot, text);
+                self.put(*slot, if is_beside { format!("{text} ({answer})") } else { text });
             }
         }
-        if let Some(detail) = question.detail.filter(|_| !rest.is_empty() && question.given.detail.is_empty())
-        {
+        if let Some(detail) = detail {
             self.put(detail, rest.to_owned());
         }
         Ok(())
@@ -142,6 +150,21 @@ impl WriteBack {
     fn put(&mut self, slot: Slot, text: String) {
         self.side_file += &format!("\n{}\n", markdown_escaped(&text));
         self.texts.push((slot, text));
+    }
+}
+
+impl Question {
+    fn free_detail(&self) -> Option<Slot> {
+        self.detail.filter(|_| self.given.detail.is_empty())
+    }
+
+    /// Whether `rest`, which follows a choice, limits it and has nowhere to go.
+    pub(crate) fn would_cut(&self, rest: &str) -> bool {
+        let has_room = self.free_detail().is_some() || matches!(self.target, Some(Target::Boxes(..)));
+        !has_room
+            && !rest.starts_with("On file: ")
+            && !rest.starts_with("Attached: ")
+            && is_qualification(rest)
     }
 }
 

@@ -1,10 +1,11 @@
-//! Dates in English: finding "by Friday" in a sentence, and writing "2 Oct".
+//! Dates in English: finding "by Friday" in a sentence or "31-Mar-26" on a certificate, and writing "2 Oct".
 //!
 //! A phrase counts from the day on which it was said, since notes are often read days later.
 //! The grammar is our own: crates such as `interim` take one whole phrase, find none in a sentence, and lack "by Friday".
 
 mod calendar;
 mod grammar;
+mod printed;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -13,6 +14,10 @@ use std::ops::Range;
 
 use jiff::SignedDuration;
 
+pub use self::{
+    printed::{DateOrder, Printed},
+    tokens::{month_named, weekday_named},
+};
 use crate::{Date, words::count};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

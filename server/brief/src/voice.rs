@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use precedent_base::text::one_line;
+use precedent_base::{dates::month_named, text::one_line};
 use precedent_llm::{Prompt, Role, Task};
 use precedent_memory::scrub;
 use serde::Deserialize;
@@ -26,7 +26,6 @@ Reply with one JSON object and nothing else. It has these keys:
 
 /// Each is a claim about time, which must come from the lines.
 const TIME_WORDS: &str = "monday tuesday wednesday thursday friday saturday sunday tomorrow yesterday overdue weekend noon midnight";
-const MONTHS: &str = "january february march april may june july august september october november december";
 const FALSE_COMFORT: [&str; 9] = [
     "nothing due",
     "nothing is due",
@@ -95,12 +94,14 @@ impl Voice {
         let known: BTreeSet<_> = stems(&given).into_iter().collect();
         let figures: BTreeSet<usize> =
             numbers(&given).chain(1..=self.lines.len()).chain(self.is_cascade.then_some(7)).collect();
-        let (time_words, months) = (stems(TIME_WORDS), stems(MONTHS));
+        let time_words = stems(TIME_WORDS);
+        let month = |word: &str| month_named(&word.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase());
+        let months: BTreeSet<_> = given.split(' ').filter_map(month).collect();
         let mut words = ["."].into_iter().chain(message.split_whitespace()).zip(message.split_whitespace());
         let is_invented = |&(before, word): &(&str, &str)| {
             let bare = word.trim_start_matches(|c: char| !c.is_alphanumeric());
             let Some(stem) = stems(bare).into_iter().next() else { return false };
-            let is_known = known.contains(&stem) || (months.contains(&stem) && known.contains(&stem[..3]));
+            let is_known = known.contains(&stem) || month(bare).is_some_and(|it| months.contains(&it));
             let is_name = !before.ends_with(['.', '!', '?', ':'])
                 && bare.starts_with(char::is_uppercase)
                 && !["AM", "PM"].contains(&bare.trim_end_matches(['.', ',']));

@@ -1,6 +1,8 @@
 //! Markdown, and plain text read as Markdown.
 
 mod escape;
+mod front_matter;
+mod html;
 mod patch;
 
 use std::{mem, ops::Range};
@@ -45,9 +47,11 @@ pub(crate) fn read(source: &str, format: Format) -> Vec<Block> {
         table: None,
     };
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    let body = reader.front_matter();
     // Inside a picture, struck-out text or fenced code, none of which states anything.
     let mut muted = 0_u32;
-    for (event, span) in Parser::new_ext(source, options).into_offset_iter() {
+    for (event, span) in Parser::new_ext(&source[body..], options).into_offset_iter() {
+        let span = body + span.start..body + span.end;
         match event {
             Event::Start(Tag::Image { .. } | Tag::Strikethrough) => muted += 1,
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) if format == Format::Markdown => {
@@ -71,6 +75,11 @@ impl Reader<'_> {
             }
             Event::SoftBreak | Event::HardBreak => self.has_line_ended = true,
             Event::InlineHtml(tag) if tag.starts_with("<br") => self.push(" ", span),
+            Event::InlineHtml(tag) if html::is_placeholder(&tag) => self.push(&tag, span),
+            Event::Start(Tag::HtmlBlock) => {
+                self.flush();
+                self.html(span);
+            }
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. }) => {
                 self.push("", span.start..span.start);
             }

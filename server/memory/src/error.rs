@@ -11,7 +11,7 @@ use rusqlite::{ErrorCode, ffi};
 const FAILED_GROWTH: [i32; 3] =
     [ffi::SQLITE_IOERR_WRITE, ffi::SQLITE_IOERR_SHMSIZE, ffi::SQLITE_IOERR_SHMOPEN];
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -36,6 +36,8 @@ pub enum Error {
     Create { path: PathBuf, cause: io::Error },
     #[error("cannot import {}: {cause}. Nothing was changed.", path.display())]
     Import { path: PathBuf, cause: String },
+    #[error("{0}")]
+    Model(String),
     #[error("the memory at {}: {cause}", path.display())]
     Sqlite { path: PathBuf, cause: rusqlite::Error },
 }

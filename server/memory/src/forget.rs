@@ -1,4 +1,4 @@
-//! Erasing a fact from every table, the search index, the file's free space and the backups.
+//! Erasing a fact from every table, the search index, the vectors, the file's free space and the backups.
 //!
 //! A feature's own row belongs to a fact when one of its columns holds the fact's id.
 
@@ -32,6 +32,7 @@ impl Memory {
             erase(db, ids)
         })?;
         let mut outcomes = vec![(self.path().to_owned(), self.outside_transaction(wipe_free_space))];
+        outcomes.push((self.vectors_file(), self.forget_vectors()));
         for backup in self.backups() {
             outcomes.push((backup.clone(), erase_in_backup(&backup, ids)));
         }

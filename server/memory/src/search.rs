@@ -51,6 +51,13 @@ impl Filter {
         format!("valid_from BETWEEN ?1 AND ?2 AND {kinds} {state}")
     }
 
+    /// Of a current fact.
+    pub(crate) fn admits(&self, fact: &Fact) -> bool {
+        (self.kinds.is_empty() || self.kinds.contains(&fact.kind))
+            && (self.since.unwrap_or(Date::MIN)..=self.until.unwrap_or(Date::MAX)).contains(&fact.valid_from)
+            && !(self.sources_only && fact.is_derived())
+    }
+
     /// Narrows an FTS5 expression. A row's kind is among its words, so most rows of other kinds are never read.
     fn kind_words(&self) -> String {
         let word = |kind: &String| stems(kind).pop().map(|stem| format!("\"{stem}\""));
@@ -84,6 +91,8 @@ pub struct Hit {
     pub score: f32,
     /// The share of the query's words that the fact holds.
     pub coverage: f32,
+    /// The log-odds that it answers the question, where a reranker has judged the hits.
+    pub relevance: Option<f32>,
 }
 
 #[derive(Clone, Copy)]
@@ -178,7 +187,7 @@ impl Pool<'_> {
             let (score, coverage) = (f32::from_bits(weight), f32::from(terms) * self.share);
             match read.query_row((&since, &until, &kinds, row), read_fact).optional()? {
                 Some(fact) if filter.sources_only && fact.is_derived() => {}
-                Some(fact) => hits.push(Hit { fact, score, coverage }),
+                Some(fact) => hits.push(Hit { fact, score, coverage, relevance: None }),
                 None => misses += 1,
             }
             if misses > MOST_MISSES && self.allowed.is_none() {
@@ -216,7 +225,7 @@ fn weigh(hits: &mut [Hit], today: Date) {
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
-fn within_budget(hits: Vec<Hit>, query: &Query<'_>) -> Vec<Hit> {
+pub(crate) fn within_budget(hits: Vec<Hit>, query: &Query<'_>) -> Vec<Hit> {
     let (mut left, mut kept) = (query.tokens.unwrap_or(usize::MAX), Vec::new());
     for hit in hits {
         let cost = estimate_tokens(&hit.fact.text) + estimate_tokens(&hit.fact.source);

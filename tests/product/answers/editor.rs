@@ -43,7 +43,10 @@ fn gaps_and_doubts_are_diagnostics_until_they_are_approved() {
     assert_eq!(rules(&mut editor), ["expiring", "gap", "gap", "needs-review"]);
     take(&mut editor, "Approve this answer");
     take(&mut editor, "Write the answers");
-    assert_holds(&sandbox.read("form.filled.csv"), &["Headcount,46", "kept?,Backups are taken", "9001?,\n"]);
+    assert_holds(
+        &sandbox.read("form.filled.csv"),
+        &["Headcount,46", "kept?,Yes. Backups are taken", "9001?,\n"],
+    );
 }
 
 #[test]

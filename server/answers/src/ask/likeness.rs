@@ -1,5 +1,7 @@
 //! Whether two questions are one in other words.
 
+use std::collections::BTreeMap;
+
 use super::{ASIDE, Ask, Kind};
 use crate::{
     english::{
@@ -37,6 +39,44 @@ impl Ask {
             && wants_number(self) == wants_number(other)
             && !self.is_turned_from(other)
             && self.has_same_roles(other)
+            && self.has_same_frame(other)
+            && self.has_same_directions(other)
+    }
+
+    /// "Can they" is not "do they", "is any data" is not "is data", and "how" is not "which".
+    fn has_same_frame(&self, other: &Self) -> bool {
+        let both = |pattern: &regex::Regex| [self, other].map(|ask| pattern.is_match(&ask.text));
+        let [is_able, is_other_able] = both(pattern!(r"(?i)^(?:can|could|would)\b"));
+        let [has_any, other_has_any] = both(pattern!(r"(?i)^[^?.]*\bany\b"));
+        let is_one = both(pattern!(r"(?i)^[^?.]*\b(?:any|an?|there)\b"));
+        let [asks_how, other_asks_how] = both(pattern!(r"(?i)^how (?:do|does|is|are|will|can)\b"));
+        let [asks_which, other_asks_which] =
+            both(pattern!(r"(?i)^(?:which|what) (?:\w+ ){1,3}(?:do|does|is|are)\b"));
+        match self.kind {
+            Kind::YesNo => is_able == is_other_able && (has_any == other_has_any || is_one == [true, true]),
+            _ => !(asks_how && other_asks_which || asks_which && other_asks_how),
+        }
+    }
+
+    /// "To the US" is not "from the US", and to be audited "by suppliers" is not to audit them.
+    fn has_same_directions(&self, other: &Self) -> bool {
+        let directions = |ask: &Self| {
+            let phrase = pattern!(
+                r"(?i)\b(?:(to|into)|(from)|(by)|in|within|at|with) (?:(?:the|an?|any|your|our) )*([\w.-]+)"
+            );
+            let directed = |found: regex::Captures<'_>| {
+                Some((sequence(&found[4]).into_iter().next()?, (1..=3).find(|&it| found.get(it).is_some())))
+            };
+            BTreeMap::from_iter(phrase.captures_iter(&ask.text).filter_map(directed))
+        };
+        let agree = |own: &BTreeMap<String, Option<usize>>, ask: &Self| {
+            let others = directions(ask);
+            own.iter().all(|(term, way)| match others.get(term) {
+                Some(other_way) => way == other_way,
+                None => *way < Some(2) || ask.kind != Kind::YesNo || !ask.terms.contains(term),
+            })
+        };
+        agree(&directions(self), other) && agree(&directions(other), self)
     }
 
     /// Whether the same parties stand in the same places: who shares whose data with whom.

@@ -113,3 +113,22 @@ pub(crate) fn largest_amount(text: &str) -> Option<f64> {
     });
     amounts.max_by(f64::total_cmp)
 }
+
+/// What a template leaves to be filled in: "[Insert name]", "<Company>", "{{date}}".
+pub(crate) fn placeholder(text: &str) -> Option<&str> {
+    let blank = pattern!(
+        r"(?i:[\[<](?:insert|enter|add|describe|specify|your|company|organi[sz]ation|name|date|client|number|x+)\b[\w ,/'’-]{0,60}[\]>])",
+        r"|\{\{[^{}]{1,60}\}\}|\[[A-Z][A-Z _]{6,40}\]|<[A-Z][A-Za-z _]{2,40}>|\bX{3,}\b|(?i:\blorem ipsum\b)",
+    );
+    blank.find(text).map(|found| found.as_str())
+}
+
+/// Whether words that follow a yes or a no take part of it back.
+pub(crate) fn is_qualification(rest: &str) -> bool {
+    let limit = pattern!(
+        r"(?i)\b(?:except\w*|but|only|unless|not|no|never|n't|exclud\w+|apart from|other than|save for|however|(?:al)?though|some|most(?:ly)?",
+        r"|part(?:ly|ial\w*)|limited|where|when|if|provided|subject to|depend\w*|on request|planned|will|soon|yet|until|extra|optional\w*)\b",
+        r"|^(?:for|in|on|from|as of)\b",
+    );
+    limit.is_match(rest)
+}

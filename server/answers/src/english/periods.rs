@@ -1,6 +1,6 @@
 //! Calendar and financial years: 2024, 2024-25, FY24.
 
-use precedent_base::text::one_line;
+use precedent_base::{Date, text::one_line};
 use serde::{Deserialize, Serialize};
 
 use super::{pattern, terms::words};
@@ -10,6 +10,13 @@ use super::{pattern, terms::words};
 pub(crate) struct Period {
     pub(crate) end: i16,
     start: i16,
+}
+
+impl Period {
+    /// A financial year may end in any month of its last year.
+    pub(crate) fn may_be_over(self, on: Date) -> bool {
+        self.start < on.year() || self.end == on.year() && (on.month(), on.day()) == (12, 31)
+    }
 }
 
 impl std::fmt::Display for Period {

@@ -67,9 +67,7 @@ struct Synonyms {
 }
 
 static SYNONYMS: LazyLock<Synonyms> = LazyLock::new(|| {
-    let lines = include_str!("synonyms.txt").lines().filter(|line| !line.starts_with('#'));
-    let pairs = lines
-        .filter_map(|line| line.split_once(':'))
+    let pairs = synonym_lines()
         .flat_map(|(meaning, phrases)| phrases.split(',').map(move |phrase| (stems(phrase), stems(meaning))));
     let (words, phrases): (Vec<_>, Vec<_>) = pairs.partition(|(from, to)| from.len() == 1 && to.len() == 1);
     let words = words.into_iter().map(|(from, to)| (from.concat(), to.concat())).collect();
@@ -77,6 +75,20 @@ static SYNONYMS: LazyLock<Synonyms> = LazyLock::new(|| {
     table.phrases = phrases.into_iter().map(|(from, to)| (table.word_for_word(from), to)).collect();
     table
 });
+
+/// Each meaning, with its phrases.
+fn synonym_lines() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("synonyms.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .filter_map(|line| line.split_once(':'))
+}
+
+/// Every way to write the synonyms among these terms.
+pub(crate) fn spellings(terms: &Terms) -> impl Iterator<Item = &'static str> {
+    let lines = synonym_lines().filter(|(meaning, _)| has(terms, meaning));
+    lines.flat_map(|(meaning, phrases)| phrases.split(',').map(str::trim).chain([meaning]))
+}
 
 impl Synonyms {
     fn word_for_word(&self, stems: Vec<String>) -> Vec<String> {

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use precedent_base::dates::Printed;
 use precedent_base::text::excerpt;
 use precedent_documents::{Block, Document, Format, Role, Row, Slot, Table};
 
 use super::{Form, FormError, Given, Layout, Question, Target, headers::Columns, tables, wording};
-use crate::english::{dates, pattern};
+use crate::english::pattern;
 
 const LONGEST_LABEL: usize = 60;
 const MOST_FORMULAS_A_QUESTION: usize = 10;
@@ -27,6 +28,7 @@ pub(super) fn read(document: &Document, layout: &Layout) -> Result<Form, FormErr
         names => names.iter().any(|name| name.eq_ignore_ascii_case(&table.name)),
     };
     let (mut form, mut unknown_column, mut is_any_read) = (Form::default(), None, false);
+    let mut set_aside = Vec::new();
     for (block, table) in tables(document).filter(|(_, table)| is_chosen(table)) {
         let heading = document.blocks[..block].iter().rev().find_map(|block| match block {
             Block::Text(text) if matches!(text.role, Role::Heading(_)) => Some(text.text.clone()),
@@ -45,6 +47,14 @@ pub(super) fn read(document: &Document, layout: &Layout) -> Result<Form, FormErr
             Ok(()) => is_any_read = true,
             Err(error) => unknown_column = Some(error),
         }
+        let is_asked = |question: &Question| !question.choices.is_empty();
+        if layout.sheets.is_empty()
+            && is_instructions(&table.name)
+            && !grid.form.questions.iter().any(is_asked)
+        {
+            set_aside.push((table.name.clone(), grid.form.questions));
+            continue;
+        }
         // A sheet whose answers are nearly all formulas is a report on the others.
         if !layout.sheets.is_empty()
             || grid.form.calculated <= MOST_FORMULAS_A_QUESTION * grid.form.questions.len()
@@ -53,7 +63,21 @@ pub(super) fn read(document: &Document, layout: &Layout) -> Result<Form, FormErr
             form.calculated += grid.form.calculated;
         }
     }
+    set_aside.retain(|(_, questions)| !questions.is_empty());
+    if form.questions.is_empty() {
+        form.questions.extend(set_aside.into_iter().flat_map(|(_, questions)| questions));
+    } else {
+        form.instructions.extend(set_aside.into_iter().map(|(name, _)| name));
+    }
     unknown_column.filter(|_| !is_any_read).map_or(Ok(form), Err)
+}
+
+fn is_instructions(sheet: &str) -> bool {
+    let name = pattern!(
+        r"(?i)\b(?:instructions?|intro(?:duction)?|guidance|guide|read ?me|how to|help|faqs?|glossary|definitions|legend",
+        r"|change ?log|(?:revision|version) history)\W*$|^how to\b",
+    );
+    name.is_match(sheet)
 }
 
 impl Grid<'_> {
@@ -170,7 +194,7 @@ impl Grid<'_> {
             given: Given {
                 answer: written(columns.answer).to_owned(),
                 detail: columns.detail.filter(is_open).map(written).unwrap_or_default().to_owned(),
-                date: columns.date.and_then(|at| dates::first(row.text(at))).map(dates::Reading::earliest),
+                date: columns.date.and_then(|at| Printed::first(row.text(at))).map(Printed::earliest),
                 client: columns.client.map(written).unwrap_or_default().to_owned(),
                 blocks: self.block..self.block + 1,
                 is_unlabelled: false,
@@ -226,10 +250,11 @@ impl Grid<'_> {
             r"(?i:^(?:section|part|annex\w*|appendix) \w{1,4}\b|^(?:©|copyright|end of|page [0-9]))|^[A-Z&]{4,}(?: [A-Z&]+)* [A-Z]{5,}$"
         );
         let next_id = columns.id.zip(rows.get(index + 1)).map_or("", |(column, next)| next.text(column));
-        let has_children = next_id.strip_prefix(id.trim_end_matches('.')).is_some_and(|rest| {
-            rest.starts_with('.') && rest.len() > 1
-                || id.len() == 1 && !wording::is_id(id) && !rest.is_empty()
-        });
+        let has_children =
+            next_id.strip_prefix(id.trim_end_matches(".0").trim_end_matches('.')).is_some_and(|rest| {
+                rest.starts_with('.') && rest.len() > 1
+                    || id.len() == 1 && !wording::is_id(id) && !rest.is_empty()
+            });
         let is_lettered =
             id.len() == 1 && id.starts_with(char::is_uppercase) && next_id.contains(char::is_numeric);
         let is_unnumbered = id.is_empty() && columns.id.is_some_and(|at| self.is_numbered(at));

@@ -2,20 +2,22 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::is_about_others;
 use crate::{
     Kind, Knowledge, Status,
     answer::Proposal,
-    ask::{Ask, GENERIC, OWN, coverage::SELECTING},
+    ask::{Ask, GENERIC, coverage::SELECTING},
     english::{
-        dates::{self, Reading},
+        dates,
+        headings::OWN,
         pattern, polarity,
         terms::{Terms, Words, has, is_number, sequence, stems, telling, terms, words},
     },
     facts::Voice,
     knowledge::Entry,
-    recall::LONGEST_OFFER,
+    offer::LONGEST_OFFER,
+    scope::is_about_others,
 };
+use precedent_base::dates::Printed;
 
 /// Words that ask for a kind of value, which the value shows by its shape.
 static SHAPES: Words = Words::new("count amount when year who where");
@@ -51,7 +53,7 @@ impl Knowledge {
             open = &open - &best.0;
             let places = self.closest(ask, groups.remove(&best)?);
             if chosen.is_empty() {
-                open = ask.left_open(&best.0, &self.entries[self.newest(&places)?.0].statement()?.value);
+                open = ask.left_open(&best.0, &self.entries[self.newest(ask, &places)?.0].statement()?.value);
             }
             chosen.push((places, best.0));
         }
@@ -60,7 +62,7 @@ impl Knowledge {
         }
         let (mut cited, mut recalled, mut doubt) = (Vec::new(), Vec::new(), None);
         for (places, _) in &chosen {
-            let (newest, rivalry) = self.newest(places)?;
+            let (newest, rivalry) = self.newest(ask, places)?;
             cited.push(newest);
             recalled.extend(places.iter().filter(|at| **at != newest));
             doubt = doubt.or(rivalry);
@@ -75,7 +77,8 @@ impl Knowledge {
         };
         // In "Name and phone of the auditor", the company's own phone is not the auditor's.
         let is_mixed = chosen.iter().any(|(_, covers)| GENERIC.all_of(covers))
-            && !GENERIC.all_of(&SELECTING.taken_from(&OWN.taken_from(&ask.terms)));
+            && !GENERIC.all_of(&SELECTING.taken_from(&OWN.taken_from(&ask.terms)))
+            || cited.iter().any(|at| self.entries[*at].file() != self.entries[cited[0]].file());
         let is_lapsed = dates::expiry(&text)
             .is_some_and(|last| last.last_day(None).unwrap_or(last.earliest()) < self.today);
         let is_evasive = ask.kind == Kind::YesNo && polarity(&text).is_none();
@@ -141,7 +144,8 @@ impl Knowledge {
                 self.entries[*at].file() == first.file() && !is_about_others(&self.entries[*at], &ask.terms)
             });
         let reason = format!("Stated under that heading in {}.", first.file());
-        is_plain.then(|| Proposal::new(Status::Filled, text, reason, places))
+        let doubt = places.iter().find_map(|at| self.out_of_scope(&self.entries[*at], &ask.terms));
+        is_plain.then(|| Proposal::new(Status::Filled, text, reason, places).doubting(doubt))
     }
 
     /// Counted from the founding, since a stated number goes stale.
@@ -152,8 +156,8 @@ impl Knowledge {
         );
         let is_asked = (is_exact || names_trade.is_match(&ask.text)) && ask.kind != Kind::YesNo;
         let founding = is_asked.then(|| self.fields(&Ask::new("Year founded", "")))??;
-        let years = match dates::first(&founding.text) {
-            Some(Reading::Day(day) | Reading::Month(day)) => {
+        let years = match Printed::first(&founding.text) {
+            Some(Printed::Day(day) | Printed::Month(day)) => {
                 self.today.year()
                     - day.year()
                     - i16::from((self.today.month(), self.today.day()) < (day.month(), day.day()))

@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::is_about_others;
 use crate::{
     Kind, Knowledge, Status,
     answer::Proposal,
-    ask::{Ask, GENERIC, OWN},
+    ask::{Ask, GENERIC},
     english::{
+        headings::{OWN, is_of_another_time},
         pattern,
         periods::Period,
         terms::{Terms, Words, has, telling},
     },
     knowledge::Entry,
+    scope::is_about_others,
 };
 
 /// What a question about figures says besides what they are figures of.
@@ -30,6 +31,18 @@ fn subject(entry: &Entry) -> Option<(Period, Terms)> {
 }
 
 impl Knowledge {
+    /// By its own words, by its heading, or because its year had not ended when it was written.
+    fn is_forecast(&self, entry: &Entry) -> bool {
+        let hope = pattern!(
+            r"(?i)project(?:ed|ion)|forecast|budget|target|expected|estimate|\b(?:plan(?:ned)?|goal|est|guidance)\b"
+        );
+        entry.statement().is_some_and(|it| {
+            hope.is_match(&it.value)
+                || it.headings.iter().chain([&it.title]).any(|heading| is_of_another_time(heading))
+                || it.period.is_some_and(|period| !period.may_be_over(it.stated.unwrap_or(self.today)))
+        })
+    }
+
     pub(super) fn figures(&self, ask: &Ask) -> Option<Proposal> {
         if !matches!(ask.kind, Kind::Figures | Kind::Field) {
             return None;
@@ -39,7 +52,7 @@ impl Knowledge {
         for (at, entry) in self.with_any(&wanted) {
             let Some((period, subject)) = subject(entry) else { continue };
             // A forecast is none of the last years, though it can be asked for by its own.
-            if entry.statement().is_some_and(|it| is_forecast(&it.value)) && !ask.periods.contains(&period) {
+            if self.is_forecast(entry) && !ask.periods.contains(&period) {
                 continue;
             }
             if !subject.is_empty() && subject.is_subset(&wanted) && !is_about_others(entry, &wanted) {
@@ -75,7 +88,7 @@ impl Knowledge {
         let most = if ask.periods.is_empty() { ask.window.unwrap_or(MOST_YEARS) } else { usize::MAX };
         let (mut cited, mut recalled, mut doubt, mut values) = (Vec::new(), Vec::new(), None, Vec::new());
         for (period, places) in years.iter().rev().filter(|(period, _)| is_wanted(period)).take(most) {
-            let (newest, rivalry) = self.newest(places)?;
+            let (newest, rivalry) = self.newest(ask, places)?;
             cited.push(newest);
             recalled.extend(places.iter().filter(|at| **at != newest));
             values.push((*period, self.entries[newest].statement()?.value.as_str()));
@@ -99,7 +112,7 @@ impl Knowledge {
         // A year's accounts take months to close, so the year before last can still be the latest.
         let is_stale =
             ask.periods.is_empty() && latest.end < self.today.year() - 1 - i16::from(self.today.month() < 7);
-        let is_forecast = values.iter().any(|(_, value)| is_forecast(value));
+        let is_forecast = cited.iter().any(|at| self.is_forecast(&self.entries[*at]));
         let wants_total = values.len() > 1 && pattern!(r"(?i)\btotal\b").is_match(&ask.text);
         let reason = format!("Stated in {}.", self.entries[*cited.first()?].file());
         Some(
@@ -130,8 +143,4 @@ fn average(values: &[(Period, &str)]) -> Option<String> {
     });
     let mean = format!("{:.2}", numbers.sum::<Option<f64>>()? / parts.len() as f64);
     Some(format!("{before}{}{after}", mean.trim_end_matches('0').trim_end_matches('.')))
-}
-
-fn is_forecast(value: &str) -> bool {
-    pattern!(r"(?i)projected|forecast|budget|target|expected").is_match(value)
 }

@@ -93,12 +93,6 @@ impl<'a> Filed<'a> {
 }
 
 impl Knowledge {
-    /// The words of a file that may be a draft or another company's prove as little as its name.
-    pub(crate) fn is_in_doubt(&self, file: &str) -> bool {
-        let mut papers = self.entries.iter().filter_map(|entry| entry.paper());
-        papers.any(|paper| paper.is_proposed && paper.file == file && !paper.doubt.is_empty())
-    }
-
     /// The places of the documents, less those that an inventory's row or a renewal replaces.
     pub(crate) fn papers(&self) -> Vec<usize> {
         self.in_force((0..self.entries.len()).collect())

@@ -1,17 +1,15 @@
 //! Which documents the company holds: from a table or from a list.
 
+use precedent_base::dates::Printed;
 use precedent_documents::{Row, Table};
 use regex::Regex;
 
 use super::{SourceError, names_paper};
 use crate::{
     DateOrder, Paper,
-    english::{
-        claims::is_denial,
-        dates::{self, Reading},
-        pattern, polarity,
-    },
+    english::{claims::is_denial, dates, pattern, polarity, terms::Terms},
     facts::Statement,
+    scope::is_elsewhere,
 };
 
 struct Columns {
@@ -53,9 +51,10 @@ impl Columns {
     }
 }
 
-/// `None` if the table is no inventory.
+/// `None` if the table is no inventory. `headings` stand above it.
 pub(super) fn of_table(
     table: &Table,
+    headings: &[&str],
     order: Option<DateOrder>,
 ) -> Result<Option<Vec<(u32, Paper)>>, SourceError> {
     let mut headers = table.rows.iter().enumerate().take(20);
@@ -64,7 +63,10 @@ pub(super) fn of_table(
     };
     let (header, rows) = (&table.rows[start], &table.rows[start + 1..]);
     let order =
-        order.or_else(|| dates::order_of(rows.iter().flat_map(|row| row.texts().map(|(_, text)| text))));
+        order.or_else(|| DateOrder::among(rows.iter().flat_map(|row| row.texts().map(|(_, text)| text))));
+    let holder = pattern!(r"(?i)^(?:supplier|vendor|sub-?processor|subcontractor|third party)(?: name)?$");
+    let holder = header.texts().map(|(_, text)| text).find(|text| holder.is_match(text));
+    let elsewhere = headings.iter().copied().find(|it| is_elsewhere(it, &Terms::new())).or(holder);
     let is_entry = |row: &&Row| !["", header.text(columns.name)].contains(&row.text(columns.name));
     let papers = rows.iter().filter(is_entry).map(|row| {
         let cell = |column: Option<usize>| column.map_or("", |column| row.text(column));
@@ -83,13 +85,15 @@ pub(super) fn of_table(
         let mut paper = Paper {
             name: row.text(columns.name).to_owned(),
             file: cell(columns.file).to_owned(),
-            issued: dates::first(cell(columns.issued)).map(Reading::earliest),
+            issued: Printed::first(cell(columns.issued)).map(Printed::earliest),
             number: cell(columns.number).to_owned(),
             notes: notes.map(note).collect::<Vec<_>>().join("; "),
             ..Paper::default()
         };
         read_status(&mut paper, columns.held.map(|at| row.text(at)), cell(columns.expiry));
         read_expiry(&mut paper, cell(columns.expiry), order, row.line)?;
+        paper.doubt = elsewhere
+            .map_or(paper.doubt, |it| format!("it is listed under \"{it}\", so it may not be held now"));
         Ok((row.line, paper))
     });
     papers.collect::<Result<_, _>>().map(Some)
@@ -114,7 +118,7 @@ fn read_status(paper: &mut Paper, status: Option<&str>, expiry: &str) {
         Some((_, Some((is_held, _)))) => is_held,
         Some((status, _)) if held.is_match(status) && !says_missing(status) => true,
         Some((status, _)) if missing.is_match(status) || says_missing(status) || is_denial(status) => false,
-        Some(("", _)) if !paper.file.is_empty() || dates::first(expiry).is_some() => true,
+        Some(("", _)) if !paper.file.is_empty() || Printed::first(expiry).is_some() => true,
         Some((status, _)) => {
             paper.doubt = format!("its status, \"{status}\", does not say whether it is held");
             true
@@ -132,7 +136,7 @@ fn read_expiry(
     let is_endless = pattern!(
         r"(?i)^(?:[-–—]*|n/?a|none|nil|never|no(?:t| expiry)\b.*|does not expire|permanent|perpetual|lifetime|indefinite\w*)$"
     );
-    match dates::all(text)
+    match Printed::all(text)
         .last()
         .copied()
         .or_else(|| dates::serial(text))
@@ -143,7 +147,7 @@ fn read_expiry(
                 line,
                 text: if text.is_empty() { &paper.notes } else { text }.to_owned(),
             };
-            paper.expires = Some(Reading::last_day(reading, order).ok_or_else(ambiguous)?);
+            paper.expires = Some(Printed::last_day(reading, order).ok_or_else(ambiguous)?);
         }
         None if paper.is_held && !is_endless.is_match(text) => {
             paper.doubt = format!("its expiry, \"{text}\", is no date")

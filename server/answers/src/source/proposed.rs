@@ -6,8 +6,8 @@ use precedent_documents::Format;
 use crate::{
     DateOrder, Paper,
     english::{
-        claims::{companies, standards},
-        dates, pattern,
+        claims::{companies, placeholder, standards},
+        dates, headings, pattern,
     },
 };
 
@@ -22,7 +22,7 @@ pub(crate) fn names_paper(text: &str) -> bool {
 }
 
 /// "iso-9001_certificate.pdf" gives "iso 9001 certificate".
-fn spelt_out(file: &str) -> String {
+pub(crate) fn spelt_out(file: &str) -> String {
     let name = file.rsplit(['/', '\\']).next().unwrap_or(file);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem).replace('_', " ");
     one_line(&pattern!(r"-([^0-9])|([^0-9])-").replace_all(&stem, "$2 $1"))
@@ -31,10 +31,8 @@ fn spelt_out(file: &str) -> String {
 /// Whether a file is one that a client could ask for, rather than the company's notes about itself.
 pub(super) fn is_paper(file: &str, title: &str, format: Format) -> bool {
     let names = format!("{} {title}", spelt_out(file));
-    let is_profile = pattern!(
-        r"(?i)\b(?:profile|facts|fact ?sheet|overview|about|company (?:details|information)|notes)\b"
-    );
-    !is_profile.is_match(&names) && format != Format::Csv && (format == Format::Pdf || names_paper(&names))
+    let is_profile = headings::names_a_profile(&names) || pattern!(r"(?i)\bnotes\b").is_match(&names);
+    !is_profile && format != Format::Csv && (format == Format::Pdf || names_paper(&names))
 }
 
 pub(super) fn paper(file: &str, title: &str, text: &str, order: Option<DateOrder>) -> Paper {
@@ -45,7 +43,7 @@ pub(super) fn paper(file: &str, title: &str, text: &str, order: Option<DateOrder
         if is_better && !title.to_lowercase().starts_with("certificate of reg") { title } else { &from_file };
     // A policy that says when passwords expire does not itself expire.
     let reading = dates::expiry(text).or_else(|| dates::expiry(&from_file));
-    let expires = reading.and_then(|it| it.last_day(order.or_else(|| dates::order_of(text.split(' ')))));
+    let expires = reading.and_then(|it| it.last_day(order.or_else(|| DateOrder::among(text.split(' ')))));
     let is_unfinished = pattern!(
         r"(?i)\b(?:draft|template|sample|specimen|application|quote|quotation|expired|old|superseded)\b"
     );
@@ -79,12 +77,15 @@ pub(super) fn paper(file: &str, title: &str, text: &str, order: Option<DateOrder
 fn doubt_in(name: &str, text: &str, has_expiry: bool) -> String {
     let denial = pattern!(
         r"(?i:\b(?:this|the) (?:\w+ ){1,2}(?:was|is|has been) (?:withdrawn|revoked|suspended|cancelled|superseded|a draft|no longer valid)",
-        r"|\b(?:do not|don't) have (?:one|this)\b|\bto be written\b|\blorem ipsum\b)|\b(?:TODO|TBD)\b",
+        r"|\b(?:do not|don['’]t) (?:yet |currently )?have (?:one|this|an? (?:\w+ ){0,4}(?:policy|plan|procedure))\b|\bto be (?:written|completed later)\b",
+        r"|\bis (?:only |just )?an? (?:placeholder|template|stub|work in progress)\b|\bcoming soon\b|\bnot yet (?:written|approved|adopted|in force)\b",
+        r"|\bstatus:? (?:draft|proposed|retired|obsolete)\b)|\b(?:TODO|TBD)\b",
     );
     let runs_out = pattern!(r"(?i)\b(?:iso|licen[cs]e|insurance|cyber essentials)\b").is_match(name)
         && !pattern!(r"(?i)\b(?:plan|procedure|report)\b").is_match(name);
-    match denial.find(text) {
-        Some(words) => format!("its text says \"{}\"", words.as_str()),
+    match denial.find(text).map(|words| words.as_str()).or_else(|| placeholder(text)) {
+        Some(words) => format!("its text says \"{words}\""),
+        None if text.eq_ignore_ascii_case(name) => "it holds nothing but its title".to_owned(),
         None if runs_out && !has_expiry && !text.is_empty() => "no expiry was found in its text".to_owned(),
         None => String::new(),
     }

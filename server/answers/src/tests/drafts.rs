@@ -1,13 +1,13 @@
 use precedent_llm::Task;
 use serde_json::{Value, json};
 
-use super::{Company, question};
+use super::Company;
 use crate::{Answer, Status};
 
 /// The answer that a model's `text` becomes, if it cites the evidence that holds `cited`.
 fn drafted(company: &Company, asked: &str, text: &str, cited: Option<&str>) -> Answer {
     let knowledge = company.knowledge();
-    let drafting = knowledge.drafting(&question(asked), &[]).unwrap();
+    let drafting = company.drafting(asked).unwrap();
     let data: Value = serde_json::from_str(&drafting.prompt().data).unwrap();
     let holding = |words| {
         data["evidence"].as_array().unwrap().iter().find(|it| it["text"].as_str().unwrap().contains(words))
@@ -42,7 +42,7 @@ fn a_draft_gets_the_status_that_its_evidence_earns() {
 
 #[test]
 fn a_reply_must_submit_or_flag_and_cite_what_it_was_given() {
-    let drafting = Company::new().knowledge().drafting(&question("Are backups kept?"), &[]).unwrap();
+    let drafting = Company::new().drafting("Are backups kept?").unwrap();
     for reply in [
         json!({"text": "Yes"}),
         json!({"evidence": ["E1"], "action": "chat", "text": "Yes"}),
@@ -54,24 +54,13 @@ fn a_reply_must_submit_or_flag_and_cite_what_it_was_given() {
 }
 
 #[test]
-fn similarity_finds_evidence_that_shares_no_word() {
-    let (knowledge, asked) = (Company::new().knowledge(), question("Can you recover from ransomware?"));
-    assert!(knowledge.drafting(&asked, &[]).is_none());
-    let similarity: Vec<_> =
-        knowledge.texts().map(|text| if text.contains("Backups") { 0.8 } else { 0.1 }).collect();
-    let data: Value =
-        serde_json::from_str(&knowledge.drafting(&asked, &similarity).unwrap().prompt().data).unwrap();
-    assert!(data["evidence"][0]["text"].as_str().unwrap().contains("Backups"));
-}
-
-#[test]
 fn a_note_that_is_too_long_for_a_prompt_keeps_no_other_out() {
     let company = Company::new();
     let short = ["be brief", "be exact", "be kind", "be plain"];
     for note in short.map(str::to_owned).into_iter().chain(["a ", "b ", "c "].map(|it| it.repeat(2000))) {
         crate::add_note(&company.memory, &note, "test", company.today).unwrap();
     }
-    let drafting = company.knowledge().drafting(&question("Are backups kept?"), &[]).unwrap();
+    let drafting = company.drafting("Are backups kept?").unwrap();
     let data: Value = serde_json::from_str(&drafting.prompt().data).unwrap();
     let mut sent: Vec<String> = serde_json::from_value(data["notes"].clone()).unwrap();
     sent.sort();

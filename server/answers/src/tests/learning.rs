@@ -18,9 +18,9 @@ fn the_newer_of_two_sources_wins_and_a_tie_is_doubted() {
     let company = Company::new();
     company.learn(
         "update.md",
-        "As of 1 February 2026\n\nEmployees: 51\n\nTurnover for 2026 was £5m (provisional).",
+        "As of 1 February 2026\n\nEmployees: 51\n\nTurnover for 2025 was £5m (provisional).",
     );
-    company.expect("Headcount | filled | 51 \n Turnover in the last 2 years | filled | 2026: £5m (provisional); 2025: £4.2m");
+    company.expect("Headcount | filled | 51 \n Turnover in the last 2 years | filled | 2025: £5m (provisional); 2024: £3.4m");
     company.learn("other.md", "Company number: 555");
     company.expect("Company number | review");
 }

@@ -1,5 +1,6 @@
 //! A made-up company, taught from the files in `examples/bids/company`.
 
+mod claims;
 mod drafts;
 mod forms;
 mod learning;
@@ -10,7 +11,7 @@ use precedent_base::Date;
 use precedent_documents::{Document, Format};
 use precedent_memory::Memory;
 
-use crate::{Answer, Changes, Knowledge, Question, Source};
+use crate::{Answer, Changes, Drafting, Knowledge, Question, Source};
 
 struct Company {
     memory: Memory,
@@ -54,7 +55,16 @@ impl Company {
     }
 
     fn answer(&self, text: &str) -> Answer {
-        self.knowledge().answer(&question(text), "form.csv")
+        self.answer_with(&self.knowledge(), &question(text))
+    }
+
+    fn answer_with(&self, knowledge: &Knowledge, question: &Question) -> Answer {
+        knowledge.answer(question, "form.csv", &knowledge.recall(&self.memory, question, None).unwrap())
+    }
+
+    fn drafting(&self, text: &str) -> Option<Drafting> {
+        let (knowledge, question) = (self.knowledge(), question(text));
+        knowledge.drafting(&question, &knowledge.recall(&self.memory, &question, None).unwrap())
     }
 
     /// Each line is `question | status | answer`. The status `open` is either of the two that are not filled,
@@ -64,7 +74,7 @@ impl Company {
         let knowledge = self.knowledge();
         let wrong = cases.lines().filter(|case| !case.trim().is_empty()).filter_map(|case| {
             let parts: Vec<_> = case.split('|').map(str::trim).collect();
-            let Answer { status, answer, reason, .. } = knowledge.answer(&question(parts[0]), "form.csv");
+            let Answer { status, answer, reason, .. } = self.answer_with(&knowledge, &question(parts[0]));
             let status = format!("{status:?}").to_lowercase();
             let is_said = |wanted: &&str| {
                 wanted.strip_prefix('~').map_or(answer == *wanted, |part| answer.contains(part))

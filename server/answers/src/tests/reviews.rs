@@ -10,7 +10,11 @@ impl Company {
     fn fill(&self, name: &str, form: &str, earlier: Option<&str>) -> String {
         let (knowledge, layout) = (self.knowledge(), Layout::default());
         let form = Form::of(&document(name, form), &layout).unwrap();
-        let answers: Vec<_> = form.questions.iter().map(|it| knowledge.answer(it, name)).collect();
+        let answers: Vec<_> = form
+            .questions
+            .iter()
+            .map(|it| knowledge.answer(it, name, &knowledge.recall(&self.memory, it, None).unwrap()))
+            .collect();
         let (summary, pairs) =
             (Summary::of(&form, &answers, &knowledge), Vec::from_iter(form.questions.iter().zip(&answers)));
         Review::write((name, &layout), &summary, &pairs, &knowledge, earlier.and_then(Review::parse).as_ref())

@@ -85,18 +85,25 @@ pub(super) fn on_day(from: Date, year: Option<i16>, month: i8, day: i8) -> Optio
     Some(When { is_absolute: year.is_some(), ..When::day(date) })
 }
 
-/// "2026-10-02", "2.10.2026", "10/2". Where day and month could swap, the date sooner after `from` wins.
-pub(super) fn numeric(text: &str, from: Date) -> Option<When> {
+/// Print reaches back to a company's founding, and may give only two digits.
+pub(super) fn year_of(digits: &str, is_printed: bool) -> Option<i16> {
+    let year = digits.parse::<u16>().ok()?.try_into().ok()?;
+    match (digits.len(), is_printed) {
+        (2, true) => Some(2000 + year),
+        (_, true) => (1800..2200).contains(&year).then_some(year),
+        (_, false) => (1970..2200).contains(&year).then_some(year),
+    }
+}
+
+/// "2026-10-02", "2.10.2026", "10/2": read with the day first, and with the month first.
+pub(super) fn numeric_readings(text: &str, from: Date, is_printed: bool) -> Option<[Option<When>; 2]> {
     let text = text.split('t').next()?;
     let mark = text.chars().find(|mark| "-/.".contains(*mark))?;
     let parts: Vec<&str> = text.split(mark).collect();
-    let year = |digits: &str| match digits.len() {
-        2 if mark == '/' => Some(2000 + digits.parse::<i16>().ok()?),
-        _ => digits.parse().ok().filter(|year| (1970..2200).contains(year)),
-    };
+    let year = |digits: &str| year_of(digits, is_printed || mark == '/' && digits.len() == 2);
     let (first, second, year) = match parts[..] {
         [first, month, day] if first.len() == 4 => {
-            return on_day(from, Some(year(first)?), month.parse().ok()?, day.parse().ok()?);
+            return Some([on_day(from, Some(year(first)?), month.parse().ok()?, day.parse().ok()?), None]);
         }
         [first, second, last] => (first, second, Some(year(last)?)),
         [first, second] if mark == '/' => (first, second, None),
@@ -104,9 +111,14 @@ pub(super) fn numeric(text: &str, from: Date) -> Option<When> {
     };
     let (first, second) = (first.parse().ok()?, second.parse().ok()?);
     let (day_first, month_first) = (on_day(from, year, second, first), on_day(from, year, first, second));
-    let Some((one, other)) = month_first.zip(day_first).filter(|_| mark != '.') else {
-        return day_first.or(month_first);
-    };
+    // Whoever writes dots puts the day first, if that can be.
+    Some([day_first, month_first.filter(|_| mark != '.' || day_first.is_none())])
+}
+
+/// Where day and month could swap, the date sooner after `from` wins.
+pub(super) fn numeric(text: &str, from: Date) -> Option<When> {
+    let [day_first, month_first] = numeric_readings(text, from, false)?;
+    let Some((one, other)) = month_first.zip(day_first) else { return day_first.or(month_first) };
     let distance = |when: When| (when.date < from, days_between(from, when.date).abs());
     Some(if distance(one) <= distance(other) { one.or(other.date) } else { other.or(one.date) })
 }

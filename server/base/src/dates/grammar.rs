@@ -1,8 +1,11 @@
 //! The phrases themselves. Each rule reads from a cursor, which is put back if the rule does not fit.
 
 use super::{
-    Phrase, Role,
-    calendar::{FRIDAY, When, coming, in_week, numeric, on_day, plus_months, plus_working_days, weekday},
+    Phrase, Printed, Role,
+    calendar::{
+        FRIDAY, When, coming, in_week, numeric, numeric_readings, on_day, plus_months, plus_working_days,
+        weekday, year_of,
+    },
     plus_days,
     tokens::Token,
 };
@@ -22,6 +25,20 @@ pub(super) fn phrases(tokens: &[Token], from: Date, is_expected: bool) -> Vec<Ph
         cursor.is_expected = is_expected;
         match cursor.attempt(Cursor::phrase) {
             Some(phrase) => found.push(phrase),
+            None => cursor.at += 1,
+        }
+    }
+    found
+}
+
+pub(super) fn printed(tokens: &[Token]) -> Vec<Printed> {
+    let (mut cursor, mut found) = (Cursor { tokens, at: 0, from: Date::ZERO, is_expected: true }, Vec::new());
+    while cursor.at < tokens.len() {
+        match [Cursor::printed_digits, Cursor::printed_day, Cursor::printed_month]
+            .into_iter()
+            .find_map(|rule| cursor.attempt(rule))
+        {
+            Some(date) => found.push(date),
             None => cursor.at += 1,
         }
     }
@@ -168,18 +185,48 @@ impl<'t> Cursor<'t> {
         if let Some(when) = self.take(digits) {
             return Some(when);
         }
+        let (month, day) = self.month_and_day()?;
+        let year = self.year();
+        on_day(from, year, month, day)
+    }
+
+    fn month_and_day(&mut self) -> Option<(i8, i8)> {
         let month_first = self.attempt(|cursor| {
             let month = cursor.month(false)?;
             cursor.has(". the|.|the|-");
             Some((month, cursor.take(Token::day)?.0))
         });
-        let (month, day) = month_first.or_else(|| {
+        month_first.or_else(|| {
             let (day, is_ordinal) = self.take(Token::day)?;
-            self.has("of|-");
+            self.has(if self.is_expected { "day of|of|-|/|." } else { "of|-" });
             Some((self.month(is_ordinal)?, day))
-        })?;
-        let year = self.year();
-        on_day(from, year, month, day)
+        })
+    }
+
+    fn printed_digits(&mut self) -> Option<Printed> {
+        let readings = self.take(|token| numeric_readings(&token.text, Date::ZERO, true))?;
+        match readings.map(|reading| reading.filter(|it| it.is_absolute).map(|it| it.date)) {
+            [Some(day_first), Some(month_first)] if day_first != month_first => {
+                Some(Printed::Either { day_first, month_first })
+            }
+            [one, other] => one.or(other).map(Printed::Day),
+        }
+    }
+
+    fn printed_day(&mut self) -> Option<Printed> {
+        let is_day_first = self.tokens.get(self.at)?.day().is_some();
+        let (month, day) = self.month_and_day()?;
+        self.has(". ,|.|,|-|/");
+        let year =
+            self.take(|token| year_of(&token.text, true).filter(|_| is_day_first || token.text.len() > 2))?;
+        Date::new(year, month, day).ok().map(Printed::Day)
+    }
+
+    fn printed_month(&mut self) -> Option<Printed> {
+        let month = self.month(true)?;
+        self.has(".|,|-");
+        let year = self.take(|token| year_of(&token.text, true).filter(|_| token.text.len() > 2))?;
+        Date::new(year, month, 1).ok().map(Printed::Month)
     }
 
     /// "May" and "march" are also verbs.
@@ -193,7 +240,7 @@ impl<'t> Cursor<'t> {
     fn year(&mut self) -> Option<i16> {
         self.attempt(|cursor| {
             cursor.has(",|-");
-            cursor.take(Token::year)
+            cursor.take(|token| year_of(&token.text, false))
         })
     }
 

@@ -1,4 +1,4 @@
-use super::{Date, Role, countdown, find, parse, short};
+use super::{Date, DateOrder, Printed, Role, countdown, find, parse, short};
 
 /// A Tuesday.
 const SAID: Date = Date::constant(2026, 9, 29);
@@ -93,4 +93,18 @@ fn dates_are_written_briefly() {
     assert_eq!(short(date("2027-01-02"), SAID), "2 Jan 2027");
     assert_eq!(countdown(date("2026-09-26"), SAID), "3 days overdue");
     assert_eq!(countdown(date("2026-09-30"), SAID), "due tomorrow");
+}
+
+#[test]
+fn printed_dates_have_a_year() {
+    for text in "31 March 2026|31st of Mar. 2026|March 31st, 2026|31-Mar-26|31MAR2026|31/03/26|03/31/2026|31.3.2026|2026-03-31T09:00".split('|') {
+        assert_eq!(Printed::all(text), [Printed::Day(date("2026-03-31"))], "{text}");
+    }
+    let (day_first, month_first) = (date("2025-04-01"), date("2025-01-04"));
+    let range = [Printed::Either { day_first, month_first }, Printed::Day(date("2026-03-31"))];
+    assert_eq!(Printed::all("01/04/2025-31/03/2026"), range);
+    assert_eq!(Printed::all("since Sept. 1952, and on 3 May or 3/4"), [Printed::Month(date("1952-09-01"))]);
+    let order = |texts: &str| DateOrder::among(texts.split(' '));
+    assert_eq!(order("01/04/2025 2026-03-31 31/03/2026"), Some(DateOrder::DayFirst));
+    assert_eq!(order("03/31/2026 31/03/2026"), None);
 }

@@ -1,6 +1,10 @@
 //! Splitting text into words, numbers and marks. "2026-10-02" and "5:30pm" stay whole.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
+
+use regex::Regex;
+
+use crate::text::pattern;
 
 pub(super) struct Token {
     /// In lower case.
@@ -31,6 +35,17 @@ pub(super) fn of(text: &str) -> Vec<Token> {
         };
         tokens.push(Token { text, span: start..end, is_capital: first.is_uppercase() });
     }
+    tokens
+}
+
+/// As [`of`], with what print runs together taken apart: "31MAR2026" and "01/04/2025-31/03/2026".
+pub(super) fn of_print(text: &str) -> Vec<Token> {
+    static SEAM: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"([0-9]{1,2}[/.][0-9]{1,2}[/.][0-9]{2,4})-|[0-9][0-9/.:-]*"));
+    let spaced =
+        |found: &regex::Captures<'_>| format!(" {} ", found.get(1).unwrap_or(found.get_match()).as_str());
+    let mut tokens = of(&SEAM.replace_all(text, spaced));
+    tokens.retain(|token| !["st", "nd", "rd", "th"].contains(&&*token.text));
     tokens
 }
 
@@ -93,17 +108,12 @@ impl Token {
             || self.weekday().is_some()
     }
 
-    /// From 1.
     pub(super) fn month(&self) -> Option<i8> {
-        let is_it = |name: &&str| **name == self.text || name[..3] == self.text;
-        MONTHS.iter().position(is_it).or((self.text == "sept").then_some(8)).map(|index| index as i8 + 1)
+        month_named(&self.text)
     }
 
-    /// From 0 for Monday.
     pub(super) fn weekday(&self) -> Option<i64> {
-        let is_short = self.text.len() == 3 || ["tues", "weds", "thur", "thurs"].contains(&&*self.text);
-        let is_it = |name: &&str| **name == self.text || is_short && self.text.starts_with(&name[..3]);
-        WEEKDAYS.iter().position(is_it).map(|index| index as i64)
+        weekday_named(&self.text)
     }
 
     /// "2" or "2nd", and whether it has the ending. Of "5-7", the later.
@@ -113,14 +123,23 @@ impl Token {
         Some((day as i8, bare.is_some()))
     }
 
-    pub(super) fn year(&self) -> Option<i16> {
-        self.text.parse().ok().filter(|year| (1970..2200).contains(year))
-    }
-
     pub(super) fn number(&self) -> Option<i64> {
         let spelled = NUMBERS.iter().position(|name| *name == self.text).map(|index| index as i64 + 1);
         spelled.or_else(|| later_end(&self.text))
     }
+}
+
+/// From 1, for a month's name or its short form, in lower case.
+pub fn month_named(word: &str) -> Option<i8> {
+    let is_it = |name: &&str| *name == word || name[..3] == *word;
+    MONTHS.iter().position(is_it).or((word == "sept").then_some(8)).map(|index| index as i8 + 1)
+}
+
+/// From 0 for Monday, for a weekday's name or its short form, in lower case.
+pub fn weekday_named(word: &str) -> Option<i64> {
+    let is_short = word.len() == 3 || ["tues", "weds", "thur", "thurs"].contains(&word);
+    let is_it = |name: &&str| *name == word || is_short && word.starts_with(&name[..3]);
+    WEEKDAYS.iter().position(is_it).map(|index| index as i64)
 }
 
 fn later_end(digits: &str) -> Option<i64> {

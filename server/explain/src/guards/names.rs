@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use precedent_base::text::pattern;
+use precedent_base::{dates, text::pattern};
 use regex::Regex;
 
 use super::quoted;
@@ -17,9 +17,7 @@ const ORDINARY: &str = "a active affected all also an and another any api apis a
     single so some someone something team teams test that the their them then there these they third-party this \
     those three to two unknown unseen update updated upstream we web when what whatever which who whoever whole you your \
     precedent java javascript typescript python spring boot jackson lombok pydantic fastapi flask django express node \
-    react openapi swagger git deprecated deprecation sunset null true false string integer long optional not found \
-    january february march april may june july august september october november december \
-    monday tuesday wednesday thursday friday saturday sunday";
+    react openapi swagger git deprecated deprecation sunset null true false string integer long optional not found";
 
 const APPLICATION_NOUNS: &str = "app|application|service|portal|dashboard|frontend|gateway|team";
 
@@ -162,5 +160,8 @@ impl<'a> Known<'a> {
 }
 
 fn is_ordinary(word: &str) -> bool {
-    ORDINARY.split_whitespace().any(|ordinary| ordinary.eq_ignore_ascii_case(word))
+    let word = word.to_lowercase();
+    ORDINARY.split_whitespace().any(|ordinary| ordinary == word)
+        || dates::month_named(&word).is_some()
+        || dates::weekday_named(&word).is_some()
 }

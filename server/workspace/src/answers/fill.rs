@@ -7,17 +7,19 @@ use std::{
 };
 
 use anyhow::{Context as _, bail, ensure};
-use precedent_answers::{Answer, Form, Knowledge, Layout, REVIEW_SUFFIX, Review, Status, Summary};
+use precedent_answers::{
+    Answer, EVIDENCE_KINDS, Form, Knowledge, Layout, REVIEW_SUFFIX, Recalled, Review, Status, Summary,
+};
 use precedent_base::{text::excerpt, words::count};
 use precedent_llm::{Client, Failure};
+use precedent_memory::Meaning;
 use precedent_project::{MAX_FILE_BYTES, read_text};
 use serde::Serialize;
 
-use super::{Desk, Written, files, vectors::Vectors};
+use super::{Desk, Written, embeddings::Remote, files};
 use crate::{
     Workspace,
     disk::resolved,
-    explain::pages_folder,
     llm::{self, NoLlm},
 };
 
@@ -31,7 +33,6 @@ pub struct Filling {
     layout: Layout,
     knowledge: Knowledge,
     client: Option<Client>,
-    vectors_file: PathBuf,
     notes: Vec<String>,
 }
 
@@ -73,9 +74,7 @@ impl Workspace {
             None | Some(Err(NoLlm::NotSetUp)) => (None, Vec::new()),
             Some(Err(cause)) => (None, vec![format!("nothing was drafted: {}", cause.cause())]),
         };
-        // Forgetting empties the folder of the pages, and a vector tells of its text.
-        let vectors_file = pages_folder(context).join("vectors.json");
-        Ok(Filling { desk, form, layout, knowledge, client, vectors_file, notes })
+        Ok(Filling { desk, form, layout, knowledge, client, notes })
     }
 }
 
@@ -116,16 +115,18 @@ impl Filling {
         self.notes.extend(malformed.map(|malformed| format!("{name}: {malformed}")));
         let (review_path, form_name) = self.review_file()?;
         self.earlier_review(&review_path, &form)?;
-        let mut answers = Vec::new();
+        let (mut answers, mut evidence) = (Vec::new(), Vec::new());
         for (done, question) in form.questions.iter().enumerate() {
             ensure!(!cancelled.load(Ordering::Relaxed), CANCELLED);
             if done % PROGRESS_STEP == 0 {
                 progress(Step::LookingUp { done, total: form.questions.len() });
             }
-            answers.push(self.knowledge.answer(question, &form_name));
+            let recalled = self.knowledge.recall(&self.desk.memory, question, None)?;
+            answers.push(self.knowledge.answer(question, &form_name, &recalled));
+            evidence.push(recalled);
         }
         progress(Step::Summary(&Summary::of(&form, &answers, &self.knowledge)));
-        self.draft(&form, &mut answers, cancelled, progress);
+        self.draft(&form, &mut answers, evidence, cancelled, progress);
         ensure!(!cancelled.load(Ordering::Relaxed), CANCELLED);
 
         let summary = Summary::of(&form, &answers, &self.knowledge);
@@ -183,28 +184,35 @@ impl Filling {
         &mut self,
         form: &Form,
         answers: &mut [Answer],
+        evidence: Vec<Recalled>,
         cancelled: &AtomicBool,
         progress: &dyn Fn(Step<'_>),
     ) {
-        let open: Vec<_> = form.questions.iter().zip(answers).filter(|(_, answer)| answer.is_open).collect();
+        let all = form.questions.iter().zip(answers).zip(evidence);
+        let mut open: Vec<_> = all.filter(|((_, answer), _)| answer.is_open).collect();
         let Some(client) = self.client.as_ref().filter(|_| !open.is_empty() && !self.knowledge.is_empty())
         else {
             return;
         };
-        let (total, questions) =
-            (open.len(), Vec::from_iter(open.iter().map(|(question, _)| question.text.as_str())));
-        let vectors = Vectors::of(client, &self.vectors_file, &self.knowledge, &questions, cancelled)
-            .unwrap_or_else(|failure| {
+        if let Some(remote) = Remote::of(client, cancelled) {
+            let memory = &self.desk.memory;
+            let refined =
+                Meaning::complete(memory, &remote, &EVIDENCE_KINDS, &|_, _| true).and_then(|meaning| {
+                    open.iter_mut().try_for_each(|((question, _), recalled)| {
+                        self.knowledge
+                            .recall(memory, question, Some(&meaning))
+                            .map(|better| *recalled = better)
+                    })
+                });
+            if let Err(failure) = refined {
                 self.notes.push(format!(
                     "evidence was found by its words alone, since embeddings failed: {failure}"
                 ));
-                Vectors::default()
-            });
-        let mut rejected = Vec::new();
-        for (done, (question, answer)) in open.into_iter().enumerate() {
-            let Some(mut drafting) = self.knowledge.drafting(question, &vectors.similarity(done)) else {
-                continue;
-            };
+            }
+        }
+        let (total, mut rejected) = (open.len(), Vec::new());
+        for (done, ((question, answer), recalled)) in open.into_iter().enumerate() {
+            let Some(mut drafting) = self.knowledge.drafting(question, &recalled) else { continue };
             match client.complete(&mut drafting, cancelled, &|message| {
                 progress(Step::Drafting { done, total, message })
             }) {

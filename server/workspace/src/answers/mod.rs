@@ -2,13 +2,13 @@
 
 mod copies;
 mod editor;
+mod embeddings;
 mod files;
 mod fill;
 mod hover;
 mod learn;
 mod review;
 pub(crate) mod rules;
-mod vectors;
 
 use std::path::{Path, PathBuf};
 

@@ -241,7 +241,7 @@ impl fmt::Display for Standing {
 
 impl fmt::Display for Written {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let WriteBack { written, drafts, blank, attach, .. } = &self.plan;
+        let WriteBack { written, drafts, shortened, blank, attach, .. } = &self.plan;
         let drafts = (!drafts.is_empty()).then(|| format!(" and {}", count(drafts.len(), "marked draft")));
         writeln!(
             f,
@@ -250,6 +250,13 @@ impl fmt::Display for Written {
             drafts.unwrap_or_default(),
             self.file
         )?;
+        if !shortened.is_empty() {
+            writeln!(
+                f,
+                "Only the choice, since the form has no room for the rest: {}",
+                short_list(shortened, 40)
+            )?;
+        }
         attach.iter().try_for_each(|file| writeln!(f, "Attach: {file}"))?;
         let mut by_cause = BTreeMap::<_, Vec<_>>::new();
         blank.iter().for_each(|it| by_cause.entry(it.why).or_default().push(&it.id));
