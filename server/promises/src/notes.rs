@@ -3,12 +3,20 @@
 mod captions;
 mod meeting_date;
 mod passage;
+mod sections;
 mod speaker;
+mod status;
 mod written;
+
+use std::ops::Range;
 
 use precedent_base::Date;
 
-pub(crate) use self::passage::Passage;
+pub(crate) use self::{
+    passage::Passage,
+    sections::{Section, after_action_label},
+};
+use crate::Kind;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unreadable {
@@ -54,6 +62,30 @@ pub(crate) struct Remark {
     pub(crate) form: Form,
     /// In a file that holds several meetings, the date of this one.
     pub(crate) date: Option<Date>,
+    pub(crate) section: Option<Section>,
+    pub(crate) is_bullet: bool,
+    /// The number of the remark under whose bullet it stands.
+    pub(crate) parent: Option<usize>,
+    /// What a mark says of it, such as that it is done. The mark is no part of `passage`.
+    pub(crate) mark: Option<Kind>,
+    /// Its place in the file, with any mark.
+    pub(crate) written: Range<usize>,
+}
+
+impl Remark {
+    fn new(voice: Voice, passage: Passage, form: Form) -> Self {
+        Self {
+            voice,
+            passage,
+            form,
+            date: None,
+            section: None,
+            is_bullet: false,
+            parent: None,
+            mark: None,
+            written: 0..0,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::english::LEXICON;
+use crate::english::{LEXICON, subject::are_initials};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct People {
@@ -13,20 +13,23 @@ pub(crate) struct People {
     spellings: FxHashMap<String, String>,
     /// The keys of the full names that one word could stand for: "dana" and "danalee" for "dana lee".
     short_forms: FxHashMap<String, BTreeSet<String>>,
+    /// The same for spellings that could also be words, and so never make a word a name: "dana l", "dlee", "lee", "DL".
+    aliases: FxHashMap<String, BTreeSet<String>>,
     surnames: FxHashSet<String>,
 }
 
-/// "Dana Lee", "@dana.lee" and "dana_lee@example.com" have one key.
+/// "Dana Lee", "@dana.lee" and "dana_lee@example.com" have one key. So have "DanaL" and "Dana L.", "Zoë" and "Zoe".
 fn key(name: &str) -> String {
-    let local = name
-        .trim_start_matches('@')
-        .split('@')
-        .next()
-        .unwrap_or_default()
-        .nfc()
-        .collect::<String>()
-        .to_lowercase();
-    local.split([' ', '.', '_']).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+    let mut local = unaccented(name.trim_start_matches('@').split('@').next().unwrap_or_default());
+    if matches!(local.as_bytes(), [.., _, _, before, last] if before.is_ascii_lowercase() && last.is_ascii_uppercase())
+    {
+        local.insert(local.len() - 1, ' ');
+    }
+    local.to_lowercase().split([' ', '.', '_']).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+fn unaccented(name: &str) -> String {
+    name.nfd().filter(|it| !matches!(it, '\u{300}'..='\u{36f}')).nfc().collect()
 }
 
 /// "Speaker 2" and "Unknown" name nobody.
@@ -63,6 +66,16 @@ impl People {
                 self.short_forms.entry(short).or_default().insert(key.clone());
             }
             self.surnames.extend(rest.split(' ').map(str::to_owned));
+            let last = rest.rsplit(' ').next().unwrap_or(rest);
+            let initial = |part: &str| String::from_iter(part.chars().next());
+            let initials = key.split([' ', '-']).map(initial).collect::<String>().to_uppercase();
+            let aliases =
+                [format!("{first} {}", initial(last)), initial(first) + last, last.to_owned(), initials];
+            for alias in
+                aliases.into_iter().filter(|it| last.chars().count() > 1 && !LEXICON.given_names.has(it))
+            {
+                self.aliases.entry(alias).or_default().insert(key.clone());
+            }
         }
         let spelling = self.spellings.entry(key).or_insert_with(|| name.clone());
         if !spelling.starts_with(char::is_uppercase) && name.starts_with(char::is_uppercase) {
@@ -72,23 +85,42 @@ impl People {
 
     /// `word` is in lower case.
     pub(crate) fn knows(&self, word: &str) -> bool {
-        self.spellings.contains_key(word) || self.short_forms.contains_key(word)
+        let holds = |word: &str| self.spellings.contains_key(word) || self.short_forms.contains_key(word);
+        holds(word) || !word.is_ascii() && holds(&unaccented(word))
+    }
+
+    /// Whether a label is some spelling of a known name.
+    pub(crate) fn recognises(&self, name: &str) -> bool {
+        self.knows(&key(name)) || !self.fuller_keys(name).is_empty()
+    }
+
+    /// "Dana" is one person where "Dana L" and "Dana Lee" are both known.
+    fn fuller_keys(&self, name: &str) -> BTreeSet<&String> {
+        let key = key(name);
+        let keys = self
+            .short_forms
+            .get(&key)
+            .or_else(|| self.aliases.get(&key))
+            .or_else(|| self.aliases.get(&name.to_uppercase()).filter(|_| are_initials(name)));
+        let fullest = |key| {
+            self.aliases.get(key).filter(|keys| keys.len() == 1).and_then(BTreeSet::first).unwrap_or(key)
+        };
+        keys.into_iter().flatten().map(fullest).collect()
     }
 
     pub(crate) fn knows_surname(&self, word: &str) -> bool {
-        self.surnames.contains(word)
+        self.surnames.contains(word) || !word.is_ascii() && self.surnames.contains(&unaccented(word))
     }
 
     /// The full names that `name` could be short for.
     pub(crate) fn candidates(&self, name: &str) -> Vec<&str> {
-        let keys = self.short_forms.get(&key(name)).into_iter().flatten();
-        keys.map(|key| self.spellings[key].as_str()).collect()
+        self.fuller_keys(name).into_iter().map(|key| self.spellings[key].as_str()).collect()
     }
 
     /// The full name where only one fits, else the name as it is.
     pub(crate) fn resolve(&self, name: &str) -> String {
-        let key = key(name);
-        let only = self.short_forms.get(&key).filter(|keys| keys.len() == 1).and_then(BTreeSet::first);
+        let (key, fuller) = (key(name), self.fuller_keys(name));
+        let only = fuller.first().copied().filter(|_| fuller.len() == 1);
         self.spellings.get(only.unwrap_or(&key)).map_or(name, String::as_str).to_owned()
     }
 
@@ -110,9 +142,19 @@ mod tests {
         let mut people = People::default();
         people.add("Dana Lee");
         assert!(
-            ["dana", "@dana.lee", "danalee", "dana_lee@example.com"]
-                .iter()
-                .all(|it| people.are_one(it, "Dana Lee"))
+            [
+                "dana",
+                "@dana.lee",
+                "danalee",
+                "dana_lee@example.com",
+                "DanaL",
+                "Dana L.",
+                "DL",
+                "dlee",
+                "Dána"
+            ]
+            .iter()
+            .all(|it| people.are_one(it, "Dana Lee"))
         );
         people.add("Dana Roy");
         assert_eq!(people.resolve("Dana"), "Dana");

@@ -1,9 +1,10 @@
 //! Reading notes into claims: who promised what, and what was said to be done.
 
 mod conversation;
+mod doubles;
 mod parties;
 
-use precedent_base::{Date, LineIndex, Span, text::one_line};
+use precedent_base::{Date, LineIndex, Span, text::one_line, words::short_list};
 use precedent_memory::scrub;
 
 use self::conversation::Conversation;
@@ -11,13 +12,14 @@ pub(crate) use self::conversation::due_of;
 use crate::{
     Event, Kind, Ledger, Origin, Source, Unreadable,
     english::{gist::Gist, sentence},
-    notes::{Form, Notes, Remark, Stated, Voice},
+    notes::{Form, Notes, Remark, Stated, Voice, after_action_label},
     people::People,
     promise::Terms,
 };
 
 /// In one file.
 pub(crate) const MOST_PROMISES: usize = 2000;
+const MOST_NAMED_LINES: usize = 20;
 /// As in `***[[`.
 const LONGEST_EMPHASIS: usize = 5;
 
@@ -55,6 +57,10 @@ pub struct Claim {
     pub(crate) done_by: Date,
     /// It is a comment or a checkbox, which is followed as it moves.
     pub(crate) is_marker: bool,
+    /// The notes set it out as a task, so its words are those that later lists repeat.
+    pub(crate) is_item: bool,
+    /// Its list says that it was agreed at an earlier meeting.
+    pub(crate) is_carried: bool,
 }
 
 impl Claim {
@@ -71,6 +77,8 @@ impl Claim {
             gist,
             is_owner_assumed: false,
             is_marker: false,
+            is_item: false,
+            is_carried: false,
         }
     }
 }
@@ -90,6 +98,7 @@ pub(crate) struct Said {
     /// The number of its remark, and where in that it starts.
     pub(crate) remark: usize,
     pub(crate) start: usize,
+    pub(crate) is_first: bool,
 }
 
 #[derive(Clone)]
@@ -100,6 +109,8 @@ pub struct Reading {
     pub(crate) cast: Cast,
     /// What a model found done, each with the id of its promise.
     pub(crate) fulfilled: Vec<(String, Claim)>,
+    /// The lines under a heading such as "Action items" from which nothing was taken.
+    passed_over: Vec<u32>,
     date: Option<Stated>,
 }
 
@@ -128,6 +139,7 @@ impl Ledger {
             claims: Vec::new(),
             fulfilled: Vec::new(),
             sentences: Vec::new(),
+            passed_over: Vec::new(),
             cast: self.cast(&notes, &occasion),
             occasion,
             date,
@@ -135,11 +147,17 @@ impl Ledger {
         let lines = LineIndex::new(text);
         for (number, remark) in notes.remarks.iter().enumerate() {
             let stated = reading.occasion.date.or(remark.date).or(date.map(|stated| stated.date));
-            for range in pieces(remark) {
+            for (index, mut range) in pieces(remark).into_iter().enumerate() {
+                // "We ran out of time. Action: Dana to ask Bo."
+                let label = after_action_label(&remark.passage.text[range.clone()])
+                    .filter(|end| index > 0 && *end < range.len());
+                range.start += label.unwrap_or(0);
                 let (plain, span) =
                     (&remark.passage.text[range.clone()], remark.passage.span(range.clone(), text));
                 let quote = quote_of(if notes.is_captions {
                     plain
+                } else if remark.mark.is_some() && index == 0 {
+                    &text[remark.written.clone()]
                 } else {
                     &text[with_emphasis(text, span).bytes()]
                 });
@@ -149,7 +167,8 @@ impl Ledger {
                     span,
                     line: lines.position(span.start).line + 1,
                     voice: remark.voice.clone(),
-                    form: remark.form,
+                    form: if label.is_some() { Form::Action } else { remark.form },
+                    is_first: index == 0,
                     on: stated.or_else(first_read).unwrap_or(reading.occasion.today),
                     is_day_assumed: stated.is_none(),
                     remark: number,
@@ -158,17 +177,26 @@ impl Ledger {
                 });
             }
         }
-        reading.claims = Conversation::claims(&reading, &notes.remarks, text)?;
+        (reading.claims, reading.passed_over) = Conversation::claims(&reading, &notes.remarks, text)?;
+        doubles::merge(&mut reading.claims, &reading.cast.known);
         Ok(reading)
     }
 
     fn cast(&self, notes: &Notes, occasion: &Occasion) -> Cast {
         let mut cast = Cast { known: self.people.clone(), is_speech: notes.is_speech, ..Cast::default() };
-        let speakers = notes.remarks.iter().filter_map(|remark| match &remark.voice {
-            Voice::Named(name) => Some(name),
-            _ => None,
-        });
-        for name in speakers.clone().chain(&notes.attendees).chain(&occasion.me).chain(&occasion.with) {
+        fn name_of(remark: &Remark) -> Option<&String> {
+            if let Voice::Named(name) = &remark.voice { Some(name) } else { None }
+        }
+        // Whom a list of actions names need not have spoken.
+        let speakers = notes.remarks.iter().filter(|remark| remark.form != Form::Listed).filter_map(name_of);
+        for name in notes
+            .remarks
+            .iter()
+            .filter_map(name_of)
+            .chain(&notes.attendees)
+            .chain(&occasion.me)
+            .chain(&occasion.with)
+        {
             cast.present.add(name);
             cast.known.add(name);
         }
@@ -185,8 +213,22 @@ impl Reading {
         &self.occasion.source
     }
 
-    /// What the user should know of how its dates were worked out.
-    pub fn caveat(&self) -> Option<String> {
+    /// What the user should know of how it was read.
+    pub fn caveats(&self) -> Vec<String> {
+        let mut caveats = Vec::from_iter(self.doubt_about_date());
+        if !self.passed_over.is_empty() {
+            let lines =
+                short_list(&Vec::from_iter(self.passed_over.iter().map(u32::to_string)), MOST_NAMED_LINES);
+            let noun = if self.passed_over.len() == 1 { "line" } else { "lines" };
+            caveats.push(format!(
+                "{}: no task was found on {noun} {lines}, in a list of actions",
+                self.source().name()
+            ));
+        }
+        caveats
+    }
+
+    fn doubt_about_date(&self) -> Option<String> {
         let name = self.occasion.source.name();
         if let Some(Stated { date, alternative: Some(other), .. }) = self.date {
             return Some(format!(
@@ -223,7 +265,12 @@ fn with_emphasis(text: &str, span: Span) -> Span {
     let (before, after) = (text[..range.start].bytes().rev(), text[range.end..].bytes());
     let opening = before.take(LONGEST_EMPHASIS).take_while(|mark| b"*[".contains(mark)).count();
     let closing = after.take(LONGEST_EMPHASIS).take_while(|mark| b"*]".contains(mark)).count();
-    (range.start - opening..range.end + closing).into()
+    let end = range.end + closing;
+    // A link's address tells one pull request from another.
+    let address = text[end..].strip_prefix('(').filter(|_| text[..end].ends_with(']'));
+    let address =
+        address.and_then(|rest| rest.split(char::is_whitespace).next()?.find(')')).map_or(0, |at| at + 2);
+    (range.start - opening..end + address).into()
 }
 
 /// As it is stored.

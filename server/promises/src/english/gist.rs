@@ -178,9 +178,41 @@ impl Gist {
         }
         match (self.lacking_in(earlier).next(), earlier.lacking_in(self).next()) {
             (None, None) => Fit::Exact,
-            (None, _) | (_, None) if self.head == earlier.head => Fit::Shortened,
+            (None, _) | (_, None) if self.head == earlier.head || self.stems_shared_with(earlier) > 3 => {
+                Fit::Shortened
+            }
             _ => Fit::None,
         }
+    }
+
+    pub(crate) fn stems_shared_with(&self, other: &Self) -> usize {
+        self.stems().filter(|word| other.stems().any(|it| it == *word)).count()
+    }
+
+    /// Whether two tasks of one person in one meeting are likely the same, each put in other words.
+    pub(crate) fn resembles(&self, other: &Self) -> bool {
+        let (shared, fewest) = (self.stems_shared_with(other), self.words.len().min(other.words.len()));
+        let is_alike = if self.shares_verb(other) {
+            shared > 0 && 3 * shared >= 2 * fewest || shared > 2
+        } else {
+            shared > 1 && 3 * shared >= 2 * fewest
+        };
+        is_alike && !self.has_other_numbers(other)
+    }
+
+    pub(crate) fn has_other_numbers(&self, other: &Self) -> bool {
+        let has_own = |own: &Self, other: &Self| {
+            own.stems().any(|word| {
+                word.contains(|it: char| it.is_ascii_digit()) && other.stems().all(|it| it != word)
+            })
+        };
+        has_own(self, other) && has_own(other, self)
+    }
+
+    /// Whether it has the verb and the thing of `earlier`, and all of its other words.
+    pub(crate) fn says_all_of(&self, earlier: &Self) -> bool {
+        let has_head = earlier.head.as_ref().is_some_and(|head| self.stems().any(|word| word == head));
+        self.shares_verb(earlier) && has_head && (earlier.lacking_in(self).next().is_none())
     }
 
     fn lacking_in(&self, other: &Self) -> impl Iterator<Item = &(Part, String)> {
@@ -195,6 +227,48 @@ impl Part {
         let is_direction = |part| matches!(part, Self::To | Self::From);
         self == other || !is_direction(self) && !is_direction(other) || [self, other].contains(&Self::About)
     }
+}
+
+/// Whether two quotes link to different things, as "[the PR]" of one week and of the next may.
+pub(crate) fn name_other_things(one: &str, other: &str) -> bool {
+    fn addresses(quote: &str) -> impl Iterator<Item = &str> {
+        let rests = quote.split("://").skip(1);
+        rests
+            .filter_map(|rest| rest.split([' ', ')', '>', ']', '#']).next())
+            .map(|it| it.trim_end_matches(['.', ',', '/', '~', '*']))
+    }
+    addresses(one).next().is_some()
+        && addresses(other).next().is_some()
+        && !addresses(one).any(|it| addresses(other).any(|same| same == it))
+}
+
+/// Whether a list gives an earlier item again, word for word. After a long one, a remark may have been added.
+pub(crate) fn repeats(task: &str, earlier: &str) -> bool {
+    const LONG_WORDS: usize = 4;
+    let plain = |text: &str| {
+        Vec::from_iter(
+            text.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).map(str::to_lowercase),
+        )
+    };
+    let wanted = plain(earlier);
+    let mut remarks =
+        task.match_indices(['(', '[', ';', ':', ',', '.', '-', '–', '—']).map(|(at, _)| &task[..at]);
+    let is_same = |text: &str| {
+        let words = plain(text);
+        words.len() == wanted.len()
+            && words.iter().zip(&wanted).all(|(a, b)| a == b || lacks_a_letter(a, b) || lacks_a_letter(b, a))
+    };
+    is_same(task)
+        || wanted.len() >= LONG_WORDS
+            && remarks.any(|before| before.len() + 8 > earlier.len() && is_same(before))
+}
+
+/// "Postion" for "position". A plural is another word.
+fn lacks_a_letter(typed: &str, word: &str) -> bool {
+    let same = typed.bytes().zip(word.bytes()).take_while(|(a, b)| a == b).count();
+    let is_long =
+        typed.len() > 5 && word.len() == typed.len() + 1 && word.bytes().all(|it| it.is_ascii_alphabetic());
+    is_long && (1..typed.len()).contains(&same) && typed.as_bytes()[same..] == word.as_bytes()[same + 1..]
 }
 
 fn is_empty_word(word: &Word) -> bool {

@@ -11,7 +11,8 @@ use regex::Regex;
 
 use super::{
     LEXICON, Sentence, is_verb,
-    sentence::{Word, tidy},
+    lexicon::may_be_verb,
+    sentence::{self, Word, tidy},
     subject::{self, Actor, Naming},
 };
 use crate::people::{self, People};
@@ -31,6 +32,15 @@ static OTHER_FIELDS: LazyLock<Regex> = LazyLock::new(|| {
 });
 static DUE_SIGN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[📅📆🗓]\x{FE0F}?|@due\(|due::|DEADLINE: ?<|[eE]xpires:?"));
+/// "Dana/Bo", which would be one word.
+static SLASHED_NAMES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^\W*@?[A-Z][\w .]{0,24}(?:/ ?@?[A-Z]\w{0,24})+(?: [A-Z]\w*\.?)?(?:\s*[:–—\])-]| to | will )")
+});
+static GROUP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^\W*(?i-u:(?:all|everyone|everybody|(?:the )?(?:team|group|board|committee|chairs))(?: [a-z]+){0,3}?)[\])]?(?: ?[:–—]| ?-+ | to | will )",
+    )
+});
 static LABELLED_OWNER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?-u:\b)(?:[oO]wner|[aA]ssignee|[aA]ssigned to|[wW]ho)(?::{1,2} *|=)([^,;|)\]]+)")
 });
@@ -44,6 +54,11 @@ impl Item {
         for sign in DUE_SIGN.find_iter(line) {
             text.replace_range(sign.range(), &format!("{:1$}", "due", sign.len()));
         }
+        if let Some(names) =
+            SLASHED_NAMES.find(line).filter(|_| !is_code && !opens_with_verb(line.trim_start()))
+        {
+            text.replace_range(names.range(), &text[names.range()].replace('/', "&"));
+        }
         let due =
             due_date(&text, said_on, is_code).or_else(|| bracketed_date(&text, said_on).filter(|_| !is_code));
         if let Some(due) = &due {
@@ -56,25 +71,45 @@ impl Item {
         let sentence = Sentence::new(&text, said_on);
         let owner = labelled
             .map(|(range, name)| (range, actor(vec![name])))
+            .or_else(|| GROUP.find(&text).filter(|_| !is_code).map(|group| (group.range(), Actor::We)))
             .or_else(|| leading_owner(&sentence, people, is_code))
-            .or_else(|| trailing_owner(&sentence, people, is_code));
+            .or_else(|| trailing_owner(&sentence, people, is_code))
+            .or_else(|| later_owner(&text, said_on, people).filter(|_| !is_code));
         let (range, actor) = owner.unwrap_or((0..0, Actor::Implied));
         blank(&mut text, range);
-        Self { actor, task: lower_first(tidy(&text)), due }
+        let task = tidy(&text);
+        let bare = ["To ", "to ", "will ", "Will ", "Please ", "please "]
+            .iter()
+            .find_map(|lead| task.strip_prefix(lead));
+        let bare = bare.filter(|rest| !is_code && rest.starts_with(char::is_lowercase));
+        Self { actor, task: lower_first(bare.unwrap_or(&task)), due }
     }
 
     pub(crate) fn starts_with_verb(&self) -> bool {
-        is_verb(&self.task.split(' ').next().unwrap_or_default().to_lowercase())
+        opens_with_verb(&self.task)
     }
+
+    pub(crate) fn may_start_with_verb(&self) -> bool {
+        let first = self.task.split(' ').next().unwrap_or_default().to_lowercase();
+        self.starts_with_verb()
+            || may_be_verb(&first) && !subject::is_ordinary(&first) && !subject::has_ending_of_word(&first)
+    }
+}
+
+/// A verb that is in no list shows by its object: "negotiate the lease".
+fn opens_with_verb(task: &str) -> bool {
+    let mut words = task.split(' ');
+    let (first, next) = (words.next().unwrap_or_default().to_lowercase(), words.next().unwrap_or_default());
+    is_verb(&first) || may_be_verb(&first) && ["the", "a", "an", "our"].contains(&next)
 }
 
 fn blank(text: &mut String, range: Range<usize>) {
     text.replace_range(range.clone(), &" ".repeat(range.len()));
 }
 
-fn lower_first(task: String) -> String {
+fn lower_first(task: &str) -> String {
     let first = task.split(' ').next().unwrap_or_default();
-    if is_verb(&first.to_lowercase()) { first.to_lowercase() + &task[first.len()..] } else { task }
+    if opens_with_verb(task) { first.to_lowercase() + &task[first.len()..] } else { task.to_owned() }
 }
 
 fn actor(names: Vec<String>) -> Actor {
@@ -97,7 +132,7 @@ fn due_date(text: &str, said_on: Date, is_code: bool) -> Option<Phrase> {
             && ["before", "after", "until", "on", "prior"].contains(&lead)
             && dates::days_between(date.date, said_on) > 365;
         match date.role {
-            _ if is_subject => false,
+            _ if is_subject || sentence::is_day_of_another(text, date) => false,
             Role::Deadline => {
                 !is_code || date.is_absolute || !after.starts_with(char::is_alphabetic) || is_set_apart
             }
@@ -136,8 +171,8 @@ fn names_at(
             && word.text.ends_with(|c: char| c.is_ascii_digit())
             || word.text.trim_start_matches(['v', 'p']).starts_with(|c: char| c.is_ascii_digit());
         let found = subject::name_at(sentence, at, people).filter(|name| name.2 >= least && !is_reference);
-        let is_pronoun =
-            word.is_one_of("me i") || least == Naming::Unusual && LEXICON.given_names.has(&word.text);
+        let is_pronoun = word.is_one_of("me i")
+            || least == Naming::Unusual && word != "will" && LEXICON.given_names.has(&word.text);
         found
             .map(|(name, length, _)| (name, length))
             .or(is_pronoun.then(|| (sentence.text[word.span.clone()].to_owned(), 1)))
@@ -145,6 +180,8 @@ fn names_at(
     while let Some((name, length)) = name_at(at) {
         names.push(name);
         at += length;
+        let is_initial = length > 1 && sentence.words[at - 1].text.len() == 1;
+        at += usize::from(is_initial && sentence.words.get(at).is_some_and(|word| word == "."));
         if !sentence.words.get(at).is_some_and(|word| word.is_one_of("and & , +"))
             || name_at(at + 1).is_none()
         {
@@ -164,6 +201,7 @@ fn leading_owner(sentence: &Sentence<'_>, people: &People, is_code: bool) -> Opt
     let next = words.get(after);
     let is_followed_by = |choices| next.is_some_and(|next| next.is_one_of(choices));
     let has_verb = words.get(after + 1).is_some_and(|verb| is_verb(&verb.text));
+    let has_other_verb = words.get(after + 1).is_some_and(|verb| !verb.is_capital && may_be_verb(&verb.text));
     let end = if is_bracketed && is_followed_by(") ] , :") {
         (after..words.len()).find(|&at| words[at].is_one_of(") ]")).map_or(after, |close| close + 1)
     } else if is_code && is_followed_by(":") && words[first].span.start > 8 {
@@ -171,13 +209,32 @@ fn leading_owner(sentence: &Sentence<'_>, people: &People, is_code: bool) -> Opt
         after
     } else if is_code && subject::naming(&words[first], people) < Some(Naming::Known) {
         return None;
-    } else if is_followed_by("to will") && has_verb {
+    } else if is_followed_by(",") && words.get(after + 1).is_some_and(|next| next.is_one_of("to will")) {
+        after + 2
+    } else if is_followed_by("to will") && (has_verb || !is_code && has_other_verb) {
         after + 1
+    } else if !is_code
+        && next.is_some_and(|verb| !verb.is_capital && is_verb(&verb.text))
+        && (words[first].is_initials || people.knows(&words[first].text))
+    {
+        after
     } else {
         let is_name = subject::naming(&words[first], people) >= Some(Naming::Capitalised) || has_verb;
         (words[first].text.starts_with('@') || is_followed_by(": -") && is_name).then_some(after)?
     };
     Some((0..words[end - 1].span.end, actor(names)))
+}
+
+/// "Draft the post. Dana." and "Draft the post. Dana to do it."
+fn later_owner(text: &str, said_on: Date, people: &People) -> Option<(Range<usize>, Actor)> {
+    let last = sentence::split(text).into_iter().skip(1).next_back()?;
+    let sentence = Sentence::new(&text[last.clone()], said_on);
+    let (names, after) = names_at(&sentence, 0, people, Naming::Capitalised)?;
+    let is_alone = sentence.words[after..].iter().all(Word::is_mark);
+    let is_known =
+        sentence.words[0].is_initials || subject::naming(&sentence.words[0], people) == Some(Naming::Known);
+    (is_known && (is_alone || sentence.words[after].is_one_of("to will")))
+        .then(|| (if is_alone { last } else { 0..0 }, actor(names)))
 }
 
 /// "the review" or "a press release", whose last word could also be a verb.

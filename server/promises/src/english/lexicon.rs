@@ -107,6 +107,26 @@ pub(crate) fn is_verb(word: &str) -> bool {
     LEXICON.personal.leads(word) || LEXICON.tasks.has(word)
 }
 
+/// Whether a word could be the bare form of a verb that is in no list.
+pub(crate) fn may_be_verb(word: &str) -> bool {
+    let lists = [
+        &LEXICON.determiners,
+        &LEXICON.prepositions,
+        &LEXICON.clause_starts,
+        &LEXICON.clause_ends,
+        &LEXICON.conditions,
+        &LEXICON.negations,
+    ];
+    let is_inflected = ["ing", "ed", "ly"].iter().any(|ending| word.ends_with(ending))
+        || word.ends_with('s') && !word.ends_with("ss");
+    word.len() > 1
+        && word.chars().all(|it| it.is_ascii_lowercase() || it == '-')
+        && !is_inflected
+        && !["be", "was", "were", "are", "all", "both", "what", "where", "how", "why"].contains(&word)
+        && !IRREGULAR.contains_key(word)
+        && !lists.iter().any(|list| list.has(word))
+}
+
 /// "send" for "sent", "file" for "filed".
 pub(crate) fn base_of_past(word: &str) -> Option<String> {
     let regular =

@@ -1,17 +1,18 @@
 //! Sentences and their words. Contractions are written out, and a speaker's ums and stutters are dropped.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
 use precedent_base::{
     Date,
     dates::{self, Phrase},
-    text::one_line,
+    text::{one_line, pattern},
 };
+use regex::Regex;
 
 /// Speech recognition can leave a whole turn without a full stop. This bounds the work on one sentence.
 const LONGEST_SENTENCE_BYTES: usize = 700;
 const FILLERS: [&str; 9] = ["um", "uh", "er", "erm", "uhm", "mm", "hmm", "mm-hmm", "ah"];
-const ABBREVIATIONS: &str = "e.g i.e vs cf mr mrs ms dr prof approx jan feb aug sep sept oct nov dec";
+const ABBREVIATIONS: &str = "e.g i.e vs cf mr mrs ms dr prof approx";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Word {
@@ -98,6 +99,19 @@ impl<'t> Sentence<'t> {
     }
 }
 
+/// Whether "on 12 November" is the day of something that a task mentions, and not the day for the task.
+pub(crate) fn is_day_of_another(text: &str, date: &Phrase) -> bool {
+    static OTHER: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?-u:\b)(?:(?:for|about|after|during|following|(?:days?|weeks?|months?) (?:before|ahead of)) (?:the|our|a|an|their|his|her)(?: [\w'’-]+){1,3}",
+            r"|(?:that|which|whether) (?:the|our|their|it|they|we)(?: [\w'’-]+){1,7}) $",
+        ))
+    });
+    date.role == dates::Role::Plain
+        && text[date.span.clone()].starts_with("on ")
+        && OTHER.is_match(&text[..date.span.start])
+}
+
 /// One line, without the brackets and marks that cutting something out of it has left.
 pub(crate) fn tidy(text: &str) -> String {
     let mut text = one_line(text);
@@ -126,9 +140,26 @@ pub(crate) fn split(text: &str) -> Vec<Range<usize>> {
         let is_full_stop = || {
             let before = text[start..at].trim_end_matches(['"', '”', ')']);
             let last = before.rsplit(char::is_whitespace).next().unwrap_or_default().to_lowercase();
-            let is_short = |word: &str| ABBREVIATIONS.split(' ').any(|it| it == word.trim_start_matches('('));
+            // "Oct. 2" goes on, and "I asked Jan." does not.
+            let is_before_day = text[at..].trim_start().starts_with(|it: char| it.is_ascii_digit());
+            let is_short = |word: &str| {
+                let word = word.trim_start_matches('(');
+                ABBREVIATIONS.split(' ').any(|it| it == word)
+                    || is_before_day && dates::month_named(word).is_some()
+            };
+            // "Dana L. to send it".
+            let is_initial = || {
+                let mut words = before.rsplit(' ');
+                let is_name =
+                    words.by_ref().take(2).filter(|it| it.starts_with(char::is_uppercase)).count() == 2;
+                last.len() == 2
+                    && is_name
+                    && (words.next().is_none() || text[at..].trim_start().starts_with(char::is_lowercase))
+            };
             before.ends_with(['!', '?'])
-                || last.strip_suffix('.').is_some_and(|it| !it.ends_with('.') && !is_short(it))
+                || last
+                    .strip_suffix('.')
+                    .is_some_and(|it| !it.ends_with('.') && !is_short(it) && !is_initial())
         };
         let length = at - start;
         let is_end =

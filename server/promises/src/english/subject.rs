@@ -1,11 +1,11 @@
 //! Who a clause is about, and how sure it is that a word names a person.
 
-use super::{LEXICON, Sentence, Word, is_verb};
+use super::{LEXICON, Sentence, Word, is_verb, lexicon::may_be_verb};
 use crate::people::People;
 
-const ENDINGS_OF_WORDS: [&str; 16] = [
+const ENDINGS_OF_WORDS: [&str; 19] = [
     "ed", "ing", "ly", "tion", "tions", "sion", "ment", "ments", "able", "ible", "ful", "ness", "ity", "ive",
-    "ous", "ance",
+    "ous", "ance", "ities", "ship", "ware",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,17 +58,20 @@ fn is_tag(word: &str, people: &People) -> bool {
 }
 
 /// "Voted" has one. So has "Javed", which is why a short word must also have a known stem.
-fn has_ending_of_word(word: &str) -> bool {
+pub(crate) fn has_ending_of_word(word: &str) -> bool {
     let is_short_past = word.len() == 5
         && word.ends_with("ed")
         && super::base_of_past(word).is_some_and(|it| is_ordinary(&it) || is_ordinary(&format!("{it}e")));
     is_short_past || word.len() > 5 && ENDINGS_OF_WORDS.iter().any(|ending| word.ends_with(ending))
 }
 
+/// "DL", or "MdJ" for a name with a particle.
 pub(crate) fn are_initials(written: &str) -> bool {
     (2..=3).contains(&written.len())
-        && written.bytes().all(|it| it.is_ascii_uppercase())
+        && written.bytes().all(|it| it.is_ascii_alphabetic())
+        && written.ends_with(char::is_uppercase)
         && !LEXICON.acronyms.has(&written.to_lowercase())
+        && !(written.len() == 3 && is_ordinary(&written.to_lowercase()))
 }
 
 pub(crate) fn is_ordinary(word: &str) -> bool {
@@ -96,9 +99,22 @@ pub(crate) fn name_at(
 ) -> Option<(String, usize, Naming)> {
     let (first, after) = sentence.words.get(at..)?.split_first()?;
     let how = naming(first, people).filter(|_| sentence.date_at(at).is_none())?;
+    // "Will offer to help" has a verb where "Will offers to help" has a name.
+    let is_modal = |next: &Word| {
+        !next.is_capital
+            && (may_be_verb(&next.text) || next.is_one_of("be not also"))
+            && !next.is_one_of("will can should may must")
+    };
+    if first == "will" && after.first().is_some_and(is_modal) {
+        return None;
+    }
     let is_surname = |(index, word): &(usize, &Word)| {
         let is_word = is_ordinary(&word.text) && !people.knows_surname(&word.text);
-        first.is_capital && word.is_capital && !is_word && sentence.date_at(at + 1 + index).is_none()
+        let is_initial = *index == 0 && word.text.len() == 1 && word.text != "i";
+        (first.is_capital || people.knows_surname(&word.text))
+            && word.is_capital
+            && (!is_word || is_initial)
+            && sentence.date_at(at + 1 + index).is_none()
     };
     let length = 1 + after.iter().enumerate().take(2).take_while(is_surname).count();
     Some((sentence.text[sentence.bytes(at..at + length)].trim_start_matches('@').to_owned(), length, how))

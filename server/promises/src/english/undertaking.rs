@@ -9,6 +9,7 @@ use precedent_base::dates::{Phrase, Role};
 use self::clause::Clause;
 use super::{
     LEXICON, Sentence, Word, base_of_gerund, is_verb,
+    lexicon::may_be_verb,
     subject::{self, Actor, Naming},
 };
 use crate::people::People;
@@ -145,7 +146,7 @@ fn opening_at(sentence: &Sentence<'_>, at: usize, people: &People) -> Option<Ope
             matches!(actor, Actor::Named(_, how) if how == Naming::Known || is_first)
                 && words[at - 1].text != "and"
                 && !words[at - 1].is_mark()
-                && is_verb(&words[verb].text)
+                && (is_verb(&words[verb].text) || is_first && has_object(&words[verb..]))
         }
         // "Then I can write it" tells what becomes possible.
         Mode::Offering if start > 0 && words[start - 1].is_one_of("then that now because where when") => {
@@ -156,6 +157,11 @@ fn opening_at(sentence: &Sentence<'_>, at: usize, people: &People) -> Option<Ope
         _ => !words[verb].is_mark() && !words[verb].is_one_of("to will") && !rest[0].is_quoted,
     };
     fits.then_some(Opening { actor, mode, start, verb })
+}
+
+/// A verb that is in no list shows by its object: "dismiss the contractor".
+fn has_object(task: &[Word]) -> bool {
+    matches!(task, [verb, next, _, ..] if may_be_verb(&verb.text) && next.is_one_of("the a an our"))
 }
 
 fn is_clause_break(word: &Word) -> bool {
@@ -220,7 +226,12 @@ fn due_in<'s>(sentence: &'s Sentence<'_>, part: Range<usize>) -> Option<&'s Phra
     let is_inner = |date: &Phrase| {
         date.role == Role::Plain && relative.is_some_and(|it| it[0].span.start < date.span.start)
     };
-    let is_due = |date: &&Phrase| date.role != Role::Mention && !is_arranged(date) && !is_inner(date);
+    let is_due = |date: &&Phrase| {
+        date.role != Role::Mention
+            && !is_arranged(date)
+            && !is_inner(date)
+            && !super::sentence::is_day_of_another(sentence.text, date)
+    };
     sentence.dates_in(part).filter(is_due).min_by_key(|date| date.role)
 }
 

@@ -1,5 +1,6 @@
 //! Putting what notes say onto the timelines of the promises that it is about.
 
+mod marks;
 mod reports;
 
 use precedent_base::{Date, dates::days_between};
@@ -9,7 +10,7 @@ use super::Ledger;
 use crate::{
     Claim, Event, Kind, Origin, Promise, Reading, State,
     english::{
-        gist::{Fit, Gist},
+        gist::{Fit, Gist, name_other_things},
         sentence,
     },
     promise::Attribution,
@@ -22,6 +23,11 @@ const CORRECTION_HOLDS_DAYS: i64 = 30;
 const IN_MIND_DAYS: i64 = 45;
 
 impl Promise {
+    fn is_about_another(&self, claim: &Claim) -> bool {
+        let mut linking = self.statements().filter(|it| it.quote.contains("://")).peekable();
+        linking.peek().is_some() && linking.all(|it| name_other_things(&it.quote, &claim.event.quote))
+    }
+
     fn is_in_mind(&self, on: Date) -> bool {
         let days = self
             .events
@@ -48,6 +54,8 @@ impl Ledger {
         for (claim, reading) in claims {
             if claim.event.is_statement() {
                 touched.push(self.hear_statement(claim, reading, are_watched));
+            } else if claim.is_item {
+                touched.extend(self.hear_mark(claim, reading));
             } else {
                 touched.extend(self.hear_report(claim, &reading.occasion.with));
             }
@@ -94,7 +102,17 @@ impl Ledger {
         if let Some((index, _)) = self.quoting(&claim.event.quote).find(is_carried_over) {
             return index;
         }
-        match self.restated(claim) {
+        let listed = self.listed_before(claim).filter(|_| claim.is_item && !claim.is_marker);
+        let (over, open) = match listed {
+            Some(index) if self.promises[index].state.is_closed() => (listed, None),
+            _ => (None, listed),
+        };
+        if let Some(index) =
+            over.filter(|index| claim.relative_date.is_none() && !self.promises[*index].is_corrected())
+        {
+            return index;
+        }
+        match open.or_else(|| self.restated(claim)).or_else(|| self.reworded(claim, reading)) {
             Some(index) => {
                 self.add(index, claim.event.clone());
                 index
@@ -177,6 +195,7 @@ impl Ledger {
                 || is_over
                 || (fit < Fit::Exact || claim.gist.is_generic()) && !promise.is_in_mind(claim.event.on)
                 || promise.made_on().is_none()
+                || promise.is_about_another(claim)
             {
                 return Fit::None;
             }

@@ -79,6 +79,6 @@ fn add(remarks: &mut Vec<Remark>, voice: &Voice, passage: Passage) {
         [.., own, aside] if own.voice == *voice && is_unfinished(own) && aside.passage.text.len() < 12 => {
             own.passage.append(" ", &passage);
         }
-        _ => remarks.push(Remark { voice: voice.clone(), passage, form: Form::Prose, date: None }),
+        _ => remarks.push(Remark::new(voice.clone(), passage, Form::Prose)),
     }
 }

@@ -12,7 +12,7 @@ const LONGEST_PART_BYTES: usize = 4096;
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
     let source = concat!(
         r"(`[^`]*`)|~~[^~]+~~|\*+|\[\[([^\]]+)\]\]|!?\[([^\]]*)\]\([^)]*\)|\\([[:punct:]])|&#?[a-z0-9]+;",
-        r"|</?(?:v|c|b|i|u|br|em|strong|span|lang|mark)(?:[\s./][^>]*)?>|<[0-9:.]+>|[\u{feff}\u{200b}]|\x1b\[[0-9;]*m",
+        r"|</?(?:v|c|b|i|u|br|em|strong|span|lang|mark|s|del|strike)(?:[\s./][^>]*)?>|<[0-9:.]+>|[\u{feff}\u{200b}]|\x1b\[[0-9;]*m",
     );
     pattern(source)
 });
@@ -33,6 +33,15 @@ impl Passage {
             start += part.len();
         }
         passage
+    }
+
+    /// A task that is struck out whole keeps its words, since that says that it is done.
+    pub(crate) fn of_task(line: &str, offset: usize) -> Self {
+        if super::status::is_struck(line.trim()) {
+            Self::of(&line.replace("~~", "**"), offset)
+        } else {
+            Self::of(line, offset)
+        }
     }
 
     fn push_without_markup(&mut self, part: &str, offset: usize) {
@@ -68,6 +77,10 @@ impl Passage {
             self.anchors.iter().filter(|(at, _)| *at > start).map(|&(at, offset)| (at - start, offset));
         let anchors = [(0, self.offset(start))].into_iter().chain(later).collect();
         Self { text: self.text[start..].to_owned(), anchors }
+    }
+
+    pub(crate) fn truncate(&mut self, end: usize) {
+        self.text.truncate(end);
     }
 
     /// Where a range of the text stands in `file`.

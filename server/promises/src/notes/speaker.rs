@@ -13,7 +13,7 @@ use super::Voice;
 use crate::{
     english::{
         LEXICON,
-        subject::{are_initials, is_ordinary},
+        subject::{are_initials, has_ending_of_word, is_ordinary},
     },
     people,
 };
@@ -97,6 +97,25 @@ pub(super) fn other_side(title: &str, today: Date) -> Option<String> {
         .split(' ')
         .take_while(|word| word.starts_with(char::is_uppercase));
     people::real(&words.collect::<Vec<_>>().join(" ")).filter(|name| is_name(name))
+}
+
+/// "Owner: Dana", on a line of its own under an item.
+pub(super) fn named_as_owner(line: &str) -> Option<Voice> {
+    let (label, name) = line.split_once(':')?;
+    let roles = ["owner", "assignee", "assigned", "who", "responsible", "lead", "dri", "token"];
+    let is_role = label.split_whitespace().count() < 5
+        && label.split_whitespace().any(|it| roles.contains(&&*it.to_lowercase()));
+    Some(plain_name(name)).filter(|name| is_role && is_owner(name)).map(|name| voice(&name))
+}
+
+/// As [`is_name`], in a list of actions, where a label is as often a topic: "Release Scoping", "Documentation".
+pub(super) fn is_owner(name: &str) -> bool {
+    let first = name.split(' ').next().unwrap_or_default();
+    let lower = first.to_lowercase();
+    is_name(name)
+        && (LEXICON.given_names.has(&lower)
+            || are_initials(first)
+            || !is_ordinary(&lower) && !has_ending_of_word(&lower))
 }
 
 /// Whether a label names a person rather than a topic.

@@ -2,6 +2,7 @@
 
 mod front_matter;
 mod table;
+mod text;
 
 use std::sync::LazyLock;
 
@@ -9,7 +10,11 @@ use precedent_base::{Date, text::pattern};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::{Form, Notes, Passage, Remark, Unreadable, Voice, lines, meeting_date, speaker};
+use self::text::Line;
+use super::{
+    Form, Notes, Passage, Section, Unreadable, Voice, after_action_label, lines, meeting_date, speaker,
+    status,
+};
 use crate::{
     english::{LEXICON, is_verb, subject::are_initials},
     people::People,
@@ -25,30 +30,30 @@ const TURNS_OF_A_TOPIC: usize = 2;
 static BULLET: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^\s*(?:(?:[-*+•◦▪‣–]|[0-9]{1,3}[.)])\s+(?:\[([ xX/-]?)\]\s+)?|\[([ xX-])\]\s+)")
 });
-static ACTION_HEADING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"^[^a-zA-Z]*(?i-u:(?:new |open |agreed |my |our )?",
-        r"(?:action ?(?:items?|points?)|actions|next steps?|to-? ?dos?|follow[- ]?ups?|tasks|ais)",
-        r"(?: (?:and|&) [a-z ]*| (?:from|for) (?:last|this|next|previous) [a-z]+)?)[^a-zA-Z]*$",
-    ))
-});
-static ACTION_LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"^\s*(?:[\[(]?(?:(?i-u:action[ -]?(?:item|point)?|to-?do|next steps?|follow[- ]?up)|AI|AP)",
-        r"(?: ?#?[0-9]+)?(?:[\])]:?|:| -) *|(?:AI|TODO|ACTION|Action) ?([(\[@])|(?:TODO|ACTION) )",
-    ))
-});
 static FIELD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"^\s*(?i-u:(date|meeting[ _-]date|when|created)|(title)|(attendees|attendance|attending|present|participants|people))\s*(?::\s*(.*))?$",
     )
 });
 
+/// What ends a section.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    /// A heading of this level or a higher one.
+    Heading(usize),
+    /// A bullet that is indented no further than this.
+    Bullet(usize),
+    /// The next paragraph.
+    Line,
+}
+
 #[derive(Default)]
 struct Reader {
     notes: Notes,
-    /// The level of the heading that began a list of actions.
-    actions: Option<usize>,
+    /// The sections around this line, outermost first.
+    sections: Vec<(Reach, Section)>,
+    /// The bullets around this one that are remarks: the indentation and the number of each.
+    bullets: Vec<(usize, usize)>,
     is_listing_attendees: bool,
     /// Whose turn a heading or a label on a line of its own began.
     floor: Option<Voice>,
@@ -109,7 +114,23 @@ impl Reader {
     fn line(&mut self, line: &str, offset: usize, is_underlined: bool, seen: usize, today: Date) {
         let (trimmed, bullet) = (line.trim().trim_start_matches('\u{feff}'), BULLET.captures(line));
         let start = bullet.as_ref().map_or(0, |found| found.get_match().end());
-        let passage = with_colon_after_bold_name(&line[start..], offset + start);
+        let (content, indent) = (&line[start..], line.len() - line.trim_start().len());
+        if bullet.is_some() {
+            self.sections.retain(|(reach, _)| !matches!(reach, Reach::Bullet(outer) if indent <= *outer));
+        }
+        let tick = bullet.as_ref().and_then(|found| found.get(1).or(found.get(2)));
+        let is_task = || {
+            self.is_in_list()
+                || tick.is_some()
+                || after_action_label(content.trim_start_matches(['~', '*', ' ']).replace('*', "").as_str())
+                    .is_some()
+        };
+        let is_struck = content.contains(['~', '<']) && status::is_struck(content.trim()) && is_task();
+        let passage = if is_struck {
+            Passage::of_task(content, offset + start)
+        } else {
+            with_colon_after_bold_name(content, offset + start)
+        };
         let hashes = trimmed.len() - trimmed.trim_start_matches('#').len();
         let level = if trimmed[hashes..].starts_with(' ') { hashes } else { usize::from(is_underlined) };
         let title = passage.text.trim().trim_matches('#').trim();
@@ -138,29 +159,51 @@ impl Reader {
         }
         if field.as_ref().is_some_and(|field| field.get(3).is_some()) {
             (self.is_listing_attendees, self.is_open) = (value.is_empty(), false);
+            self.sections.clear();
             return self.attend(value);
         }
         let is_list_of_names = title
             .split([',', ';'])
             .all(|name| speaker::is_name(&speaker::plain_name(name.rsplit(':').next().unwrap_or_default())));
         self.is_listing_attendees &= level == 0 && is_list_of_names;
+        // Alone under an item, "Done" is that item's mark.
+        let is_mark =
+            self.is_in_list() && level == 0 && (indent > 0 || self.is_open) && !title.ends_with(':');
+        let section = Section::headed(title, level > 1).filter(|it| !(is_mark && *it == Section::Completed));
         if self.is_listing_attendees {
             self.attend(title);
-        } else if level > 0 || ACTION_HEADING.is_match(title) {
-            self.heading(title, if level > 0 { level } else { usize::MAX }, today);
+        } else if level > 0 || section.is_some() {
+            let reach = match (level, &bullet) {
+                (1.., _) => Reach::Heading(level),
+                (_, Some(_)) => Reach::Bullet(indent),
+                (_, None) => Reach::Line,
+            };
+            self.heading(title, reach, section, today);
         } else if trimmed.starts_with('|') {
             self.row(line, offset);
         } else if !is_date_field {
-            let tick =
-                bullet.as_ref().and_then(|found| found.get(1).or(found.get(2))).map(|tick| tick.as_str());
-            let indent = line.len() - line.trim_start().len();
-            self.text(passage, bullet.is_some().then_some(tick), indent);
+            let checkbox = tick.map(|tick| tick.as_str().chars().next().unwrap_or(' '));
+            let written = offset + start..offset + line.len();
+            self.text(Line { passage, checkbox, is_bullet: bullet.is_some(), is_struck, indent, written });
         }
     }
 
-    fn heading(&mut self, title: &str, level: usize, today: Date) {
-        self.actions =
-            self.actions.filter(|&outer| level > outer).or(ACTION_HEADING.is_match(title).then_some(level));
+    fn section(&self) -> Option<Section> {
+        self.sections.last().map(|(_, section)| *section)
+    }
+
+    fn is_in_list(&self) -> bool {
+        self.section().is_some_and(Section::lists_tasks)
+    }
+
+    fn heading(&mut self, title: &str, reach: Reach, section: Option<Section>, today: Date) {
+        self.sections.retain(|(outer, _)| match (*outer, reach) {
+            (Reach::Heading(outer), Reach::Heading(level)) => outer < level,
+            (Reach::Heading(_), _) | (_, Reach::Bullet(_)) => true,
+            _ => false,
+        });
+        self.sections.extend(section.map(|section| (reach, section)));
+        self.bullets.clear();
         let name = speaker::plain_name(title);
         let first = name.split(' ').next().unwrap_or_default().to_lowercase();
         let is_person = speaker::is_name(&name)
@@ -171,73 +214,6 @@ impl Reader {
         let is_ahead = title.to_lowercase().contains("next");
         let date = meeting_date::in_title(title, today).filter(|stated| stated.date <= today && !is_ahead);
         self.meetings.extend(date.map(|stated| (self.notes.remarks.len(), stated.date)));
-    }
-
-    /// `bullet` holds what stands between its brackets, if it is a checkbox.
-    fn text(&mut self, mut passage: Passage, bullet: Option<Option<&str>>, indent: usize) {
-        let mut is_action = strip_action_label(&mut passage);
-        let label = speaker::label(&passage.text, false).filter(|_| !is_action && bullet.flatten().is_none());
-        self.columns = None;
-        if let Some(label) = &label {
-            (self.turns, self.timed_turns) = (self.turns + 1, self.timed_turns + usize::from(label.has_time));
-            passage = passage.after(label.end);
-            is_action = strip_action_label(&mut passage);
-        }
-        if let Some(last) = self
-            .notes
-            .remarks
-            .last_mut()
-            .filter(|_| self.is_open && bullet.is_none() && label.is_none() && !is_action)
-        {
-            let is_wrapped =
-                passage.text.trim_start().starts_with(char::is_lowercase) || last.passage.text.len() > 60;
-            if !last.passage.text.trim_end().ends_with(['.', '?', '!', ':'])
-                && is_wrapped
-                && self.actions.is_none()
-                || indent > 0 && !self.parents.is_empty()
-            {
-                return last.passage.append(" ", &passage);
-            }
-        }
-        self.parents.retain(|(outer, _)| *outer < indent);
-        let name = speaker::plain_name(&passage.text);
-        let is_only_name = self.actions.is_some()
-            && name == passage.text.trim()
-            && speaker::is_name(&name)
-            && !name.split(' ').any(|it| is_verb(&it.to_lowercase()));
-        let own = label.map(|label| label.voice).or(is_only_name.then(|| speaker::voice(&name)));
-        let is_empty = is_only_name || passage.text.trim().is_empty();
-        if bullet.is_none() {
-            self.floor = if is_empty { own.clone() } else { self.floor.take().filter(|_| own.is_none()) };
-            // A list with a plain line for its heading ends at the next paragraph.
-            self.actions = self.actions.filter(|&level| {
-                level < usize::MAX
-                    || self.is_open
-                    || is_empty
-                    || own.is_some()
-                    || self.notes.remarks.last().is_none_or(|it| it.form == Form::Prose)
-                        && !passage.text.trim_end().ends_with(':')
-            });
-        }
-        let inherited = || self.parents.last().map(|(_, voice)| voice.clone()).or(self.floor.clone());
-        let voice = own.clone().or_else(inherited).unwrap_or(Voice::Writer);
-        self.parents.extend(own.map(|voice| (indent, voice)));
-        self.is_open = !is_empty;
-        if is_empty {
-            return;
-        }
-        if voice == Voice::Writer && bullet.is_none() && self.turns > 0 {
-            self.unlabelled.push(self.notes.remarks.len());
-        }
-        let form = match bullet.flatten() {
-            Some("x" | "X") => Form::Ticked,
-            Some("-") => Form::Struck,
-            Some(_) => Form::Unticked,
-            None if is_action => Form::Action,
-            None if self.actions.is_some() => Form::Listed,
-            None => Form::Prose,
-        };
-        self.notes.remarks.push(Remark { voice, passage, form, date: None });
     }
 
     /// Where the attendees are listed, a rare label that is nobody's name is a topic, as in "Billing: ...".
@@ -252,11 +228,14 @@ impl Reader {
         let is_topic = |name: &str| {
             let lower = name.to_lowercase();
             let is_known =
-                present.knows(&lower) || present.knows_surname(&lower) || LEXICON.given_names.has(&lower);
+                present.recognises(name) || present.knows_surname(&lower) || LEXICON.given_names.has(&lower);
             !is_known && !name.contains(' ') && !are_initials(name) && turns[&lower] <= TURNS_OF_A_TOPIC
         };
         for remark in self.notes.remarks.iter_mut().filter(|_| self.notes.attendees.len() > 2) {
-            if matches!(&remark.voice, Voice::Named(name) if is_topic(name)) {
+            // Someone who was absent can still be given a task.
+            let first = remark.passage.text.split_whitespace().next().unwrap_or_default().to_lowercase();
+            let is_assigned = remark.form == Form::Listed && is_verb(&first);
+            if !is_assigned && matches!(&remark.voice, Voice::Named(name) if is_topic(name)) {
                 remark.voice = Voice::Anonymous(String::new());
             }
         }
@@ -268,6 +247,11 @@ impl Reader {
             self.notes.remarks[index].voice = Voice::Anonymous(String::new());
         }
         self.unlabel_topics();
+        for remark in self.notes.remarks.iter_mut().filter(|it| it.form != Form::Prose) {
+            let Some(mark) = status::trailing(&remark.passage.text) else { continue };
+            remark.mark = status::meaning(&remark.passage.text[mark.clone()]).or(remark.mark);
+            remark.passage.truncate(mark.start);
+        }
         if self.meetings.len() > 1 || self.notes.date.is_none() {
             for (index, remark) in self.notes.remarks.iter_mut().enumerate() {
                 let before = self.meetings.partition_point(|(first, _)| *first <= index);
@@ -289,10 +273,4 @@ fn with_colon_after_bold_name(line: &str, offset: usize) -> Passage {
     let (mut passage, end) = (Passage::of(name, offset + 2), name.len() + 4);
     passage.append(":", &Passage::of(&line[end..], offset + end));
     passage
-}
-
-fn strip_action_label(passage: &mut Passage) -> bool {
-    let found = ACTION_LABEL.captures(&passage.text);
-    let end = found.map(|found| found.get(1).map_or(found.get_match().end(), |bracket| bracket.start()));
-    end.inspect(|&end| *passage = passage.after(end)).is_some()
 }

@@ -1,5 +1,7 @@
 //! Going through the sentences in order, since "I", "you" and "it" take their meaning from what came before.
 
+mod items;
+
 use precedent_base::dates::{self, Phrase};
 
 use super::{Claim, MOST_PROMISES, Reading, Said, parties::with_name};
@@ -7,13 +9,12 @@ use crate::{
     Due, Kind, Unreadable,
     english::{
         LEXICON, Sentence,
-        item::Item,
         report::{self, Report},
         sentence,
         subject::Actor,
         undertaking::{self, Undertaking},
     },
-    notes::{Form, Remark, Voice},
+    notes::{Remark, Section},
     promise::Attribution,
 };
 
@@ -31,91 +32,51 @@ pub(super) struct Conversation<'c> {
     request: Option<(usize, Undertaking)>,
     /// What someone was asked whether they had done.
     question: Option<(usize, String)>,
+    /// For each remark, whether it was taken as a task.
+    is_item: Vec<bool>,
 }
 
 impl<'c> Conversation<'c> {
+    /// With the lines of a list of actions that gave none.
     pub(super) fn claims(
         reading: &'c Reading,
         remarks: &'c [Remark],
         file: &'c str,
-    ) -> Result<Vec<Claim>, Unreadable> {
-        let mut this =
-            Self { reading, remarks, file, claims: Vec::new(), topic: None, request: None, question: None };
-        let mut promises = 0;
+    ) -> Result<(Vec<Claim>, Vec<u32>), Unreadable> {
+        let mut this = Self {
+            reading,
+            remarks,
+            file,
+            claims: Vec::new(),
+            topic: None,
+            request: None,
+            question: None,
+            is_item: vec![false; remarks.len()],
+        };
+        let (mut promises, mut passed_over) = (0, Vec::new());
         for (at, said) in reading.sentences.iter().enumerate() {
             let (sentence, first) = (Sentence::new(&said.text, said.on), this.claims.len());
             if !this.task_line(at, &sentence) {
-                this.reports(at, &sentence);
+                if remarks[said.remark].section != Some(Section::Criteria) {
+                    this.reports(at, &sentence);
+                }
                 this.promises(at, &sentence);
+            }
+            if this.claims.len() > first {
+                passed_over.pop_if(|(remark, _)| *remark == said.remark);
+            } else if this.should_be_a_task(said) {
+                passed_over.push((said.remark, said.line));
             }
             promises += this.claims[first..].iter().filter(|claim| claim.event.is_statement()).count();
             if promises > MOST_PROMISES {
                 return Err(Unreadable::TooMany(MOST_PROMISES));
             }
         }
-        Ok(this.claims)
+        Ok((this.claims, passed_over.into_iter().map(|(_, line)| line).collect()))
     }
 
     fn said(&self, at: usize) -> &'c Said {
         &self.reading.sentences[at]
-    }
-
-    /// A checkbox, an action item, or a line that ends in "(done)". False if the sentence is none of them.
-    fn task_line(&mut self, at: usize, sentence: &Sentence<'_>) -> bool {
-        let (said, words) = (self.said(at), &sentence.words);
-        let last = words
-            .iter()
-            .rposition(|word| !word.is_mark())
-            .filter(|&last| last > 2 && !sentence.is_question());
-        let stamp = last
-            .filter(|&last| LEXICON.finished.has(&words[last].text) && words[last - 1].is_one_of("( [ - :"));
-        let line = stamp.map_or(&*said.text, |last| &said.text[..words[last - 1].span.start]);
-        let is_checkbox = matches!(said.form, Form::Unticked | Form::Ticked | Form::Struck);
-        // A stand-up's "Today: write the script".
-        let colon = words.iter().position(|word| word == ":").filter(|&colon| {
-            colon > 0
-                && (0..colon)
-                    .all(|at| sentence.date_at(at).is_some_and(|it| it.date >= said.on && !it.is_absolute))
-        });
-        let is_plan =
-            colon.and_then(|colon| words.get(colon + 1..)).is_some_and(|rest| !undertaking::is_idle(rest))
-                && !LEXICON.hedges.occurs(words);
-        if said.form == Form::Prose && stamp.is_none() && !is_plan
-            || said.form == Form::Listed && said.start > 0
-        {
-            return false;
-        }
-        let item = Item::read(line, said.on, &self.reading.cast.known, false);
-        let is_hedged = LEXICON.hedges.occurs(words) || sentence.is_question();
-        let is_spoken = words.first().is_some_and(|word| word.is_one_of("i we")) && !item.starts_with_verb();
-        let is_task =
-            item.starts_with_verb() || !matches!(said.form, Form::Listed | Form::Prose) && !is_spoken;
-        if item.task.is_empty() || !is_checkbox && (!is_task || is_hedged && said.form == Form::Listed) {
-            return false;
-        }
-        let has_speaker = matches!(said.voice, Voice::Named(_) | Voice::Oneself);
-        let actor = match item.actor {
-            Actor::Implied
-                if has_speaker && (item.starts_with_verb() || !item.task.contains(" to ")) || is_spoken =>
-            {
-                Some(Actor::Speaker)
-            }
-            Actor::Implied if is_plan => Some(Actor::Implied),
-            Actor::Implied => None,
-            actor => Some(actor),
-        };
-        let kind = match said.form {
-            _ if stamp.is_some() => Kind::Done,
-            Form::Ticked => Kind::Done,
-            Form::Struck => Kind::Cancelled,
-            Form::Listed | Form::Unticked if actor.is_none() && item.due.is_none() => Kind::Doubted,
-            _ if is_hedged && !is_checkbox => Kind::Doubted,
-            _ => Kind::Promised,
-        };
-        let first = self.claims.len();
-        self.claim(at, kind, actor.as_ref(), &item.task, item.due.as_ref().map(|due| (at, due)));
-        self.claims[first..].iter_mut().for_each(|claim| claim.is_marker = is_checkbox && item.due.is_some());
-        true
     }
 
     fn promises(&mut self, at: usize, sentence: &Sentence<'_>) {

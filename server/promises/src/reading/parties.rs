@@ -70,7 +70,8 @@ impl Reading {
         let sides = match (&self.occasion.with, &cast.speakers[..]) {
             (Some(with), _) => [with].into_iter().chain(&cast.me).cloned().collect(),
             (None, [_, _])
-                if owner.is_some_and(|owner| cast.speakers.iter().any(|it| it == owner))
+                if said.form == Form::Prose
+                    && owner.is_some_and(|owner| cast.speakers.iter().any(|it| it == owner))
                     && (is_addressed || cast.present.names().len() == 2) =>
             {
                 cast.speakers.clone()

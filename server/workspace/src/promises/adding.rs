@@ -51,7 +51,7 @@ impl Workspace {
             let occasion = Occasion { me, with, date, ..Occasion::new(source.clone(), context.today()) };
             let reading =
                 before.read(text, occasion).with_context(|| format!("cannot use {}", source.name()))?;
-            notes.extend(reading.caveat());
+            notes.extend(reading.caveats());
             notes
                 .extend(Malformed::first_in(text).map(|malformed| format!("{}: {malformed}", source.name())));
             match llm::client(context, source.path().map_or(&[], std::slice::from_ref)) {

@@ -2,7 +2,7 @@
 
 use precedent_base::Date;
 
-use super::{Mode, Opening, is_idle};
+use super::{Mode, Opening, has_object, is_idle};
 use crate::english::{
     LEXICON, Sentence, Word,
     subject::{Actor, Naming},
@@ -81,7 +81,8 @@ impl Clause<'_> {
     fn weigh(&self) -> Option<bool> {
         let (verb, outlasts) = (&self.words[0].text, self.outlasts());
         let is_personal = LEXICON.personal.starts(self.words).is_some();
-        let is_work = is_personal || LEXICON.tasks.has(verb);
+        let is_work =
+            is_personal || LEXICON.tasks.has(verb) || self.is_dated_ahead() && has_object(self.words);
         let has_product = LEXICON.deliverables.occurs(&self.words[1..]);
         let is_concrete = is_personal || is_work && has_product;
         let is_speech = self.is_speech || self.sentence.is_verbatim;

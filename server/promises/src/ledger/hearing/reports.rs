@@ -10,7 +10,7 @@ impl Ledger {
     pub(super) fn hear_report(&mut self, claim: &Claim, with: &Option<String>) -> Vec<usize> {
         let fit = |promise: &Promise| {
             let fit = claim.gist.fit(&promise.gist);
-            if fit == Fit::None {
+            if fit == Fit::None || promise.is_about_another(claim) {
                 return Fit::None;
             }
             let is_in_time = promise.statements().next().is_some_and(|first| {

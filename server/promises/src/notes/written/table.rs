@@ -3,14 +3,17 @@
 use precedent_base::Date;
 
 use super::Reader;
-use crate::notes::{Form, Passage, Remark, Voice};
+use crate::{
+    Kind,
+    notes::{Form, Passage, Remark, Voice, status},
+};
 
 impl Reader {
     /// A row of a table of actions becomes one line: "task | owner: Dana | due Friday".
     pub(super) fn row(&mut self, line: &str, offset: usize) {
         let starts = line.match_indices('|').map(|(at, _)| at + 1);
         let cells: Vec<_> = starts
-            .map(|at| Passage::of(line[at..].split('|').next().unwrap_or_default(), offset + at))
+            .map(|at| Passage::of_task(line[at..].split('|').next().unwrap_or_default(), offset + at))
             .collect();
         let column = |names: &str| {
             let has_name = |cell: &Passage| {
@@ -24,9 +27,9 @@ impl Reader {
             cells.iter().position(has_name)
         };
         self.is_open = false;
-        let Some([task, owner, due, status]) = self.columns else {
+        let Some([task, owner, due, state]) = self.columns else {
             let task = column("action actions task what")
-                .or(column("item description").filter(|_| self.actions.is_some()));
+                .or(column("item description").filter(|_| self.is_in_list()));
             let (owner, due) =
                 (column("owner who assignee responsible assigned"), column("due when deadline by date"));
             self.columns = task.and(owner.or(due)).map(|_| [task, owner, due, column("status state")]);
@@ -41,11 +44,13 @@ impl Reader {
         ] {
             cell.into_iter().for_each(|cell| passage.append(glue, cell));
         }
-        let form = match cell(status).map(|status| status.text.trim().to_lowercase()).as_deref() {
-            Some("done" | "complete" | "completed") => Form::Ticked,
-            Some("cancelled" | "canceled" | "dropped") => Form::Struck,
-            _ => Form::Action,
-        };
-        self.notes.remarks.push(Remark { voice: Voice::Anonymous(String::new()), passage, form, date: None });
+        let struck =
+            line.split('|').nth(task.map_or(0, |at| at + 1)).is_some_and(|it| status::is_struck(it.trim()));
+        let status = state.and_then(|at| cells.get(at)).and_then(|cell| status::meaning(&cell.text));
+        self.notes.remarks.push(Remark {
+            mark: status.or(struck.then_some(Kind::Done)),
+            written: offset..offset + line.len(),
+            ..Remark::new(Voice::Anonymous(String::new()), passage, Form::Action)
+        });
     }
 }
