@@ -1,13 +1,13 @@
 //! Putting the brief together.
 
-use precedent_base::{AgendaKind, Date, dates::short, words::count};
+use precedent_base::{AgendaKind, Date, words::count};
 use precedent_memory::Facts;
 use serde::Serialize;
 
 use crate::{
     Agenda, Item, Person, Profile, Result, Suggestion,
     habits::{Habits, MEMORY_DAYS},
-    items::{self, Pressure},
+    items::{self, Pressure, WEEK},
     schedule::without_copies,
     suggest::{FRESHER_DAYS_AHEAD, Situation, Step},
     wording,
@@ -102,10 +102,11 @@ impl Person<'_> {
         } else {
             None
         };
-        let failures = calendars.iter().filter_map(|it| {
-            let (name, cause) = (&it.name, it.failure.as_ref()?);
-            Some(format!("{name} is as it was on {}: {cause}.", short(it.updated, self.today())))
-        });
+        let mut notes =
+            Vec::from_iter(calendars.iter().filter_map(|it| it.caveat(self.today())).chain(schedule.notes));
+        if items.is_empty() {
+            notes.extend(self.doubt_about_events(&events, self.today(), moment.in_days(WEEK)));
+        }
         let hidden = agenda.items.iter().filter(|item| reactions.to(&agenda.key_of(item)).is_some());
         let dismissed = hidden.map(|item| format!("{}  {}", item.id, item.text)).collect();
         let more = if with_all { 0 } else { shorten(&mut items) };
@@ -120,7 +121,7 @@ impl Person<'_> {
             plans,
             suggestions: choice.shown,
             tip,
-            notes: failures.chain(schedule.notes).collect(),
+            notes,
             why: Why { profile, considered: choice.considered, filters: choice.steps, dismissed },
         })
     }

@@ -8,7 +8,9 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 use precedent_base::{
-    Date, short_id,
+    Date,
+    dates::short,
+    short_id,
     words::{count, list},
 };
 use precedent_calendar::{Problem, Series};
@@ -49,6 +51,9 @@ pub struct Calendar {
     checked: Timestamp,
     /// Why the last try failed.
     pub failure: Option<String>,
+    /// How many of its events could not be read.
+    #[serde(default)]
+    pub(crate) unread: usize,
 }
 
 /// The data of an event or a typed deadline.
@@ -60,7 +65,7 @@ pub(crate) struct Stored {
     pub(crate) series: Series,
     /// An event is forgotten with its calendar.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    derived_from: Vec<String>,
+    pub(crate) derived_from: Vec<String>,
 }
 
 impl Stored {
@@ -91,6 +96,18 @@ pub struct Added {
 impl Calendar {
     pub(crate) fn key(&self) -> String {
         key_of(&self.name)
+    }
+
+    /// Why something of it may be missing or stale.
+    pub(crate) fn caveat(&self, today: Date) -> Option<String> {
+        let name = &self.name;
+        match &self.failure {
+            Some(cause) => Some(format!("{name} is as it was on {}: {cause}.", short(self.updated, today))),
+            None => (self.unread > 0).then(|| {
+                let events = count(self.unread, "event");
+                format!("{name} has {events} that could not be read. `precedent calendar update` says why.")
+            }),
+        }
     }
 
     fn text(&self) -> String {
@@ -156,6 +173,7 @@ impl Person<'_> {
                 updated: self.today(),
                 checked: self.moment.instant(),
                 failure: None,
+                unread: read.problems.iter().filter(|problem| !problem.kept).count(),
             };
             // Under a new name, the same source would show everything twice.
             for renamed in all.iter().filter(|it| it.origin == calendar.origin && it.key() != calendar.key())
@@ -224,7 +242,7 @@ impl Person<'_> {
         let Some(entry) = series.entry() else { return String::new() };
         let (verb, when) = match (series.repeats(), entry.is_deadline) {
             (true, _) => ("repeats from", entry.start),
-            (false, true) => ("due", if entry.is_task { entry.end } else { entry.start }),
+            (false, true) => ("due", entry.due()),
             (false, false) => ("on", entry.start),
         };
         let mut parts = vec![entry.summary.clone(), format!("{verb} {}", self.moment.dated(when))];

@@ -38,7 +38,7 @@ pub struct Item {
     /// The title and when it is due.
     pub text: String,
     pub title: String,
-    /// Empty if it has no date.
+    /// Empty if its kind has no date.
     pub when: String,
     pub due: Option<Date>,
     pub source: String,
@@ -85,6 +85,7 @@ impl Item {
     fn of_agenda(item: &AgendaItem, moment: &Moment) -> Self {
         let days = item.due.map_or(0, |due| moment.days_until(due));
         let when = match (item.kind, item.due) {
+            (AgendaKind::Promise, None) => "no date".to_owned(),
             (_, None) => String::new(),
             (AgendaKind::Document, _) if days < 0 => format!("expired {} ago", count(-days as usize, "day")),
             (AgendaKind::Document, Some(due)) => format!("expires {}", moment.day(due)),
@@ -118,13 +119,15 @@ impl Item {
     fn is_near(&self) -> bool {
         let horizon = if self.kind == AgendaKind::Document { DOCUMENT_DAYS } else { WEEK };
         let needs_date = !matches!(self.kind, AgendaKind::ApiBreak | AgendaKind::Relapse);
-        !needs_date || (self.due.is_some() && self.days < (horizon + 1) as f64)
+        let is_undated_promise = self.kind == AgendaKind::Promise && self.due.is_none();
+        !needs_date || is_undated_promise || (self.due.is_some() && self.days < (horizon + 1) as f64)
     }
 
     fn urgency(&self) -> f64 {
         let late = (-self.days).max(0.0).ceil();
         match self.kind {
             AgendaKind::Deadline => 110.0 - 10.0 * self.days,
+            AgendaKind::Promise if self.due.is_none() => 10.0,
             // An old one must not keep this week's work off the top for ever.
             AgendaKind::Promise if late > 0.0 => 95.0 - late.min(30.0),
             AgendaKind::Promise => 102.0 - 10.0 * self.days,

@@ -6,6 +6,7 @@ mod brief;
 mod calendars;
 mod habits;
 mod items;
+mod marks;
 mod moment;
 mod observations;
 mod person;
@@ -20,6 +21,7 @@ mod topics;
 mod typed;
 mod voice;
 mod wording;
+mod zones;
 
 pub use brief::{Brief, Why};
 pub use calendars::{Added, Calendar, Origin};

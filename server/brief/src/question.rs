@@ -1,18 +1,21 @@
 //! Questions about what is due or planned, answered by look-up, and the record of each exchange.
 
-use precedent_base::{AgendaKind, Date, dates, dates::plus_days, short_id, words::count};
+mod period;
+
+use precedent_base::{AgendaKind, Date, dates::plus_days, short_id, words::count};
 use precedent_memory::search_terms;
 use serde_json::json;
 
+use self::period::{Period, YEAR};
 use crate::{
     Agenda, Person, Result,
     items::{self, WEEK},
     schedule::{Event, shown_id, without_copies},
+    titles::is_exam,
     topics::stems,
 };
 
 pub(crate) const EXCHANGE: &str = "exchange";
-const YEAR: i64 = 366;
 /// How far back "overdue" looks for deadlines.
 const MISSED_DAYS: i64 = 30;
 const MOST_LINES: usize = 40;
@@ -39,6 +42,8 @@ pub enum Answer {
         heading: String,
         lines: Vec<Line>,
         more: usize,
+        /// What the lines may leave out.
+        notes: Vec<String>,
     },
 }
 
@@ -48,7 +53,8 @@ pub struct Line {
     pub kind: &'static str,
     pub text: String,
     pub source: String,
-    pub date: Date,
+    /// `None` for a promise that has none.
+    pub date: Option<Date>,
     /// The id of its fact, if that is in the personal memory.
     pub fact: Option<String>,
 }
@@ -56,7 +62,7 @@ pub struct Line {
 impl Person<'_> {
     /// `None` if the question is about something else.
     pub fn answer(&self, question: &str, agenda: &Agenda) -> Result<Option<Answer>> {
-        let phrase = dates::find(question, self.today()).into_iter().next();
+        let phrase = Period::in_question(question, self.today());
         let span = phrase.as_ref().map_or(0..0, |phrase| phrase.span.clone());
         let (all, rest) = (stems(question), format!("{} {}", &question[..span.start], &question[span.end..]));
         let uses = |words: &str| stems(words).iter().any(|word| all.contains(word));
@@ -75,8 +81,7 @@ impl Person<'_> {
             _ => return Ok(None),
         };
         let (from, to, period) = match &phrase {
-            Some(it) if is_a_limit(&question[span.clone()]) => (self.today(), it.date, None),
-            Some(it) => (it.period.0, it.period.1, None),
+            Some(it) => (it.from, it.to, None),
             None if uses("overdue late") => (Date::MIN, self.moment.in_days(-1), Some("overdue")),
             None if subject.is_empty() && !uses("next") => {
                 (self.today(), self.moment.in_days(WEEK), Some("in the next seven days"))
@@ -84,21 +89,38 @@ impl Person<'_> {
             None => (self.today(), self.moment.in_days(YEAR), Some("in the year ahead")),
         };
         let mut lines = self.lines(asked, agenda, to.max(self.moment.in_days(YEAR)), !subject.is_empty())?;
-        let looks_back = asked == Asked::Due && to < self.today();
+        let looks_back = asked == Asked::Due && (to < self.today() || uses("since"));
         if looks_back {
             lines.extend(self.missed(from, if phrase.is_some() { to } else { self.today() }, to)?);
-            lines.sort_by_key(|line| line.date);
+            lines.sort_by_key(|line| line.date.unwrap_or(Date::MAX));
         }
+        // A midterm is an exam, and an exam's review class is none.
+        let wants_exam = subject == stems("exam");
         lines.retain(|line| {
             let words = stems(&format!("{} {} {}", line.text, line.source, line.kind));
-            subject.iter().all(|word| words.contains(word))
+            let title = line.text.rsplit_once(": ").map_or(&*line.text, |(title, _)| title);
+            if wants_exam { is_exam(title) } else { subject.iter().all(|word| words.contains(word)) }
         });
         if lines.is_empty() && !subject.is_empty() {
             return Ok(None);
         }
+        let undated = lines.iter().filter(|line| line.date.is_none()).count();
         // What is overdue is still owed in any period that includes today.
         let has_today = (from..=to).contains(&self.today());
-        lines.retain(|line| line.date <= to && (line.date >= from || has_today));
+        let lists_undated = !subject.is_empty() && phrase.is_none();
+        lines
+            .retain(|line| line.date.map_or(lists_undated, |date| date <= to && (date >= from || has_today)));
+        let mut notes = Vec::from_iter(self.calendars()?.iter().filter_map(|it| it.caveat(self.today())));
+        if undated > 0 && !lists_undated && asked == Asked::Due {
+            notes.push(format!(
+                "With no date: {}. `precedent promises list` shows all.",
+                count(undated, "open promise")
+            ));
+        }
+        if lines.is_empty() && asked == Asked::Due && to >= self.today() {
+            let events = self.schedule(from.max(self.today()), plus_days(to, 1), &self.reactions()?)?.events;
+            notes.extend(self.doubt_about_events(&without_copies(events), from, to));
+        }
         let most = match phrase {
             None if uses("next") => 1,
             None if uses("when") => MOST_DATES,
@@ -115,6 +137,8 @@ impl Person<'_> {
             0 if to < self.today() && phrase.is_some() => {
                 format!("Nothing is still open {period}. `precedent calendar list` shows past days.")
             }
+            0 if !subject.is_empty() => format!("Nothing that matches is {verb}{period}."),
+            _ if lines.iter().any(|line| line.date.is_none()) => format!("{}:", count(total, noun)),
             0 => format!("Nothing that Precedent knows of is {verb}{period}."),
             _ if most == 1 => "Next:".to_owned(),
             _ if looks_back => format!("{} passed without being marked done:", count(total, noun)),
@@ -123,12 +147,21 @@ impl Person<'_> {
             }
         };
         lines.truncate(most);
-        Ok(Some(Answer::Lines { heading, more: if most == 1 { 0 } else { total - lines.len() }, lines }))
+        Ok(Some(Answer::Lines {
+            heading,
+            more: if most == 1 { 0 } else { total - lines.len() },
+            lines,
+            notes,
+        }))
     }
 
     fn period(&self, from: Date, to: Date) -> String {
+        if from == Date::MIN {
+            return format!("up to {}", self.moment.day(to));
+        }
         let from = if to < self.today() { from } else { from.max(self.today()) };
         match (from == to, self.moment.days_until(to)) {
+            (false, YEAR..) => format!("from {} on", self.moment.day(from)),
             (true, 0 | 1) => self.moment.day(to),
             (true, _) => format!("on {}", self.moment.day(to)),
             _ => format!("from {} to {}", self.moment.day(from), self.moment.day(to)),
@@ -147,7 +180,7 @@ impl Person<'_> {
                 kind: "deadline",
                 text: format!("{}: was due {}", event.title(), self.moment.time(due)),
                 source: event.calendar.clone(),
-                date: due.local(&self.moment.zone).date().min(latest),
+                date: Some(due.local(&self.moment.zone).date().min(latest)),
                 fact: Some(event.fact.clone()),
             })
         };
@@ -171,7 +204,7 @@ impl Person<'_> {
                 _ => "deadline",
             };
             Some(Line {
-                date: item.due?,
+                date: item.due.map(Some).or((item.kind == AgendaKind::Promise).then_some(None))?,
                 id: item.id,
                 kind,
                 text: item.text,
@@ -193,12 +226,12 @@ impl Person<'_> {
                 event.place().map(|place| format!(", {place}")).unwrap_or_default()
             ),
             source: event.calendar.clone(),
-            date: event.start.date().max(self.today()),
+            date: Some(event.start.date().max(self.today())),
             fact: Some(event.fact.clone()),
         };
         let mut lines: Vec<_> = events.iter().filter(is_planned).map(of_event).collect();
         lines.extend(open.into_iter().filter_map(of_item));
-        lines.sort_by_key(|line| line.date);
+        lines.sort_by_key(|line| line.date.unwrap_or(Date::MAX));
         Ok(lines)
     }
 
@@ -212,10 +245,4 @@ impl Person<'_> {
             .memory
             .write(|db| self.retain(db, (EXCHANGE, &key), (text.trim(), "ask"), &data).map(drop))?)
     }
-}
-
-/// "due tomorrow" names that day, while "by Friday" and "in the next 10 days" name all days until then.
-fn is_a_limit(phrase: &str) -> bool {
-    let leads = ["by", "before", "until", "till", "within", "days", "weeks", "months", "fortnight"];
-    phrase.to_lowercase().split_whitespace().any(|word| leads.contains(&word))
 }

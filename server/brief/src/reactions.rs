@@ -146,20 +146,25 @@ impl Person<'_> {
         self.retain(db, (REACTION, &target.key), (&text, "the brief"), &data).map(drop)
     }
 
+    /// The start of an id will do.
+    pub(crate) fn events_with_id(&self, id: &str, reactions: &Reactions) -> Result<Vec<Event>> {
+        let within = |days: i64| {
+            let mut events =
+                self.schedule(self.moment.in_days(-days), self.moment.in_days(days), reactions)?.events;
+            events.retain(|event| id.len() >= SHORTEST_ID && event.key.starts_with(id));
+            Ok(events)
+        };
+        let near: Vec<Event> = within(NEAR_DAYS)?;
+        if near.is_empty() { within(REACH_DAYS) } else { Ok(near) }
+    }
+
     fn target(&self, typed: &str, agenda: &Agenda) -> Result<Target> {
         let id = typed.trim().to_lowercase();
         if id.len() < SHORTEST_ID {
             return Err(Error::Input(format!("give at least {SHORTEST_ID} characters of the line's id")));
         }
         let (reactions, stated) = (self.reactions()?, self.stated()?);
-        let within = |days: i64| {
-            let events =
-                self.schedule(self.moment.in_days(-days), self.moment.in_days(days), &reactions)?.events;
-            Ok::<_, Error>(Vec::from_iter(events.into_iter().filter(|event| event.key.starts_with(&id))))
-        };
-        let events = Some(within(NEAR_DAYS)?)
-            .filter(|near| !near.is_empty())
-            .map_or_else(|| within(REACH_DAYS), Ok)?;
+        let events = self.events_with_id(&id, &reactions)?;
         let of_event = |event: &Event| Target {
             key: reactions.key_for(event),
             id: shown_id(&event.key),

@@ -32,6 +32,8 @@ pub(crate) struct Event {
     pub(crate) start: DateTime,
     pub(crate) end: DateTime,
     pub(crate) due: Option<When>,
+    /// It happens once, and neither its words nor the user say whether it is a deadline.
+    pub(crate) may_be_deadline: bool,
     pub(crate) reaction: Option<Reaction>,
 }
 
@@ -119,6 +121,7 @@ impl Person<'_> {
             Ok(all)
         })?;
         let (zone, mut schedule) = (&self.moment.zone, Schedule::default());
+        let marks = self.marks()?;
         // A feed full of endless rules must not crowd out a deadline.
         stored.sort_by_key(|fact| fact.data.series.repeats());
         for fact in &stored {
@@ -133,18 +136,30 @@ impl Person<'_> {
             if let Some(entry) = fact.data.series.entry().filter(|_| occurrences.is_cut) {
                 schedule.notes.push(format!("\"{}\" repeats too often to be listed in full.", entry.summary));
             }
+            let is_all_due = fact.data.derived_from.iter().any(|calendar| marks.get(calendar) == Some(&true));
+            let mark = marks.get(&fact.id).copied().or(is_all_due.then_some(true));
             for occurrence in occurrences.found {
-                let is_own_exam =
-                    calendar.is_some_and(|it| !it.optional) && is_exam(&occurrence.entry.summary);
+                let is_own_exam = mark != Some(false)
+                    && calendar.is_some_and(|it| !it.optional)
+                    && is_exam(&occurrence.entry.summary);
+                let is_deadline = mark.filter(|_| !is_own_exam).unwrap_or(occurrence.entry.is_deadline);
+                let entry = Entry {
+                    start: occurrence.start,
+                    end: occurrence.end,
+                    is_deadline,
+                    ..occurrence.entry.clone()
+                };
+                let due = is_deadline.then(|| entry.due()).or(is_own_exam.then_some(occurrence.start));
                 let mut event = Event {
                     key: occurrence_key(&fact.key, occurrence.instance),
                     fact: fact.id.clone(),
                     calendar: calendar.map_or(TYPED, |it| &it.name).to_owned(),
                     is_optional: calendar.is_some_and(|it| it.optional),
-                    entry: Entry { start: occurrence.start, end: occurrence.end, ..occurrence.entry.clone() },
+                    entry,
                     start: occurrence.start.local(zone),
                     end: occurrence.end.local(zone),
-                    due: occurrence.due().or(is_own_exam.then_some(occurrence.start)),
+                    due,
+                    may_be_deadline: due.is_none() && mark.is_none() && !fact.data.series.repeats(),
                     reaction: None,
                 };
                 event.reaction = reactions.to_event(&event);

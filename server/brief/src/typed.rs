@@ -1,6 +1,6 @@
 //! Deadlines that the user types in.
 
-use jiff::civil::Time;
+use jiff::{civil::Time, tz::TimeZone};
 use precedent_base::{dates, short_id};
 use precedent_calendar::{Entry, Series, When};
 use precedent_memory::Facts;
@@ -11,18 +11,22 @@ use crate::{
     person::{held, typed_text},
     reactions::REACTION,
     schedule::{occurrence_key, shown_id},
+    zones,
 };
 
 pub(crate) const DEADLINE: &str = "deadline";
 pub(crate) const TYPED: &str = "typed in";
 const LONGEST_TITLE: usize = 200;
+const LAST_MINUTE: Time = Time::constant(23, 59, 0, 0);
 
 impl Person<'_> {
     /// Without `due`, the date is looked for in `text`. Typing an open deadline's title again moves it.
     pub fn add_deadline(&self, text: &str, due: Option<&str>) -> Result<Said> {
         let text = typed_text("a deadline", text, LONGEST_TITLE)?;
         let due = due.map(|due| typed_text("a date", due, LONGEST_TITLE)).transpose()?;
-        let (rest, time) = without_time(due.as_deref().unwrap_or(&text));
+        let (rest, zone) = without_zone(due.as_deref().unwrap_or(&text))?;
+        let (rest, time) = without_time(&rest);
+        let time = time.or(zone.as_ref().map(|_| LAST_MINUTE));
         let (title, phrase) = match &due {
             Some(_) if rest.is_empty() => (text, dates::parse("today", self.today())),
             Some(_) => (text, dates::parse(&rest, self.today())),
@@ -42,7 +46,10 @@ impl Person<'_> {
         let title = title.strip_suffix(" is").unwrap_or(title);
         let title = typed_text("a deadline's title", title, LONGEST_TITLE)?;
         let when = time.map_or(When::Day(phrase.date), |time| {
-            When::At(When::Floating(phrase.date.to_datetime(time)).instant(&self.moment.zone))
+            When::At(
+                When::Floating(phrase.date.to_datetime(time))
+                    .instant(zone.as_ref().unwrap_or(&self.moment.zone)),
+            )
         });
         if self.moment.last_moment(when) < self.moment.now {
             return Err(Error::Input(format!("{} has passed", self.moment.dated(when))));
@@ -81,6 +88,42 @@ impl Person<'_> {
     }
 }
 
+/// Takes the zone that follows a time or a day out of a text. One that is not known is refused.
+fn without_zone(text: &str) -> Result<(String, Option<TimeZone>)> {
+    let mut words: Vec<&str> = text.split(' ').collect();
+    for at in 0..words.len() {
+        let word = words[at].trim_matches(['(', ')', ',', '.']);
+        // "17:00Z" and "2026-10-02T17:00+02:00".
+        let joined = word.find(':').and_then(|colon| Some(colon + word[colon..].find(['Z', '+', '-'])?));
+        if let Some((time, zone)) = joined
+            .map(|end| word.split_at(end))
+            .filter(|(_, zone)| *zone == "Z" || zone.len() == 6 && word.contains(['T', '+']))
+        {
+            words[at] = time;
+            return Ok((words.join(" "), zones::named(if zone == "Z" { "UTC" } else { zone })));
+        }
+        let Some(before) = at.checked_sub(1).map(|it| words[it].trim_end_matches(',').to_lowercase()) else {
+            continue;
+        };
+        let is_after_time = clock_time(&before).is_some() || ["am", "pm", "a.m.", "p.m."].contains(&&*before);
+        let is_after_day = dates::may_be_in(&before) && at + 1 == words.len();
+        let next = words.get(at + 1).map(|next| next.trim_matches([')', ',', '.']).to_lowercase());
+        match zones::named(word).filter(|_| is_after_time || is_after_day) {
+            Some(zone) => {
+                words.drain(at..=at + usize::from(next.as_deref() == Some("time")));
+                return Ok((words.join(" "), Some(zone)));
+            }
+            None if is_after_time && zones::looks_like_one(word, next.as_deref()) => {
+                return Err(Error::Input(format!(
+                    "`{word}` is not one time zone that is known. Write one such as UTC+5:30 or Asia/Kolkata"
+                )));
+            }
+            None => {}
+        }
+    }
+    Ok((text.to_owned(), None))
+}
+
 /// Takes "at 17:00", "5 pm" or "noon" out of a text.
 fn without_time(text: &str) -> (String, Option<Time>) {
     let mut words: Vec<&str> = text.split(' ').collect();
@@ -114,7 +157,7 @@ fn clock_time(word: &str) -> Option<Time> {
     let (clock, half) = match (&*word, word.strip_suffix("am"), word.strip_suffix("pm")) {
         ("noon" | "midday", ..) => return Time::new(12, 0, 0, 0).ok(),
         // Due "at midnight" means at the end of the day that is named.
-        ("midnight" | "24:00", ..) => return Time::new(23, 59, 0, 0).ok(),
+        ("midnight" | "24:00", ..) => return Some(LAST_MINUTE),
         (_, Some(clock), _) => (clock, Some(0)),
         (_, _, Some(clock)) => (clock, Some(12)),
         _ => (&*word, None),
@@ -131,7 +174,28 @@ fn clock_time(word: &str) -> Option<Time> {
 
 #[cfg(test)]
 mod tests {
-    use super::without_time;
+    use super::{without_time, without_zone};
+
+    #[test]
+    fn a_zone_is_kept_or_refused() {
+        let july = "2026-07-01T12:00Z".parse().unwrap();
+        for (typed, rest, hours) in [
+            ("Paper by Friday 11:59pm EST", "Paper by Friday 11:59pm", Some(-4.0)),
+            ("5 pm (Pacific time) on Friday", "5 pm on Friday", Some(-7.0)),
+            ("15 May AoE", "15 May", Some(-12.0)),
+            ("noon UTC+5:30", "noon", Some(5.5)),
+            ("2026-10-02T17:00+02:00", "2026-10-02T17:00", Some(2.0)),
+            ("17:00 Asia/Tokyo", "17:00", Some(9.0)),
+            ("by Friday, implement MST", "by Friday, implement MST", None),
+        ] {
+            let (left, zone) = without_zone(typed).unwrap();
+            assert_eq!(
+                (&*left, zone.map(|it| f64::from(it.to_offset(july).seconds()) / 3600.0)),
+                (rest, hours)
+            );
+        }
+        assert!(without_zone("Friday 5pm IST").is_err() && without_zone("5pm Lima time").is_err());
+    }
 
     #[test]
     fn times_are_read_as_people_type_them() {

@@ -116,6 +116,11 @@ impl Entry {
         Self { summary: summary.to_owned(), is_task: true, is_deadline: true, ..Self::bare(due) }
     }
 
+    /// When it is due, if it is taken for a deadline.
+    pub fn due(&self) -> When {
+        due_between(self.start, self.end, self.is_task)
+    }
+
     pub(crate) fn bare(start: When) -> Self {
         Self {
             summary: String::new(),
@@ -138,9 +143,20 @@ impl Entry {
     }
 }
 
+/// A window for handing in is due at its end. A short event is the slot that calendars give anything typed in.
+fn due_between(start: When, end: When, is_task: bool) -> When {
+    const LONGEST_SLOT: jiff::SignedDuration = jiff::SignedDuration::from_hours(2);
+    match end {
+        _ if is_task => end,
+        _ if end.since(start) <= LONGEST_SLOT => start,
+        When::Day(after) => When::Day(after.yesterday().unwrap_or(after)),
+        _ => end,
+    }
+}
+
 impl Occurrence<'_> {
     pub fn due(&self) -> Option<When> {
-        self.entry.is_deadline.then_some(if self.entry.is_task { self.end } else { self.start })
+        self.entry.is_deadline.then(|| due_between(self.start, self.end, self.entry.is_task))
     }
 
     fn touches(&self, from: DateTime, to: DateTime, viewer: &TimeZone) -> bool {

@@ -55,6 +55,15 @@ enum Command {
         #[arg(long, value_name = "WHEN")]
         due: Option<String>,
     },
+    /// Say that an event is a deadline, or that all of a calendar's are
+    Mark {
+        /// An event's id, as `calendar list` prints it, or a calendar's name
+        #[arg(value_name = "ID|NAME")]
+        what: String,
+        /// The event is none, or the calendar's events are judged by their words again
+        #[arg(long)]
+        not: bool,
+    },
     /// Mark a deadline as done
     Done(brief::Lines),
     /// Read calendars again now; all of them unless some are named
@@ -80,6 +89,7 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
         Command::Deadline { words, due } => {
             cli.print(&workspace.context.person().add_deadline(&words.join(" "), due.as_deref())?)
         }
+        Command::Mark { what, not } => cli.print(&workspace.context.person().mark(&what, !not)?),
         Command::Done(lines) => brief::react(cli, lines, Some(Reaction::Done)),
         Command::Update { names } => fetch(cli, workspace.start_updating(&names)?),
         Command::Remove { name } => cli.print(&workspace.remove_calendar(&name)?),

@@ -159,12 +159,12 @@ impl Workspace {
                 person.note_exchange(question, "The brief was shown.", &[]).ok();
                 Asked::Brief
             }
-            Some(Answer::Lines { heading, lines, more }) => {
+            Some(Answer::Lines { heading, lines, more, notes }) => {
                 // Ids alone, so that the record quotes nothing that could be forgotten elsewhere.
                 let ids = Vec::from_iter(lines.iter().map(|line| &*line.id)).join(", ");
                 let facts: Vec<_> = lines.iter().filter_map(|line| self.fact_of(line)).collect();
                 person.note_exchange(question, &format!("{heading} {ids}"), &facts).ok();
-                Asked::Answered(Box::new(self.answer_page(question, &heading, &lines, more)))
+                Asked::Answered(Box::new(self.answer_page(question, &heading, &lines, more, &notes)))
             }
         })
     }
@@ -175,22 +175,31 @@ impl Workspace {
         line.fact.clone().or_else(in_workspace)
     }
 
-    fn answer_page(&self, question: &str, heading: &str, lines: &[Line], more: usize) -> Page {
+    fn answer_page(
+        &self,
+        question: &str,
+        heading: &str,
+        lines: &[Line],
+        more: usize,
+        notes: &[String],
+    ) -> Page {
         let cite = |(index, it): (usize, &Line)| {
             let evidence = Evidence {
                 id: self.fact_of(it),
-                date: Some(it.date),
+                date: it.date,
                 ..Evidence::observed(it.kind, &it.text, &it.source)
             };
             Cited { number: index + 1, evidence, cited: true }
         };
         let more = (more > 0).then(|| format!("and {more} more"));
         let list = bullets(lines.iter().map(|it| line(&it.id, &it.text, &it.source)).chain(more));
+        let blocks = [prose(heading), list].into_iter().chain(notes.iter().map(|note| prose(note)));
+        let text = Vec::from_iter(blocks.filter(|block| !block.is_empty())).join("\n\n");
         let first = lines.first().map(|it| format!(" {}", it.text)).unwrap_or_default();
         Page {
             summary: prose(&format!("{heading}{first}")),
             evidence: lines.iter().enumerate().map(cite).collect(),
-            ..Page::fixed(question, format!("{}\n\n{list}", prose(heading)).trim_end().to_owned() + "\n")
+            ..Page::fixed(question, text.trim_end().to_owned() + "\n")
         }
     }
 }
