@@ -16,5 +16,6 @@ mod protocol;
 mod recall;
 mod references;
 mod safety;
+mod stories;
 mod tutor;
 mod wire_names;
