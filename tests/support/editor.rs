@@ -64,7 +64,11 @@ impl Editor {
             "processId": std::process::id(),
             "workspaceFolders": [{ "uri": uri(&sandbox.root), "name": "project" }],
             "capabilities": {
-                "textDocument": { "publishDiagnostics": { "versionSupport": true, "relatedInformation": true } },
+                "textDocument": {
+                    "publishDiagnostics": { "versionSupport": true, "relatedInformation": true },
+                    "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix", "source"] } } },
+                    "hover": { "contentFormat": ["markdown"] },
+                },
                 "window": { "workDoneProgress": true, "showDocument": { "support": true } },
                 "workspace": { "workspaceEdit": { "documentChanges": true }, "codeLens": { "refreshSupport": true } },
             },

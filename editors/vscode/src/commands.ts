@@ -144,17 +144,21 @@ async function pickField(server: Server, title: string): Promise<Row["field"]> {
   const fields = new Map(
     all(rows).flatMap(({ field }) => (field ? [[JSON.stringify(field), field] as const] : [])),
   );
-  if (fields.size === 0) {
-    throw new Error(
-      "No API was found in this workspace. Open the folder of the service that provides the field.",
-    );
-  }
   const items = [...fields.values()].map((field) => ({ label: field.field, description: field.api, field }));
-  return (
-    await vscode.window.showQuickPick(items, {
-      title,
-      placeHolder: "The field that is used",
-      matchOnDescription: true,
-    })
-  )?.field;
+  const other = {
+    label: "Another Field…",
+    description: "of an API whose code is elsewhere",
+    field: undefined,
+  };
+  const options = { title, placeHolder: "The field that is used", matchOnDescription: true };
+  const picked = items.length === 0 ? other : await vscode.window.showQuickPick([...items, other], options);
+  return picked && (picked.field ?? typeField(title));
+}
+
+async function typeField(title: string): Promise<Row["field"]> {
+  const ask = async (prompt: string) =>
+    (await vscode.window.showInputBox({ ignoreFocusOut: true, title, prompt }))?.trim();
+  const api = await ask("What is the API called?");
+  const field = api && (await ask(`Which field of ${api} is used?`));
+  return api && field ? { api, field } : undefined;
 }

@@ -3,11 +3,11 @@
 import * as vscode from "vscode";
 
 import type { Row } from "./protocol";
-import { type Server, activeUri } from "./server";
+import { type Server, activeFile } from "./server";
 
 /** Saves the notes first, since unsaved text is never remembered. */
 export async function readNotes(server: Server, chosen: unknown): Promise<void> {
-  const uri = chosen instanceof vscode.Uri ? chosen : activeUri();
+  const uri = chosen instanceof vscode.Uri ? chosen : activeFile();
   if (!uri) throw new Error("Open a meeting's notes or transcript first.");
   const open = vscode.workspace.textDocuments.find((it) => it.uri.toString() === uri.toString());
   if (open?.isDirty && !open.isUntitled) await open.save();

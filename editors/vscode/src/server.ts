@@ -184,7 +184,6 @@ async function showDocument(params: lsp.ShowDocumentParams): Promise<lsp.ShowDoc
     const isPage = inView instanceof vscode.TabInputWebview && inView.viewType.endsWith("markdown.preview");
     if (isPage) await vscode.commands.executeCommand("workbench.action.focusPreviousGroup");
     await vscode.commands.executeCommand("markdown.showPreviewToSide", uri);
-    await vscode.commands.executeCommand("markdown.preview.refresh");
   } else {
     await vscode.window.showTextDocument(uri, { selection: params.selection && asRange(params.selection) });
   }
@@ -195,10 +194,15 @@ export function asRange({ start, end }: lsp.Range): vscode.Range {
   return new vscode.Range(start.line, start.character, end.line, end.character);
 }
 
+/** The file in view, also while a page or the side bar has the focus. */
+export function activeFile(): vscode.Uri | undefined {
+  const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+  return editors.find((editor) => editor?.document.uri.scheme === "file")?.document.uri;
+}
+
 /** What picks the workspace: the folder of the file in view, or the file itself where no folder is open. */
 export function activeUri(): vscode.Uri | undefined {
-  const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
-  const file = editors.find((editor) => editor?.document.uri.scheme === "file")?.document.uri;
+  const file = activeFile();
   return (
     (file && vscode.workspace.getWorkspaceFolder(file)?.uri) ??
     vscode.workspace.workspaceFolders?.[0]?.uri ??

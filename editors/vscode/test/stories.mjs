@@ -330,6 +330,75 @@ const stories = {
     await code.readPage("1 kept");
   },
 
+  async "run the rest of the palette, and never be shown the previous answer"(open, scratch) {
+    const folder = path.join(scratch, "campus");
+    write(path.join(folder, "sync.md"), "# Sync, 2020-09-29\n\n- Dana: I'll send the deck by Friday.\n");
+    write(path.join(folder, "profile.md"), "Employees: 46\n");
+    write(path.join(folder, "form.csv"), "Question,Answer\nHeadcount,\nDo you offer escrow?,\n");
+    write(path.join(folder, "lab.py"), 'print("Two" + 2)\n');
+    write(path.join(folder, "term.ics"), "BEGIN:VCALENDAR\r\nX-WR-CALNAME:Term\r\nEND:VCALENDAR\r\n");
+    const code = await openCampus(open, scratch);
+    const page = async (text) => {
+      await code.readPage(text);
+      await code.command("View: Close All Editors");
+    };
+    for (const field of ["description", "title"]) {
+      await code.command("Precedent: Analyze a Change");
+      await code.answer("Who would it break?", `remove ${field} from Course API`);
+      await page(`remove ${field}`);
+      await code.command("Precedent: Ask");
+      await code.answer("Ask Precedent", `who uses the ${field}?`);
+      await page(`App uses ${field} from`);
+    }
+
+    await code.openFile("sync.md");
+    await code.command("Precedent: Remember the Promises in These Notes");
+    await code.see(NOTICE, "Dana promised to send the deck");
+    await code.command("Focus on Promises View");
+    await (await code.row("Dana")).hover();
+    await code.click(".pane-header .action-label[aria-label^='Remember the Promises']");
+    await code.see(NOTICE, "These notes add nothing");
+
+    await code.command("Precedent: Add a Calendar");
+    await code.choose("A File");
+    await code.pickPath("Add a Calendar", path.join(folder, "term.ics"));
+    await code.choose("My own");
+    await code.see(NOTICE, "Added Term");
+    await code.command("Precedent: Show the Brief");
+    await code.row("overdue");
+    await code.command("Precedent: Why These Suggestions?");
+    await page("send the deck");
+    await code.command("Precedent: Tell Me My Day");
+    await page("plain brief");
+
+    await code.command("Precedent: Search the Memory");
+    await code.answer("Search the Memory", "deck");
+    await code.see(".pane-header", "deck");
+    await code.command("Precedent: Clear the Search");
+    await code.seeNo(".pane-header", "deck");
+
+    await code.command("Precedent: Learn for Questionnaires");
+    await code.pickPath("Learn for Questionnaires", path.join(folder, "profile.md"));
+    await code.see(NOTICE, "Learnt from 1 file");
+    await code.command("Precedent: Fill In This Questionnaire");
+    await code.pickPath("Fill In a Questionnaire", path.join(folder, "form.csv"));
+    await code.see(".codelens-decoration", "1 filled, 1 gap");
+
+    await code.openFile("lab.py");
+    await code.command("Precedent: Run with the Tutor");
+    await code.see(".xterm-rows", "TypeError");
+    await code.command("Precedent: Show the Log");
+    await code.see(".output-view");
+    const server = code.serverProcess();
+    await code.command("Precedent: Restart the Server");
+    await code.until(() => ![undefined, server].includes(code.serverProcess()));
+    write(path.join(folder, "later.py"), "# TODO(bo, 2020-10-01): drop the shim\n");
+    await code.command("Precedent: Scan the Workspace Again");
+    await code.command("Focus on Promises View");
+    await code.row("drop the shim");
+    assert.equal(await code.page.locator(`${NOTICE} .codicon-error`).count(), 0);
+  },
+
   async "an untrusted workspace is analysed, and can neither run code nor choose the program"(open, scratch) {
     write(
       path.join(scratch, "campus/.vscode/settings.json"),
@@ -396,5 +465,16 @@ for (const [number, [name, story]] of Object.entries(stories).entries()) {
   } finally {
     await code?.close();
   }
+}
+if (!process.env.STORIES && !failures) {
+  const { commands, menus } = JSON.parse(
+    fs.readFileSync(path.join(extension, "package.json"), "utf8"),
+  ).contributes;
+  const hidden = menus.commandPalette.filter(({ when }) => when === "false").map(({ command }) => command);
+  const titles = commands
+    .filter(({ command }) => !hidden.includes(command))
+    .map(({ title }) => title.replace("…", ""));
+  const untried = titles.filter((title) => !Workbench.commandsRun.has(`Precedent: ${title}`));
+  assert.deepEqual(untried, [], "every command of the palette needs a story that runs it from there");
 }
 process.exitCode = failures ? 1 : 0;

@@ -41,6 +41,9 @@ const SETTINGS = {
 };
 
 export class Workbench {
+  /** What any story has run from the palette. */
+  static commandsRun = new Set();
+
   /** Installs the extensions and opens `folder`. Everything else that it writes goes under `scratch`. */
   static async open({ scratch, folder, file, extensions, settings = {}, trusted = true }) {
     const self = new Workbench();
@@ -160,6 +163,7 @@ export class Workbench {
   }
 
   async command(title) {
+    Workbench.commandsRun.add(title);
     await this.openPalette();
     await this.choose(`>${title}`, title);
   }
@@ -183,6 +187,15 @@ export class Workbench {
     const input = await this.see(".quick-input-box input");
     await input.fill(text);
     await input.press("Enter");
+  }
+
+  /** Answers the dialog that asks for a file or a folder. */
+  async pickPath(title, file) {
+    await this.see(".quick-input-widget", title);
+    await this.see(".quick-input-list .monaco-list-row", "..");
+    await (await this.see(".quick-input-box input")).fill(file);
+    await this.see(".quick-input-list .monaco-list-row.focused", path.basename(file));
+    await this.page.keyboard.press("Enter");
   }
 
   /** Puts the cursor on the first `text` in the editor, and selects it. */

@@ -27,6 +27,11 @@ pub fn excerpt(text: &str, most: usize) -> String {
     format!("{}…", cut.rsplit_once(' ').map_or(cut, |(whole, _)| whole))
 }
 
+/// An estimate of a model's tokens that needs no tokenizer: about 3.5 ASCII characters a token, and one for any other.
+pub fn estimate_tokens(text: &str) -> usize {
+    text.chars().map(|character| if character.is_ascii() { 2 } else { 7 }).sum::<usize>().div_ceil(7)
+}
+
 /// For a pattern that is written in the program, and never for a user's.
 pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")

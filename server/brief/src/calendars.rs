@@ -54,6 +54,9 @@ pub struct Calendar {
     /// How many of its events could not be read.
     #[serde(default)]
     pub(crate) unread: usize,
+    /// The feed's `ETag` when it was last read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub etag: Option<String>,
 }
 
 /// The data of an event or a typed deadline.
@@ -174,6 +177,7 @@ impl Person<'_> {
                 checked: self.moment.instant(),
                 failure: None,
                 unread: read.problems.iter().filter(|problem| !problem.kept).count(),
+                etag: None,
             };
             // Under a new name, the same source would show everything twice.
             for renamed in all.iter().filter(|it| it.origin == calendar.origin && it.key() != calendar.key())
@@ -279,6 +283,14 @@ impl Person<'_> {
             claimed.iter().try_for_each(|it| Calendar { checked: now, ..it.clone() }.amend(db))?;
             Ok(claimed)
         })?)
+    }
+
+    /// Records that the events held are those of this version of the feed, as of now.
+    pub fn note_etag(&self, name: &str, etag: String) -> Result<()> {
+        let (updated, checked) = (self.today(), self.moment.instant());
+        let current =
+            Calendar { updated, checked, failure: None, etag: Some(etag), ..self.calendar_named(name)? };
+        Ok(self.memory.write(|db| current.amend(db))?)
     }
 
     pub fn note_failure(&self, calendar: &Calendar, cause: &str) -> Result<()> {

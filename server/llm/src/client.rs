@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     Endpoint, Failure, Prompt, Request,
-    fault::Fault,
+    fault::{Fault, error_in},
     http::Http,
     reply::{self, Unusable},
     request::{Correction, Dialects},
@@ -17,8 +17,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const MOST_WAITS: u32 = 2;
 const MOST_SHRINKS: u32 = 3;
-/// Enough to drop everything optional, and an end for a server that refuses both names of the cap.
-const MOST_ADAPTATIONS: u32 = 5;
+/// Enough to drop everything optional and make room for reasoning, and an end for a server that refuses both names of the cap.
+const MOST_ADAPTATIONS: u32 = 7;
 const MOST_ECHOED_CHARACTERS: usize = 1500;
 
 /// A question whose answer code can check.
@@ -62,8 +62,25 @@ impl Client {
     pub fn preview(&self, prompt: &Prompt) -> Request {
         let model = &self.endpoint.models(prompt.role)[0];
         let dialect = self.dialects.of(&self.endpoint, model);
-        let body = self.without_key(dialect.body(model, prompt, dialect.cap(prompt), None));
+        let body =
+            self.without_key(dialect.body(model, prompt, dialect.cap(prompt).min(self.room(prompt)), None));
         Request { url: Some(format!("{}/{CHAT}", self.endpoint.url())), body }
+    }
+
+    /// Shrinks a task until it leaves half of a small context for the reply. [`Self::complete`] does so too.
+    pub fn fit(&self, task: &mut impl Task) {
+        while self.endpoint.context.is_some_and(|context| task.prompt().tokens() > context / 2)
+            && task.shrink()
+        {}
+    }
+
+    /// The tokens that the context has left for a reply.
+    fn room(&self, prompt: &Prompt) -> u32 {
+        self.endpoint.context.map_or(u32::MAX, |context| context.saturating_sub(prompt.tokens()))
+    }
+
+    fn small_context(&self) -> Failure {
+        Failure::SmallContext(self.endpoint.context.unwrap_or_default())
     }
 
     pub fn complete<T: Task>(
@@ -72,6 +89,10 @@ impl Client {
         cancelled: &AtomicBool,
         progress: &dyn Fn(&str),
     ) -> Result<Completion<T::Answer>, Failure> {
+        self.fit(task);
+        if self.room(&task.prompt()) < task.prompt().max_tokens {
+            return Err(self.small_context());
+        }
         block_on(cancelled, async {
             let http = Http::new(&self.endpoint)?;
             let models = self.endpoint.models(task.prompt().role);
@@ -86,19 +107,6 @@ impl Client {
                 };
             }
             outcome
-        })
-    }
-
-    /// The names that the server offers. Nothing of the user's is sent but the key.
-    pub fn models(&self, cancelled: &AtomicBool) -> Result<Vec<String>, Failure> {
-        block_on(cancelled, async {
-            let response = Http::new(&self.endpoint)?.send("models", None).await?;
-            if response.status != 200 {
-                return Err(Fault::of(&response).into_failure());
-            }
-            let list: Value = serde_json::from_str(&response.body).map_err(|_| not_the_api())?;
-            let models = list["data"].as_array().into_iter().flatten();
-            Ok(models.filter_map(|model| Some(model["id"].as_str()?.to_owned())).collect())
         })
     }
 
@@ -117,7 +125,9 @@ impl Client {
         loop {
             progress(&format!("Asking {name}{}", if retried { " again" } else { "" }));
             let prompt = task.prompt();
-            let body = self.without_key(dialect.body(model, &prompt, cap, correction.as_ref()));
+            let echoed = correction.as_ref().map_or(0, Correction::tokens);
+            let room = self.room(&prompt).saturating_sub(echoed).max(1);
+            let body = self.without_key(dialect.body(model, &prompt, cap.min(room), correction.as_ref()));
             let fault = match exchange(http, &body).await {
                 Err(fault) => fault,
                 Ok(completion) => {
@@ -129,6 +139,7 @@ impl Client {
                             let served = completion["model"].as_str().filter(|_| model.is_empty());
                             return Ok(Completion { answer, model: served.unwrap_or(name).to_owned() });
                         }
+                        Err(None) if reply::shows_reasoning(&completion) => Fault::StillThinking,
                         Err(None) => Fault::BadGeneration { was_cut: true },
                         Err(Some(wrong)) if retried => {
                             let reason = wrong.error.split(": ").next().unwrap_or_default();
@@ -165,6 +176,15 @@ impl Client {
                 {
                     adaptations += 1;
                 }
+                Fault::StillThinking | Fault::BadGeneration { was_cut: true } if cap >= room => {
+                    if std::mem::replace(&mut retried, true) || !task.shrink() {
+                        return Err(self.small_context());
+                    }
+                }
+                Fault::StillThinking if dialect.allow_more_reasoning() => {
+                    cap = dialect.cap(&prompt);
+                    adaptations += 1;
+                }
                 Fault::BadGeneration { was_cut } if !retried => {
                     cap *= if was_cut { 3 } else { 1 };
                     retried = true;
@@ -189,7 +209,7 @@ async fn exchange(http: &Http<'_>, body: &Value) -> Result<Value, Fault> {
         other => Fault::Final(other),
     })?;
     match serde_json::from_str::<Value>(&response.body) {
-        Ok(completion) if response.status == 200 && completion["error"].is_null() => Ok(completion),
+        Ok(completion) if response.status == 200 && error_in(&completion).is_none() => Ok(completion),
         Err(_) if response.status == 200 => Err(Fault::Final(not_the_api())),
         _ => Err(Fault::of(&response)),
     }
@@ -209,7 +229,7 @@ fn judge<T: Task>(task: &T, completion: &Value) -> Result<T::Answer, Option<Corr
     task.check(object).map_err(|error| wrong(&echoed, error))
 }
 
-fn not_the_api() -> Failure {
+pub(crate) fn not_the_api() -> Failure {
     Failure::Refused("its reply is not JSON, so this is no OpenAI-compatible address".into())
 }
 

@@ -14,6 +14,8 @@ pub enum Failure {
     TimedOut(Duration),
     #[error("the server refused access: {0}")]
     Unauthorized(String),
+    #[error("the server does not allow it: {0}")]
+    Forbidden(String),
     #[error("the server answered with a redirect, which is never followed")]
     Redirected,
     #[error("the account has no quota left: {0}")]
@@ -24,6 +26,8 @@ pub enum Failure {
     Busy(String),
     #[error("the request is too large, even when cut down: {0}")]
     TooLarge(String),
+    #[error("the request and its reply do not fit the model's context of {0} tokens")]
+    SmallContext(u32),
     #[error("the model is retired or unknown: {0}")]
     NoSuchModel(String),
     #[error("the model's reply was rejected: {0}")]
@@ -44,6 +48,10 @@ impl Failure {
             Self::Unreachable { .. } => "Start the server, or correct `llm.url`.",
             Self::TimedOut(_) => "Raise `llm.timeout`, or choose a faster model.",
             Self::Unauthorized(_) => "Set PRECEDENT_LLM_API_KEY to a valid key.",
+            Self::Forbidden(_) => "Check that the key may use this model, or set `llm.model` to another.",
+            Self::SmallContext(_) => {
+                "Give the server a larger one (for Ollama, OLLAMA_CONTEXT_LENGTH), and set `llm.context` to it."
+            }
             Self::Redirected => "Set `llm.url` to the server's final address.",
             Self::Quota(_) => "Add credit to the account, or choose another provider.",
             Self::TooLarge(_) => "Choose a model or plan with a larger context.",
@@ -58,6 +66,9 @@ impl Failure {
         matches!(
             self,
             Self::TimedOut(_)
+                | Self::Forbidden(_)
+                | Self::LongWait(_)
+                | Self::SmallContext(_)
                 | Self::Busy(_)
                 | Self::TooLarge(_)
                 | Self::NoSuchModel(_)

@@ -5,7 +5,7 @@ use std::time::Duration;
 use precedent_web::{
     body_up_to, client_for,
     reqwest::{self, header},
-    root_cause,
+    retry_after, root_cause,
 };
 use serde_json::Value;
 
@@ -43,6 +43,10 @@ impl<'a> Http<'a> {
         };
         if let Some(Key(key)) = &self.endpoint.key {
             request = request.bearer_auth(key);
+            // Anthropic takes a bearer key for chat, and wants its own headers for the list of models.
+            if body.is_none() && self.endpoint.url.host_str() == Some("api.anthropic.com") {
+                request = request.header("x-api-key", key).header("anthropic-version", "2023-06-01");
+            }
         }
         let mut response = request.send().await.map_err(|error| self.failure(&error))?;
         let bytes = body_up_to(&mut response, MAX_REPLY_BYTES).await.map_err(|error| self.failure(&error))?;
@@ -68,14 +72,4 @@ impl<'a> Http<'a> {
 
 fn unreachable(endpoint: &Endpoint, error: &reqwest::Error) -> Failure {
     Failure::Unreachable { url: endpoint.url().to_owned(), cause: root_cause(error) }
-}
-
-/// `retry-after-ms`, else `retry-after` as seconds or as a date.
-fn retry_after(headers: &header::HeaderMap) -> Option<Duration> {
-    let text = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
-    let number = |name, unit: f64| Duration::try_from_secs_f64(text(name)?.parse::<f64>().ok()? * unit).ok();
-    number("retry-after-ms", 0.001).or_else(|| number("retry-after", 1.0)).or_else(|| {
-        let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text("retry-after")?).ok()?;
-        Some(date.duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())
-    })
 }

@@ -5,6 +5,7 @@ mod embeddings;
 mod failure;
 mod fault;
 mod http;
+mod models;
 mod reply;
 mod request;
 #[cfg(any(test, feature = "scripted"))]
@@ -15,5 +16,6 @@ mod tests;
 
 pub use client::{Client, Completion, Task};
 pub use failure::Failure;
+pub use models::Offered;
 pub use request::{Prompt, Request};
 pub use settings::{Endpoint, Provider, Role, Settings};

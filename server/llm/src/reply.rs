@@ -27,6 +27,17 @@ pub(crate) fn content(completion: &Value) -> Result<String, Unusable> {
     if text.trim().is_empty() { Err(Unusable::Other("it is empty")) } else { Ok(text) }
 }
 
+/// Whether the model spent tokens on reasoning, which some servers show and others only count or hide.
+pub(crate) fn shows_reasoning(completion: &Value) -> bool {
+    let message = &completion["choices"][0]["message"];
+    let text = |key: &str| message[key].as_str().unwrap_or_default();
+    let counted = completion["usage"]["completion_tokens_details"]["reasoning_tokens"].as_u64();
+    counted.is_some_and(|tokens| tokens > 0)
+        || !(text("reasoning").is_empty() && text("reasoning_content").is_empty())
+        || text("content").is_empty()
+        || text("content").contains("think>")
+}
+
 /// The first object outside any `<think>` block. Tags inside its strings are text.
 pub(crate) fn json_object(text: &str) -> Option<Value> {
     const OPEN: &str = "<think>";

@@ -2,14 +2,33 @@
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
+use precedent_base::text::estimate_tokens;
 use precedent_secrets::scrub_document;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{Endpoint, Provider, Role};
 
-/// Reasoning models spend the cap on thinking before they write.
-const REASONING_TOKENS: u32 = 1200;
+/// Reasoning models spend the cap on thinking before they write: less where they can be asked for low effort.
+const BRIEF_REASONING_TOKENS: u32 = 1200;
+const REASONING_TOKENS: u32 = 4000;
+const MOST_REASONING_TOKENS: u32 = 16_000;
+
+/// Parts of the names of models that reason by default. Any other shows it by its first reply.
+const REASONING_MODELS: [&str; 12] = [
+    "think",
+    "reason",
+    "gemini",
+    "deepseek",
+    "kimi",
+    "qwen3",
+    "qwq",
+    "glm",
+    "minimax",
+    "magistral",
+    "grok",
+    "gpt-5",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prompt {
@@ -22,6 +41,13 @@ pub struct Prompt {
     pub schema: Value,
     /// The room that the answer itself needs.
     pub max_tokens: u32,
+}
+
+impl Prompt {
+    /// An estimate, with a little for the chat template.
+    pub(crate) fn tokens(&self) -> u32 {
+        (estimate_tokens(&self.instructions) + estimate_tokens(&self.data)) as u32 + 100
+    }
 }
 
 /// All that is sent, but for the key.
@@ -43,6 +69,12 @@ impl Request {
 pub(crate) struct Correction {
     pub(crate) reply: String,
     pub(crate) error: String,
+}
+
+impl Correction {
+    pub(crate) fn tokens(&self) -> u32 {
+        (estimate_tokens(&self.reply) + estimate_tokens(&self.error)) as u32
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,14 +99,23 @@ pub(crate) struct Dialect {
     low_effort: bool,
     format: Format,
     completion_tokens: bool,
+    reasoning_tokens: u32,
 }
 
 impl Dialect {
     fn usual(provider: Option<Provider>, model: &str) -> Self {
+        let model = model.to_lowercase();
+        let is_openai_reasoner = provider == Some(Provider::OpenAi) && !model.starts_with("gpt-4");
+        let low_effort = is_openai_reasoner || model.contains("gpt-oss");
+        let reasons = REASONING_MODELS.iter().any(|name| model.contains(name));
         Self {
-            temperature: true,
-            low_effort: model.contains("gpt-oss")
-                || (provider == Some(Provider::OpenAi) && !model.starts_with("gpt-4")),
+            temperature: !is_openai_reasoner,
+            low_effort,
+            reasoning_tokens: match (low_effort, reasons) {
+                (true, _) => BRIEF_REASONING_TOKENS,
+                (false, true) => REASONING_TOKENS,
+                (false, false) => 0,
+            },
             format: Format::Schema,
             // Ollama ignores the newer name without a word, so an unknown server gets the older one.
             completion_tokens: matches!(provider, Some(Provider::Groq | Provider::OpenAi)),
@@ -96,7 +137,14 @@ impl Dialect {
     }
 
     pub(crate) fn cap(self, prompt: &Prompt) -> u32 {
-        prompt.max_tokens + if self.low_effort { REASONING_TOKENS } else { 0 }
+        prompt.max_tokens + self.reasoning_tokens
+    }
+
+    /// False if it has all that any model is given.
+    pub(crate) fn allow_more_reasoning(&mut self) -> bool {
+        let more =
+            if self.reasoning_tokens < REASONING_TOKENS { REASONING_TOKENS } else { MOST_REASONING_TOKENS };
+        std::mem::replace(&mut self.reasoning_tokens, more) < more
     }
 
     pub(crate) fn body(self, model: &str, prompt: &Prompt, cap: u32, retry: Option<&Correction>) -> Value {
@@ -128,7 +176,7 @@ impl Dialect {
     }
 }
 
-/// The dialects that refusals have taught, in a cache file. Losing it costs one request per lesson.
+/// The dialects that refusals and cut replies have taught, in a cache file. Losing it costs one request per lesson.
 #[derive(Clone, Debug)]
 pub(crate) struct Dialects(pub(crate) PathBuf);
 

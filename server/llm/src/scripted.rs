@@ -16,7 +16,7 @@ pub enum Reply {
     Http {
         status: u16,
         headers: Vec<(String, String)>,
-        body: String,
+        body: Vec<u8>,
     },
     /// Says nothing until the client leaves.
     Hang,
@@ -26,7 +26,7 @@ pub enum Reply {
 
 impl Reply {
     pub fn status(status: u16, body: impl ToString) -> Self {
-        Self::Http { status, headers: Vec::new(), body: body.to_string() }
+        Self::Http { status, headers: Vec::new(), body: body.to_string().into() }
     }
 
     /// A finished completion with this content.
@@ -131,7 +131,9 @@ impl Server {
                 let headers: String =
                     headers.iter().map(|(name, text)| format!("{name}: {text}\r\n")).collect();
                 let head = format!("HTTP/1.1 {status} Scripted\r\nconnection: close\r\n{headers}");
-                stream.write_all(format!("{head}content-length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
+                stream.write_all(
+                    &[format!("{head}content-length: {}\r\n\r\n", body.len()).into_bytes(), body].concat(),
+                )?;
             }
             Reply::Hang => {
                 let _ = stream.read(&mut [0]);

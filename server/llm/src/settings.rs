@@ -9,6 +9,9 @@ use crate::Failure;
 
 const KEY_VARIABLE: &str = "PRECEDENT_LLM_API_KEY";
 const DEFAULT_TIMEOUT_SECONDS: u32 = 120;
+const OLLAMA_PORT: u16 = 11434;
+/// Its default below 24 GiB of video memory, which no request to `/v1` can raise.
+const OLLAMA_CONTEXT: u32 = 4096;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -33,6 +36,9 @@ pub struct Settings {
     pub embeddings: Option<String>,
     /// Seconds to wait for one reply. `PRECEDENT_LLM_TIMEOUT` overrides it. Default: `120`.
     pub timeout: Option<NonZeroU32>,
+    /// The tokens that the server's context holds, where it cuts a longer request without a word. Requests are made to
+    /// fit. `PRECEDENT_LLM_CONTEXT` overrides it. Default: `4096` for Ollama, and no limit for any other.
+    pub context: Option<NonZeroU32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -111,6 +117,7 @@ pub struct Endpoint {
     pub(crate) url: Url,
     pub(crate) key: Option<Key>,
     pub(crate) timeout: Duration,
+    pub(crate) context: Option<u32>,
     fast: Vec<String>,
     strong: Vec<String>,
     embeddings: Option<String>,
@@ -160,15 +167,17 @@ impl Endpoint {
                 .filter(|fallback| !fallback.is_empty() && *fallback != model);
             [model].into_iter().chain(fallback).collect()
         };
-        let seconds = match variable("PRECEDENT_LLM_TIMEOUT") {
-            Some(text) => Some(text.parse::<NonZeroU32>().map_err(|_| {
-                Failure::Settings("PRECEDENT_LLM_TIMEOUT must be a whole number of seconds".into())
-            })?),
-            None => settings.timeout,
+        let number = |name: &str, unit: &str| {
+            let wrong = |_| Failure::Settings(format!("{name} must be a whole number of {unit}"));
+            variable(name).map(|text| text.parse::<NonZeroU32>().map_err(wrong)).transpose()
         };
+        let seconds = number("PRECEDENT_LLM_TIMEOUT", "seconds")?.or(settings.timeout);
+        let context = number("PRECEDENT_LLM_CONTEXT", "tokens")?.or(file.context).map(NonZeroU32::get);
+        let is_ollama = provider == Some(Provider::Ollama) || url.port() == Some(OLLAMA_PORT);
         Ok(Some(Self {
             provider,
             url,
+            context: context.or(is_ollama.then_some(OLLAMA_CONTEXT)),
             key: key.map(Key),
             timeout: Duration::from_secs(seconds.map_or(DEFAULT_TIMEOUT_SECONDS, NonZeroU32::get).into()),
             embeddings: variable("PRECEDENT_LLM_EMBEDDINGS")

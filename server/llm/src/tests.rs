@@ -87,6 +87,14 @@ fn coded(status: u16, code: &str) -> Reply {
     Reply::error(status, json!({"code": code, "message": "No."}))
 }
 
+fn gemini(status: u16, message: &str) -> Reply {
+    Reply::status(status, json!([{"error": {"code": status, "message": message}}]))
+}
+
+fn still_thinking() -> Reply {
+    Reply::message(json!({"content": "", "reasoning": "Let me see"}), "length")
+}
+
 #[test]
 fn each_provider_gets_its_own_name_for_the_cap() {
     for (provider, name, other) in [
@@ -152,11 +160,11 @@ fn a_server_that_stays_busy_gets_three_tries_for_each_model() {
 }
 
 #[test]
-fn long_waits_spent_quotas_and_bad_keys_end_the_call_at_once() {
+fn spent_quotas_and_bad_keys_end_the_call_at_once() {
     let quota = json!({"type": "insufficient_quota", "code": "credit_balance_exhausted", "message": "No."});
     let echo = json!({"code": null, "message": format!("Incorrect key {KEY}")});
     for (reply, failure) in [
-        (coded(429, "").header("retry-after", "61"), Failure::LongWait(Duration::from_secs(61))),
+        (gemini(400, "API key not valid."), Failure::Unauthorized("API key not valid (HTTP 400)".into())),
         (Reply::error(429, quota), Failure::Quota("No (HTTP 429)".into())),
         (Reply::error(401, echo), Failure::Unauthorized("Incorrect key [secret] (HTTP 401)".into())),
     ] {
@@ -173,6 +181,7 @@ fn a_request_that_is_too_large_shrinks_with_its_cap() {
         Reply::error(429, json!({"code": "rate_limit_exceeded", "message": "Request too large for m"})),
         Reply::error(400, json!({"code": 400, "type": "exceed_context_size_error"})),
         coded(400, "context_length_exceeded"),
+        Reply::error(400, "However, the model is loaded with context length of only 4096 tokens".into()),
     ] {
         let trial = Trial::with(json!({"provider": "groq"}), [reply, good()]);
         trial.ask().unwrap();
@@ -325,8 +334,87 @@ fn a_wait_is_reported_and_can_be_cancelled() {
 }
 
 #[test]
-fn models_are_listed() {
-    let trial = Trial::new([Reply::status(200, json!({"data": [{"id": "first"}]})), coded(401, "")]);
-    assert_eq!(trial.client.models(&AtomicBool::default()).unwrap(), ["first"]);
-    assert!(matches!(trial.client.models(&AtomicBool::default()), Err(Failure::Unauthorized(_))));
+fn models_are_listed_in_each_providers_form() {
+    let lists = [
+        json!({"data": [{"id": "first"}]}),
+        json!({"data": [{"id": "models/first"}]}),
+        json!([{"id": "first"}]),
+    ];
+    for list in lists {
+        let trial = Trial::new([Reply::status(200, list), coded(401, "")]);
+        assert!(trial.client.models(&AtomicBool::default()).unwrap()[0].answers_to("first"));
+        assert!(matches!(trial.client.models(&AtomicBool::default()), Err(Failure::Unauthorized(_))));
+    }
+}
+
+#[test]
+fn a_model_that_reasons_gets_room_for_it_and_that_is_remembered() {
+    let words = "Could not finish the message because max_tokens or model output limit was reached.";
+    for cut in [still_thinking(), Reply::error(400, json!({"message": words}))] {
+        let trial = Trial::new([cut.clone(), cut, good(), good()]);
+        assert_eq!([trial.ask(), trial.ask()], [Ok("first".to_owned()), Ok("first".to_owned())]);
+        assert_eq!(trial.sent("max_tokens"), json!([100, 4100, 16_100, 16_100]));
+    }
+    let trial = Trial::with(json!({"model": "gemini-3-flash"}), vec![still_thinking(); 5]);
+    assert!(trial.ask().unwrap_err().to_string().contains("still reasoning"));
+    assert_eq!(trial.sent("max_tokens"), json!([4100, 16_100]));
+}
+
+#[test]
+fn an_error_is_read_inside_a_list_and_behind_a_status_of_200() {
+    let trial = Trial::new([
+        gemini(400, "Unknown name 'temperature'"),
+        gemini(404, "models/first is not found"),
+        good(),
+    ]);
+    assert_eq!(trial.ask().as_deref(), Ok("second"));
+    assert_eq!(trial.sent("temperature"), json!([0.3, null, 0.3]));
+
+    let midway =
+        Reply::status(200, json!({"choices": [{"error": {"code": 502, "message": "Provider failed"}}]}));
+    for busy in [Reply::error(200, json!({"code": 429, "message": "Rate limited"})), midway] {
+        assert_eq!(Trial::new([busy.header("retry-after", "0"), good()]).ask().as_deref(), Ok("first"));
+    }
+}
+
+#[test]
+fn a_long_wait_or_a_ban_on_one_model_gives_way_to_the_fallback() {
+    let delayed = Reply::status(429, json!([{"error": {"code": 429, "details": [{"retryDelay": "61s"}]}}]));
+    let wait = || Failure::LongWait(Duration::from_secs(61));
+    for (reply, failure) in [
+        (coded(429, "").header("retry-after", "61"), wait()),
+        (delayed, wait()),
+        (coded(403, "model_permission_blocked_org"), Failure::Forbidden("No (HTTP 403)".into())),
+    ] {
+        assert_eq!(Trial::new([reply.clone(), good()]).ask().as_deref(), Ok("second"));
+        assert_eq!(Trial::new([reply.clone(), reply]).ask(), Err(failure));
+    }
+}
+
+#[test]
+fn no_request_overruns_a_small_context() {
+    let trial = Trial::with(
+        json!({"provider": "ollama", "model": "qwen3", "fallback": ""}),
+        [good(), still_thinking()],
+    );
+    let ask = |trial: &Trial| {
+        trial.client.complete(&mut Sum { role: Role::Fast, padding: 20_000 }, &AtomicBool::default(), &|_| ())
+    };
+    ask(&trial).unwrap();
+    assert!(trial.sent("messages").to_string().len() < 200);
+    assert!((3900..4000).contains(&trial.sent("max_tokens")[0].as_u64().unwrap()));
+    assert_eq!(ask(&trial), Err(Failure::SmallContext(4096)));
+
+    let roomy = Trial::with(json!({"provider": "ollama", "context": 32_768}), [good()]);
+    ask(&roomy).unwrap();
+    assert!(roomy.sent("messages").to_string().len() > 20_000);
+    let tiny = Trial::with(json!({"context": 150}), []);
+    assert_eq!((ask(&tiny), tiny.server.received().len()), (Err(Failure::SmallContext(150)), 0));
+}
+
+#[test]
+fn openais_reasoning_models_are_sent_no_temperature() {
+    let trial = Trial::with(json!({"provider": "openai"}), [good()]);
+    trial.ask().unwrap();
+    assert_eq!((trial.sent("temperature"), trial.sent("reasoning_effort")), (json!([null]), json!(["low"])));
 }

@@ -11,9 +11,9 @@ use rusqlite::{Connection, OptionalExtension, Result, params};
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Fact,
+    Fact, estimate_tokens,
     facts::{SELECT, read_fact},
-    words::{estimate_tokens, search_terms, stems},
+    words::{search_terms, stems},
 };
 
 /// How many of the best rows are read, before their length and age are weighed.

@@ -44,11 +44,6 @@ pub fn search_terms(query: &str) -> Vec<String> {
     terms.into_iter().filter(|term| seen.insert(stem(term))).take(MOST_TERMS).collect()
 }
 
-/// An estimate that needs no tokenizer: about 3.5 ASCII characters a token, and one for any other.
-pub fn estimate_tokens(text: &str) -> usize {
-    text.chars().map(|character| if character.is_ascii() { 2 } else { 7 }).sum::<usize>().div_ceil(7)
-}
-
 fn is_accent(character: char) -> bool {
     matches!(character, '\u{300}'..='\u{36f}')
 }

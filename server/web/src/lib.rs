@@ -9,7 +9,8 @@ use std::{
 };
 
 pub use reqwest;
-use reqwest::{ClientBuilder, Response, Url, redirect};
+use reqwest::{ClientBuilder, Response, Url, header::HeaderMap, redirect};
+pub use tokio::time::sleep;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const CANCEL_POLL: Duration = Duration::from_millis(20);
@@ -36,7 +37,7 @@ pub fn client_for(url: &Url, timeout: Duration) -> ClientBuilder {
     }
 }
 
-/// `None` for a body of more than `limit` bytes.
+/// `None` for a body of more than `limit` bytes, once it is unpacked.
 pub async fn body_up_to(response: &mut Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await? {
@@ -71,4 +72,14 @@ pub fn block_on<T>(cancelled: &AtomicBool, work: impl Future<Output = T>) -> io:
 /// The innermost message, which says what happened and holds no address.
 pub fn root_cause(error: &dyn Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+/// `retry-after-ms`, else `retry-after` as seconds or as a date.
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
+    let number = |name, unit: f64| Duration::try_from_secs_f64(text(name)?.parse::<f64>().ok()? * unit).ok();
+    number("retry-after-ms", 0.001).or_else(|| number("retry-after", 1.0)).or_else(|| {
+        let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text("retry-after")?).ok()?;
+        Some(date.duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())
+    })
 }

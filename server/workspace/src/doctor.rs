@@ -7,7 +7,10 @@ use std::{
     sync::atomic::AtomicBool,
 };
 
-use precedent_base::words::{count, list, short_list};
+use precedent_base::{
+    Date,
+    words::{count, list, short_list},
+};
 use precedent_llm::{Client, Failure, Role};
 use precedent_memory::{Filter, Journal, browse};
 use serde::Serialize;
@@ -63,6 +66,7 @@ pub struct Examination {
     personal: precedent_memory::Memory,
     orphans: Vec<PathBuf>,
     llm: Result<Client, Check>,
+    today: Date,
 }
 
 impl Workspace {
@@ -95,6 +99,7 @@ impl Workspace {
             memory: precedent_memory::Memory::at(context.memory.path()),
             personal: precedent_memory::Memory::at(context.personal.path()),
             orphans: orphans(context),
+            today: context.today(),
             llm: llm::client(context, &[]).map_err(|no| without_llm(context, &no)),
         }
     }
@@ -121,8 +126,9 @@ impl Examination {
         let memory = self.memory_checks();
         let programs = self.program_checks();
         self.checks.extend(memory.into_iter().chain(programs));
-        self.checks
-            .extend(self.llm.map_or_else(|check| vec![check], |client| llm_checks(&client, cancelled)));
+        self.checks.extend(
+            self.llm.map_or_else(|check| vec![check], |client| llm_checks(&client, self.today, cancelled)),
+        );
         let ok = self.checks.iter().all(|check| check.status != Status::Error);
         Diagnosis { ok, version: env!("CARGO_PKG_VERSION"), root: self.root, checks: self.checks }
     }
@@ -244,7 +250,7 @@ fn without_llm(context: &Context, no: &NoLlm) -> Check {
     Check { fix: no.advice(context), ..Check::new("llm", status, no.cause()) }
 }
 
-fn llm_checks(client: &Client, cancelled: &AtomicBool) -> Vec<Check> {
+fn llm_checks(client: &Client, today: Date, cancelled: &AtomicBool) -> Vec<Check> {
     let endpoint = client.endpoint();
     let mut checks = Vec::from_iter(endpoint.exposes_key().then(|| {
         Check::new("llm", Status::Warning, "the key is sent without encryption").fix("Use an https address.")
@@ -263,12 +269,20 @@ fn llm_checks(client: &Client, cancelled: &AtomicBool) -> Vec<Check> {
         }
     };
     checks.push(Check::new("llm", Status::Ok, format!("{} answers", endpoint.url())));
+    let offer_of = |model: &str| offered.iter().find(|offer| offer.answers_to(model));
     let is_offered = |model: &&String| {
-        model.is_empty()
-            || offered.iter().any(|name| name == *model || name.strip_suffix(":latest") == Some(model))
+        model.is_empty() || offer_of(model).is_some_and(|offer| offer.shutdown.is_none_or(|day| today < day))
     };
     for (role, key) in [(Role::Fast, "fast"), (Role::Strong, "strong")] {
         let models = endpoint.models(role);
+        for model in models {
+            if let Some(day) = offer_of(model).and_then(|offer| offer.shutdown).filter(|&day| today < day) {
+                let message = format!("{key} model: the provider shuts {model} down on {day}");
+                checks.push(
+                    Check::new("llm", Status::Warning, message).fix("Choose another model before then."),
+                );
+            }
+        }
         let missing: Vec<_> = models.iter().filter(|model| !is_offered(model)).collect();
         if missing.is_empty() {
             let names: Vec<_> =
@@ -280,7 +294,8 @@ fn llm_checks(client: &Client, cancelled: &AtomicBool) -> Vec<Check> {
         let status =
             if missing.len() == models.len() && offered.len() != 1 { Status::Error } else { Status::Warning };
         let setting = if *missing[0] == models[0] { "model" } else { "fallback" };
-        let choices = if offered.is_empty() { "it has none".to_owned() } else { short_list(&offered, 12) };
+        let names: Vec<_> = offered.iter().map(|offer| &offer.name).filter(is_offered).collect();
+        let choices = if names.is_empty() { "it has none".to_owned() } else { short_list(&names, 12) };
         let fix = format!("Install it there, or set `llm.{key}.{setting}` to one that it has: {choices}.");
         checks.push(
             Check::new("llm", status, format!("{key} model: the server does not offer {}", list(&missing)))

@@ -87,3 +87,27 @@ fn only_the_user_can_name_the_server() {
     sandbox.write("precedent.toml", "[api.sync]\nurl = 'http://127.0.0.1:9'\n");
     assert_refused(&sandbox, &["api", "sync"], "unknown field `sync`");
 }
+
+#[test]
+fn a_busy_server_is_waited_for_and_only_a_bank_of_manifests_has_its_settings_changed() {
+    use precedent_llm::scripted::{Reply, Server};
+    for others in [0, 1] {
+        let page = |total| Reply::status(200, json!({"items": [], "total": total}));
+        let done = Reply::status(200, json!({"success": true}));
+        let server = Server::start([
+            Reply::status(503, "").header("retry-after", "0"),
+            page(0),
+            page(others),
+            page(0),
+            done.clone(),
+            done,
+        ]);
+        let sandbox = Sandbox::new();
+        add_consumer(&sandbox, "shop", "shop", "description");
+        sandbox.write_user_settings(&format!("[api.sync]\nurl = '{}'\n", server.url()));
+        assert_eq!(sandbox.json(&["-C", "shop", "api", "sync"])["pushed"], json!(["Shop"]));
+        let is_set_up =
+            server.received().iter().any(|request| request.body["retain_extraction_mode"] == "chunks");
+        assert_eq!(is_set_up, others == 0);
+    }
+}

@@ -106,6 +106,19 @@ fn sarif_follows_its_schema_with_paths_from_the_top_of_the_repository() {
             result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
             "my%20api/openapi.yaml"
         );
+        let fingerprints = &result["partialFingerprints"];
+        assert_eq!(
+            fingerprints["primaryLocationLineHash"],
+            format!("{}:1", fingerprints["precedentId/v1"].as_str().unwrap())
+        );
+        assert!(
+            outcome.stdout.contains("/{{id}}") && !outcome.stdout.contains("/{id}"),
+            "{}",
+            outcome.stdout
+        );
+        assert!(
+            outcome.json()["runs"][0]["tool"]["driver"]["rules"][0]["fullDescription"]["text"].is_string()
+        );
         if has_tool("jsonschema")
             && let Some(schema) = env::var_os("SARIF_SCHEMA").or_else(|| env::var_os("CI"))
         {

@@ -91,3 +91,21 @@ fn the_server_refreshes_feeds_unless_that_is_switched_off() {
     sandbox.write_user_settings("");
     Editor::start(&sandbox).wait_for(|message| message["params"]["first"] == "Long essay: due Friday 6 Mar");
 }
+
+#[test]
+fn a_feed_comes_packed_and_is_not_sent_again_until_it_changes() {
+    let Reply::Http { body, .. } = feed("Essay") else { unreachable!() };
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut packer, &body).unwrap();
+    let packed = Reply::Http { status: 200, headers: Vec::new(), body: packer.finish().unwrap() };
+    let packed = packed.header("content-encoding", "gzip").header("etag", "\"v1\"");
+    let (mut sandbox, server) =
+        (Sandbox::new(), Server::start([packed, Reply::status(304, ""), feed("Long essay")]));
+    say(&sandbox, &["calendar", "add", &address(&server)]);
+    sandbox.today = "2026-03-03".to_owned();
+    assert_eq!(due(&sandbox), ["Essay: due Friday 6 Mar"]);
+    assert_holds(&say(&sandbox, &["calendar"]), &["on 2026-03-03"]);
+    assert_holds(&server.received()[1].head, &["if-none-match: \"v1\"", "accept-encoding: gzip"]);
+    sandbox.today = "2026-03-04".to_owned();
+    assert_eq!(due(&sandbox), ["Long essay: due Friday 6 Mar"]);
+}

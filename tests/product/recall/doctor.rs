@@ -50,3 +50,15 @@ fn the_llm_is_asked_only_for_its_models() {
     assert_holds(&check(&sandbox, "llm"), &["error", "ends in /v1"]);
     assert!(server.received().iter().all(|request| request.head.starts_with("GET /v1/models ")));
 }
+
+#[test]
+fn a_model_that_is_to_be_shut_down_is_named_with_the_day() {
+    use precedent_llm::scripted::{Reply, Server};
+    let listed =
+        json!({"data": [{"id": "models/small", "shutdown_date": "2026-04-01"}, {"id": "models/other"}]});
+    let (mut sandbox, server) = (Sandbox::new(), Server::start(vec![Reply::status(200, listed); 2]));
+    sandbox.write_user_settings(&format!("[llm]\nurl = '{}'\nmodel = 'small'\n", server.url()));
+    assert_holds(&check(&sandbox, "llm"), &["fast model: small", "shuts small down on 2026-04-01"]);
+    sandbox.today = "2026-04-01".to_owned();
+    assert_holds(&check(&sandbox, "llm"), &["does not offer small", "one that it has: models/other."]);
+}

@@ -1,5 +1,6 @@
 //! Defaults that must be safe: no pass without a look, no secret stored, no garbled text, and no file lost.
 
+mod clients;
 mod files;
 mod secrets;
 mod text;

@@ -64,7 +64,13 @@ impl Annotations {
         let rules = Vec::from_iter(self.all.iter().map(|it| it.rule.as_str()).collect::<BTreeSet<_>>());
         let describe = |rule: &&str| {
             let Some(page) = rule_page(rule) else { return json!({ "id": rule }) };
-            json!({ "id": rule, "shortDescription": { "text": page.title }, "help": { "text": page.text, "markdown": page.text } })
+            let text = without_placeholders(&page.text);
+            json!({
+                "id": rule,
+                "shortDescription": { "text": without_placeholders(&page.title) },
+                "fullDescription": { "text": without_placeholders(&page.summary) },
+                "help": { "text": text, "markdown": text },
+            })
         };
         let result = |it: &Annotation| {
             let related = (1..).zip(&it.related).map(|(id, related)| {
@@ -77,7 +83,8 @@ impl Annotations {
                 "message": sarif_message(&it.text()),
                 "locations": [{ "physicalLocation": it.place.sarif() }],
                 "relatedLocations": Vec::from_iter(related),
-                "partialFingerprints": { "precedentId/v1": it.id },
+                // GitHub tells alerts apart by the second alone.
+                "partialFingerprints": { "precedentId/v1": it.id, "primaryLocationLineHash": format!("{}:1", it.id) },
             })
         };
         let remarks =
@@ -143,9 +150,14 @@ impl Place {
     }
 }
 
-/// Brackets would make a link. Braces are placeholders only where a message has arguments, and these have none.
+/// Brackets would make a link.
 fn sarif_message(text: &str) -> Value {
-    json!({ "text": text.replace('[', "\\[").replace(']', "\\]") })
+    json!({ "text": without_placeholders(text).replace('[', "\\[").replace(']', "\\]") })
+}
+
+/// SARIF 2.1.0, section 3.11.5, wants a brace doubled in every message.
+fn without_placeholders(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
 }
 
 fn github_data(text: &str) -> String {

@@ -6,7 +6,7 @@ use anyhow::ensure;
 use precedent_workspace::answers::{DateOrder, Layout, Reviewing, Selection, Step};
 use serde::Deserialize;
 use serde_json::json;
-use tower_lsp_server::ls_types::{MessageType, ShowDocumentParams, Uri};
+use tower_lsp_server::ls_types::{MessageType, ShowDocumentParams};
 
 use super::command::{Call, Reply, with_message};
 
@@ -86,7 +86,7 @@ pub(super) fn fill(call: &mut Call<'_>) -> anyhow::Result<Reply> {
         },
         |call, filled| {
             call.tell(&format!("{}{}", filled.summary, filled.headline()));
-            let (mut result, uri) = (with_message(&filled), Uri::from_file_path(&filled.review_path));
+            let (mut result, uri) = (with_message(&filled), super::uri::of_file(&filled.review_path));
             result["uri"] = json!(uri);
             if let Some(uri) = uri {
                 // With a selection, a plugin opens the text itself and no rendered page.

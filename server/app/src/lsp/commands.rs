@@ -5,6 +5,7 @@ use super::{answers, api, brief, command::Command, memory, pages, promises, requ
 pub(super) const ALL: &[Command] = &[
     Command::after_rescan("precedent.refresh", requests::refreshed),
     Command::at_once(requests::SHOW_LOCATIONS, requests::show_locations),
+    Command::at_once(requests::APPLY_EDIT, requests::apply_edit),
     Command::with_index(precedent_workspace::explain::EXPLAIN_COMMAND, pages::explain),
     Command::with_index("precedent.ask", pages::ask),
     Command::with_index("precedent.analyze", api::analyze),

@@ -28,6 +28,8 @@ pub(super) struct Abilities {
     pub(super) shows_documents: bool,
     pub(super) shows_related: bool,
     pub(super) takes_versioned_edits: bool,
+    pub(super) takes_action_literals: bool,
+    pub(super) hovers_markdown: bool,
     shows_progress: bool,
     refreshes_lenses: bool,
     refreshes_hints: bool,
@@ -37,13 +39,21 @@ impl Abilities {
     pub(super) fn of(client: &ClientCapabilities) -> Self {
         let client = serde_json::to_value(client).unwrap_or_default();
         let has = |pointer| client.pointer(pointer).is_some_and(|value| value == true);
-        let encodings = client["general"]["positionEncodings"].as_array();
-        let counts_bytes = encodings.is_some_and(|all| all.iter().any(|name| name == "utf-8"));
+        let lists = |pointer, name: &str| {
+            client
+                .pointer(pointer)
+                .and_then(|all| all.as_array())
+                .is_some_and(|all| all.iter().any(|it| it == name))
+        };
+        let counts_bytes = lists("/general/positionEncodings", "utf-8");
         Self {
             units: if counts_bytes { Units::Utf8 } else { Units::Utf16 },
             shows_documents: has("/window/showDocument/support"),
             shows_related: has("/textDocument/publishDiagnostics/relatedInformation"),
             takes_versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
+            takes_action_literals: client["textDocument"]["codeAction"]["codeActionLiteralSupport"]
+                .is_object(),
+            hovers_markdown: lists("/textDocument/hover/contentFormat", "markdown"),
             shows_progress: has("/window/workDoneProgress"),
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
@@ -81,6 +91,11 @@ impl Editor {
                 editor.show_message(MessageType::INFO, fallback);
             }
         });
+    }
+
+    pub(super) fn apply_edit(&self, edit: WorkspaceEdit) {
+        let client = self.client.clone();
+        self.runtime.spawn(async move { client.apply_edit(edit).await });
     }
 
     pub(super) fn refresh_lenses(&self) {

@@ -54,7 +54,7 @@ impl Places {
             .spellings
             .iter()
             .find_map(|(folder, spelled)| Some(spelled.join(path.inside(folder.as_str())?)));
-        Uri::from_file_path(spelled.unwrap_or_else(|| context.root.absolute(path)))
+        super::uri::of_file(spelled.unwrap_or_else(|| context.root.absolute(path)))
     }
 
     pub(super) fn range(&self, context: &Context, path: &RelPath, range: Range) -> lsp::Range {

@@ -6,7 +6,7 @@ use precedent_workspace::{
 };
 use serde::Deserialize;
 use serde_json::json;
-use tower_lsp_server::ls_types::{ShowDocumentParams, Uri};
+use tower_lsp_server::ls_types::ShowDocumentParams;
 
 use super::command::{Call, Reply};
 
@@ -60,7 +60,7 @@ pub(super) fn write(call: &Call<'_>, draft: Draft, title: &str, name: String) ->
 
 pub(super) fn show(call: &Call<'_>, page: &Page, name: &str) -> anyhow::Result<Reply> {
     let file = call.workspace.save_page(name, page).ok();
-    let uri = file.as_ref().and_then(Uri::from_file_path);
+    let uri = file.as_ref().and_then(super::uri::of_file);
     if call.arguments::<PageOptions>()?.show != Some(false) {
         let place = file.map(|file| format!(" The whole page is in {}", file.display()));
         let message = page.summary.clone() + &place.unwrap_or_default();

@@ -17,15 +17,18 @@ use super::{
 };
 
 pub(super) const SHOW_LOCATIONS: &str = "precedent.showLocations";
+pub(super) const APPLY_EDIT: &str = "precedent.applyEdit";
 
 impl Server {
     pub(super) fn hover(&mut self, at: TextDocumentPositionParams, responder: Responder<Option<Hover>>) {
-        self.answer(at.text_document.uri, Needs::IndexIfBuilt, responder, move |_, folder, path| {
+        self.answer(at.text_document.uri, Needs::IndexIfBuilt, responder, move |editor, folder, path| {
+            let kind =
+                if editor.abilities.hovers_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
             let Folder { workspace, places, .. } = folder;
             let (range, value) =
                 workspace.hover(path, places.position(&workspace.context, path, at.position))?;
             Some(Hover {
-                contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
+                contents: HoverContents::Markup(MarkupContent { kind, value }),
                 range: Some(places.range(&workspace.context, path, range)),
             })
         });
@@ -146,7 +149,11 @@ impl Server {
                 ..CodeAction::default()
             }));
             offered.retain(|action| action.kind.as_ref().is_some_and(&is_wanted));
-            Some(offered.into_iter().map(CodeActionOrCommand::CodeAction).collect())
+            let convert = |action| match editor.abilities.takes_action_literals {
+                true => CodeActionOrCommand::CodeAction(action),
+                false => CodeActionOrCommand::Command(as_command(action, &uri)),
+            };
+            Some(offered.into_iter().map(convert).collect())
         });
     }
 
@@ -170,6 +177,23 @@ pub(super) fn command(command: workspace::Command, uri: &Uri) -> Command {
     let mut arguments = command.arguments;
     arguments["uri"] = json!(uri);
     Command { title: command.title, command: command.name.to_owned(), arguments: Some(vec![arguments]) }
+}
+
+/// For an editor that takes only commands as code actions.
+fn as_command(action: CodeAction, uri: &Uri) -> Command {
+    let CodeAction { title, edit, command: own, .. } = action;
+    own.unwrap_or_else(|| {
+        command(workspace::Command { title, name: APPLY_EDIT, arguments: json!({ "edit": edit }) }, uri)
+    })
+}
+
+pub(super) fn apply_edit(call: &mut Call<'_>) -> anyhow::Result<Reply> {
+    #[derive(Deserialize)]
+    struct Arguments {
+        edit: WorkspaceEdit,
+    }
+    call.editor.apply_edit(call.arguments::<Arguments>()?.edit);
+    Ok(Reply::Done(Value::Null))
 }
 
 fn workspace_edit(editor: &Editor, context: &Context, places: &Places, fix: &Fix) -> Option<WorkspaceEdit> {

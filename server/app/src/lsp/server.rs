@@ -117,7 +117,7 @@ impl Server {
         #[expect(deprecated, reason = "older editors send only the root")]
         let uris = match params.workspace_folders.filter(|folders| !folders.is_empty()) {
             Some(folders) => folders.into_iter().map(|folder| folder.uri).collect(),
-            None => Vec::from_iter(params.root_uri),
+            None => Vec::from_iter(params.root_uri.or_else(|| uri::of_file(params.root_path?))),
         };
         self.editor_folders = uris.iter().filter_map(uri::file_path).collect();
         InitializeResult {

@@ -121,11 +121,18 @@ impl Service<Request> for Gate {
             self.door.is_abrupt.store(!self.is_shut_down, Ordering::Relaxed);
             self.door.leave();
         }
+        // Some clients send `{}` where the protocol has no parameters.
+        let (takes_params, is_initialize) =
+            (!["shutdown", "exit"].contains(&&*method), method == "initialize");
         let mut request = Request::build(method);
         if let Some(id) = id {
             request = request.id(id);
         }
-        if let Some(mut params) = params {
+        if let Some(mut params) = params.filter(|_| takes_params) {
+            // The library refuses a level that it does not know, such as VS Code's `compact`, and none is used.
+            if let Some(keys) = params.as_object_mut().filter(|_| is_initialize) {
+                keys.remove("trace");
+            }
             uri::repair_all(&mut params);
             request = request.params(params);
         }

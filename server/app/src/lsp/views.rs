@@ -42,7 +42,7 @@ fn rows_json(call: &Call<'_>, folder: &Value, rows: Vec<Row>) -> Value {
             Some(root) => {
                 let start = lsp::Position::new(at.range.start.line, 0);
                 Some(lsp::Location::new(
-                    lsp::Uri::from_file_path(root.join(at.path.as_str()))?,
+                    super::uri::of_file(root.join(at.path.as_str()))?,
                     lsp::Range::new(start, start),
                 ))
             }

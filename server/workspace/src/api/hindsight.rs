@@ -1,11 +1,11 @@
 //! A Hindsight server as a store of documents. They are read back whole and by id: its recall is ranked, and may leave one out.
 
-use std::{collections::BTreeMap, env, sync::atomic::AtomicBool, time::Duration};
+use std::{cell::Cell, collections::BTreeMap, env, sync::atomic::AtomicBool, time::Duration};
 
 use anyhow::{Context as _, ensure};
 use precedent_contracts::{DocumentServer, Sync, Synced};
 use precedent_project::origin_of;
-use precedent_web::reqwest::{Client, Method, StatusCode, Url, header};
+use precedent_web::reqwest::{Client, Method, RequestBuilder, Response, StatusCode, Url, header};
 use serde_json::{Value, json};
 
 use super::settings::SyncSettings;
@@ -18,12 +18,16 @@ const MOST_DOCUMENTS: usize = 10_000;
 const MAX_REPLY_BYTES: usize = 16 << 20;
 /// The server embeds a document before it answers.
 const TIMEOUT: Duration = Duration::from_secs(120);
+const MOST_WAITS: usize = 5;
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 struct Hindsight {
     client: Client,
     url: Url,
     bank: String,
     key: Option<String>,
+    /// The bank exists, and this sync has not looked at how it treats what it is given.
+    needs_look: Cell<bool>,
 }
 
 impl Workspace {
@@ -74,6 +78,7 @@ impl Hindsight {
             url,
             bank: variable("BANK").or(settings.bank.clone()).unwrap_or("precedent".to_owned()),
             key,
+            needs_look: Cell::new(true),
         }))
     }
 
@@ -102,7 +107,7 @@ impl Hindsight {
             request = request.bearer_auth(key);
         }
         let exchange = async {
-            let mut response = request.send().await?;
+            let mut response = send_when_admitted(request).await?;
             Ok((response.status(), precedent_web::body_up_to(&mut response, MAX_REPLY_BYTES).await?))
         };
         let outcome =
@@ -131,6 +136,16 @@ impl Hindsight {
 
     fn not_hindsight(&self) -> String {
         format!("{} does not answer as a Hindsight server does", self.url.origin().ascii_serialization())
+    }
+
+    /// The settings of a bank that holds anything else are its owner's.
+    fn holds_only_manifests(&self) -> Result<bool, String> {
+        let total = |query: &str| {
+            let mut url = self.in_bank(&["documents"]);
+            url.set_query(Some(query));
+            Ok::<_, String>(self.ask(Method::GET, url, None)?.and_then(|page| page["total"].as_u64()))
+        };
+        Ok(total("limit=1")? == total(&format!("tags={TAG}&tags_match=all_strict&limit=1"))?)
     }
 
     /// `None` if the bank does not exist. A write meanwhile moves its document to the front, which would make
@@ -164,6 +179,21 @@ impl Hindsight {
     }
 }
 
+/// A busy server turns a request away before it does anything, and says when to come back.
+async fn send_when_admitted(request: RequestBuilder) -> precedent_web::reqwest::Result<Response> {
+    for _ in 0..MOST_WAITS {
+        let Some(attempt) = request.try_clone() else { break };
+        let response = attempt.send().await?;
+        let is_busy =
+            [StatusCode::SERVICE_UNAVAILABLE, StatusCode::TOO_MANY_REQUESTS].contains(&response.status());
+        match precedent_web::retry_after(response.headers()) {
+            Some(wait) if is_busy && wait <= LONGEST_WAIT => precedent_web::sleep(wait).await,
+            _ => return Ok(response),
+        }
+    }
+    request.send().await
+}
+
 impl DocumentServer for Hindsight {
     fn pull(&self) -> Result<Option<BTreeMap<String, String>>, String> {
         let Some(ids) = self.ids()? else {
@@ -185,12 +215,16 @@ impl DocumentServer for Hindsight {
     }
 
     fn create(&self) -> Result<(), String> {
+        self.needs_look.set(false);
         // Manifests are only ever read back whole, so a model's work on them would be wasted.
         let settings = json!({ "retain_extraction_mode": "chunks", "enable_observations": false });
         self.ask(Method::PUT, self.in_bank(&[]), Some(settings)).map(drop)
     }
 
     fn push(&self, id: &str, text: &str) -> Result<(), String> {
+        if self.needs_look.replace(false) && self.holds_only_manifests()? {
+            self.create()?;
+        }
         let item = json!({ "content": text, "document_id": format!("{ID_PREFIX}{id}"), "tags": [TAG], "update_mode": "replace" });
         let reply = self.ask(
             Method::POST,

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    feeds::{Address, Feeds},
+    feeds::{Address, Download, Feeds},
     moment,
 };
 use crate::{Workspace, disk::bytes_up_to};
@@ -84,7 +84,10 @@ impl Workspace {
     pub fn start_updating(&self, names: &[String]) -> anyhow::Result<Fetching> {
         let person = self.context.person();
         let named = names.iter().map(|name| person.calendar_named(name)).collect::<Result<Vec<_>, _>>()?;
-        Ok(self.fetching(self.again(if names.is_empty() { person.calendars()? } else { named }), PATIENCE))
+        let mut calendars = if names.is_empty() { person.calendars()? } else { named };
+        // Whoever asks for an update gets the whole feed read again.
+        calendars.iter_mut().for_each(|calendar| calendar.etag = None);
+        Ok(self.fetching(self.again(calendars), PATIENCE))
     }
 
     /// For the calendars that have not been read for some hours, if there are any.
@@ -138,7 +141,8 @@ impl Fetching {
     pub fn run(mut self, cancelled: &AtomicBool) -> Updates {
         let (requests, patience) = (std::mem::take(&mut self.requests), self.patience);
         let read = |Request { source, name, optional, known }| {
-            let read = source.and_then(|source| Ok((source.read(patience, cancelled)?, source)));
+            let etag = known.as_ref().and_then(|known| known.etag.as_deref());
+            let read = source.and_then(|source| Ok((source.read(etag, patience, cancelled)?, source)));
             (read, name, optional, known)
         };
         let all: Vec<_> = requests.into_par_iter().map(read).collect();
@@ -149,8 +153,18 @@ impl Fetching {
             if known.as_ref().is_some_and(|known| person.calendar_named(&known.name).is_err()) {
                 continue;
             }
-            match (read.and_then(|(read, source)| self.store(&person, read, source, name, optional)), known) {
-                (Ok(added), _) => updates.calendars.push(added),
+            let stored = read.and_then(|((read, etag), source)| {
+                let added =
+                    read.map(|read| self.store(&person, read, source, name.clone(), optional)).transpose()?;
+                if let Some((name, etag)) =
+                    added.as_ref().map(|added| &added.name).or(name.as_ref()).zip(etag)
+                {
+                    person.note_etag(name, etag)?;
+                }
+                Ok(added)
+            });
+            match (stored, known) {
+                (Ok(added), _) => updates.calendars.extend(added),
                 (Err(cause), None) => updates.failures.push(format!("{cause:#}")),
                 (Err(cause), Some(known)) => {
                     person.note_failure(&known, &format!("{cause:#}")).ok();
@@ -188,21 +202,30 @@ impl Fetching {
 }
 
 impl Source {
+    /// The calendar, unless it is a feed that still has this `etag`, and its new one.
     fn read(
         &self,
+        etag: Option<&str>,
         patience: Duration,
         cancelled: &AtomicBool,
-    ) -> anyhow::Result<precedent_calendar::Calendar> {
-        let (bytes, label) = match self {
+    ) -> anyhow::Result<(Option<precedent_calendar::Calendar>, Option<String>)> {
+        let (Download { bytes, etag }, label) = match self {
             Self::File(path) => {
                 let label = format!("cannot read {}", path.display());
-                (bytes_up_to(path, MAX_BYTES).context(label.clone())?, label)
+                (
+                    Download {
+                        bytes: Some(bytes_up_to(path, MAX_BYTES).context(label.clone())?),
+                        etag: None,
+                    },
+                    label,
+                )
             }
-            Self::Feed(address) => {
-                (address.fetch(patience, cancelled)?, format!("cannot read the feed from {}", address.host()))
-            }
+            Self::Feed(address) => (
+                address.fetch(etag, patience, cancelled)?,
+                format!("cannot read the feed from {}", address.host()),
+            ),
         };
-        precedent_calendar::read(&bytes).context(label)
+        Ok((bytes.map(|bytes| precedent_calendar::read(&bytes)).transpose().context(label)?, etag))
     }
 }
 

@@ -1,16 +1,24 @@
 //! Feeds: their addresses, which hold tokens and so stay out of the memory and of every message, and fetching them.
 
-use std::{collections::BTreeMap, io::Write, path::PathBuf, sync::atomic::AtomicBool, time::Duration};
+use std::{
+    collections::BTreeMap,
+    io::Write,
+    path::PathBuf,
+    sync::atomic::AtomicBool,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context as _, anyhow, bail, ensure};
 use precedent_base::short_id;
 use precedent_calendar::MAX_BYTES;
+use precedent_memory::SECRET_MARK;
 use precedent_project::{Home, read_text};
 use precedent_web::{
     block_on, body_up_to, client_for,
-    reqwest::{self, StatusCode, Url, redirect},
+    reqwest::{self, StatusCode, Url, header},
     root_cause,
 };
+use regex::bytes::Regex;
 
 const HEADER: &str = "# The address of each calendar feed. Whoever has one can read that calendar.\n";
 const MOST_REDIRECTS: usize = 5;
@@ -47,55 +55,89 @@ impl Address {
         self.0.host_str().unwrap_or("the server")
     }
 
-    /// Blocks until it ends or `cancelled` is set.
-    pub(super) fn fetch(&self, patience: Duration, cancelled: &AtomicBool) -> anyhow::Result<Vec<u8>> {
-        block_on(cancelled, self.download(patience))?.context("reading it was cancelled")?
+    /// Blocks until it ends or `cancelled` is set. With the `etag` of what is held, an unchanged feed is not sent again.
+    pub(super) fn fetch(
+        &self,
+        etag: Option<&str>,
+        patience: Duration,
+        cancelled: &AtomicBool,
+    ) -> anyhow::Result<Download> {
+        block_on(cancelled, self.download(etag, patience))?.context("reading it was cancelled")?
     }
 
-    async fn download(&self, patience: Duration) -> anyhow::Result<Vec<u8>> {
+    async fn download(&self, known: Option<&str>, patience: Duration) -> anyhow::Result<Download> {
         let host = self.host();
         let failure = |error: reqwest::Error| match error.is_timeout() {
             true => anyhow!("{host} gave no answer in {} s", patience.as_secs()),
             false => anyhow!("{host} could not be read: {}", root_cause(&error.without_url())),
         };
-        let mut response =
-            self.client(patience).map_err(failure)?.get(self.0.clone()).send().await.map_err(failure)?;
-        match response.status() {
-            status if status.is_success() => {}
-            status @ (StatusCode::UNAUTHORIZED
-            | StatusCode::FORBIDDEN
-            | StatusCode::NOT_FOUND
-            | StatusCode::GONE) => {
-                bail!("{host} answered {status}. The address may have been reset: copy it again and add it")
+        let (mut address, deadline) = (self.clone(), Instant::now() + patience);
+        for _ in 0..=MOST_REDIRECTS {
+            let client = client_for(&address.0, deadline.saturating_duration_since(Instant::now()));
+            let mut request = client.build().map_err(failure)?.get(address.0.clone());
+            if let Some(etag) = known {
+                request = request.header(header::IF_NONE_MATCH, etag);
             }
-            status => bail!("{host} answered {status}"),
+            let mut response = request.send().await.map_err(failure)?;
+            let text_of = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
+            let (etag, location) = (text_of(header::ETAG), text_of(header::LOCATION));
+            match (response.status(), location) {
+                (StatusCode::NOT_MODIFIED, _) if known.is_some() => {
+                    return Ok(Download { bytes: None, etag: known.map(str::to_owned) });
+                }
+                (status, Some(location)) if status.is_redirection() => {
+                    address =
+                        address.redirected(&location).with_context(|| format!("{host} could not be read"))?;
+                }
+                (status, _) if status.is_success() => {
+                    let bytes = body_up_to(&mut response, MAX_BYTES).await.map_err(failure)?;
+                    let bytes = self.without_tokens(&bytes.ok_or(precedent_calendar::Error::TooLarge)?)?;
+                    return Ok(Download { bytes: Some(bytes), etag });
+                }
+                (
+                    status @ (StatusCode::UNAUTHORIZED
+                    | StatusCode::FORBIDDEN
+                    | StatusCode::NOT_FOUND
+                    | StatusCode::GONE),
+                    _,
+                ) => {
+                    bail!(
+                        "{host} answered {status}. The address may have been reset: copy it again and add it"
+                    )
+                }
+                (status, _) => bail!("{host} answered {status}"),
+            }
         }
-        let bytes = body_up_to(&mut response, MAX_BYTES).await.map_err(failure)?;
-        Ok(self.without_tokens(bytes.ok_or(precedent_calendar::Error::TooLarge)?))
+        bail!("{host} could not be read: it redirects too often")
     }
 
-    fn client(&self, patience: Duration) -> reqwest::Result<reqwest::Client> {
-        let is_encrypted = self.0.scheme() == "https";
-        let redirects = redirect::Policy::custom(move |attempt| match attempt.url().scheme() {
-            _ if attempt.previous().len() > MOST_REDIRECTS => attempt.error("it redirects too often"),
-            "http" if is_encrypted => attempt.error("it redirects to an address that is not encrypted"),
-            _ => attempt.follow(),
-        });
-        client_for(&self.0, patience).redirect(redirects).referer(false).build()
+    /// Redirects are followed here, since the HTTP library would refuse one to `webcal://`.
+    fn redirected(&self, location: &str) -> anyhow::Result<Self> {
+        let next = self.0.join(location).ok().and_then(|url| Self::parse(url.as_str())?.ok());
+        let next = next.context("it redirects to something that is no feed's address")?;
+        ensure!(
+            self.0.scheme() == "http" || next.0.scheme() == "https",
+            "it redirects to an address that is not encrypted"
+        );
+        Ok(next)
     }
 
-    /// Some feeds quote their own address, in their name or in each event's link.
-    fn without_tokens(&self, bytes: Vec<u8>) -> Vec<u8> {
-        let Ok(text) = std::str::from_utf8(&bytes) else { return bytes };
+    /// Some feeds quote their own address, in their name or in each event's link, where a fold may split it.
+    fn without_tokens(&self, bytes: &[u8]) -> anyhow::Result<Vec<u8>> {
         let words = self.0.as_str().split(|c: char| !c.is_ascii_alphanumeric());
-        let tokens = words.filter(|word| word.len() >= 16 && !self.host().contains(word));
-        let unfolded = ["\r\n ", "\n "].iter().fold(text.to_owned(), |text, fold| text.replace(fold, ""));
-        let quoted: Vec<_> = tokens.filter(|token| unfolded.contains(token)).collect();
-        if quoted.is_empty() {
-            return bytes;
+        let mut kept = bytes.to_vec();
+        for token in words.filter(|word| word.len() >= 16 && !self.host().contains(word)) {
+            let foldable = Vec::from_iter(token.chars().map(String::from)).join(r"(?:\r?\n[ \t])?");
+            kept = Regex::new(&foldable)?.replace_all(&kept, SECRET_MARK.as_bytes()).into_owned();
         }
-        quoted.iter().fold(unfolded, |text, token| text.replace(token, "[secret]")).into_bytes()
+        Ok(kept)
     }
+}
+
+pub(super) struct Download {
+    /// `None` if the feed has not changed.
+    pub(super) bytes: Option<Vec<u8>>,
+    pub(super) etag: Option<String>,
 }
 
 /// `feeds.toml`. It is apart from `config.toml`, which people commit with their dotfiles.
@@ -150,5 +192,19 @@ impl Feeds {
             anyhow::Ok(())
         };
         write().with_context(|| format!("cannot write {}", self.0.display()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Address;
+
+    #[test]
+    fn a_redirect_may_name_webcal_and_may_not_drop_encryption() {
+        let feed = Address::parse("webcal://school.invalid/a/feed.ics").unwrap().unwrap();
+        let next = |location| feed.redirected(location).map(|next| next.0.to_string()).ok();
+        assert_eq!(next("webcal://cdn.invalid/b.ics").as_deref(), Some("https://cdn.invalid/b.ics"));
+        assert_eq!(next("b.ics").as_deref(), Some("https://school.invalid/a/b.ics"));
+        assert_eq!([next("http://cdn.invalid/b.ics"), next("file:///b.ics")], [None, None]);
     }
 }

@@ -1,13 +1,19 @@
 //! Pages as files, since editors can only be asked to show a file. They live in the cache.
 
-use std::{fs, io, path::PathBuf};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
+use precedent_base::short_id;
 use precedent_explain::Page;
 use precedent_project::edit::create_private;
 
 use crate::{Context, Workspace, disk::write_private};
 
 const PAGES: &str = "pages";
+const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 
 pub(crate) fn pages_folder(context: &Context) -> PathBuf {
     context.home.cache_folder(context.root.path()).join(PAGES)
@@ -21,11 +27,24 @@ pub(crate) fn all_pages_folders(context: &Context) -> Vec<PathBuf> {
 }
 
 impl Workspace {
-    /// `name` becomes the title of the editor's tab.
+    /// `name` becomes the title of the editor's tab. Each text has a folder of its own, since an editor that has shown
+    /// a file may show it again from its own copy.
     pub fn save_page(&self, name: &str, page: &Page) -> io::Result<PathBuf> {
-        let file =
-            pages_folder(&self.context).join(name.replace(|c: char| !c.is_ascii_alphanumeric(), "-") + ".md");
+        let (pages, name) =
+            (pages_folder(&self.context), name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
+        remove_old(&pages);
+        let file = pages.join(short_id(&[&page.text], 12)).join(name + ".md");
         create_private(&file)?;
         write_private(&file, &page.text).map(|()| file)
+    }
+}
+
+/// Failing costs only room.
+fn remove_old(pages: &Path) {
+    for entry in fs::read_dir(pages).into_iter().flatten().flatten() {
+        let age = entry.metadata().and_then(|it| it.modified()).ok().and_then(|made| made.elapsed().ok());
+        if age.is_some_and(|age| age > KEPT_FOR) {
+            fs::remove_dir_all(entry.path()).ok();
+        }
     }
 }

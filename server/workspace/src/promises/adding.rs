@@ -56,7 +56,9 @@ impl Workspace {
                 .extend(Malformed::first_in(text).map(|malformed| format!("{}: {malformed}", source.name())));
             match llm::client(context, source.path().map_or(&[], std::slice::from_ref)) {
                 Ok(client) if meeting.llm != Some(false) => {
-                    waiting.push((Questions::new(reading, &before, may_send), client))
+                    let mut questions = Questions::new(reading, &before, may_send);
+                    client.fit(&mut questions);
+                    waiting.push((questions, client));
                 }
                 Err(no @ llm::NoLlm::Wrong(_)) if meeting.llm != Some(false) => {
                     notes.push(format!("only the rules read {}, because {}", source.name(), no.cause()));
