@@ -233,7 +233,7 @@ impl Player {
                 .into_iter()
                 .chain(arguments.iter().flatten().map(String::as_str));
             let outcome = self.outcome.insert(self.sandbox.run(&Vec::from_iter(arguments)));
-            assert!([0, 1].contains(&outcome.status), "`check` failed: {outcome:#?}");
+            assert!(outcome.json()["findings"].is_array(), "`check` failed: {outcome:#?}");
             let found: Vec<_> =
                 outcome.json()["findings"].as_array().unwrap().iter().map(Found::in_json).collect();
             compare("`check`", expected, &found);

@@ -44,6 +44,8 @@ fn scanned(folder: &Path) -> (Contracts, Memory) {
     let mut contracts = Contracts::new(root, blocked);
     let (settings, linked, unlinked, progress) = (&[], &[], &[], &|_, _| {});
     let scan = Scan {
+        missing: &[],
+        other_memories: &[],
         listing: &listing,
         settings,
         base: None,

@@ -333,7 +333,7 @@ const stories = {
   async "run the rest of the palette, and never be shown the previous answer"(open, scratch) {
     const folder = path.join(scratch, "campus");
     write(path.join(folder, "sync.md"), "# Sync, 2020-09-29\n\n- Dana: I'll send the deck by Friday.\n");
-    write(path.join(folder, "profile.md"), "Employees: 46\n");
+    write(path.join(folder, "company/profile.md"), "Employees: 46\n");
     write(path.join(folder, "form.csv"), "Question,Answer\nHeadcount,\nDo you offer escrow?,\n");
     write(path.join(folder, "lab.py"), 'print("Two" + 2)\n');
     write(path.join(folder, "term.ics"), "BEGIN:VCALENDAR\r\nX-WR-CALNAME:Term\r\nEND:VCALENDAR\r\n");
@@ -355,7 +355,7 @@ const stories = {
     await code.command("Precedent: Remember the Promises in These Notes");
     await code.see(NOTICE, "Dana promised to send the deck");
     await code.command("Focus on Promises View");
-    await (await code.row("Dana")).hover();
+    await (await code.row("Dana · 2 Oct")).hover();
     await code.click(".pane-header .action-label[aria-label^='Remember the Promises']");
     await code.see(NOTICE, "These notes add nothing");
 
@@ -378,7 +378,7 @@ const stories = {
     await code.seeNo(".pane-header", "deck");
 
     await code.command("Precedent: Learn for Questionnaires");
-    await code.pickPath("Learn for Questionnaires", path.join(folder, "profile.md"));
+    await code.pickPath("Learn for Questionnaires", path.join(folder, "company"));
     await code.see(NOTICE, "Learnt from 1 file");
     await code.command("Precedent: Fill In This Questionnaire");
     await code.pickPath("Fill In a Questionnaire", path.join(folder, "form.csv"));

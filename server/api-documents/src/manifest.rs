@@ -22,6 +22,9 @@ pub struct Manifest {
     precedent: u32,
     pub consumer: String,
     pub seen: Date,
+    /// On a server: when the default branch's commit was made that these calls were pushed from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub committed: Option<jiff::Timestamp>,
     pub calls: Vec<Call>,
 }
 
@@ -234,6 +237,7 @@ impl Manifest {
             precedent: VERSION,
             consumer: consumer.to_owned(),
             seen,
+            committed: None,
             calls: joined.into_values().collect(),
         }
     }

@@ -3,14 +3,15 @@
 use std::sync::{Arc, OnceLock};
 
 use precedent_base::{Date, RelPath};
-use precedent_project::{GitError, Listing, Repository, Root, Standing};
+use precedent_project::{Base, GitError, Listing, Repository, Root, Standing, Unreadable};
 use rustc_hash::FxHashMap;
 
 use crate::{
     cache::{Cache, Shelf},
     index::Index,
-    position::Position,
-    snapshot::Snapshot,
+    position::{Named, Position, committed},
+    settings::Settings,
+    snapshot::{FileState, Snapshot},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +31,9 @@ pub(crate) struct Checkout {
     pub(crate) repository: Repository,
     pub(crate) head: String,
     pub(crate) base: String,
+    /// What the user would call the base's branch, and its latest commit.
+    pub(crate) branch: String,
+    pub(crate) tip: String,
     pub(crate) standing: Standing,
     head_files: Arc<Snapshot>,
     base_files: Arc<Snapshot>,
@@ -42,6 +46,12 @@ pub(crate) struct Checkout {
 impl Checkout {
     pub(crate) fn commit(&self, point: Point) -> &str {
         if point == Point::Head { &self.head } else { &self.base }
+    }
+
+    /// The files whose contents a partial clone lacks, each with its commit.
+    pub(crate) fn unfetched(&self) -> impl Iterator<Item = (&RelPath, &str)> {
+        let points = [(&self.head_files, &self.head), (&self.base_files, &self.base)].into_iter();
+        points.flat_map(|(files, commit)| unfetched(files).map(move |path| (path, commit.as_str())))
     }
 
     /// Whether a commit is HEAD or one of its ancestors.
@@ -59,13 +69,19 @@ impl Checkout {
     }
 }
 
+pub(crate) fn unfetched(snapshot: &Snapshot) -> impl Iterator<Item = &RelPath> {
+    let reason = Unreadable::NotFetched.to_string();
+    let lacks = move |file: &FileState| file.damage.as_ref().is_some_and(|damage| damage.reason == reason);
+    snapshot.files.iter().filter(move |(_, file)| lacks(file)).map(|(path, _)| path)
+}
+
 #[derive(Default)]
 pub(crate) struct Checkouts {
     pub(crate) all: Vec<Checkout>,
     /// The folder of every repository, also of those with no commit yet.
     folders: Vec<RelPath>,
-    /// The clone is shallow and no base was named or found, so what is committed is compared with nothing.
-    pub(crate) lacks_base: bool,
+    /// The folder of each repository whose commits are compared with nothing, and why.
+    pub(crate) uncompared: Vec<(RelPath, String)>,
 }
 
 impl Checkouts {
@@ -74,16 +90,29 @@ impl Checkouts {
         &self,
         root: &Root,
         listing: &Listing,
-        base: Option<&str>,
+        (revision, settings): (Option<&str>, &[(RelPath, Settings)]),
         cache: &mut Cache,
     ) -> Survey {
-        let locate = |repository: Repository| {
-            let held = self.all.iter().find(|held| held.repository.folder == repository.folder);
-            let position =
-                Position::of(&repository, base, held.map(|held| (&*held.head, &*held.base)), cache);
-            (repository, position)
-        };
-        Repository::all(root, listing).into_iter().map(locate).collect()
+        let mut survey = Survey::new();
+        for repository in Repository::all(root, listing) {
+            let folder = &repository.folder;
+            let outer = survey.iter().rfind(|(outer, _)| folder.inside(outer.folder.as_str()).is_some());
+            let outer = outer.and_then(|(outer, position)| match position {
+                Ok(Some(Position { base, missing_base: None, .. })) => Some((outer, base)),
+                _ => None,
+            });
+            let branch =
+                settings.iter().find(|(at, _)| at == folder).and_then(|(_, own)| own.base.as_deref());
+            // What a partial clone lacked may have been fetched since.
+            let held = self
+                .all
+                .iter()
+                .find(|held| held.repository.folder == *folder && held.unfetched().next().is_none());
+            let known = held.map(|held| (&*held.head, &*held.base));
+            let position = Position::of(&repository, Named { outer, revision, branch }, known, cache);
+            survey.push((repository, position));
+        }
+        survey
     }
 
     /// Gives the errors that only cost a repository its history. A base that no repository has is fatal.
@@ -97,20 +126,21 @@ impl Checkouts {
         self.folders = survey.iter().map(|(repository, _)| repository.folder.clone()).collect();
         let mut earlier = std::mem::take(&mut self.all);
         let (mut troubles, mut has_base) = (Vec::new(), false);
-        self.lacks_base = false;
+        earlier.retain(|held| held.unfetched().next().is_none());
+        self.uncompared.clear();
         for (repository, position) in survey {
-            let open = || {
+            let open = || -> Result<Option<Checkout>, GitError> {
                 let Some(position) = position? else { return Ok(None) };
-                let Position { head, base, standing, missing_base, lacks_base, head_files, base_files } =
-                    position;
+                let Position { head, base, missing_base, no_base, head_files, base_files } = position;
+                let Base { name: branch, commit: base, tip, standing } = base;
                 has_base |= missing_base.is_none();
                 troubles.extend(missing_base);
-                self.lacks_base |= lacks_base;
+                self.uncompared.extend(no_base.map(|cause| (repository.folder.clone(), cause.to_string())));
                 let is_same = |held: &Checkout| {
                     (&held.repository.folder, &held.head, &held.base) == (&repository.folder, &head, &base)
                 };
                 if let Some(unchanged) = earlier.iter().position(is_same) {
-                    return Ok(Some(Checkout { standing, ..earlier.swap_remove(unchanged) }));
+                    return Ok(Some(Checkout { branch, tip, standing, ..earlier.swap_remove(unchanged) }));
                 }
                 let ancestry = index
                     .cache
@@ -127,6 +157,8 @@ impl Checkouts {
                     repository: repository.clone(),
                     head,
                     base,
+                    branch,
+                    tip,
                     standing,
                     head_files,
                     base_files,
@@ -136,7 +168,10 @@ impl Checkouts {
             };
             match open() {
                 Ok(checkout) => self.all.extend(checkout),
-                Err(trouble) => troubles.push(trouble),
+                Err(trouble) => {
+                    self.uncompared.push((repository.folder.clone(), trouble.to_string()));
+                    troubles.push(trouble);
+                }
             }
         }
         match base.filter(|_| !has_base) {
@@ -167,6 +202,38 @@ impl Checkouts {
         let around = self.folders.iter().filter(|folder| path.inside(folder.as_str()).is_some());
         let nearest = around.max_by_key(|folder| folder.as_str().len())?;
         self.all.iter().find(|checkout| checkout.repository.folder == *nearest)
+    }
+
+    /// Adds to the disk's files, as HEAD has them, those that a sparse checkout leaves out.
+    pub(crate) fn fill_sparse(&self, disk: &mut Snapshot) {
+        for checkout in &self.all {
+            for path in checkout.repository.sparse_files().unwrap_or_default() {
+                if let Some(file) = checkout.head_files.files.get(&path) {
+                    disk.files.entry(path).or_insert_with(|| file.clone());
+                }
+            }
+        }
+    }
+
+    /// The files of the base, with one repository at the latest commit of its base's branch.
+    pub(crate) fn at_tip(
+        &self,
+        checkout: &Checkout,
+        base: &Snapshot,
+        index: &mut Index,
+        listing: &Listing,
+    ) -> Result<Snapshot, GitError> {
+        let listed = committed(&checkout.repository, &checkout.tip, &mut index.cache)?;
+        let mut tip = index.commit(&checkout.repository, listed, listing)?;
+        let is_own = |path: &RelPath| self.holding(path).is_some_and(|holder| std::ptr::eq(holder, checkout));
+        tip.files.retain(|path, _| is_own(path));
+        tip.files.extend(
+            base.files
+                .iter()
+                .filter(|(path, _)| !is_own(path))
+                .map(|(path, file)| (path.clone(), file.clone())),
+        );
+        Ok(tip)
     }
 
     /// Each repository at that point. What no repository holds is as it is on disk.

@@ -40,6 +40,8 @@ impl Fixture {
                 today: TODAY,
                 linked: &[],
                 unlinked: &[],
+                missing: &[],
+                other_memories: &[],
                 progress: &|_, _| {},
             })
             .unwrap();

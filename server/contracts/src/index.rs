@@ -58,7 +58,7 @@ fn summarize_bytes(path: &RelPath, bytes: &Result<Vec<u8>, Unreadable>) -> Arc<S
         Ok(decoded) => {
             let summary = summarize_document(path, &Document::new(Language::of(path), &decoded.text));
             Summarized::new(
-                Summary { guessed_encoding: decoded.malformed.is_some(), ..summary },
+                Summary { malformed_line: decoded.malformed.map(|it| it.line), ..summary },
                 &decoded.text,
             )
         }

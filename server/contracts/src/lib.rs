@@ -58,7 +58,7 @@ pub use self::{
     },
     dependency::{Attested, Evidence},
     editor::Lens,
-    engine::{Contracts, Scan},
+    engine::{Compared, Completeness, Contracts, Scan},
     field_uses::FieldUse,
     import::{Import, Imported},
     neighbours::Linked,

@@ -1,6 +1,9 @@
 //! Keeps dependencies in the memory, and decides which of those that are no longer seen still hold.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, btree_map::Entry},
+    path::PathBuf,
+};
 
 use api_model::{Name, usage::Confidence};
 use precedent_base::{Date, LineIndex, RelPath, short_id};
@@ -18,7 +21,7 @@ use crate::{
     world::World,
 };
 
-const KIND: &str = "dependency";
+pub(crate) const KIND: &str = "dependency";
 
 #[derive(Default)]
 pub(crate) struct Remembered {
@@ -120,6 +123,16 @@ pub(crate) struct Observation<'o> {
 impl Remembered {
     pub(crate) fn unseen(&self) -> impl Iterator<Item = &Dependency> {
         self.unseen.iter().filter_map(|key| self.all.get(key))
+    }
+
+    /// Uses that hold for this scan, and are no facts of this memory.
+    pub(crate) fn add_unseen(&mut self, dependencies: impl IntoIterator<Item = Dependency>) {
+        for dependency in dependencies {
+            if let Entry::Vacant(free) = self.all.entry(dependency.key()) {
+                self.unseen.push(free.key().clone());
+                free.insert(dependency);
+            }
+        }
     }
 
     pub(crate) fn refresh(

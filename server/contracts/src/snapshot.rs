@@ -62,7 +62,7 @@ impl FileState {
     }
 
     pub(crate) fn is_flawed(&self) -> bool {
-        self.damage.is_some() || self.used.summary.guessed_encoding
+        self.damage.is_some() || self.used.summary.malformed_line.is_some()
     }
 
     /// Whether what is used comes from a version that parsed.

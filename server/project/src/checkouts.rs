@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{read_text, walk::is_foreign};
+use crate::{git::layout::GitFolders, read_text, walk::is_foreign};
 
 /// Enough for `~/src/github.com/team/repository`.
 const MAX_DEPTH: usize = 4;
@@ -32,12 +32,7 @@ pub fn checkouts_in(folder: &Path) -> Vec<PathBuf> {
 
 /// What all clones of a checkout share, such as `team/shop`. Read without running git, since there may be many.
 pub fn origin_of(checkout: &Path) -> Option<String> {
-    let mut git = checkout.join(".git");
-    if git.is_file() {
-        let own = checkout.join(read_text(&git).ok()?.text.strip_prefix("gitdir:")?.trim());
-        git = read_text(&own.join("commondir")).map_or(own.clone(), |common| own.join(common.text.trim()));
-    }
-    let settings = read_text(&git.join("config")).ok()?.text;
+    let settings = read_text(&GitFolders::of(checkout).shared.join("config")).ok()?.text;
     let section =
         settings.split("[remote \"origin\"]").nth(1)?.lines().take_while(|line| !line.starts_with('['));
     let url = section.filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "url")?.1;

@@ -1,5 +1,8 @@
 //! Reading git history. Only plumbing commands are used, and those run no hooks or filters.
 
+mod base;
+pub(crate) mod layout;
+
 use std::{
     fmt,
     io::{self, BufRead, BufReader, Read, Write},
@@ -8,34 +11,17 @@ use std::{
     time::SystemTime,
 };
 
+use jiff::Timestamp;
 use precedent_base::{Date, RelPath};
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
+pub use self::base::{Base, Standing};
+use self::layout::GitFolders;
 use crate::{Listing, MAX_DOCUMENT_BYTES, Root, Unreadable};
 
 /// Each costs two runs of git.
 const RECENT_VERSIONS: usize = 5;
-
-/// The first of these that exists.
-const DEFAULT_BRANCHES: [&str; 5] = [
-    "refs/remotes/origin/HEAD",
-    "refs/remotes/origin/main",
-    "refs/remotes/origin/master",
-    "refs/heads/main",
-    "refs/heads/master",
-];
-
-/// How HEAD stands to the default branch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
-    /// It has all of that branch's commits.
-    Current,
-    /// It lacks the latest, or may.
-    Behind,
-    /// It is detached at one of the earlier ones, as in a bisection.
-    Visiting,
-}
 
 /// Git's name for some content. Files on disk get the same name, so what was learnt of one serves both.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -70,6 +56,18 @@ pub enum GitError {
          or set `fetch-depth: 0` for actions/checkout. `--base HEAD` checks only what is not committed"
     )]
     ShallowHistory,
+    #[error(
+        "the default branch of the repository in `{0}` is not known, so there is nothing to compare its APIs with. \
+         Name it as `base` under [api] in precedent.toml, or with `--base`. If this clone lacks it, run \
+         `git fetch origin main:refs/remotes/origin/main`, with your default branch for `main`. \
+         `--base HEAD` checks only what is not committed"
+    )]
+    NoDefaultBranch(RelPath),
+    #[error(
+        "the submodule `{folder}` lacks the commit that the base had there, so there is nothing to compare its APIs with. \
+         Run `git -C {folder} fetch origin {commit}`"
+    )]
+    MissingPin { folder: RelPath, commit: String },
 }
 
 fn how_to_fetch(base: &str, is_shallow: bool) -> String {
@@ -123,14 +121,9 @@ impl Repository {
 
     /// Differs once HEAD or the default branch of the checkout that holds a path has moved. It starts no process.
     pub fn marks_of_movement(path: &Path) -> Vec<Option<SystemTime>> {
-        let Some(top) = Self::top_above(path) else { return Vec::new() };
-        // In a worktree or a submodule, files name git's folders.
-        let named_in = |folder: &Path, file: &str| {
-            let text = crate::read_text(&folder.join(file)).ok()?.text;
-            Some(folder.join(text.trim_start_matches("gitdir:").trim()))
+        let Some(GitFolders { own, shared }) = Self::top_above(path).map(GitFolders::of) else {
+            return Vec::new();
         };
-        let own = named_in(top, ".git").unwrap_or_else(|| top.join(".git"));
-        let shared = named_in(&own, "commondir").unwrap_or_else(|| own.clone());
         let of_head = ["HEAD", "logs/HEAD", "reftable"].map(|name| own.join(name));
         let of_branches =
             ["refs/heads", "refs/remotes/origin", "packed-refs", "reftable"].map(|name| shared.join(name));
@@ -198,29 +191,10 @@ impl Repository {
         self.commit("HEAD")
     }
 
-    /// The merge base with `explicit`, else with the default branch. `None` if there is no such branch.
-    pub fn base(&self, explicit: Option<&str>, head: &str) -> Result<Option<(String, Standing)>, GitError> {
-        if let Some(base) = explicit {
-            let commit = self.resolve(base)?;
-            // What the base branch gained after this one left it is not something this one removed.
-            return Ok(Some((
-                self.answer(&["merge-base", head, &commit])?.unwrap_or(commit),
-                Standing::Behind,
-            )));
-        }
-        let list = ["for-each-ref", "--format=%(HEAD)%(refname) %(objectname)", "refs/heads"];
-        let listed = self.answer(&[&list, &DEFAULT_BRANCHES[..]].concat())?.unwrap_or_default();
-        let tip_of = |name: &&str| {
-            listed.lines().find_map(|line| line.get(1..)?.strip_prefix(name)?.strip_prefix(' '))
-        };
-        let Some(tip) = DEFAULT_BRANCHES.iter().find_map(tip_of) else { return Ok(None) };
-        let base = if tip == head { Some(head.to_owned()) } else { self.answer(&["merge-base", head, tip])? };
-        let is_detached = !listed.lines().any(|line| line.starts_with('*'));
-        Ok(base.map(|base| match base == tip {
-            true => (base, Standing::Current),
-            false if is_detached && base == head => (base, Standing::Visiting),
-            false => (base, Standing::Behind),
-        }))
+    pub fn committed_at(&self, commit: &str) -> Result<Option<Timestamp>, GitError> {
+        let listed =
+            self.answer(&["rev-list", "--max-count=1", "--timestamp", commit, "--"])?.unwrap_or_default();
+        Ok(listed.split(' ').next().and_then(|seconds| Timestamp::from_second(seconds.parse().ok()?).ok()))
     }
 
     /// `commit` and its ancestors, each before its parents, with the day on which it was committed.
@@ -302,7 +276,7 @@ fn read_blob(output: &mut impl BufRead) -> io::Result<Result<Vec<u8>, Unreadable
     let mut header = String::new();
     output.read_line(&mut header)?;
     let Some(size) = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok()) else {
-        return Ok(Err(Unreadable::Io("this clone does not hold it".to_owned())));
+        return Ok(Err(Unreadable::NotFetched));
     };
     if size > MAX_DOCUMENT_BYTES {
         io::copy(&mut output.take(size as u64 + 1), &mut io::sink())?;

@@ -12,7 +12,7 @@ mod walk;
 mod watch;
 
 pub use checkouts::{checkouts_in, origin_of};
-pub use git::{BlobId, GitError, Repository, Standing};
+pub use git::{Base, BlobId, GitError, Repository, Standing};
 pub use home::Home;
 pub use root::{Root, relative_path};
 pub use text::{

@@ -7,7 +7,7 @@ use std::{
 
 use precedent_base::RelPath;
 
-use crate::{Home, settings};
+use crate::{Home, Repository, git::layout::GitFolders, settings};
 
 /// A workspace's folder, with links resolved so that every spelling of it shares one memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +37,13 @@ impl Root {
 
     pub fn path(&self) -> &Path {
         &self.0
+    }
+
+    /// The same folder in each other work tree of its repository.
+    pub fn in_other_work_trees(&self) -> Vec<PathBuf> {
+        let Some(top) = Repository::top_above(&self.0) else { return Vec::new() };
+        let same = |other: PathBuf| dunce::canonicalize(other.join(self.0.strip_prefix(top).ok()?)).ok();
+        GitFolders::of(top).work_trees().into_iter().filter(|other| other != top).filter_map(same).collect()
     }
 
     pub fn absolute(&self, path: &RelPath) -> PathBuf {

@@ -15,6 +15,8 @@ pub enum Unreadable {
     TooLarge(usize),
     #[error("it is not text: it holds NUL bytes. Save it as UTF-8")]
     Binary,
+    #[error("this clone does not hold it")]
+    NotFetched,
     #[error("it cannot be read: {0}")]
     Io(String),
 }

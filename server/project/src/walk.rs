@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, VecDeque},
     fs::{self, Metadata},
-    path::Path,
+    path::{Path, PathBuf},
     time::UNIX_EPOCH,
 };
 
@@ -11,7 +11,7 @@ use precedent_base::RelPath;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Root, ignores::Ignores, settings::PROJECT_FILE};
+use crate::{Repository, Root, git::layout::GitFolders, ignores::Ignores, settings::PROJECT_FILE};
 
 /// Installed or cached code, which people sometimes commit.
 const FOREIGN_FOLDERS: &[&str] = &["node_modules", "bower_components", "site-packages", "__pycache__"];
@@ -46,7 +46,8 @@ impl Stamp {
     }
 }
 
-/// What is on disk. Ignore files are obeyed, links are not followed, and nested repositories are included.
+/// What is on disk. Ignore files are obeyed, links are not followed, and nested repositories are included,
+/// each in one of its work trees.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listing {
     pub files: BTreeMap<RelPath, Stamp>,
@@ -66,11 +67,16 @@ impl Listing {
     pub fn of(root: &Root) -> Self {
         let mut listing = Self::default();
         let mut pending = VecDeque::from([(RelPath::default(), Ignores::above(root.path()))]);
+        let mut met =
+            Vec::from_iter(Repository::top_above(root.path()).map(|top| GitFolders::of(top).shared));
         while !pending.is_empty() {
             let batch = Vec::from_iter(pending.drain(..pending.len().min(BATCH)));
             let read = batch.into_par_iter().filter_map(|(folder, outer)| Contents::of(root, folder, &outer));
             for contents in read.collect::<Vec<_>>() {
                 let Contents { folder, ignores, mut files, folders, is_repository, has_settings } = contents;
+                if is_repository && !folder.is_root() && is_second_work_tree(root, &folder, &mut met) {
+                    continue;
+                }
                 listing.repositories.extend(is_repository.then(|| folder.clone()));
                 listing.without_settings.extend((!has_settings).then(|| folder.clone()));
                 listing.folders.push(folder);
@@ -92,6 +98,15 @@ impl Listing {
     pub fn skips(path: &RelPath) -> bool {
         is_unprintable(path.as_str()) || path.as_str().split('/').rev().skip(1).any(is_foreign_name)
     }
+}
+
+/// A second copy of an application would make every call to it ambiguous. `met` holds the repositories listed so far.
+fn is_second_work_tree(root: &Root, folder: &RelPath, met: &mut Vec<PathBuf>) -> bool {
+    let git = GitFolders::of(&root.absolute(folder));
+    let has_first_inside = git.shared.ends_with(".git") && git.shared.starts_with(root.path());
+    let is_second = git.is_added() && (has_first_inside || met.contains(&git.shared));
+    met.push(git.shared);
+    is_second
 }
 
 /// What is listed of one folder.

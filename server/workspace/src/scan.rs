@@ -60,6 +60,8 @@ impl Scan {
         let settings = self.project_files.api_settings();
         let (linked, notes) = self.links.read(&self.root, &self.home);
         let (base, memory, today) = (self.base.as_deref(), &self.index.memory, self.today);
+        let others =
+            self.root.in_other_work_trees().into_iter().map(|root| Memory::at(self.home.memory_file(&root)));
         let scan = precedent_contracts::Scan {
             listing: &listing,
             settings: &settings,
@@ -68,6 +70,8 @@ impl Scan {
             today,
             linked: &linked,
             unlinked: &unlinked(&self.home),
+            missing: &self.links.missing(&self.root),
+            other_memories: &Vec::from_iter(others),
             progress,
         };
         let Some(api) = &mut self.api else {
@@ -85,6 +89,13 @@ impl Scan {
         let outcome = outcome.map_err(Into::into);
         Scanned { scan: self, listing, notes, promises: promises.unwrap_or_default(), outcome }
     }
+}
+
+pub(crate) fn truncation(listing: &Listing) -> Option<Note> {
+    let (most, remedy) = (Listing::MAX_ENTRIES, "Name what can be left out in .precedentignore");
+    listing
+        .truncated
+        .then(|| Note::general(format!("only the first {most} files and folders were looked at. {remedy}")))
 }
 
 impl Scanned {
@@ -131,12 +142,7 @@ impl Workspace {
         if let Some(lent) = scan.api {
             self.features.api.take_back(lent);
         }
-        self.scan_notes = Vec::from_iter(listing.truncated.then(|| {
-            Note::general(format!(
-                "only the first {} files and folders were looked at. Name what can be left out in .precedentignore",
-                Listing::MAX_ENTRIES
-            ))
-        }));
+        self.scan_notes = Vec::from_iter(truncation(&listing));
         self.scan_notes.extend(notes);
         self.context.project_files.replace(scan.project_files);
         self.context.listing = Arc::new(listing);

@@ -68,3 +68,14 @@ fn a_malformed_byte_is_an_error_in_a_setting_and_harmless_in_a_comment() {
     sandbox.write("precedent.toml", b"[promises]\nnotes = [\"r\xe9unions\"]\n");
     expect(&sandbox, &["check"], 2, &["precedent.toml:2", REMEDY]);
 }
+
+#[test]
+fn a_stray_byte_in_code_or_traffic_is_reported_and_costs_no_result() {
+    let sandbox = system();
+    sandbox.write("web/app.js", [PAGE.as_bytes(), b"// Zo\xeb\n"].concat());
+    remove(&sandbox, "description");
+    expect(&sandbox, &["check"], 1, &[BREAK, "web/app.js:5", REMEDY]);
+    let line = b"127.0.0.1 - - [02/Mar/2026:10:00:00 +0000] \"GET /api/courses/1 HTTP/1.1\" 200 5 \"-\" \"Kiosk/1 (Zo\xeb)\"\n";
+    sandbox.write("../access.log", line);
+    expect(&sandbox, &["api", "import", "../access.log"], 0, &["Kiosk", REMEDY]);
+}

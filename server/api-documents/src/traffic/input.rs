@@ -7,11 +7,11 @@ use std::{
 };
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use precedent_base::{Date, LineIndex};
+use precedent_base::{Date, Decoded, LineIndex};
 use precedent_formats::{Node, parse_json};
 use precedent_project::{MAX_DOCUMENT_BYTES, decode_up_to};
 
-use super::exchange::day_at;
+use super::{Sink, exchange::day_at, records::MALFORMED};
 
 /// Enough to tell the format by.
 const HEAD_BYTES: u64 = 256 << 10;
@@ -23,13 +23,13 @@ pub struct Input<'p> {
     pub written: Option<Date>,
 }
 
-pub struct Document {
-    pub top: Node,
+pub(super) struct Document {
+    pub(super) top: Node,
     lines: LineIndex,
 }
 
 impl Document {
-    pub fn line_of(&self, node: &Node) -> u64 {
+    pub(super) fn line_of(&self, node: &Node) -> u64 {
         u64::from(self.lines.position(node.span.start).line) + 1
     }
 }
@@ -93,20 +93,24 @@ impl<'p> Input<'p> {
         let mut head = Vec::new();
         (&mut text).take(HEAD_BYTES).read_to_end(&mut head)?;
         Ok(Self {
-            head: String::from_utf8_lossy(&head).into_owned(),
+            head: Decoded::of(&head).text,
             reader: Box::new(BufReader::with_capacity(1 << 16, Cursor::new(head).chain(text))),
             written,
         })
     }
 
     /// For the formats that people write, which are small.
-    pub fn whole_json(self) -> Result<Document, String> {
+    pub(super) fn whole_json(self, sink: &mut dyn Sink) -> Result<Document, String> {
         let mut bytes = Vec::new();
         self.reader
             .take(MAX_DOCUMENT_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
             .map_err(|cause| cause.to_string())?;
-        let text = decode_up_to(&bytes, MAX_DOCUMENT_BYTES).map_err(|cause| cause.to_string())?.text;
+        let Decoded { text, malformed } =
+            decode_up_to(&bytes, MAX_DOCUMENT_BYTES).map_err(|cause| cause.to_string())?;
+        if let Some(malformed) = malformed {
+            sink.bad(malformed.line.into(), MALFORMED);
+        }
         let lines = LineIndex::new(&text);
         let top = parse_json(&text).map_err(|error| {
             format!("line {} is not valid JSON: {error}", lines.position(error.offset).line + 1)

@@ -92,8 +92,8 @@ pub fn read(
     sink: &mut dyn Sink,
 ) -> Result<(), String> {
     match source {
-        Source::Pact => pact::read(&input.whole_json()?, sink),
-        Source::Postman => postman::read(&input.whole_json()?, scripts, sink),
+        Source::Pact => pact::read(&input.whole_json(sink)?, sink),
+        Source::Postman => postman::read(&input.whole_json(sink)?, scripts, sink),
         Source::Har => har::read(&mut input.reader, sink),
         Source::Otlp => otlp::read(&mut input.reader, sink),
         _ => logs::read(&mut input.reader, sink),

@@ -2,6 +2,10 @@
 
 use std::io::{self, BufRead, Read};
 
+use precedent_base::Decoded;
+
+pub(super) const MALFORMED: &str = "it was read, but for one character: save it as UTF-8";
+
 /// A HAR entry holds its response's whole body.
 const MAX_RECORD_BYTES: usize = 64 << 20;
 const MAX_LINE_BYTES: usize = 1 << 20;
@@ -19,6 +23,15 @@ fn broken_off(cause: &io::Error) -> Record<'static> {
     Err(format!("the rest of the file cannot be read: {cause}"))
 }
 
+/// A malformed byte costs one character, and is reported beside its record.
+fn visit_text(line: u64, bytes: &[u8], visit: &mut impl FnMut(u64, Record<'_>)) {
+    let Decoded { text, malformed } = Decoded::of(bytes);
+    visit(line, Ok(&text));
+    if let Some(within) = malformed {
+        visit(line + u64::from(within.line) - 1, Err(MALFORMED.to_owned()));
+    }
+}
+
 /// Each line that is not blank, with its number.
 pub(super) fn each_line(reader: &mut impl BufRead, mut visit: impl FnMut(u64, Record<'_>)) {
     let mut line = Vec::new();
@@ -33,7 +46,7 @@ pub(super) fn each_line(reader: &mut impl BufRead, mut visit: impl FnMut(u64, Re
                 }
             }
             Ok(_) if line.trim_ascii().is_empty() => {}
-            Ok(_) => visit(number, Ok(&String::from_utf8_lossy(line.trim_ascii()))),
+            Ok(_) => visit_text(number, line.trim_ascii(), &mut visit),
             Err(cause) => return visit(number, broken_off(&cause)),
         }
     }
@@ -142,15 +155,11 @@ pub(super) fn each_object(
                 record.push(byte);
             }
             if let Some(start) = record_line.take_if(|_| structural.is_some() && scanner.depth <= depth + 1) {
-                let text = String::from_utf8_lossy(&record);
-                visit(
-                    start,
-                    if record.len() > MAX_RECORD_BYTES {
-                        Err(too_large(MAX_RECORD_BYTES))
-                    } else {
-                        Ok(&text)
-                    },
-                );
+                if record.len() > MAX_RECORD_BYTES {
+                    visit(start, Err(too_large(MAX_RECORD_BYTES)));
+                } else {
+                    visit_text(start, &record, &mut visit);
+                }
             }
             line += u64::from(is_line_start);
         }

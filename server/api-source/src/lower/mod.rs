@@ -7,6 +7,7 @@ mod declarations;
 mod expressions;
 mod file_kind;
 mod forms;
+mod indentation;
 mod markup;
 mod snippet;
 
@@ -45,7 +46,7 @@ pub fn summarize(path: &RelPath, document: &Document) -> Summary {
     };
     let lines = document.lines().clone();
     let damage = fault.map(|(span, reason)| Damage { range: lines.range(span), reason });
-    Summary { content, marks: out.marks, lines, damage, guessed_encoding: false }
+    Summary { content, marks: out.marks, lines, damage, malformed_line: None }
 }
 
 /// Where a file is broken, and how.
@@ -70,5 +71,7 @@ fn lower_source(document: &Document, out: &mut Builder) -> Option<Fault> {
     out.current().body = Some(builder::effects(statements));
     out.current().encloses = true;
     let error = forms.first_error(root).map(|node| (node.span(), "it has a syntax error"));
+    let misplaced = || (language == Language::Python).then(|| indentation::first_error(root, text)).flatten();
+    let error = error.or_else(|| misplaced().map(|node| (node.span(), "it is wrongly indented")));
     error.or(out.trouble).map(|(span, reason)| (span, reason.to_owned()))
 }

@@ -21,8 +21,8 @@ pub struct Summary {
     pub marks: Vec<Span>,
     pub lines: LineIndex,
     pub damage: Option<Damage>,
-    /// The file is not UTF-8, so its encoding was guessed.
-    pub guessed_encoding: bool,
+    /// The first line, from 1, with a byte that is not UTF-8.
+    pub malformed_line: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -41,6 +41,8 @@ pub(super) struct Annotations {
     all: Vec<Annotation>,
     /// What is said of the run as a whole.
     remarks: Vec<String>,
+    /// Why it was incomplete.
+    error: Option<String>,
 }
 
 impl Annotations {
@@ -48,6 +50,7 @@ impl Annotations {
     pub(super) fn new(
         findings: &Value,
         remarks: Vec<String>,
+        error: Option<String>,
         from_top: impl Fn(&str) -> String,
     ) -> anyhow::Result<Self> {
         let mut all = Vec::<Annotation>::deserialize(findings)?;
@@ -57,7 +60,7 @@ impl Annotations {
                 place.path = from_top(&place.path);
             }
         }
-        Ok(Self { all, remarks })
+        Ok(Self { all, remarks, error })
     }
 
     pub(super) fn sarif(&self) -> Value {
@@ -89,12 +92,14 @@ impl Annotations {
         };
         let remarks =
             self.remarks.iter().map(|remark| json!({ "level": "note", "message": sarif_message(remark) }));
+        let error =
+            self.error.iter().map(|error| json!({ "level": "error", "message": sarif_message(error) }));
         json!({
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
             "version": "2.1.0",
             "runs": [{
                 "tool": { "driver": { "name": "Precedent", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules.iter().map(describe)) } },
-                "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": Vec::from_iter(remarks) }],
+                "invocations": [{ "executionSuccessful": self.error.is_none(), "toolExecutionNotifications": Vec::from_iter(remarks.chain(error)) }],
                 "columnKind": "unicodeCodePoints",
                 "results": Vec::from_iter(self.all.iter().map(result)),
             }],
@@ -115,7 +120,9 @@ impl Annotations {
         };
         let remarks =
             self.remarks.iter().map(|remark| format!("::notice title=Precedent::{}\n", github_data(remark)));
-        self.all.iter().map(annotation).chain(remarks).collect()
+        let error =
+            self.error.iter().map(|error| format!("::error title=Precedent::{}\n", github_data(error)));
+        self.all.iter().map(annotation).chain(remarks).chain(error).collect()
     }
 }
 

@@ -10,7 +10,7 @@ use precedent_base::{
     Finding, Location, Position, RelPath, Severity, Units,
     words::{count, list, terminal_text},
 };
-use precedent_workspace::{Context, Options, Report};
+use precedent_workspace::{Context, Note, Options, Report, api::Compared};
 use serde_json::{Map, Value, json};
 
 use super::{Invocation, excerpt, invocation::scan, output};
@@ -72,23 +72,43 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
 
     workspace.force_hints(arguments.hints);
     scan(&mut workspace)?;
-    workspace.require_base()?;
-    let (report, consumers) = (workspace.check(&paths), workspace.known_consumers());
+    let (mut report, consumers) = (workspace.check(&paths), workspace.known_consumers());
+    let (bases, gaps) = workspace.completeness(&paths);
+    report.coverage.extend(bases.iter().map(compared));
+    let causes = Vec::from_iter(gaps.iter().map(ToString::to_string)).join("\n");
+    let error = (!gaps.is_empty()).then(|| format!("the check is incomplete: {causes}"));
     if cli.is_json() {
-        output::json(&report_json(&workspace.context, &report, &consumers))?;
-    } else if cli.is_for_code_host() {
-        let remarks = report.notes.iter().map(ToString::to_string).chain(report.coverage.iter().cloned());
-        let findings = &report_json(&workspace.context, &report, &consumers)["findings"];
-        cli.annotate(findings, remarks.collect(), workspace.context.root.path())?;
+        let mut object = report_json(&workspace.context, &report, &consumers);
+        object["bases"] = json!(bases);
+        object["unchecked"] = notes_json(&workspace.context, &gaps);
+        if let Some(error) = &error {
+            object["error"] = json!(error);
+        }
+        output::json(&object)?;
     } else {
-        output::styled(&report_text(&workspace.context, &report))?;
+        report.notes.retain(|note| !gaps.contains(note));
+        if cli.is_for_code_host() {
+            let remarks = report.notes.iter().map(ToString::to_string).chain(report.coverage.iter().cloned());
+            let findings = &report_json(&workspace.context, &report, &consumers)["findings"];
+            cli.annotate(findings, (remarks.collect(), error.clone()), workspace.context.root.path())?;
+        } else {
+            output::styled(&report_text(&workspace.context, &report, error.is_none()))?;
+        }
+        if let Some(error) = &error {
+            output::aside(&format!("{}: {}\n", output::ERROR, terminal_text(error)));
+        }
     }
     let fails = report
         .findings
         .iter()
         .any(|finding| !finding.is_advisory && arguments.fail_on.is_met_by(finding.severity));
     workspace.leave();
-    Ok(ExitCode::from(u8::from(fails)))
+    Ok(ExitCode::from(if error.is_some() { 2 } else { u8::from(fails) }))
+}
+
+fn compared(Compared { folder, name, commit }: &Compared) -> String {
+    let subject = if folder.is_root() { String::new() } else { format!(" {folder}") };
+    format!("Compared{subject} with {name}, as of {commit:.7}.")
 }
 
 fn inside(context: &Context, path: &Path) -> anyhow::Result<RelPath> {
@@ -98,7 +118,7 @@ fn inside(context: &Context, path: &Path) -> anyhow::Result<RelPath> {
     })
 }
 
-fn report_text(context: &Context, report: &Report) -> String {
+fn report_text(context: &Context, report: &Report, is_complete: bool) -> String {
     let mut text: String =
         report.findings.iter().map(|finding| excerpt::render(context, finding) + "\n\n").collect();
     for note in &report.notes {
@@ -115,21 +135,28 @@ fn report_text(context: &Context, report: &Report) -> String {
         (total > 0).then(|| count(total, noun))
     });
     let totals: Vec<_> = totals.collect();
-    let verdict =
-        if totals.is_empty() { "No findings.".to_owned() } else { format!("Found {}.", list(&totals)) };
+    let verdict = match (totals.is_empty(), is_complete) {
+        (true, true) => "No findings.".to_owned(),
+        (true, false) => "Found nothing in what could be checked.".to_owned(),
+        (false, _) => format!("Found {}.", list(&totals)),
+    };
     let sentences: Vec<_> = [verdict].into_iter().chain(report.coverage.iter().cloned()).collect();
     text + &terminal_text(&sentences.join(" ")) + "\n"
 }
 
-fn report_json(context: &Context, report: &Report, consumers: &[String]) -> Value {
-    let notes = report.notes.iter().map(|note| {
+fn notes_json(context: &Context, notes: &[Note]) -> Value {
+    let note = |note: &Note| {
         let mut keys = note.location.as_ref().map(|at| location_json(context, at)).unwrap_or_default();
         keys.insert("message".to_owned(), json!(note.message));
-        keys
-    });
+        Value::Object(keys)
+    };
+    notes.iter().map(note).collect()
+}
+
+fn report_json(context: &Context, report: &Report, consumers: &[String]) -> Value {
     json!({
         "findings": Vec::from_iter(report.findings.iter().map(|finding| finding_json(context, finding))),
-        "notes": Vec::from_iter(notes),
+        "notes": notes_json(context, &report.notes),
         "coverage": report.coverage.join(" "),
         "consumers_examined": consumers.len(),
         "consumers": consumers,

@@ -48,11 +48,11 @@ impl Invocation {
         matches!(self.format, Format::Sarif | Format::Github)
     }
 
-    /// `findings` are as JSON has them, with paths from `folder`.
+    /// `findings` are as JSON has them, with paths from `folder`. `error` says why the run was incomplete.
     pub(super) fn annotate(
         &self,
         findings: &Value,
-        remarks: Vec<String>,
+        (remarks, error): (Vec<String>, Option<String>),
         folder: &Path,
     ) -> anyhow::Result<()> {
         let folder = Root::at(folder)?;
@@ -64,7 +64,7 @@ impl Invocation {
             None if Path::new(path).is_absolute() => relative_path(top, Path::new(path)).to_string(),
             None => relative_path(top, &folder.absolute(&path.into())).to_string(),
         };
-        let annotations = Annotations::new(findings, remarks, from_top)?;
+        let annotations = Annotations::new(findings, remarks, error, from_top)?;
         if self.format == Format::Sarif {
             output::json(&annotations.sarif())
         } else {

@@ -95,6 +95,14 @@ fn record(cli: &Invocation, file: Option<&Path>, quiet: bool) -> anyhow::Result<
         }
         None => input::pasted("the error")?,
     };
+    if let Some(malformed) = precedent_base::Malformed::first_in(&text) {
+        let name = file.map_or("the input".into(), |file| file.to_string_lossy());
+        output::aside(&format!(
+            "{}: {}: {malformed}\n",
+            output::NOTE,
+            precedent_base::words::terminal_text(&name)
+        ));
+    }
     let verdict = workspace.record(&text, cli.folder(), "a recorded trace")?;
     let is_silent = quiet && verdict.mistakes.is_empty();
     if !verdict.warnings.is_empty() && !cli.is_json() {

@@ -16,7 +16,8 @@ use super::{
     phrase::{self, Action, Phrase},
 };
 use crate::{
-    Contracts, Error,
+    Contracts, Error, Used,
+    apps::App,
     catalog::callers,
     dependency::Evidence,
     report::{Status, migration_step},
@@ -104,14 +105,19 @@ impl Contracts {
             let explanation = "A new response field or endpoint takes nothing from a consumer, unless that one rejects fields it does not know, which is not checked.".to_owned();
             return Ok(Analysis { status: Status::NoKnownImpact, explanation, ..analysis });
         }
-        let subject = match self.subject_of(&phrase) {
-            Ok(subject) => subject,
+        let (api, subject) = match self.subject_of(&phrase) {
+            Ok(subject) => (self.now.apps[subject.api].clone(), subject),
+            Err(_) if let Some(Used { api, field, evidence, .. }) = self.unjoined_subject(&phrase) => {
+                let (key, endpoints) = (field.clone().unwrap_or_default(), Vec::new());
+                let api = App { folder: RelPath::new(&api), name: api, ..App::default() };
+                (api, Subject { api: 0, key, field, endpoints, evidence })
+            }
             Err(Error::NotFound { message, candidates }) => {
                 return Ok(Analysis { explanation: message, candidates, ..analysis });
             }
             Err(other) => return Err(other),
         };
-        let (api, consumers) = (&self.now.apps[subject.api], Evidence::apps(&subject.evidence));
+        let consumers = Evidence::apps(&subject.evidence);
         let thing = subject.field.as_deref().unwrap_or(&subject.key);
         let kind = kind_of(&phrase.action, subject.field.is_some());
         analysis.rule = Some(kind.rule());

@@ -19,7 +19,7 @@ pub struct Used {
     pub api: String,
     /// `None` for an endpoint.
     pub field: Option<String>,
-    /// The class, schema or function that declares the field.
+    /// The class, schema or function that declares the field. `None` if it is only known by name.
     pub owner: Option<String>,
     pub served: bool,
     pub endpoints: Vec<String>,
@@ -29,6 +29,15 @@ pub struct Used {
 impl Contracts {
     pub fn consumers(&mut self, api: Option<&str>, field: Option<&str>) -> Result<Consumers, Error> {
         let coverage = self.recall_whole_history().coverage.clone();
+        let unjoined = self.unjoined_uses(api, field);
+        match self.uses_of(api, field) {
+            Ok(joined) => Ok(Consumers { consumers: [joined, unjoined].concat(), coverage }),
+            Err(_) if !unjoined.is_empty() => Ok(Consumers { consumers: unjoined, coverage }),
+            Err(unknown) => Err(unknown),
+        }
+    }
+
+    fn uses_of(&self, api: Option<&str>, field: Option<&str>) -> Result<Vec<Used>, Error> {
         let apis =
             api.map_or_else(|| Ok(self.providers()), |name| self.api_named(name).map(|app| vec![app]))?;
         let mut used = Vec::new();
@@ -84,7 +93,7 @@ impl Contracts {
             }));
         }
         used.retain(|entry| !entry.evidence.is_empty());
-        Ok(Consumers { consumers: used, coverage })
+        Ok(used)
     }
 }
 
@@ -100,6 +109,7 @@ impl fmt::Display for Consumers {
                         member_label(owner, field),
                         if used.served { "" } else { " (no longer served)" }
                     )?,
+                    None if let Some(field) = &used.field => writeln!(f, "  {field} (not seen in any code)")?,
                     None => writeln!(f, "  {}", used.endpoints.join(", "))?,
                 }
                 used.evidence.iter().try_for_each(|entry| writeln!(f, "    {entry}"))?;

@@ -162,6 +162,9 @@ impl Contracts {
     ) -> Result<Diff, Error> {
         let (before, now) =
             (self.world_at(Some(old), listing, settings)?, self.world_at(new, listing, settings)?);
+        if let Some((at, cause)) = crate::engine::damaged_providers(&now, &before).pop_first() {
+            return Err(Error::BadInput(format!("{}: {cause}", at.place())));
+        }
         let notes = [&before, &now].into_iter().flat_map(report::notes);
         let notes = notes.map(|note| {
             note.location.map(|at| format!("{}:{}: ", at.path, at.line())).unwrap_or_default() + &note.message

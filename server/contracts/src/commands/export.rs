@@ -48,7 +48,9 @@ impl Contracts {
     /// What was declared or imported here, by consumer.
     pub(super) fn outside_calls(&self) -> BTreeMap<String, Vec<Call>> {
         let mut all = BTreeMap::<String, Vec<Call>>::new();
-        for declared in self.remembered.unseen().filter(|it| it.consumer_folder.is_none()) {
+        for declared in
+            self.remembered.unseen().filter(|it| it.consumer_folder.is_none() && !it.is_attested())
+        {
             all.entry(declared.consumer.clone()).or_default().extend(self.declared_call(declared));
         }
         for stated in self.surroundings.manifests.iter().filter(|it| matches!(it.origin, Origin::Imported)) {

@@ -26,6 +26,11 @@ pub(super) fn not_found(message: String, near: Vec<String>, all: Vec<String>) ->
     Error::NotFound { message, candidates }
 }
 
+/// What "Course API", "courses" and "course-service" have in common.
+pub(super) fn core_of(name: &str) -> String {
+    squashed(name).trim_end_matches("api").trim_end_matches("service").trim_end_matches('s').to_owned()
+}
+
 impl Contracts {
     /// The applications that serve something, or once did. A linked one counts if it is used here.
     pub(crate) fn providers(&self) -> Vec<usize> {
@@ -48,9 +53,6 @@ impl Contracts {
         if let Some(exact) = find_app(apps, name).filter(|app| providers.contains(app)) {
             return Ok(exact);
         }
-        let core = |name: &str| {
-            name.trim_end_matches("api").trim_end_matches("service").trim_end_matches('s').to_owned()
-        };
         let aliases = |app: usize| apps[app].aliases.iter().map(|alias| squashed(alias));
         let with = |test: &dyn Fn(&str) -> bool| {
             providers
@@ -59,12 +61,12 @@ impl Contracts {
                 .filter(|&app| aliases(app).any(|alias| test(&alias)))
                 .collect::<Vec<_>>()
         };
-        if let [only] = with(&|alias| !core(&plain).is_empty() && core(alias) == core(&plain))[..] {
+        if let [only] = with(&|alias| !core_of(&plain).is_empty() && core_of(alias) == core_of(&plain))[..] {
             return Ok(only);
         }
         let near = with(&|alias| {
             !words::near_misses(&plain, [alias]).is_empty()
-                || (core(&plain).len() > 2 && alias.contains(&core(&plain)))
+                || (core_of(&plain).len() > 2 && alias.contains(&core_of(&plain)))
         });
         let names = |found: &[usize]| found.iter().map(|&app| apps[app].name.clone()).collect();
         let message = if providers.is_empty() {

@@ -10,6 +10,7 @@ mod lookup;
 mod phrase;
 mod remember;
 mod sync;
+mod unjoined;
 mod waive;
 
 pub use self::{
@@ -24,4 +25,5 @@ pub use self::{
 pub(crate) use self::{
     analyze::{Recorded, load_analyses},
     sync::SyncState,
+    unjoined::Unjoined,
 };

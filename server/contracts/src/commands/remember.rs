@@ -7,8 +7,10 @@ use precedent_base::{Date, RelPath, words};
 use precedent_memory::Memory;
 use serde::Serialize;
 
+use super::Unjoined;
 use crate::{
     Contracts, Error, Manifest,
+    catalog::Declared,
     dependency::{Dependency, Sighting},
     remembered::{Write, served_type, store},
 };
@@ -28,6 +30,9 @@ pub struct Remembered {
     pub manifest: Option<(RelPath, Manifest)>,
     /// The file to which it was written too.
     pub shared_in: Option<RelPath>,
+    /// Why it is not joined to any code yet, and what its names may have meant.
+    pub note: Option<String>,
+    pub candidates: Vec<String>,
 }
 
 impl Contracts {
@@ -47,9 +52,40 @@ impl Contracts {
                 candidates: Vec::new(),
             });
         }
-        let index = self.api_named(api)?;
-        let (api, mut found) = (&self.now.apps[index], self.fields_named(&[index], field)?);
+        let index = match self.api_named(api) {
+            Ok(index) => index,
+            Err(unseen) => {
+                return self.remember_unjoined(Unjoined::new(&app, api, field, today)?, unseen, memory);
+            }
+        };
+        let mut found = match self.fields_named(&[index], field) {
+            Ok(found) => found,
+            Err(unseen) => {
+                let unjoined = Unjoined::new(&app, &self.now.apps[index].name, field, today)?;
+                return self.remember_unjoined(unjoined, unseen, memory);
+            }
+        };
         self.require_one(&mut found, false)?;
+        let (result, declared) = self.declare(app, index, &found, memory, today)?;
+        self.add_declared(declared);
+        Ok(result)
+    }
+
+    pub(super) fn add_declared(&mut self, declared: Vec<Dependency>) {
+        self.remembered.add_unseen(declared);
+        self.is_stale = true;
+    }
+
+    /// Stores a dependency on each endpoint that returns one of the fields, of which there is at least one.
+    pub(super) fn declare(
+        &self,
+        app: String,
+        index: usize,
+        found: &[(usize, Declared<'_>, bool)],
+        memory: &Memory,
+        today: Date,
+    ) -> Result<(Remembered, Vec<Dependency>), Error> {
+        let api = &self.now.apps[index];
         let (mut declared, mut added) = (Vec::new(), false);
         for (&endpoint, path) in found.iter().flat_map(|(_, field, _)| &field.paths) {
             let mut new = Dependency::new(&api.folder, endpoint, path, &app, None, today);
@@ -83,22 +119,23 @@ impl Contracts {
                 .into_iter()
                 .collect(),
             added,
+            note: None,
+            candidates: Vec::new(),
         };
-        for dependency in declared {
-            if self.remembered.all.insert(dependency.key(), dependency.clone()).is_none() {
-                self.remembered.unseen.push(dependency.key());
-            }
-        }
-        self.is_stale = true;
-        Ok(result)
+        Ok((result, declared))
     }
 }
 
 impl fmt::Display for Remembered {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { app, api, field, endpoints, added, ids, shared_in, .. } = self;
+        let Self { app, api, field, endpoints, added, ids, shared_in, note, .. } = self;
         let lead = if *added { "Remembered" } else { "Already known" };
-        writeln!(f, "{lead}: {app} uses {field} of {api} ({}).", words::short_list(endpoints, 4))?;
+        match note {
+            Some(note) => writeln!(f, "{lead}: {app} uses {field} of {api}.\n{note}")?,
+            None => {
+                writeln!(f, "{lead}: {app} uses {field} of {api} ({}).", words::short_list(endpoints, 4))?
+            }
+        }
         let also = shared_in.as_ref().map(|file| format!(", and take it out of {file}")).unwrap_or_default();
         shared_in.iter().try_for_each(|file| writeln!(f, "Commit {file} to share it."))?;
         writeln!(f, "To undo it: precedent memory forget {}{also}", ids.join(" "))

@@ -118,7 +118,26 @@ impl Contracts {
 
         if sync.pushes {
             state.save(memory, today)?;
-            let own = self.manifests_to_push(&authors, today);
+            let mut own = self.manifests_to_push(&authors, today);
+            let is_of_code =
+                |id: &String, manifest: &Manifest| *id == document_id(&manifest.consumer, sync.repository);
+            let latest = documents
+                .iter()
+                .filter(|(id, held)| is_of_code(id, held))
+                .filter_map(|(_, held)| held.committed)
+                .max();
+            let committed = self.base_time();
+            let newer = latest.filter(|&latest| committed.is_none_or(|own| own < latest));
+            if let Some(latest) = newer {
+                synced.notes.push(format!(
+                    "the server has this repository's calls as of a later commit, made at {latest}, so they were left as they are. \
+                     Bring the default branch's latest commits in to push from here"
+                ));
+                own.retain(|id, new| !is_of_code(id, new));
+            }
+            own.iter_mut()
+                .filter(|(id, new)| is_of_code(id, new))
+                .for_each(|(_, new)| new.committed = committed);
             if texts.is_none() && !own.is_empty() {
                 server.create().map_err(failure)?;
             }
@@ -129,7 +148,9 @@ impl Contracts {
                 synced.pushed.push(new.consumer.clone());
             }
             for (id, held) in documents.iter().filter(|(id, _)| !own.contains_key(*id)) {
-                if authors.iter().any(|author| *id == document_id(&held.consumer, author)) {
+                if *id == document_id(&held.consumer, &state.memory)
+                    || (is_of_code(id, held) && newer.is_none())
+                {
                     server.delete(id).map_err(failure)?;
                     synced.pushed.push(held.consumer.clone());
                 }
@@ -167,6 +188,15 @@ impl Contracts {
         synced.consumers =
             self.report().consumers.iter().filter(|name| synced.pulled.contains(name)).cloned().collect();
         Ok(synced)
+    }
+
+    /// When the newest of the workspace's bases was committed. A shallow clone can tell that, and not its ancestry.
+    fn base_time(&self) -> Option<jiff::Timestamp> {
+        self.checkouts
+            .all
+            .iter()
+            .filter_map(|checkout| checkout.repository.committed_at(&checkout.base).ok()?)
+            .max()
     }
 
     /// By document.

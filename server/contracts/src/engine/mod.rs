@@ -1,5 +1,7 @@
 //! The state behind every API feature, and how it follows an editor's buffers.
 
+mod completeness;
+mod elsewhere;
 mod scan;
 
 use std::{
@@ -15,6 +17,7 @@ use precedent_project::{BlobId, Listing, Root};
 use precedent_syntax::Document;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::completeness::damaged_providers;
 use crate::{
     Report,
     analysis::Pace,
@@ -22,7 +25,7 @@ use crate::{
     buffers::Buffers,
     cache::Cache,
     checkouts::Checkouts,
-    commands::Recorded,
+    commands::{Recorded, Unjoined},
     dependency::Dependency,
     fixes,
     impact::Comparison,
@@ -37,7 +40,10 @@ use crate::{
     world::{Analyser, World},
 };
 
-pub use self::scan::Scan;
+pub use self::{
+    completeness::{Compared, Completeness},
+    scan::Scan,
+};
 
 pub struct Contracts {
     index: Index,
@@ -63,6 +69,8 @@ pub struct Contracts {
     base_dependencies: BTreeMap<RelPath, Vec<Dependency>>,
     pub(crate) remembered: Remembered,
     pub(crate) analyses: BTreeMap<String, Recorded>,
+    pub(crate) unjoined: Vec<Unjoined>,
+    completeness: Completeness,
 
     pub(crate) is_stale: bool,
     pub(crate) links: Links,
@@ -89,6 +97,8 @@ impl Contracts {
             base_dependencies: BTreeMap::new(),
             remembered: Remembered::default(),
             analyses: BTreeMap::new(),
+            unjoined: Vec::new(),
+            completeness: Completeness::default(),
 
             is_stale: false,
             links: Links::default(),
@@ -212,13 +222,9 @@ impl Contracts {
             buffers: &self.buffers,
             known: &mut self.earlier_texts,
         };
-        fixes::for_impact(
-            impact,
-            before,
-            texts.earlier(before, &finding.location.path).as_deref(),
-            &finding.location,
-            document,
-        )
+        let old_text = texts.earlier(before, &finding.location.path);
+        let provider = fixes::Provider { world: &self.now, impact, read: &|path| texts.current(path) };
+        fixes::for_impact(&provider, before, old_text.as_deref(), &finding.location, document)
     }
 
     /// The folders of linked checkouts in which a change could alter a finding here.

@@ -4,13 +4,13 @@ use std::{collections::BTreeSet, path::PathBuf};
 
 use precedent_base::{Date, RelPath};
 use precedent_memory::Memory;
-use precedent_project::{GitError, Listing, Repository};
+use precedent_project::{Listing, Repository};
 
-use super::Contracts;
+use super::{Completeness, Contracts, completeness::unfetched_cause};
 use crate::{
     Error, Linked, Settings,
     apps::{App, Surroundings},
-    checkouts::{Checkout, Point, Survey},
+    checkouts::{Checkout, Point, Survey, unfetched},
     commands::{SyncState, load_analyses},
     links::Links,
     losses::Wanted,
@@ -36,6 +36,10 @@ pub struct Scan<'a> {
     pub linked: &'a [Linked],
     /// Folders that were linked once. What was learnt from them ends.
     pub unlinked: &'a [PathBuf],
+    /// Linked folders that are missing.
+    pub missing: &'a [RelPath],
+    /// Those of the repository's other work trees, whose declared and imported consumers count here too.
+    pub other_memories: &'a [Memory],
     /// Called with the number of files read so far, and the number to read.
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
 }
@@ -44,7 +48,18 @@ impl Contracts {
     /// Reads what changed on disk, in git and in the memory, and remembers it. Only a missing explicit base
     /// is an error: other trouble with git or the memory becomes a note, and the rest keeps working.
     pub fn scan(&mut self, scan: Scan<'_>) -> Result<(), Error> {
-        let Scan { listing, settings, base, memory, today, linked, unlinked, progress } = scan;
+        let Scan {
+            listing,
+            settings,
+            base,
+            memory,
+            today,
+            linked,
+            unlinked,
+            missing,
+            other_memories,
+            progress,
+        } = scan;
         self.surround(listing, settings);
         let far = |checkout: &Linked| {
             let urls = |(_, settings): &(RelPath, Settings)| {
@@ -59,6 +74,7 @@ impl Contracts {
         let (files, held) =
             beside_pool(|| self.read_files(listing, base, progress), || remembered::load(memory));
         let stated = manifest::load(memory).map(|manifests| self.surroundings.manifests = manifests);
+        let elsewhere = self.recall_other_work_trees(other_memories);
         let synced =
             SyncState::load(memory).map(|state| self.reporter.pulled = state.and_then(|it| it.age(today)));
         let held_now = || held.iter().flat_map(|held| held.current.values());
@@ -118,6 +134,11 @@ impl Contracts {
                 .map(|trouble| format!("API history is not being remembered: {trouble}")),
         );
 
+        self.remembered.add_unseen(elsewhere);
+        self.completeness = Completeness::default();
+        in_pool(|| self.add_later_uses(listing));
+        self.assess_completeness(missing);
+
         self.earlier_texts.clear();
         let mut texts = Texts {
             index: &mut self.index,
@@ -137,6 +158,7 @@ impl Contracts {
         self.buffers.mark_all_pending();
         self.links = links;
         self.write_report(None);
+        self.join_declarations(memory);
         Ok(())
     }
 
@@ -155,7 +177,7 @@ impl Contracts {
         Ok((alone.saved, alone.committed))
     }
 
-    /// The root's own repository at a revision, or else as it is saved.
+    /// The root's own repository and its submodules at a revision, or else as they are saved.
     pub(crate) fn world_at(
         &mut self,
         revision: Option<&str>,
@@ -163,33 +185,48 @@ impl Contracts {
         settings: &[(RelPath, Settings)],
     ) -> Result<World, Error> {
         self.surround(listing, settings);
-        let repository =
-            Repository::all(&self.index.root, listing).into_iter().find(|it| it.folder.is_root());
+        let (mut own, nested): (Vec<_>, Vec<_>) =
+            Repository::all(&self.index.root, listing).into_iter().partition(|it| it.folder.is_root());
         let missing = || {
             Error::BadInput(format!(
                 "`{}` is no file, and there is no git repository here",
                 revision.unwrap_or(".")
             ))
         };
-        let repository = repository.ok_or_else(missing)?;
+        let repository = own.pop().ok_or_else(missing)?;
+        let commit = repository.resolve(revision.unwrap_or("HEAD"))?;
         in_pool(|| {
             let mut snapshot = match revision {
-                Some(name) => {
-                    let files = committed(&repository, &repository.resolve(name)?, &mut self.index.cache)?;
-                    self.index.commit(&repository, files, listing)?
-                }
+                Some(_) => self.files_at(&repository, &commit, listing)?,
                 None => self.index.disk(listing, &|_, _| {}),
             };
-            let nested = || listing.repositories.iter().filter(|folder| !folder.is_root());
-            snapshot.files.retain(|path, _| nested().all(|folder| path.inside(folder.as_str()).is_none()));
+            for inner in &nested {
+                match (repository.pin(&commit, &inner.folder)?, revision) {
+                    (Some(pin), Some(_)) => {
+                        snapshot.files.extend(self.files_at(inner, &inner.resolve(&pin)?, listing)?.files)
+                    }
+                    (Some(_), None) => {}
+                    (None, _) => {
+                        snapshot.files.retain(|path, _| path.inside(inner.folder.as_str()).is_none())
+                    }
+                }
+            }
             Ok(self.analyser.world(snapshot, &self.surroundings, Some(&mut self.index.cache)))
         })
     }
 
-    /// Why no pass can be given, in a shallow clone that serves an API and has no base.
-    pub fn missing_base(&self) -> Option<GitError> {
-        (self.checkouts.lacks_base && (self.saved.serves() || self.committed[0].serves()))
-            .then_some(GitError::ShallowHistory)
+    fn files_at(
+        &mut self,
+        repository: &Repository,
+        commit: &str,
+        listing: &Listing,
+    ) -> Result<Snapshot, Error> {
+        let listed = committed(repository, commit, &mut self.index.cache)?;
+        let snapshot = self.index.commit(repository, listed, listing)?;
+        if let Some(path) = unfetched(&snapshot).next() {
+            return Err(Error::BadInput(unfetched_cause(&repository.folder, path, commit, false)));
+        }
+        Ok(snapshot)
     }
 
     fn read_files(
@@ -201,7 +238,7 @@ impl Contracts {
         let (root, mut cache) = (self.index.root.clone(), self.index.cache.twin());
         rayon::join(
             || self.index.disk(listing, progress),
-            || self.checkouts.survey(&root, listing, base, &mut cache),
+            || self.checkouts.survey(&root, listing, (base, &self.surroundings.settings), &mut cache),
         )
     }
 
@@ -212,6 +249,7 @@ impl Contracts {
         base: Option<&str>,
     ) -> Result<(), Error> {
         let troubles = self.checkouts.refresh(survey, &mut self.index, listing, base)?;
+        self.checkouts.fill_sparse(&mut disk);
         let committed = [Point::Head, Point::Base].map(|point| self.checkouts.snapshot(point, &disk));
         for (path, file) in disk.files.iter_mut().filter(|(_, file)| !file.is_sound()) {
             *file = file.clone().or_earlier(committed[0].files.get(path));

@@ -9,9 +9,11 @@ use precedent_base::{Position, RelPath, Span};
 use precedent_syntax::{Document, Language};
 use regex::Regex;
 
-use crate::provide::{NAMING, OTHER_NAMING};
+use super::serializer::Serializer;
+use crate::provide::NAMING;
 
 const JSON_PROPERTY: &str = "com.fasterxml.jackson.annotation.JsonProperty";
+const SERIALIZED_NAME: &str = "com.google.gson.annotations.SerializedName";
 
 struct Source<'t> {
     text: &'t str,
@@ -32,6 +34,33 @@ impl<'t> Source<'t> {
             .iter()
             .find_map(|class| class.fields.iter().find(|field| is_wanted(class.name, field)))?;
         Some((code.dialect, field)).filter(|_| field.ty.is_some())
+    }
+
+    fn owner_of(&self, field: &Field) -> Option<Name> {
+        let mut classes = self.summary.code()?.classes.iter();
+        classes.find(|class| class.fields.iter().any(|own| own.mark == field.mark)).map(|class| class.name)
+    }
+
+    /// Names a field with the annotation that has this qualified name, and imports that.
+    fn with_java_name(&self, field: &Field, qualified: &str, quoted: &str) -> Option<String> {
+        let (package, annotation) = qualified.rsplit_once('.')?;
+        // Java allows an annotation only once.
+        if let Some(arguments) = self.find_in(field, &format!(r"[@.]{annotation}\b((?:\s*\([^)]*\))?)")) {
+            let others = self.text[arguments.bytes()].trim().trim_matches(['(', ')']).trim();
+            let has_no_name = others.contains('=') && !others.contains("value");
+            return match others {
+                "" => Some(self.replaced(arguments, &format!("({quoted})"))),
+                _ => has_no_name.then(|| self.replaced(arguments, &format!("(value = {quoted}, {others})"))),
+            };
+        }
+        let annotated = self.with_annotation(field, &format!("@{annotation}({quoted})"));
+        if self.text.contains(qualified) || self.text.contains(&format!("{package}.*")) {
+            return Some(annotated);
+        }
+        let has_package = self.text.lines().any(|line| line.starts_with("package "));
+        let (header, rest) = annotated.split_at(if has_package { annotated.find("package ")? } else { 0 });
+        let is_next = |line: &str| !line.trim().is_empty() && !line.starts_with("package ");
+        Some(format!("{header}{}", with_line_before(rest, &format!("import {qualified};"), is_next)))
     }
 
     fn replaced(&self, span: Span, with: &str) -> String {
@@ -104,14 +133,19 @@ fn with_line_before(text: &str, added: &str, is_next: impl Fn(&str) -> bool) -> 
     format!("{}{added}\n{}{}", &text[..at], if is_among_imports { "" } else { "\n" }, &text[at..])
 }
 
-pub(super) fn deprecated(path: &RelPath, text: &str, served: &surface::Field) -> Option<String> {
+pub(super) fn deprecated(
+    path: &RelPath,
+    text: &str,
+    served: &surface::Field,
+    takes_options: bool,
+) -> Option<String> {
     let source = Source::new(path, text);
     match source
         .field(|owner, field| owner == served.owner && field.name == served.code_name)
         .filter(|_| !served.retirement.is_deprecated)
     {
         Some((Dialect::Java, field)) => Some(source.with_annotation(field, "@Deprecated")),
-        Some((_, field)) => source.with_field_option(field, "deprecated=True"),
+        Some((_, field)) => source.with_field_option(field, "deprecated=True").filter(|_| takes_options),
         // A dictionary has no way to say it but a comment.
         None if path.extension() == "py" => {
             let is_entry = |line: &&str| {
@@ -126,61 +160,58 @@ pub(super) fn deprecated(path: &RelPath, text: &str, served: &surface::Field) ->
     }
 }
 
-/// `at` is where the renamed field or key stands.
+/// `at` is where the renamed field or key stands. Without a `serializer`, only a key can be given its name back.
 pub(super) fn with_wire_name(
     path: &RelPath,
     text: &str,
     at: Position,
-    current: &str,
-    wanted: &str,
+    [current, wanted]: [&str; 2],
+    serializer: Option<Serializer>,
 ) -> Option<String> {
     let source = Source::new(path, text);
     let offset = source.summary.lines.offset(text, at);
     let quoted = serde_json::to_string(wanted).ok()?;
-    let Some((dialect, field)) = source.field(|_, field| source.summary.span(field.mark).start == offset)
-    else {
+    let Some((_, field)) = source.field(|_, field| source.summary.span(field.mark).start == offset) else {
         let key = Span { start: offset, end: offset + current.len() as u32 };
         return (text.get(key.bytes()) == Some(current) && path.extension() != "java")
             .then(|| source.replaced(key, wanted));
     };
     // The same text may also name a column, or be a default.
-    let namers = match dialect {
-        Dialect::Java => {
-            [NAMING, OTHER_NAMING].map(|names| format!(r"[@.](?:{})\s*\([^)]*?", names.join("|")))
-        }
-        _ => ["serialization_alias", "alias"].map(|option| format!(r"\b{option}\s*=\s*")),
+    let namer = match serializer? {
+        Serializer::Jackson => format!(r"[@.](?:{})\s*\([^)]*?", NAMING.join("|")),
+        Serializer::Gson => r"[@.]SerializedName\s*\([^)]*?".to_owned(),
+        Serializer::Pydantic { .. } => r"\b(?:serialization_)?alias\s*=\s*".to_owned(),
     };
-    let literal = format!(r#"(["']{}["'])"#, regex::escape(current));
-    if let Some(given) = namers.iter().find_map(|namer| source.find_in(field, &format!("{namer}{literal}"))) {
+    if let Some(given) = source.find_in(field, &format!(r#"{namer}(["']{}["'])"#, regex::escape(current))) {
         return Some(source.replaced(given, &quoted));
     }
-    if dialect != Dialect::Java {
-        let has_alias = source.find_in(field, r"\b(serialization_alias)\s*=").is_some();
-        return source
-            .with_field_option(field, &format!("serialization_alias={quoted}"))
-            .filter(|_| !has_alias);
+    match serializer? {
+        Serializer::Jackson => source.with_java_name(field, JSON_PROPERTY, &quoted),
+        Serializer::Gson => source.with_java_name(field, SERIALIZED_NAME, &quoted),
+        Serializer::Pydantic { .. } if source.find_in(field, r"\b(\w*alias)\s*=").is_some() => None,
+        Serializer::Pydantic { is_received: false } => {
+            source.with_field_option(field, &format!("serialization_alias={quoted}"))
+        }
+        Serializer::Pydantic { is_received: true } => {
+            let owner = source.owner_of(field)?;
+            accepting_names(path, &source.with_field_option(field, &format!("alias={quoted}"))?, owner)
+        }
     }
-    // Java allows the annotation only once.
-    if let Some(arguments) = source.find_in(field, r"[@.]JsonProperty\b((?:\s*\([^)]*\))?)") {
-        let others = text[arguments.bytes()].trim().trim_matches(['(', ')']).trim();
-        let has_no_name = others.contains('=') && !others.contains("value");
-        return match others {
-            "" => Some(source.replaced(arguments, &format!("({quoted})"))),
-            _ => has_no_name.then(|| source.replaced(arguments, &format!("(value = {quoted}, {others})"))),
-        };
+}
+
+/// With an `alias` alone, the code's own `Course(summary=...)` would be refused.
+fn accepting_names(path: &RelPath, text: &str, owner: Name) -> Option<String> {
+    let source = Source::new(path, text);
+    let class = source.summary.code()?.classes.iter().find(|class| class.name == owner)?;
+    let start = source.summary.span(class.mark).start as usize;
+    let node = source.document.tree()?.root_node().descendant_for_byte_range(start, start)?.parent()?;
+    match Regex::new(r"populate_by_name\W+(\w+)").ok()?.captures(&text[node.byte_range()]) {
+        Some(set) => (&set[1] == "True").then(|| text.to_owned()),
+        None => source.with_last_argument(
+            node.child_by_field_name("superclasses")?.end_byte(),
+            "populate_by_name=True",
+        ),
     }
-    let annotated = source.with_annotation(field, &format!("@JsonProperty({quoted})"));
-    if text.contains(JSON_PROPERTY) || text.contains("com.fasterxml.jackson.annotation.*") {
-        return Some(annotated);
-    }
-    let has_package = text.lines().any(|line| line.starts_with("package "));
-    let header = if has_package { annotated.find("package ")? } else { 0 };
-    let is_next = |line: &str| !line.trim().is_empty() && !line.starts_with("package ");
-    Some(format!(
-        "{}{}",
-        &annotated[..header],
-        with_line_before(&annotated[header..], &format!("import {JSON_PROPERTY};"), is_next)
-    ))
 }
 
 #[cfg(test)]
@@ -192,7 +223,12 @@ mod tests {
         let (path, text) = (RelPath::new(file), format!("{before}{}{after}", declaration.replace('^', "")));
         let at =
             precedent_base::LineIndex::new(&text).position((before.len() + declaration.find('^')?) as u32);
-        let fixed = with_wire_name(&path, &text, at, "summary", "about")?;
+        let serializer = match path.extension() {
+            "py" => Serializer::Pydantic { is_received: false },
+            _ if declaration.contains("SerializedName") => Serializer::Gson,
+            _ => Serializer::Jackson,
+        };
+        let fixed = with_wire_name(&path, &text, at, ["summary", "about"], Some(serializer))?;
         Some(fixed.strip_prefix(before).unwrap().strip_suffix(after).unwrap().to_owned())
     }
 

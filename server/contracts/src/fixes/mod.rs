@@ -2,6 +2,7 @@
 
 mod annotate;
 mod restore;
+mod serializer;
 
 use api_model::{
     compare::ChangeKind,
@@ -12,16 +13,18 @@ use precedent_base::{Edit, Fix, Location, RelPath, Span};
 use precedent_syntax::{Document, Language};
 use similar::{Algorithm, DiffTag};
 
-use crate::{impact::Impact, report::lines_of, revisions::Served};
+pub(crate) use self::serializer::Provider;
+use crate::{report::lines_of, revisions::Served};
 
 /// `place` is where the finding stands in `document`.
 pub(crate) fn for_impact(
-    impact: &Impact,
+    provider: &Provider<'_>,
     before: &Served,
     old_text: Option<&str>,
     place: &Location,
     document: &Document,
 ) -> Vec<Fix> {
+    let impact = provider.impact;
     let fields = before
         .surface
         .shapes
@@ -37,7 +40,13 @@ pub(crate) fn for_impact(
         (ChangeKind::Renamed { to }, _) => {
             fixed.push((
                 format!("Keep {name} as the name on the wire"),
-                annotate::with_wire_name(path, &text, place.range.start, to, &name),
+                annotate::with_wire_name(
+                    path,
+                    &text,
+                    place.range.start,
+                    [to, &name],
+                    provider.serializer(path, &text),
+                ),
             ));
         }
         (ChangeKind::Removed, Some((old, old_text))) if old.path == *path => {
@@ -54,8 +63,9 @@ pub(crate) fn for_impact(
                 &field.code_name,
                 &siblings,
             );
-            let deprecated =
-                restored.as_ref().and_then(|restored| annotate::deprecated(path, restored, field));
+            let deprecated = restored.as_ref().and_then(|restored| {
+                annotate::deprecated(path, restored, field, provider.takes_field_options(restored))
+            });
             fixed.extend([
                 (format!("Restore {name}"), restored),
                 (format!("Restore {name} as deprecated"), deprecated),

@@ -12,7 +12,7 @@ use crate::{
 
 pub(crate) const NAMING: &[&str] = &["JsonProperty", "JsonGetter", "JsonbProperty"];
 /// Gson's and Moshi's. Jackson does not write by them, but a consumer that has one reads by it.
-pub(crate) const OTHER_NAMING: &[&str] = &["SerializedName", "Json"];
+const OTHER_NAMING: &[&str] = &["SerializedName", "Json"];
 const IGNORING: &[&str] = &["JsonIgnore", "JsonBackReference", "JsonbTransient"];
 
 /// The fields that an accessor of this name could stand for.

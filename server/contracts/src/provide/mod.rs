@@ -10,7 +10,7 @@ mod serializers;
 mod shapes;
 
 pub(crate) use self::{
-    jackson::{NAMING, OTHER_NAMING, accessed_names, returned_field},
+    jackson::{NAMING, accessed_names, returned_field},
     model::{Model, Property},
     shapes::SurfaceBuilder,
 };

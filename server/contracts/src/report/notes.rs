@@ -2,7 +2,7 @@
 
 use api_documents::manifest::{FILE_ENDING, is_manifest};
 use api_source::{lower::FileKind, summary::Content};
-use precedent_base::{Location, Range, RelPath};
+use precedent_base::{Location, Malformed, Position, Range, RelPath};
 
 use super::Note;
 use crate::world::World;
@@ -52,8 +52,9 @@ pub(crate) fn notes(world: &World) -> Vec<Note> {
                 damage.range,
                 format!("API checks may miss what this file declares or reads: {}", damage.reason),
             ),
-            None if file.used.summary.guessed_encoding => {
-                (Range::default(), "a character could not be read: save it as UTF-8".to_owned())
+            None if let Some(line) = file.used.summary.malformed_line => {
+                let start = Position { line: line - 1, column: 0 };
+                (Range { start, end: start }, Malformed { line }.to_string())
             }
             None => continue,
         };

@@ -7,7 +7,10 @@ use std::{
 };
 
 use anyhow::{Context as _, ensure};
-use precedent_base::words::{count, short_list};
+use precedent_base::{
+    RelPath,
+    words::{count, short_list},
+};
 use precedent_contracts::Linked;
 use precedent_project::{
     Home, Listing, Root, checkouts_in,
@@ -26,6 +29,8 @@ const MOST_CHECKOUTS: usize = 500;
 #[derive(Default)]
 pub(crate) struct LinkPlan {
     folders: BTreeSet<PathBuf>,
+    /// They share their links with this workspace, and are no neighbours of it.
+    other_work_trees: Vec<PathBuf>,
 }
 
 impl LinkPlan {
@@ -33,11 +38,23 @@ impl LinkPlan {
         let found = self.folders.iter().flat_map(|folder| checkouts_in(folder)).collect::<BTreeSet<_>>();
         // A second clone would make every call to its APIs ambiguous.
         let mut origins = BTreeSet::from_iter(origin_of(root));
-        let is_apart = |checkout: &PathBuf| !checkout.starts_with(root) && !root.starts_with(checkout);
+        let is_apart = |checkout: &PathBuf| {
+            !checkout.starts_with(root)
+                && !root.starts_with(checkout)
+                && !self.other_work_trees.iter().any(|other| other.starts_with(checkout))
+        };
         found
             .into_iter()
             .filter(is_apart)
             .filter(|checkout| origin_of(checkout).is_none_or(|origin| origins.insert(origin)))
+            .collect()
+    }
+
+    pub(crate) fn missing(&self, root: &Root) -> Vec<RelPath> {
+        self.folders
+            .iter()
+            .filter(|folder| !folder.is_dir())
+            .map(|folder| relative_path(root.path(), folder))
             .collect()
     }
 
@@ -98,10 +115,16 @@ pub struct Links {
 
 impl Workspace {
     pub(crate) fn link_plan(&self) -> LinkPlan {
-        let root = self.context.root.path();
+        let (root, others) = (self.context.root.path(), self.context.root.in_other_work_trees());
         let groups = self.context.user.api.link.iter().map(LinkGroup::resolved);
-        let own = groups.filter(|folders| folders.iter().any(|folder| root.starts_with(folder)));
-        LinkPlan { folders: own.flatten().chain(self.options.other_folders.iter().cloned()).collect() }
+        let holds_it = |folder: &PathBuf| {
+            root.starts_with(folder) || others.iter().any(|other| other.starts_with(folder))
+        };
+        let own = groups.filter(|folders| folders.iter().any(holds_it));
+        LinkPlan {
+            folders: own.flatten().chain(self.options.other_folders.iter().cloned()).collect(),
+            other_work_trees: others,
+        }
     }
 
     /// Gives whether they changed. The editor's other folders count as links while they are open.

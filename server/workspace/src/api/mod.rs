@@ -17,7 +17,7 @@ use anyhow::{Context as _, ensure};
 use precedent_base::{AgendaItem, Finding, Location, Position, Range, RelPath};
 use precedent_contracts::{self as contracts, Contracts};
 pub use precedent_contracts::{
-    Analysis, ApiList, Consumers, Diff, Error, History, Imported, Remembered, Status,
+    Analysis, ApiList, Compared, Consumers, Diff, Error, History, Imported, Remembered, Status,
 };
 use precedent_project::Listing;
 use precedent_syntax::Document;
@@ -238,10 +238,18 @@ impl Workspace {
             .unwrap_or_default()
     }
 
-    /// A shallow clone with no base would pass any change that is committed.
-    pub fn require_base(&mut self) -> anyhow::Result<()> {
-        let missing = self.features.api.ask(&self.context, |contracts, _| contracts.missing_base());
-        missing.flatten().map_or(Ok(()), |error| Err(error.into()))
+    /// What the APIs were compared with, and why the check was made only in part. With `paths`, as in [`Workspace::check`].
+    pub fn completeness(&mut self, paths: &[RelPath]) -> (Vec<Compared>, Vec<Note>) {
+        let found = self.features.api.ask(&self.context, |contracts, _| contracts.completeness().clone());
+        let Some(contracts::Completeness { bases, gaps }) = found else {
+            return (Vec::new(), self.features.api.report.notes.clone());
+        };
+        let is_wanted = |at: &Location| {
+            paths.is_empty() || paths.iter().any(|named| at.path.inside(named.as_str()).is_some())
+        };
+        let gaps = gaps.into_iter().filter(|gap| gap.location.as_ref().is_none_or(is_wanted));
+        let gaps = gaps.map(|contracts::Note { location, message }| Note { location, message });
+        (bases, gaps.chain(crate::scan::truncation(&self.context.listing)).collect())
     }
 
     /// A file to write. A repository could hold a link that leads the writing elsewhere.

@@ -104,14 +104,17 @@ impl Workspace {
             if let Some(file) = from_settings.as_ref().filter(|file| root.relative(file).is_none()) {
                 bail!("{} leads outside the workspace, so precedent.toml cannot name it", file.display());
             }
-            let text =
-                |file: &PathBuf| read_text(file).with_context(|| format!("cannot use {}", file.display()));
+            let text = |file: &PathBuf| {
+                // A lost character would make a right program's answer wrong.
+                let read = || anyhow::Ok(read_text(file)?.intact()?);
+                read().with_context(|| format!("cannot use {}", file.display()))
+            };
             Ok(given
                 .as_ref()
                 .or(from_settings.as_ref())
                 .map(text)
                 .transpose()?
-                .map(|decoded| decoded.text.replace("\r\n", "\n")))
+                .map(|text| text.replace("\r\n", "\n")))
         };
         let input = read(&request.input, policy.as_ref().and_then(|policy| policy.input.as_ref()))?;
         // The exercise's expected output goes with the exercise's input, not with another.

@@ -52,5 +52,5 @@ fn annotate(cli: &Invocation, diff: &Diff, folder: &Path) -> anyhow::Result<()> 
         let endpoints = Vec::from_iter(change.endpoints.iter().map(|label| label.as_str()));
         changes[index]["help"] = json!(format!("It concerns {}.", short_list(&endpoints, 6)));
     }
-    cli.annotate(&changes, diff.notes.clone(), folder)
+    cli.annotate(&changes, (diff.notes.clone(), None), folder)
 }
