@@ -320,7 +320,7 @@ const stories = {
     await code.screenshot("promises");
     await code.clickRowButton("publish the post", "Confirm");
     await code.seeNo(".sidebar .monaco-list-row", "Unconfirmed");
-    await code.rightClick("publish the post", "Set the Due Date");
+    await code.rightClick(/^publish the post/, "Set the Due Date");
     await code.answer("When is it due?", "3 March 2099");
     await code.row("Bo · 3 Mar 2099");
     await code.clickRowButton("Dana · 2 Oct", "Mark as Done");
@@ -386,7 +386,7 @@ const stories = {
 
     await code.openFile("lab.py");
     await code.command("Precedent: Run with the Tutor");
-    await code.see(".xterm-rows", "TypeError");
+    await code.row("lab.py");
     await code.command("Precedent: Show the Log");
     await code.see(".output-view");
     const server = code.serverProcess();

@@ -164,8 +164,18 @@ export class Workbench {
 
   async command(title) {
     Workbench.commandsRun.add(title);
-    await this.openPalette();
-    await this.choose(`>${title}`, title);
+    const [input, deadline] = [this.page.locator(".quick-input-box input"), Date.now() + PATIENCE_MS];
+    const row = this.page.locator(".quick-input-list .monaco-list-row:visible", { hasText: title }).first();
+    // A view or a page that an earlier command opened may take the focus late, which closes the palette.
+    for (;;) {
+      await this.openPalette();
+      try {
+        await input.fill(`>${title}`, { timeout: 10_000 });
+        return await row.click({ timeout: 10_000 });
+      } catch (error) {
+        if (Date.now() > deadline) throw error;
+      }
+    }
   }
 
   async openFile(name) {
@@ -196,6 +206,11 @@ export class Workbench {
     await (await this.see(".quick-input-box input")).fill(file);
     await this.see(".quick-input-list .monaco-list-row.focused", path.basename(file));
     await this.page.keyboard.press("Enter");
+    // Enter only goes into a folder.
+    if (fs.statSync(file).isDirectory()) {
+      await this.seeNo(".quick-input-list .monaco-list-row", path.basename(file));
+      await this.click(".quick-input-widget .monaco-button", "OK");
+    }
   }
 
   /** Puts the cursor on the first `text` in the editor, and selects it. */

@@ -90,7 +90,8 @@ pub(crate) fn load_served(db: &Connection, digest: &str) -> Result<Option<Arc<Se
 }
 
 pub(crate) fn record(db: &Connection, app: &RelPath, revision: &Revision, served: &Served) -> Result<()> {
-    let json = serde_json::to_string(served).unwrap_or_default();
+    let json =
+        precedent_memory::scrub_document(&serde_json::to_string(served).unwrap_or_default()).into_owned();
     db.execute(
         "INSERT OR IGNORE INTO api_surfaces (digest, surface) VALUES (?1, ?2)",
         [&revision.digest, &json],

@@ -2,6 +2,7 @@
 //!
 //! A feature may add tables. They are exported, imported and forgotten with no code here, provided that a row
 //! about a fact holds the fact's id, and that a column holding another row's number is declared `REFERENCES`.
+//! Facts are scrubbed of secrets here; text for another table passes through [`scrub_document`] first.
 
 pub mod browse;
 mod connection;
@@ -31,7 +32,7 @@ pub use journal::{Journal, is_on_network_drive};
 pub use meaning::{Meaning, Models};
 pub use merge::Imported;
 pub use precedent_base::text::estimate_tokens;
-pub use precedent_secrets::{MARK as SECRET_MARK, scrub};
+pub use precedent_secrets::{MARK as SECRET_MARK, scrub, scrub_document};
 pub use rusqlite;
 pub use search::{Filter, Hit, Query, search, unknown_words};
 pub use words::search_terms;

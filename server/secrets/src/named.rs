@@ -251,6 +251,8 @@ impl<'t> Value<'t> {
     /// Nothing else is said on its line, so it is no sentence's first word.
     fn is_lone_word(&self) -> bool {
         let rest = judged(self.after).lines().next().unwrap_or("").trim();
-        self.text.len() >= 4 && !self.text.contains('_') && (rest.is_empty() || rest.starts_with(['#', '|']))
+        self.text.len() >= 4
+            && !self.text.contains('_')
+            && (rest.is_empty() || rest.starts_with(['#', '|', ';']))
     }
 }

@@ -32,6 +32,7 @@ postgres://app:{}@db/app
 CREATE USER app WITH PASSWORD '{}';
 DriverManager.getConnection(url, "root", "{}");
 **Admin password:** {}
+System: VPN; Password: {}; Owner: Dana
 | Wi-Fi password | {} |
 What is the portal's password? → {}
 - name: DB_PASSWORD\n  value: {}"#;

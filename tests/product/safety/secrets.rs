@@ -98,3 +98,15 @@ fn a_released_memory_and_its_backups_lose_their_secrets_and_nothing_else() {
         assert_eq!(rows(&file.with_extension(extension)), expected);
     }
 }
+
+#[test]
+fn a_key_in_an_openapi_document_does_not_reach_the_memory() {
+    let sandbox = Sandbox::new();
+    let parameter = format!("{{name: k, in: query, schema: {{type: string, default: ghp_{}}}}}", secret());
+    sandbox.write(
+        "openapi.yaml",
+        format!("openapi: 3.0.3\npaths:\n  /a: {{get: {{parameters: [{parameter}]}}}}\n"),
+    );
+    expect(&sandbox, &["check"], 0, &[]);
+    assert!(!expect(&sandbox, &["memory", "export"], 0, &["GET"]).stdout.contains(&secret()));
+}

@@ -374,7 +374,7 @@ impl fmt::Display for Earlier {
 impl fmt::Display for Analysis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}: {}", self.status, self.explanation)?;
-        if self.field.is_some() {
+        if self.field.is_some() && !self.endpoints.is_empty() {
             writeln!(f, "\nReturned by {}", words::short_list(&self.endpoints, 6))?;
         }
         if !self.evidence.is_empty() {
