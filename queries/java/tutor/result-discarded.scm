@@ -7,3 +7,7 @@
   (#eq? @class "Math")
   (#any-of? @method "abs" "max" "min" "pow" "round" "sqrt")
   (#not-parent? @statement "switch_rule"))
+
+((expression_statement (method_invocation !object name: (identifier) @method) @mistake) @statement
+  (#only-calculates? @method)
+  (#not-parent? @statement "switch_rule"))

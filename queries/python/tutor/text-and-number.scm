@@ -21,3 +21,7 @@
 ((call function: (identifier) @name (argument_list (_) @text)) @mistake
   (#eq? @name "range")
   (#type? @text "str"))
+
+([(binary_operator left: (_) @text "*" right: (_) @number) (binary_operator left: (_) @number "*" right: (_) @text)] @mistake
+  (#type? @number "float")
+  (#type? @text "str"))

@@ -1,5 +1,9 @@
 //! Compiling a Java file into a temporary folder, and the command that runs it from there.
 
+mod debugger;
+mod jdwp;
+mod variables;
+
 use std::{
     env,
     ffi::OsString,
@@ -12,6 +16,7 @@ use std::{
 use regex::Regex;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
+pub(crate) use self::debugger::Debugger;
 use crate::{Error, limits::Limits, probe::Probe};
 
 pub fn find_javac() -> Option<PathBuf> {
@@ -75,7 +80,7 @@ impl<'a> Build<'a> {
         command
     }
 
-    pub(crate) fn launcher(&self, limits: &Limits) -> Result<Command, Error> {
+    pub(crate) fn launcher(&self, limits: &Limits, notes_writes: bool) -> Result<Command, Error> {
         let joined = |option: &str, path: &Path| [option.as_ref(), path.as_os_str()].join("".as_ref());
         let mut command = Command::new(self.javac.with_file_name(format!("java{}", env::consts::EXE_SUFFIX)));
         command.args(["-ea", "-XX:-UsePerfData", "-XX:+UseSerialGC"]);
@@ -86,7 +91,11 @@ impl<'a> Build<'a> {
         command.args(limits.memory.map(|bytes| format!("-Xmx{}m", bytes >> 21)));
         command.arg(joined("-Djava.io.tmpdir=", &self.probe.scratch()));
         command.arg(joined("-Dprecedent.probe=", self.probe.folder()));
-        command.arg(joined("-javaagent:", &self.probe.folder().join("probe.jar")));
+        let agent = if notes_writes { "probe.jar=writes" } else { "probe.jar" };
+        command.arg(joined("-javaagent:", &self.probe.folder().join(agent)));
+        if let Some(port) = limits.debugger_port {
+            command.arg(format!("-agentlib:jdwp=transport=dt_socket,server=n,address=127.0.0.1:{port}"));
+        }
         command.arg("-cp").arg(self.class_path()).arg(self.main_class()?);
         Ok(command)
     }

@@ -5,6 +5,7 @@
 mod confine;
 mod java;
 mod limits;
+pub mod observed;
 mod probe;
 mod python;
 mod streams;
@@ -21,16 +22,16 @@ use std::{
 
 pub use java::find_javac;
 pub use limits::{Limit, Obstacle, Protection};
-pub use probe::{Measure, StackFrame};
+pub use probe::StackFrame;
 pub use python::find_python;
 
-use crate::{limits::Limits, probe::Probe};
+use crate::{limits::Limits, observed::Observed, probe::Probe};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]
     NotFound(String),
-    #[error("{} is neither a Python (.py) nor a Java (.java) file. For a command, use `run -- COMMAND`.", .0.display())]
+    #[error("{} is neither a Python (.py, .ipynb) nor a Java (.java) file. For a command, use `run -- COMMAND`.", .0.display())]
     UnknownLanguage(PathBuf),
     #[error("cannot {action}: {cause}")]
     Io { action: String, cause: io::Error },
@@ -64,6 +65,8 @@ pub struct Options {
     /// Replaces the default, and holds in a terminal too.
     pub time_limit: Option<Duration>,
     pub lifted: Vec<Limit>,
+    /// Whether to note which line prints each part of the output.
+    pub notes_writes: bool,
     /// Ends the run when set. With one, this process's signals are left alone.
     pub cancel: Option<Arc<AtomicBool>>,
 }
@@ -85,8 +88,9 @@ pub struct Run {
     pub stderr: String,
     /// Where a program that was stopped or interrupted stood, outermost call first.
     pub stack: Vec<StackFrame>,
-    /// The lengths and whole numbers among the variables of the frame that raised. Python only.
-    pub values: Vec<(String, Measure)>,
+    pub observed: Observed,
+    /// It loaded tkinter, turtle or pygame.
+    pub has_window: bool,
     /// The limits that really applied.
     pub protections: Vec<Protection>,
     /// The program's input was at its end before it gave a single byte.
@@ -116,8 +120,8 @@ pub fn run_file(file: &Path, arguments: &[OsString], options: &Options) -> Resul
         Some("java") => true,
         _ => return Err(Error::UnknownLanguage(file.to_owned())),
     };
-    let probe = Probe::new().map_err(Error::io("create a temporary folder"))?;
-    let limits = Limits::for_program(options, probe.folder());
+    let mut probe = Probe::new().map_err(Error::io("create a temporary folder"))?;
+    let mut limits = Limits::for_program(options, probe.folder());
     let mut command = if is_java {
         let build = java::Build::new(file, &probe)?;
         let quiet = Options { input: Input::Text(String::new()), ..options.clone() };
@@ -125,15 +129,31 @@ pub fn run_file(file: &Path, arguments: &[OsString], options: &Options) -> Resul
         if compiled.ending != Ending::Exited(0) {
             return Ok(compiled);
         }
-        build.launcher(&limits)?
+        let debugger = java::Debugger::listen().ok();
+        limits.debugger_port = debugger.as_ref().map(|debugger| debugger.port);
+        let launcher = build.launcher(&limits, options.notes_writes)?;
+        probe.debugger = debugger;
+        launcher
     } else {
-        python::command(file, options, &probe)?
+        python::script(file, options, &probe)?
     };
     command.args(arguments);
+    run_confined(command, &limits, options, &probe)
+}
+
+/// Runs a notebook's Python cells from the top, confined, in its own folder. Each cell comes with its number.
+pub fn run_notebook(file: &Path, cells: &[(u32, String)], options: &Options) -> Result<Run, Error> {
+    let options = Options { folder: file.parent().unwrap_or(file).to_owned(), ..options.clone() };
+    let probe = Probe::new().map_err(Error::io("create a temporary folder"))?;
+    let limits = Limits::for_program(&options, probe.folder());
+    run_confined(python::notebook(file, cells, &options, &probe)?, &limits, &options, &probe)
+}
+
+fn run_confined(mut command: Command, limits: &Limits, options: &Options, probe: &Probe) -> Result<Run, Error> {
     for name in ["TMPDIR", "TEMP", "TMP"] {
         command.env(name, probe.scratch());
     }
-    supervise::run(command, &limits, options, Some(&probe))
+    supervise::run(command, limits, options, Some(probe))
 }
 
 /// Runs a test or build command. It keeps its network and its caches.
@@ -148,8 +168,10 @@ pub fn run_command(program: &OsString, arguments: &[OsString], options: &Options
     // Surefire 2 otherwise removes the student's own frames from every trace.
     let mut maven = std::env::var_os("MAVEN_OPTS").unwrap_or_default();
     maven.push(" -DtrimStackTrace=false");
-    command.args(arguments).env("MAVEN_OPTS", maven).envs(python::STREAM_SETTINGS);
+    command.args(arguments).env("MAVEN_OPTS", maven);
+    let probe = Probe::new().map_err(Error::io("create a temporary folder"))?;
+    python::attach(&mut command, "command", options, &probe)?;
     let mut limits = Limits::for_tool(&options.lifted);
     limits.time = options.time_limit.or(limits.time.filter(|_| !options.attended));
-    supervise::run(command, &limits, options, None)
+    supervise::run(command, &limits, options, Some(&probe))
 }

@@ -76,6 +76,8 @@ pub(crate) struct Limits {
     pub writable: Option<Vec<PathBuf>>,
     pub deny_connections: bool,
     pub deny_listening: bool,
+    /// The one port that a Java program may connect to: that of the runner's debugger, on loopback.
+    pub debugger_port: Option<u16>,
 }
 
 impl Limits {
@@ -94,6 +96,7 @@ impl Limits {
             deny_connections: holds(Limit::Network),
             // Web homework has to listen, and somebody is there to stop it.
             deny_listening: holds(Limit::Network) && !options.attended,
+            debugger_port: None,
         }
     }
 
@@ -108,6 +111,7 @@ impl Limits {
             writable: None,
             deny_connections: false,
             deny_listening: false,
+            debugger_port: None,
         }
     }
 

@@ -10,7 +10,9 @@ use std::{
 
 use tempfile::TempDir;
 
-const ANSWER_TIME: Duration = Duration::from_millis(1500);
+use crate::{java::Debugger, observed::Observed};
+
+const ANSWER_TIME: Duration = Duration::from_millis(2500);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StackFrame {
@@ -21,23 +23,22 @@ pub struct StackFrame {
     pub line: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Measure {
-    Length(i64),
-    Number(i64),
+pub(crate) struct Probe {
+    folder: TempDir,
+    /// Java's variables can be read only from outside.
+    pub debugger: Option<Debugger>,
 }
-
-pub(crate) struct Probe(TempDir);
 
 impl Probe {
     pub(crate) fn new() -> io::Result<Self> {
-        let probe = Self(tempfile::Builder::new().prefix("precedent-run-").tempdir()?);
+        let folder = tempfile::Builder::new().prefix("precedent-run-").tempdir()?;
+        let probe = Self { folder, debugger: None };
         fs::create_dir(probe.scratch())?;
         Ok(probe)
     }
 
     pub(crate) fn folder(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     /// For the program's own temporary files.
@@ -53,26 +54,33 @@ impl Probe {
                 std::thread::sleep(Duration::from_millis(10));
             }
         }
-        let mut frames = self.rows("stack", |line, function, file| {
-            Some(StackFrame { file: file.into(), function: function.into(), line: line.parse().ok()? })
-        });
-        frames.reverse();
-        frames
-    }
-
-    pub(crate) fn values(&self) -> Vec<(String, Measure)> {
-        self.rows("values", |name, what, amount| {
-            let measure = if what == "length" { Measure::Length } else { Measure::Number };
-            Some((name.to_owned(), measure(amount.parse().ok()?)))
-        })
-    }
-
-    fn rows<T>(&self, name: &str, read: impl Fn(&str, &str, &str) -> Option<T>) -> Vec<T> {
-        let text = fs::read_to_string(self.folder().join(name)).unwrap_or_default();
-        let row = |line: &str| {
-            let mut cells = line.splitn(3, '\t');
-            read(cells.next()?, cells.next()?, cells.next()?)
+        if let Some(debugger) = &self.debugger {
+            debugger.sample_passes();
+        }
+        let frame = |row: &str| {
+            let mut cells = row.splitn(3, '\t');
+            let line = cells.next()?.parse().ok()?;
+            Some(StackFrame { line, function: cells.next()?.into(), file: cells.next()?.into() })
         };
-        text.lines().filter_map(row).collect()
+        let rows = fs::read_to_string(self.folder().join("stack")).unwrap_or_default();
+        rows.lines().rev().filter_map(frame).collect()
+    }
+
+    /// Whether the program has loaded a library for windows, and so may run for as long as it likes.
+    pub(crate) fn has_window(&self) -> bool {
+        self.folder().join("window").exists()
+    }
+
+    /// Each process of the run leaves notes of its own.
+    pub(crate) fn observed(&self) -> Observed {
+        let mut observed = self.debugger.as_ref().map(Debugger::observed).unwrap_or_default();
+        for file in fs::read_dir(self.folder()).into_iter().flatten().flatten().map(|entry| entry.path()) {
+            if file.extension() == Some("json".as_ref())
+                && let Ok(notes) = serde_json::from_slice(&fs::read(file).unwrap_or_default())
+            {
+                observed.extend(notes);
+            }
+        }
+        observed
     }
 }

@@ -1,7 +1,7 @@
 //! Finding the student's own Python, and the command that runs a file with it.
 
 use std::{
-    env, fs,
+    env, fs, io,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -9,8 +9,17 @@ use std::{
 use crate::{Error, Options, probe::Probe};
 
 /// Output goes through a pipe, where Python would hold it back and, on Windows, use the code page.
-pub(crate) const STREAM_SETTINGS: [(&str, &str); 2] =
-    [("PYTHONUNBUFFERED", "1"), ("PYTHONIOENCODING", "utf-8")];
+const STREAM_SETTINGS: [(&str, &str); 2] = [("PYTHONUNBUFFERED", "1"), ("PYTHONIOENCODING", "utf-8")];
+
+/// The last two make `precedent_cases` a pytest plugin, for as long as its folder is on the path.
+const PROBE_FILES: [(&str, &str); 6] = [
+    ("sitecustomize.py", include_str!("../probes/sitecustomize.py")),
+    ("precedent_values.py", include_str!("../probes/precedent_values.py")),
+    ("precedent_cases.py", include_str!("../probes/precedent_cases.py")),
+    ("precedent_notebook.py", include_str!("../probes/precedent_notebook.py")),
+    ("precedent_tutor-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: precedent-tutor\nVersion: 1\n"),
+    ("precedent_tutor-1.dist-info/entry_points.txt", "[pytest11]\nprecedent = precedent_cases\n"),
+];
 
 /// The folder of programs in the active environment, else in the nearest `.venv` or `venv`.
 pub(crate) fn environment(folder: &Path, workspace: &Path) -> Option<PathBuf> {
@@ -41,18 +50,62 @@ pub fn find_python(folder: &Path, workspace: &Path) -> Option<PathBuf> {
         .or_else(|| names.iter().find_map(|name| which::which(name).ok()))
 }
 
-pub(crate) fn command(file: &Path, options: &Options, probe: &Probe) -> Result<Command, Error> {
+pub(crate) fn script(file: &Path, options: &Options, probe: &Probe) -> Result<Command, Error> {
+    let source = fs::read(file).map_err(Error::io(format!("read {}", file.display())))?;
+    let mut command = interpreter(file, has_assert(&source), options, probe)?;
+    command.arg(file);
+    Ok(command)
+}
+
+pub(crate) fn notebook(
+    file: &Path,
+    cells: &[(u32, String)],
+    options: &Options,
+    probe: &Probe,
+) -> Result<Command, Error> {
+    let asserts = cells.iter().any(|(_, code)| has_assert(code.as_bytes()));
+    let mut command = interpreter(file, asserts, options, probe)?;
+    // A notebook's plots open no window.
+    command.arg(probe.folder().join("precedent_notebook.py")).arg(file).env("MPLBACKEND", "Agg");
+    for (number, code) in cells {
+        let cell = probe.folder().join(format!("cell-{number}"));
+        fs::write(&cell, code).map_err(Error::io("write to the temporary folder"))?;
+        command.arg(number.to_string()).arg(cell);
+    }
+    Ok(command)
+}
+
+/// Only a program that checks itself is worth the time that following its lines takes.
+fn has_assert(source: &[u8]) -> bool {
+    source.split(|&byte| byte == b'\n').any(|line| line.trim_ascii_start().starts_with(b"assert"))
+}
+
+fn interpreter(file: &Path, asserts: bool, options: &Options, probe: &Probe) -> Result<Command, Error> {
     let python = find_python(file.parent().unwrap_or(file), &options.workspace).ok_or_else(|| {
         Error::NotFound("Python was not found. Install Python 3, or activate its environment.".to_owned())
     })?;
-    fs::write(probe.folder().join("sitecustomize.py"), include_str!("../probes/sitecustomize.py"))
-        .map_err(Error::io("write to the temporary folder"))?;
+    let mut command = Command::new(python);
+    command.env("PYTHONDONTWRITEBYTECODE", "1");
+    attach(&mut command, if asserts { "asserts" } else { "" }, options, probe)?;
+    Ok(command)
+}
+
+/// Makes any Python that `command` starts load the probe.
+pub(crate) fn attach(command: &mut Command, wants: &str, options: &Options, probe: &Probe) -> Result<(), Error> {
+    let write = |(name, text): &(&str, &str)| -> io::Result<()> {
+        let file = probe.folder().join(name);
+        fs::create_dir_all(file.parent().unwrap_or(&file))?;
+        fs::write(file, text)
+    };
+    PROBE_FILES.iter().try_for_each(write).map_err(Error::io("write to the temporary folder"))?;
     let mut path = probe.folder().as_os_str().to_owned();
     if let Some(theirs) = env::var_os("PYTHONPATH").filter(|theirs| !theirs.is_empty()) {
         path.push(if cfg!(windows) { ";" } else { ":" });
         path.push(theirs);
     }
-    let mut command = Command::new(python);
-    command.arg(file).envs(STREAM_SETTINGS).env("PYTHONPATH", path).env("PYTHONDONTWRITEBYTECODE", "1");
-    Ok(command)
+    let writes = if options.notes_writes { " writes" } else { "" };
+    command.envs(STREAM_SETTINGS).env("PYTHONPATH", path);
+    command.env("PRECEDENT_PROBE_WANTS", [wants, writes].concat());
+    command.env("PRECEDENT_PROBE_WORKSPACE", &options.workspace);
+    Ok(())
 }

@@ -65,8 +65,9 @@ pub(crate) fn run(
     let mut program = confine::spawn(command, stdin, limits).map_err(Error::io(format!("start {name}")))?;
     let streams = Streams::attach(&mut program.child, &options.input, options.echo, limits.output);
 
-    let ending =
-        watch(&mut program, &streams.traffic, limits, interrupted, options.attended && probe.is_some());
+    // A test command has no CPU limit, and takes as long as it takes.
+    let wants_notice = || options.attended && limits.cpu_time.is_some() && !probe.is_some_and(Probe::has_window);
+    let ending = watch(&mut program, &streams.traffic, limits, interrupted, wants_notice);
     let mut stack = Vec::new();
     if let (Some(probe), Ok(Ending::Interrupted | Ending::Stopped(_))) = (probe, &ending) {
         stack = probe.stack(|| program.is_running());
@@ -89,7 +90,8 @@ pub(crate) fn run(
         stdout,
         stderr,
         stack,
-        values: probe.map(Probe::values).unwrap_or_default(),
+        observed: probe.map(Probe::observed).unwrap_or_default(),
+        has_window: probe.is_some_and(Probe::has_window),
         protections,
         had_no_input: !at_terminal && streams.traffic.fed.load(Relaxed) == 0,
     })
@@ -100,9 +102,9 @@ fn watch(
     traffic: &Traffic,
     limits: &Limits,
     interrupted: &AtomicBool,
-    mut notify: bool,
+    wants_notice: impl Fn() -> bool,
 ) -> io::Result<Ending> {
-    let mut meter = Meter::new(program.child.id());
+    let (mut meter, mut is_noticed) = (Meter::new(program.child.id()), false);
     loop {
         if let Some(status) = program.child.try_wait()? {
             return Ok(confine::ending(status));
@@ -119,8 +121,7 @@ fn watch(
         if let Some((limit, _)) = passed.into_iter().find(|&(_, is_passed)| is_passed) {
             return Ok(Ending::Stopped(limit));
         }
-        if notify && meter.running > NOTICE_AFTER {
-            notify = false;
+        if meter.running > NOTICE_AFTER && !std::mem::replace(&mut is_noticed, true) && wants_notice() {
             eprintln!(
                 "\nprecedent: still running. If it should have ended, press Ctrl-C to see where it is."
             );

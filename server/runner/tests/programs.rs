@@ -13,7 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use precedent_runner::{Ending, Error, Input, Limit, Measure, Obstacle, Options, Run, run_file};
+use precedent_runner::{Ending, Error, Input, Limit, Obstacle, Options, Run, run_file};
 
 /// `None`, with a note, if the language is not installed.
 fn run_in(folder: &Path, name: &str, code: &str, adjust: impl FnOnce(&mut Options)) -> Option<Run> {
@@ -53,8 +53,8 @@ fn input_and_status_pass_through() {
 fn a_failure_keeps_its_own_trace_and_its_sizes() {
     let Some(run) = run("a.py", "xs = [1, 2]\ni = 2\nxs[i]\n", |_| {}) else { return };
     assert_eq!(run.stderr.matches("File \"").count(), 1, "{}", run.stderr);
-    assert!(run.values.contains(&("xs".into(), Measure::Length(2))));
-    assert!(run.values.contains(&("i".into(), Measure::Number(2))));
+    let values = run.observed.crashes[0].values.iter().map(|it| (&*it.name, &*it.text, it.length));
+    assert_eq!(Vec::from_iter(values), [("xs", "[1, 2]", Some(2)), ("i", "2", None)]);
     assert_eq!(run.obstacle(), None);
 }
 

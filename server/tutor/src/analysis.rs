@@ -1,9 +1,11 @@
 //! Finding every rule's matches in a file. After an edit, only the definitions that changed are queried again.
 
+mod file;
 mod outline;
 mod query;
 mod scope;
 mod shape;
+mod slice;
 mod units;
 
 use std::sync::Arc;
@@ -14,10 +16,12 @@ use rustc_hash::FxHashMap;
 
 use self::units::Part;
 pub(crate) use self::{
+    file::{file_hits, is_library_module},
     outline::{Definition, Fact, Outline, Signature},
     query::{Site, uses_construct},
     scope::{Binding, Bound, Scope},
     shape::{Echo, shapes},
+    slice::{feeders, names_in, statements_in},
     units::Unit,
 };
 use crate::{

@@ -10,7 +10,10 @@ mod recursion;
 
 use precedent_syntax::Language;
 
-use crate::{analysis::Site, node::Node};
+use crate::{
+    analysis::{Scope, Site},
+    node::{Call, Node},
+};
 
 /// `None` rejects the match.
 pub(crate) type Check = for<'s, 't> fn(&mut Site<'s, 't>, Node<'t>) -> Option<()>;
@@ -24,6 +27,8 @@ pub(crate) fn find(language: Language, name: &str) -> Option<Check> {
             require(node.enclosing().any(|outer| site.arguments.iter().any(|kind| outer.is(kind))))
         },
         "in-function" => |_, node| require(node.owner().is_scope()),
+        "same-as" => |site, node| require(site.capture(site.arguments.first()?)?.text() == node.text()),
+        "overwrites-a-total" => loops::overwrites_a_total,
         "can-end-without-value" => flow::can_end_without_value,
         "never-reached" => flow::never_reached,
         "returns-in-first-pass" => loops::returns_in_first_pass,
@@ -37,6 +42,19 @@ pub(crate) fn find(language: Language, name: &str) -> Option<Check> {
         _ if language == Language::Java => return java::find(name),
         _ => return python::find(name),
     })
+}
+
+/// Whether a call's result follows from the values in sight: it reads no input, and runs no code that is elsewhere.
+pub(crate) fn is_predictable_call(scope: &Scope<'_>, call: &Call<'_>) -> bool {
+    let functions = "abs all any bool dict divmod enumerate filter float int isinstance len list map max min ord chr \
+        print range reversed round set sorted str sum tuple type zip";
+    let methods = "add append charAt clear contains containsKey copy count endswith equals extend find get index indexOf \
+        insert isEmpty items join keys length lower pop print printf println put remove replace reverse size sort split \
+        startswith strip substring trim upper values";
+    match call.receiver {
+        Some(receiver) => listed(methods, call.name) && !scope.is_defined(&format!("self.{}", call.name)) && !receiver.is("this"),
+        None => !scope.is_java() && listed(functions, call.name) && scope.signature(call.name).is_none(),
+    }
 }
 
 fn require(condition: bool) -> Option<()> {

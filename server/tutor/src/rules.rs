@@ -13,8 +13,12 @@ use precedent_syntax::Language;
 use regex::Regex;
 use serde::Deserialize;
 
+use crate::analysis::ECHO;
+
 /// What every rule's name starts with in findings.
 pub const RULE_PREFIX: &str = "tutor/";
+
+static GAP: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{([a-z_]+)(?:\|([^}]*))?\}"));
 
 /// The parts of the student's code that fill the gaps of a rule's sentences.
 pub(crate) type Words = Vec<(String, String)>;
@@ -45,9 +49,23 @@ pub(crate) enum Reach {
 struct Header {
     cause: String,
     question: String,
+    /// Takes the place of `question` when the run supplied all of its words.
+    question_with_values: Option<String>,
     step: String,
     #[serde(default)]
     personal: bool,
+    /// It depends on the input, the environment or a callee, so similar code elsewhere is not suspect.
+    #[serde(default)]
+    circumstantial: bool,
+    /// Its symptom shows somewhere else, where another rule may match as well.
+    #[serde(default)]
+    root: bool,
+    /// It is the cause only if no other rule matches.
+    #[serde(default)]
+    last_resort: bool,
+    /// For the page's test: the example's file name, and its error where running it cannot show that.
+    example_file: Option<String>,
+    example_error: Option<String>,
     #[serde(default)]
     wait: Wait,
     #[serde(default)]
@@ -71,6 +89,7 @@ struct Variant {
     personal: Option<bool>,
     /// The personal variant of which this one is the certain case.
     case_of: Option<String>,
+    implied_by: Option<String>,
 }
 
 #[derive(Debug)]
@@ -81,7 +100,14 @@ pub struct Rule {
     pub(crate) query: &'static str,
     page: String,
     header: Header,
-    patterns: OnceLock<[Option<Regex>; 2]>,
+    patterns: OnceLock<Patterns>,
+}
+
+#[derive(Debug)]
+struct Patterns {
+    explains: Option<Regex>,
+    /// By variant, the general one last.
+    implied_by: Vec<(&'static str, Regex)>,
 }
 
 static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
@@ -158,6 +184,26 @@ impl Rule {
         self.header.variants.get(failed).is_some_and(|variant| variant.case_of.as_deref() == Some(wider))
     }
 
+    pub fn is_circumstantial(&self) -> bool {
+        self.header.circumstantial
+    }
+
+    pub(crate) fn is_root(&self) -> bool {
+        self.header.root
+    }
+
+    pub(crate) fn is_last_resort(&self) -> bool {
+        self.header.last_resort
+    }
+
+    pub fn example_file(&self) -> Option<&str> {
+        self.header.example_file.as_deref()
+    }
+
+    pub fn example_error(&self) -> Option<&str> {
+        self.header.example_error.as_deref()
+    }
+
     pub(crate) fn wait(&self) -> Wait {
         self.header.wait
     }
@@ -177,7 +223,10 @@ impl Rule {
 
     pub(crate) fn question(&self, variant: &str, words: &Words) -> String {
         let special = self.header.variants.get(variant).and_then(|variant| variant.question.as_ref());
-        fill(special.unwrap_or(&self.header.question), words)
+        let is_known = |gap: regex::Captures<'_>| words.iter().any(|(name, _)| *name == gap[1]);
+        let with_values =
+            self.header.question_with_values.as_ref().filter(|text| GAP.captures_iter(text).all(is_known));
+        fill(with_values.or(special).unwrap_or(&self.header.question), words)
     }
 
     pub(crate) fn step(&self, variant: &str, words: &Words) -> String {
@@ -186,22 +235,31 @@ impl Rule {
     }
 
     /// If a match of the query could be behind `error`, the words that the error supplies.
-    pub(crate) fn explains(&self, error: &str) -> Option<Words> {
-        self.implied_by(error).or_else(|| words_from(self.patterns()[0].as_ref()?, error))
+    pub(crate) fn explains(&'static self, error: &str) -> Option<Words> {
+        let implied = self.implied_by(error).map(|(_, words)| words);
+        implied.or_else(|| words_from(self.patterns().explains.as_ref()?, error))
     }
 
-    pub(crate) fn implied_by(&self, error: &str) -> Option<Words> {
-        words_from(self.patterns()[1].as_ref()?, error)
+    /// The variant that `error` names by itself, and the words that it supplies.
+    pub(crate) fn implied_by(&'static self, error: &str) -> Option<(&'static str, Words)> {
+        let mut patterns = self.patterns().implied_by.iter();
+        patterns.find_map(|(variant, pattern)| Some((*variant, words_from(pattern, error)?)))
     }
 
-    fn patterns(&self) -> &[Option<Regex>; 2] {
+    fn patterns(&'static self) -> &'static Patterns {
         // ASCII classes compile many times faster, and every failure is matched against every rule.
         let compile = |pattern: &String| {
             Regex::new(&pattern.replace(r"\w", "[0-9A-Za-z_]"))
                 .unwrap_or_else(|error| panic!("the page of {}: {error}", self.kind))
         };
-        self.patterns
-            .get_or_init(|| [&self.header.explains, &self.header.implied_by].map(|p| p.as_ref().map(compile)))
+        self.patterns.get_or_init(|| {
+            let special = self.header.variants.iter().map(|(name, it)| (name.as_str(), &it.implied_by));
+            let all = special.chain([(ECHO, &self.header.implied_by)]);
+            Patterns {
+                explains: self.header.explains.as_ref().map(compile),
+                implied_by: all.filter_map(|(name, text)| Some((name, compile(text.as_ref()?)))).collect(),
+            }
+        })
     }
 }
 
@@ -213,7 +271,6 @@ fn words_from(pattern: &Regex, error: &str) -> Option<Words> {
 
 /// Replaces `{name}` and `{name|plain words to use if it is not known}`. Other braces stay.
 fn fill(template: &str, words: &Words) -> String {
-    static GAP: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{([a-z_]+)(?:\|([^}]*))?\}"));
     let replace = |gap: &regex::Captures<'_>| match words.iter().find(|(name, _)| *name == gap[1]) {
         Some((_, code)) => quoted(code),
         None => gap.get(2).map_or("this", |fallback| fallback.as_str()).to_owned(),

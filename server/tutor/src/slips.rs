@@ -1,6 +1,7 @@
 //! Syntax slips. They are found in the tokens, because the parser passes over some and misplaces others.
 
 mod clean;
+mod grammar;
 mod java;
 mod python;
 mod tokens;

@@ -3,7 +3,7 @@
 use std::{io, path::PathBuf, process::Child, thread};
 
 use landlock::{
-    ABI, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, RulesetStatus,
+    ABI, AccessFs, AccessNet, NetPort, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, RulesetStatus,
     path_beneath_rules,
 };
 
@@ -25,7 +25,7 @@ pub(super) fn restricted(
         if limits.writable.as_deref().is_some_and(|folders| holds(restrict_writes(folders))) {
             enforced.push(Limit::Writes);
         }
-        if limits.deny_connections && holds(restrict_network(limits.deny_listening)) {
+        if limits.deny_connections && holds(restrict_network(limits)) {
             enforced.push(Limit::Network);
         }
         Ok((start()?, enforced))
@@ -41,10 +41,11 @@ fn restrict_writes(folders: &[PathBuf]) -> Result<RulesetStatus, RulesetError> {
     Ok(ruleset.add_rules(path_beneath_rules(DEVICES, writes))?.restrict_self()?.ruleset)
 }
 
-fn restrict_network(deny_listening: bool) -> Result<RulesetStatus, RulesetError> {
+fn restrict_network(limits: &Limits) -> Result<RulesetStatus, RulesetError> {
     let mut ruleset = Ruleset::default().handle_access(AccessNet::ConnectTcp)?;
-    if deny_listening {
+    if limits.deny_listening {
         ruleset = ruleset.handle_access(AccessNet::BindTcp)?;
     }
-    Ok(ruleset.create()?.restrict_self()?.ruleset)
+    let debugger = limits.debugger_port.map(|port| Ok::<_, RulesetError>(NetPort::new(port, AccessNet::ConnectTcp)));
+    Ok(ruleset.create()?.add_rules(debugger)?.restrict_self()?.ruleset)
 }

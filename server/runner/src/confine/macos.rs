@@ -27,6 +27,9 @@ pub(super) fn sandboxed(command: Command, limits: &Limits) -> (Command, Vec<Limi
     }
     if limits.deny_connections {
         profile += r#"(deny network-outbound (remote tcp "*:*"))"#;
+        if let Some(port) = limits.debugger_port {
+            profile += &format!(r#"(allow network-outbound (remote tcp "localhost:{port}"))"#);
+        }
         enforced.push(Limit::Network);
     }
     if limits.deny_listening {

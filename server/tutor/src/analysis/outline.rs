@@ -39,6 +39,14 @@ pub(crate) enum Fact {
     ResultIgnored,
     /// Called with an empty literal at this position.
     GivenEmpty(usize),
+    /// Called with the text from `input()` at this position.
+    GivenInput(usize),
+    /// An attribute is assigned a number, or with `false` anything else.
+    HoldsNumber(bool),
+    /// Python's `main` is used as a name.
+    Named,
+    /// A Java method that does nothing but return a calculation.
+    OnlyCalculates,
 }
 
 #[derive(Debug, Default)]

@@ -1,5 +1,6 @@
 //! Java's checks.
 
+mod members;
 mod names;
 mod runtime;
 mod scope;
@@ -27,6 +28,16 @@ pub(super) fn find(name: &str) -> Option<Check> {
         "redeclared" => names::redeclared,
         "uninitialised" => names::uninitialised,
         "needs-instance" => names::needs_instance,
+        "static" => |_, method| require(scope::has_modifier(method, "static")),
+        "names-a-method" => members::names_a_method,
+        "miscounts-arguments" => members::miscounts_arguments,
+        "throws-unhandled" => members::throws_unhandled,
+        "has-idle-object" => members::has_idle_object,
+        "only-calculates" => members::only_calculates,
+        "last-position" => |site, index| {
+            let (base, offset) = index.offset();
+            require(offset == -1 && base.measured()?.text() == site.capture("sequence")?.text())
+        },
         "past-end" => runtime::past_end,
         "is-null" => runtime::is_null,
         "may-be-empty" => runtime::may_be_empty,

@@ -89,10 +89,12 @@ fn may_change<'t>(site: &Site<'_, 't>, repeat: Node<'t>, name: Node<'t>) -> bool
     {
         return true;
     }
-    let is_number = name.user().and_then(Node::binary).is_some_and(|(left, operator, right)| {
-        listed("< <= > >= + - * / // %", operator) || left.integer().or(right.integer()).is_some()
+    let is_unchangeable = name.user().and_then(Node::binary).is_some_and(|(left, operator, right)| {
+        listed("< <= > >= + - * / // %", operator)
+            || left.integer().or(right.integer()).is_some()
+            || (listed("== !=", operator) && (left.is("string") || right.is("string")))
     });
-    if is_number {
+    if is_unchangeable {
         return false;
     }
     // A collection can change through any call that sees it, or through another name for it.
@@ -173,6 +175,19 @@ pub(super) fn resets_a_total<'t>(site: &mut Site<'_, 't>, reset: Node<'t>) -> Op
     require(!uses.is_empty() && uses.iter().all(only_adds))?;
     let next = site.scope.around(repeat).find(|node| repeat.is_before(*node) && node.is_name(name))?;
     require(site.scope.is_read(next) && next.parent_by("left").and_then(Node::assignment).is_none())
+}
+
+/// An assignment on every pass to a variable that starts as an empty total, and is read only after the loop.
+pub(super) fn overwrites_a_total<'t>(site: &mut Site<'_, 't>, assignment: Node<'t>) -> Option<()> {
+    let target = assignment.assignment()?.0;
+    let name = target.text();
+    let repeat = assignment.statement().parent()?.parent_by("body").filter(|outer| outer.is_loop())?;
+    require(!repeat.has(&["break_statement", "return_statement"]))?;
+    require(repeat.descendants().all(|node| node == target || !node.is_name(name)))?;
+    let starts_empty = site.scope.bound(name).iter().any(|binding| {
+        matches!(binding.how, Bound::To(start) if start.is_before(repeat) && listed("0 0.0 1 [] \"\" ''", start.text()))
+    });
+    require(starts_empty && site.scope.around(repeat).any(|node| repeat.is_before(node) && node.is_name(name)))
 }
 
 /// The statements in a loop that change the length of `sequence` and let the loop go on.

@@ -1,5 +1,7 @@
 //! Python's checks.
 
+mod classes;
+mod expressions;
 mod functions;
 mod indexes;
 mod names;
@@ -31,6 +33,13 @@ pub(super) fn find(name: &str) -> Option<Check> {
         "returns-nothing" => functions::returns_nothing,
         "changes-default" => functions::changes_default,
         "among-bit-operations" => functions::among_bit_operations,
+        "never-named" => functions::never_named,
+        "never-read" => functions::never_read,
+        "misnames-constructor" => classes::misnames_constructor,
+        "takes-no-self" => classes::takes_no_self,
+        "has-one-item" => expressions::has_one_item,
+        "compares-columns" => expressions::compares_columns,
+        "counts-the-terms" => expressions::counts_the_terms,
         "may-be-empty" => sequences::may_be_empty,
         "tests-emptiness-inside" => sequences::tests_emptiness_inside,
         "element" => |site, node| sequences::source_of(site.scope, node).map(drop),

@@ -29,6 +29,13 @@ pub(super) fn scan(slips: &mut Slips<'_>, tokens: &[Token<'_>], root: Node<'_>) 
             -1 => open.pop(),
             _ => None,
         };
+        if let Some(name) = opener.and_then(|opener| nested_method(tokens, opener, at, &open)) {
+            return slips.add("nested-method", "", name.span(), &[("name", name.text)]);
+        }
+        if let Some(opener) = opener.filter(|&opener| has_commas_for_semicolons(tokens, opener, at)) {
+            slips.hits.retain(|hit| hit.span.start < tokens[opener].start);
+            return slips.add("malformed-for", "", tokens[opener].to(token), &[]);
+        }
         let Some(&next) = tokens
             .get(at + 1)
             .filter(|next| reported != Some(token.line) && is_near_error(token.line, next.line))
@@ -63,6 +70,29 @@ pub(super) fn scan(slips: &mut Slips<'_>, tokens: &[Token<'_>], root: Node<'_>) 
         slips.add(kind, "", span, &[]);
         reported = Some(token.line);
     }
+}
+
+/// The name of a method whose parameters are between `opener` and `closer`, if it is declared in a method's body.
+fn nested_method<'t>(tokens: &[Token<'t>], opener: usize, closer: usize, open: &[usize]) -> Option<Token<'t>> {
+    let [returns, name, _] = *tokens[..=opener].last_chunk()?;
+    let is_header = tokens[opener].text == "("
+        && tokens.get(closer + 1)?.text == "{"
+        && name.class == Class::Word
+        && (returns.class == Class::Word || returns.text == "]")
+        && !matches!(returns.text, "new" | "else" | "record" | "return" | "do")
+        && !matches!(name.text, "if" | "for" | "while" | "switch" | "catch" | "try" | "synchronized");
+    let brace = *open.last().filter(|_| is_header)?;
+    let start = tokens[..brace].iter().rposition(|token| matches!(token.text, ";" | "{" | "}")).map_or(0, |at| at + 1);
+    let header = &tokens[start..brace];
+    let is_class = header.iter().any(|token| matches!(token.text, "class" | "interface" | "enum" | "record" | "new"));
+    // An enum's constant can have a body too, but has no type before its name.
+    let has_type = header.iter().take_while(|token| token.text != "(").filter(|it| it.class == Class::Word).count() > 1;
+    (!is_class && has_type && header.first()?.text != ",").then_some(name)
+}
+
+fn has_commas_for_semicolons(tokens: &[Token<'_>], opener: usize, closer: usize) -> bool {
+    let has = |sign| tokens[opener..closer].iter().filter(|token| token.text == sign).count();
+    opener > 0 && tokens[opener - 1].text == "for" && has(";") < 2 && has(":") == 0 && has(",") > 0
 }
 
 /// Whether a statement plainly ends at this token, with no `;` after it. `opener` is its partner, if it closes a bracket.

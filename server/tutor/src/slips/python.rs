@@ -2,9 +2,9 @@
 
 use precedent_base::{Span, words::near_misses};
 
-use super::{Class, Slips, Token};
+use super::{Class, Slips, Token, grammar};
 
-const HEADERS: &[&str] =
+pub(super) const HEADERS: &[&str] =
     &["if", "elif", "else", "for", "while", "def", "class", "try", "except", "finally", "with"];
 const WORD_OPERATORS: &[&str] = &["if", "else", "and", "or", "not", "in", "is", "for"];
 
@@ -34,6 +34,8 @@ fn hold_from(slips: &mut Slips<'_>, start: u32) {
 #[derive(Clone, Debug)]
 pub(super) struct Indentation {
     levels: Vec<(usize, usize)>,
+    /// For each level, the keyword of its last statement, if that opened a block.
+    headers: Vec<&'static str>,
     /// The previous line, if it ended in a colon.
     opener: Option<Span>,
     is_lost: bool,
@@ -41,7 +43,7 @@ pub(super) struct Indentation {
 
 impl Default for Indentation {
     fn default() -> Self {
-        Self { levels: vec![(0, 0)], opener: None, is_lost: false }
+        Self { levels: vec![(0, 0)], headers: vec![""], opener: None, is_lost: false }
     }
 }
 
@@ -64,7 +66,7 @@ impl Indentation {
 
     /// Whether lines that raise no slip after `other` raise none after this.
     pub(super) fn goes_on_as(&self, other: &Self) -> bool {
-        self.is_lost || (self.levels == other.levels && self.opener.is_some() == other.opener.is_some())
+        self.is_lost || (self.levels == other.levels && self.headers == other.headers && self.opener.is_some() == other.opener.is_some())
     }
 
     fn step(&mut self, slips: &mut Slips<'_>, line: &[Token<'_>]) {
@@ -80,21 +82,40 @@ impl Indentation {
         let was_deeper = self.levels.last().is_some_and(|top| top.0 > wide);
         self.levels.retain(|known| known.0 <= wide);
         let top = self.levels.last().copied().unwrap_or_default();
+        self.headers.resize(self.levels.len() + usize::from(wide > top.0), "");
+        let keyword = line.iter().find(|token| token.text != "async").unwrap_or(&first).text;
+        let header = HEADERS.iter().copied().find(|known| *known == keyword).unwrap_or_default();
+        let previous = self.headers.last_mut().map_or("", |last| std::mem::replace(last, header));
+        let is_stray = !can_follow(header, previous) && slips.hits.is_empty();
         let (kind, variant) = match (wide > top.0, opener) {
             (true, _) if was_deeper => ("bad-indentation", "unmatched"),
             (true, _) if level.1 <= top.1 => ("mixed-tabs", ""),
             (false, _) if level != top => ("mixed-tabs", ""),
+            (true, _) | (false, None) if is_stray => {
+                ("stray-else", if matches!(header, "else" | "elif") { "" } else { "except" })
+            }
             (true, Some(_)) => return self.levels.push(level),
             (true, None) => ("bad-indentation", ""),
             (false, Some(_)) => ("bad-indentation", "expected"),
             (false, None) => return,
         };
         let end = line.iter().rfind(|token| token.last_line == first.line).unwrap_or(&first);
-        slips.add(kind, variant, first.to(*end), &[]);
+        let partner = if variant == "except" { "try" } else { "if" };
+        slips.add(kind, variant, first.to(*end), &[("keyword", header), ("partner", partner)]);
         if let Some(opener) = opener {
             hold_from(slips, opener.start);
         }
         (self.is_lost, self.opener) = (true, None);
+    }
+}
+
+fn can_follow(header: &str, previous: &str) -> bool {
+    match header {
+        "elif" => matches!(previous, "if" | "elif"),
+        "else" => matches!(previous, "if" | "elif" | "for" | "while" | "except"),
+        "except" => matches!(previous, "try" | "except"),
+        "finally" => matches!(previous, "try" | "except" | "else"),
+        _ => true,
     }
 }
 
@@ -117,6 +138,9 @@ fn check_line(slips: &mut Slips<'_>, line: &[Token<'_>]) -> Option<()> {
         slips.add(kind, variant, span, words);
         Some(())
     };
+    if let Some(slip) = grammar::in_signs(line) {
+        return report(slip.kind, slip.variant, slip.span, &slip.words);
+    }
     if let Some((span, python)) = foreign(line) {
         return report("foreign-syntax", "", span, &[("python", python)]);
     }
@@ -133,12 +157,19 @@ fn check_line(slips: &mut Slips<'_>, line: &[Token<'_>]) -> Option<()> {
             && !token.text.starts_with('0')
     };
     if let Some(token) = line.iter().find(is_run_together) {
+        let is_ordinal = ["st", "nd", "rd", "th"].iter().any(|ending| token.text.ends_with(ending));
+        if is_ordinal || token.start == first.start || first.text == "def" {
+            return report("invalid-name", "digit", token.span(), &[]);
+        }
         return report("missing-multiplication", "", token.span(), &[]);
     }
     if matches!(first.text, "if" | "elif" | "while")
         && let Some(sign) = lone_equals(head)
     {
         return report("assignment-in-condition", "", sign.span(), &[]);
+    }
+    if let Some(slip) = grammar::in_names(line) {
+        return report(slip.kind, slip.variant, slip.span, &slip.words);
     }
     let variant = match texts[..] {
         ["else", next, ..] if next != ":" && colon.is_some() => "else",
@@ -148,7 +179,18 @@ fn check_line(slips: &mut Slips<'_>, line: &[Token<'_>]) -> Option<()> {
         _ if HEADERS.contains(&first.text) && colon.is_none() => {
             return report("missing-colon", "", last.span(), &[("keyword", first.text)]);
         }
-        _ => return None,
+        [word, .., ":"] if !HEADERS.contains(&word) && !matches!(word, "match" | "case" | "async") => {
+            match near_misses(word, HEADERS.iter().copied()).first() {
+                Some(near) if word.len() > 1 => {
+                    return report("misspelt-keyword", "", first.span(), &[("near", near)]);
+                }
+                _ => "colon",
+            }
+        }
+        _ => {
+            let slip = grammar::in_expressions(line)?;
+            return report(slip.kind, slip.variant, slip.span, &slip.words);
+        }
     };
     report("malformed-header", variant, first.to(*head.last()?), &[])
 }
@@ -188,8 +230,6 @@ fn foreign(line: &[Token<'_>]) -> Option<(Span, &'static str)> {
             "&&" => "and",
             "||" => "or",
             "!" => "not",
-            "=<" => "<=",
-            "=>" => ">=",
             _ => return None,
         };
         Some((token.span(), python))
@@ -210,5 +250,6 @@ fn misspelt_keyword(line: &[Token<'_>]) -> Option<&'static str> {
     };
     let typed = Some(line[0].text)
         .filter(|&typed| needs_keyword && typed.len() > 1 && !keywords().any(|known| known == typed))?;
-    near_misses(typed, keywords()).first().copied()
+    // `my list = []` starts with two words too.
+    near_misses(typed, keywords()).first().copied().filter(|_| line.get(2).is_none_or(|third| third.text != "="))
 }

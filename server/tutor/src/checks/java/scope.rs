@@ -89,7 +89,15 @@ pub(crate) fn outline(unit: &Unit<'_>, add: &mut dyn FnMut(&str, Fact)) {
     let other = || Fact::Defined(Definition::Other);
     for &piece in &unit.pieces {
         match piece.kind() {
-            "identifier" => add(piece.text(), other()),
+            "identifier" => {
+                add(piece.text(), other());
+                // Only a plain class shows all of its fields and constructors.
+                let text = unit.syntax.tree.text();
+                let (before, after) = (&text[..piece.start() as usize], &text[piece.end() as usize..]);
+                if before.trim_end().ends_with("class") && !after.trim_start().starts_with("extends") {
+                    add(&format!("class {}", piece.text()), other());
+                }
+            }
             "enum_constant" | "annotation_type_element_declaration" => add(piece.field_text("name"), other()),
             "formal_parameters" => {
                 piece.children().iter().for_each(|component| add(component.field_text("name"), other()))
@@ -106,7 +114,7 @@ pub(crate) fn outline(unit: &Unit<'_>, add: &mut dyn FnMut(&str, Fact)) {
                     (false, _) => add(path.rsplit('.').next().unwrap_or(path), other()),
                 }
             }
-            "method_declaration" => {
+            "method_declaration" | "constructor_declaration" => {
                 let parameters = piece.field("parameters").map(Node::children).unwrap_or_default();
                 let is_open = parameters.last().is_some_and(|last| last.is("spread_parameter"));
                 let signature = Signature {
@@ -115,7 +123,16 @@ pub(crate) fn outline(unit: &Unit<'_>, add: &mut dyn FnMut(&str, Fact)) {
                     returns: piece.field("name").and_then(declared_type).unwrap_or_default(),
                     is_static: has_modifier(piece, "static"),
                 };
-                add(piece.field_text("name"), Fact::Defined(Definition::Function(signature)));
+                let prefix = if piece.is("method_declaration") { "" } else { "new " };
+                let name = format!("{prefix}{}", piece.field_text("name"));
+                add(&name, Fact::Defined(Definition::Function(signature)));
+                let has_effect = |node: Node<'_>| {
+                    node.assignment().is_some()
+                        || node.is_any(&["method_invocation", "object_creation_expression", "throw_statement"])
+                };
+                if piece.has(&["binary_expression"]) && piece.field_text("type") != "void" && !piece.descendants().any(has_effect) {
+                    add(&name, Fact::OnlyCalculates);
+                }
             }
             "field_declaration" | "constant_declaration" => {
                 let is_static = piece.is("constant_declaration") || has_modifier(piece, "static");

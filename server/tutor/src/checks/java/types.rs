@@ -51,6 +51,7 @@ pub(super) fn type_of<'t>(scope: &Scope<'t>, node: Node<'t>) -> Option<String> {
         "string_literal" => "String",
         "character_literal" if node.text().chars().count() == 3 || node.text().contains('\\') => "char",
         "true" | "false" => "boolean",
+        "object_creation_expression" => node.field_text("type").split('<').next()?,
         "cast_expression" => node.field_text("type"),
         "unary_expression" => return type_of(scope, node.field("operand")?),
         "array_access" => return Some(type_of(scope, node.field("array")?)?.strip_suffix("[]")?.to_owned()),
@@ -220,9 +221,13 @@ pub(super) fn compares_identity<'t>(site: &mut Site<'_, 't>, comparison: Node<'t
     require(!derives(left, right) && !derives(right, left))
 }
 
+pub(super) fn is_string_method(name: &str) -> bool {
+    STRING_METHODS.iter().any(|(_, names)| listed(names, name))
+}
+
 pub(super) fn unknown_to_string<'t>(site: &mut Site<'_, 't>, name: Node<'t>) -> Option<()> {
     let known = || STRING_METHODS.iter().flat_map(|(_, names)| names.split_ascii_whitespace());
-    require(!known().any(|method| method == name.text()))?;
+    require(!is_string_method(name.text()))?;
     site.say("near", near_misses(name.text(), known()).first()?);
     Some(())
 }

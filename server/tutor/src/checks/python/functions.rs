@@ -102,3 +102,23 @@ pub(super) fn among_bit_operations<'t>(site: &mut Site<'_, 't>, node: Node<'t>) 
     let is_bitwise = |other: Node<'t>| listed("& | << >> ~ ^= &= |= <<= >>=", other.field_text("operator"));
     require(site.scope.around(node).any(is_bitwise))
 }
+
+pub(super) fn never_named<'t>(site: &mut Site<'_, 't>, name: Node<'t>) -> Option<()> {
+    let unit = site.scope.unit;
+    require(!unit.is_member && !unit.is_decorated && !site.scope.is_known(name.text(), &Fact::Named))
+}
+
+/// A variable or parameter of a function with a result, which at most has items stored in it.
+pub(super) fn never_read<'t>(site: &mut Site<'_, 't>, name: Node<'t>) -> Option<()> {
+    let (function, bindings) = (name.function()?, site.scope.bound(name.text()));
+    require(returns_value(function) && !name.text().starts_with('_') && !listed("self cls", name.text()))?;
+    require(bindings.first()?.name == name && bindings.iter().all(|binding| binding.how != Bound::Shared))?;
+    // Storing an item in a parameter is seen by the caller.
+    let is_local = bindings[0].how != Bound::Parameter;
+    let is_stored_to = |node: Node<'t>| {
+        let target = node.parent_by("value").filter(|item| is_local && item.is("subscript")).unwrap_or(node);
+        target.parent_by("left").and_then(Node::assignment).is_some()
+    };
+    let mut uses = function.descendants().filter(|node| node.is_name(name.text()) && site.scope.is_read(*node));
+    require(uses.all(is_stored_to))
+}

@@ -59,6 +59,24 @@ fn is_watched<'t>(counter: Node<'t>, repeat: Node<'t>) -> bool {
         || repeat.field("body").is_none_or(|body| body.own().any(compares))
 }
 
+/// `while xs[i] != wanted: i += 1`, with nothing else that looks at `i`.
+fn is_unbounded_search<'t>(item: Node<'t>, counter: Node<'t>) -> bool {
+    let repeat = item.statement();
+    let is_whole_condition = item.user().is_some() && item.user() == repeat.field("condition").map(Node::bare);
+    let counts_up = |node: Node<'t>| match node.assignment() {
+        Some((target, operator, Some(value))) if target.is_name(counter.text()) => {
+            operator == "+=" || value.offset().1 > 0
+        }
+        _ => false,
+    };
+    repeat.is("while_statement")
+        && is_whole_condition
+        && item.user().is_some_and(|test| test.is("comparison_operator"))
+        && repeat.own().any(counts_up)
+        && !repeat.has(&["if_statement"])
+        && !is_watched(counter, repeat)
+}
+
 pub(super) fn past_end<'t>(site: &mut Site<'_, 't>, item: Node<'t>) -> Option<()> {
     let (scope, sequence) = (site.scope, item.field("value")?);
     let (name, (base, offset)) = (sequence.text(), item.field("subscript")?.offset());
@@ -80,7 +98,12 @@ pub(super) fn past_end<'t>(site: &mut Site<'_, 't>, item: Node<'t>) -> Option<()
             });
         return require(!is_stale);
     }
-    let (repeat, extra) = counting(scope, base.of_kind("identifier")?, name)?;
+    if is_unbounded_search(item, base.of_kind("identifier")?) && type_of(scope, sequence) != Some("dict") {
+        site.variant = "search";
+        site.say("counter", base.text());
+        return Some(());
+    }
+    let (repeat, extra) = counting(scope, base, name)?;
     require(
         extra + offset > 0
             && !is_watched(base, repeat)

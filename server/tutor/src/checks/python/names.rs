@@ -83,6 +83,7 @@ pub(super) fn lacks_self<'t>(site: &mut Site<'_, 't>, read: Node<'t>) -> Option<
     require(is_missing(site.scope, read) && is_own_member(site.scope, read))?;
     if read.text() == "self" {
         site.variant = "parameter";
+        site.say("method", read.function()?.field_text("name"));
     }
     Some(())
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     analysis::{Binding, Bound, Definition, Fact, Outline, Scope, Signature, Unit},
@@ -207,8 +207,23 @@ pub(crate) fn outline(unit: &Unit<'_>, add: &mut dyn FnMut(&str, Fact)) {
             }
         }
     }
-    for node in unit.pieces.iter().flat_map(|piece| piece.descendants()) {
+    let nodes = || unit.pieces.iter().flat_map(|piece| piece.descendants());
+    let mut holds_input: FxHashMap<&str, bool> = FxHashMap::default();
+    for (target, operator, value) in nodes().filter_map(Node::assignment) {
+        let is_input = value.is_some_and(|value| value.arguments_of("input").is_some());
+        for name in target.descendants().filter(|name| name.is("identifier")) {
+            *holds_input.entry(name.text()).or_insert(true) &= is_input && name == target;
+        }
+        for attribute in target.descendants().filter(|part| part.is("attribute") && operator == "=") {
+            let is_number = attribute == target && value.is_some_and(|it| it.is_any(&["integer", "float"]));
+            add(&format!(".{}", attribute.field_text("attribute")), Fact::HoldsNumber(is_number));
+        }
+    }
+    for node in nodes() {
         match node.kind() {
+            "identifier" if node.text() == "main" && node.parent_by("name").is_none() && !unit.pieces.contains(&node) => {
+                add("main", Fact::Named);
+            }
             "wildcard_import" => add(Outline::UNSEEN, other()),
             "identifier" if listed(MAKES_NAMES, node.text()) => add(Outline::UNSEEN, other()),
             "global_statement" => {
@@ -230,6 +245,11 @@ pub(crate) fn outline(unit: &Unit<'_>, add: &mut dyn FnMut(&str, Fact)) {
                 };
                 if let Some(fact) = use_of(node) {
                     add(call.name, fact);
+                }
+                for (position, given) in call.arguments.iter().enumerate() {
+                    if given.arguments_of("input").is_some() || holds_input.get(given.text()) == Some(&true) {
+                        add(call.name, Fact::GivenInput(position));
+                    }
                 }
                 for (position, _) in
                     call.arguments.iter().enumerate().filter(|(_, given)| is_empty_literal(**given))

@@ -6,7 +6,7 @@ use precedent_base::words::near_misses;
 
 use super::scope::{is_builtin, is_variable, own_bindings, reaching};
 use crate::{
-    analysis::{Binding, Bound, Scope, Site},
+    analysis::{Binding, Bound, Fact, Scope, Site},
     checks::{listed, require},
     node::Node,
 };
@@ -73,6 +73,12 @@ impl<'t> Inference<'_, 't> {
                 _ => return None,
             },
             "identifier" => self.of_name(node)?,
+            "attribute" if node.field_text("object") == "self" => {
+                let name = format!(".{}", node.field_text("attribute"));
+                let holds = |is_number| self.scope.is_known(&name, &Fact::HoldsNumber(is_number));
+                require(holds(true) && !holds(false))?;
+                "int"
+            }
             _ => return None,
         })
     }
@@ -83,7 +89,7 @@ impl<'t> Inference<'_, 't> {
             (Some("int" | "float"), "/", _) | (_, "/", Some("int" | "float")) => Some("float"),
             (Some("int"), "+" | "-" | "*" | "//" | "%", Some("int")) => Some("int"),
             (Some("int" | "float"), "+" | "-" | "*", Some("int" | "float")) => Some("float"),
-            (Some("str"), "%", _) => Some("str"),
+            (Some("str"), "%", _) | (None, "+", Some("str")) => Some("str"),
             (Some(same @ ("str" | "list" | "tuple")), "+", other) if other == Some(same) => Some(same),
             (Some(same @ ("str" | "list" | "tuple")), "*", Some("int")) => Some(same),
             _ => None,
@@ -134,6 +140,12 @@ impl<'t> Inference<'_, 't> {
         Some(found)
     }
 
+    fn is_given_input(&self, parameter: Binding<'t>) -> Option<()> {
+        let function = parameter.owner.filter(|_| !self.scope.unit.is_member)?;
+        let position = function.field("parameters")?.children().iter().position(|it| *it == parameter.name)?;
+        require(self.scope.is_known(function.field_text("name"), &Fact::GivenInput(position)))
+    }
+
     fn of_binding(&self, binding: Binding<'t>) -> Option<&'static str> {
         match binding.how {
             Bound::To(value) => self.of(value),
@@ -149,6 +161,9 @@ impl<'t> Inference<'_, 't> {
             }
             Bound::Parameter => {
                 let name = binding.name.text();
+                if self.is_given_input(binding).is_some() {
+                    return Some("str");
+                }
                 let treats_as_sequence = |node: Node<'t>| {
                     let treated = node
                         .of_kind("subscript")

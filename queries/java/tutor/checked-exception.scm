@@ -1,0 +1,1 @@
+([(method_invocation) (object_creation_expression)] @mistake (#throws-unhandled? @mistake))

@@ -1,0 +1,1 @@
+((field_access object: (_) @object field: (identifier) @name) @mistake (#names-a-method? @name))

@@ -1,0 +1,1 @@
+([(method_invocation) (object_creation_expression)] @mistake (#miscounts-arguments? @mistake))

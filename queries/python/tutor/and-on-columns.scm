@@ -1,0 +1,1 @@
+((subscript value: (_) @table subscript: (boolean_operator) @mistake) (#compares-columns? @mistake))

@@ -1,0 +1,1 @@
+((string) @mistake (#match? @mistake "^[\"'][A-Za-z]:\\\\Users"))

@@ -1,0 +1,1 @@
+((function_definition name: (identifier) @mistake) @whole (#misnames-constructor? @whole))

@@ -1,0 +1,1 @@
+((function_definition name: (identifier) @mistake) (#eq? @mistake "main") (#never-named? @mistake))

@@ -1,0 +1,1 @@
+((binary_operator left: (list . [(list) (binary_operator left: (list))] .) "*") @mistake)

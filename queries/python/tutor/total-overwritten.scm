@@ -1,0 +1,1 @@
+((assignment left: (identifier) @name) @mistake (#overwrites-a-total? @mistake))
