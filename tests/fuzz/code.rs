@@ -123,8 +123,17 @@ fn students_code() {
         let path = &RelPath::new(if text.contains(';') { "Main.java" } else { "main.py" });
         let (document, history) = (&Document::new(Language::of(path), &text), &History::default());
         let (today, highest) = (TODAY, Rung::Step);
-        let view =
-            View { path, document, typing_at: None, history, today, exercise: "main", highest, muted: &[] };
+        let view = View {
+            path,
+            document,
+            typing_at: None,
+            history,
+            today,
+            exercise: "main",
+            highest,
+            muted: &[],
+            line_now: &|_| None,
+        };
         let hints = Reader::default().hints(&view);
         hints.iter().for_each(|hint| assert_stands_in(document, &hint.finding));
         note(Vec::from_iter(hints.iter().map(|hint| hint.rule.kind).take(2)));

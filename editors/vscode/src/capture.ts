@@ -1,4 +1,4 @@
-// Passing a learner's failures to the tutor from the terminal and the debugger.
+// Passing a learner's runs to the tutor from the terminal, the debugger and notebooks.
 // Output is held in memory only until its run ends, and the server keeps only the failure that it finds in it.
 
 import * as vscode from "vscode";
@@ -13,11 +13,20 @@ const SHELL_PATIENCE_MS = 8_000;
 const RUNS_STUDENT_CODE =
   /(?:^|[\s"'&;|(\\/])(?:python[\d.]*|py|pytest|javac?|mvnw?|gradlew?)(?:\.(?:exe|cmd|bat))?(?:["'\s]|$)|\.py\b/i;
 const RECORDS_BY_ITSELF = /(?:^|[\s\\/])precedent(?:\.exe)?["']?\s/;
+const CELL_ERROR = "application/vnd.code.notebook.error";
 const DEBUGGERS = ["debugpy", "python", "java"];
 
 interface DebugMessage {
   event?: string;
-  body?: { category?: string; output?: string; reason?: string; threadId?: number };
+  body?: { category?: string; output?: string; reason?: string; threadId?: number; exitCode?: number };
+}
+
+/** What `precedent.record` takes. With a command and status 0, the run can resolve a mistake. */
+interface Run {
+  text: string;
+  command?: string;
+  status?: number;
+  cell?: number;
 }
 
 export class Capture implements vscode.Disposable {
@@ -39,6 +48,7 @@ export class Capture implements vscode.Disposable {
       window.onDidChangeTerminalShellIntegration(update),
       window.onDidChangeActiveTerminal(update),
       workspace.onDidChangeConfiguration(update),
+      workspace.onDidChangeNotebookDocument((event) => this.cellsRan(event)),
       ...DEBUGGERS.map((type) =>
         debug.registerDebugAdapterTrackerFactory(type, { createDebugAdapterTracker: (it) => this.track(it) }),
       ),
@@ -91,28 +101,49 @@ export class Capture implements vscode.Disposable {
   private async ended({ execution, exitCode }: vscode.TerminalShellExecutionEndEvent): Promise<void> {
     const output = await this.outputs.get(execution);
     this.outputs.delete(execution);
-    if (output && exitCode !== 0) await this.record(output, execution.cwd);
+    if (output === undefined) return;
+    await this.record({ text: output, command: execution.commandLine.value, status: exitCode }, execution.cwd);
+  }
+
+  private async cellsRan({ notebook, cellChanges }: vscode.NotebookDocumentChangeEvent): Promise<void> {
+    for (const { cell, executionSummary } of this.isOn() ? cellChanges : []) {
+      if (executionSummary?.success === undefined || cell.document.languageId !== "python") continue;
+      const error = cell.outputs.flatMap(({ items }) => items).find(({ mime }) => mime === CELL_ERROR);
+      const { stack } = JSON.parse(error ? Buffer.from(error.data).toString() : "{}") as { stack?: string };
+      const status = executionSummary.success ? 0 : 1;
+      await this.record({ text: stack ?? "", status, cell: cell.index + 1 }, notebook.uri);
+    }
   }
 
   private track(session: vscode.DebugSession): vscode.DebugAdapterTracker | undefined {
     if (!this.isOn()) return undefined;
+    const folder = session.workspaceFolder?.uri;
     let errors = "";
+    let status: number | undefined;
     return {
       onDidSendMessage: ({ event, body }: DebugMessage) => {
         if (event === "output" && body?.category === "stderr") {
           errors = (errors + body.output).slice(-KEPT_CHARACTERS);
+        } else if (event === "exited") {
+          status = body?.exitCode;
         } else if (event === "stopped" && body?.reason === "exception" && session.type !== "java") {
-          const record = (trace?: string) => void (trace && this.record(trace, session.workspaceFolder?.uri));
+          const record = (trace?: string) => void (trace && this.record({ text: trace }, folder));
           pythonTrace(session, body.threadId).then(record, () => undefined);
         }
       },
-      onWillStopSession: () => void (errors && this.record(errors, session.workspaceFolder?.uri)),
+      onWillStopSession: () => {
+        // In a terminal, the program's output does not pass through here, and it may hold a trace.
+        const { program, mainClass, console } = session.configuration as Record<string, string | undefined>;
+        const command = program ? `python "${program}"` : `java ${mainClass ?? ""}`;
+        const isSeen = console === "internalConsole" || session.configuration.redirectOutput === true;
+        void this.record({ text: errors, command, status: isSeen ? status : undefined }, folder);
+      },
     };
   }
 
-  private async record(text: string, folder: vscode.Uri | undefined): Promise<void> {
+  private async record(run: Run, place: vscode.Uri | undefined): Promise<void> {
     try {
-      await this.server.execute("precedent.record", { text }, folder);
+      await this.server.execute("precedent.record", run, place);
     } catch (error) {
       this.server.log.info(`Nothing was recorded from this run: ${messageOf(error)}`);
     }

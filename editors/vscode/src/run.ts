@@ -40,7 +40,8 @@ export async function runFile(
   };
   const execution = new vscode.ProcessExecution(
     findBinary(context),
-    ["run", `.${path.sep}${path.relative(cwd, file.fsPath)}`],
+    // VS Code reports a task that soon ends with another status as one that "failed to launch".
+    ["run", "--exit-zero", `.${path.sep}${path.relative(cwd, file.fsPath)}`],
     { cwd, env },
   );
   const name = `Run ${path.basename(file.fsPath)}`;

@@ -11,6 +11,7 @@ import { userSettings } from "./settings";
 const LANGUAGES = ["java", "python", "javascript", "javascriptreact", "typescript", "typescriptreact"];
 const DOCUMENTS: lsp.DocumentSelector = [
   ...LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ scheme, language }))),
+  { notebook: "jupyter-notebook", language: "python" },
   ...[
     "**/*.{html,htm,vue,jsp,jspx,jinja,jinja2,j2,njk}",
     "**/*.{properties,yml,yaml,json,toml,env,conf,gradle,gradle.kts}",

@@ -6,7 +6,7 @@ use precedent_base::Decoded;
 
 /// The largest source or settings file that is read.
 pub const MAX_FILE_BYTES: usize = 4 << 20;
-/// The largest YAML or JSON file, since the OpenAPI documents of big services pass 10 MiB.
+/// The largest YAML, JSON or notebook file, since the OpenAPI documents of big services pass 10 MiB.
 pub const MAX_DOCUMENT_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -46,7 +46,7 @@ pub fn read_text(path: &Path) -> Result<Decoded, Unreadable> {
 
 /// For a file with this extension.
 pub fn size_limit(extension: &str) -> usize {
-    if matches!(extension, "yaml" | "yml" | "json") { MAX_DOCUMENT_BYTES } else { MAX_FILE_BYTES }
+    if matches!(extension, "yaml" | "yml" | "json" | "ipynb") { MAX_DOCUMENT_BYTES } else { MAX_FILE_BYTES }
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Decoded, Unreadable> {

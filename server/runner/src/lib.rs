@@ -149,7 +149,12 @@ pub fn run_notebook(file: &Path, cells: &[(u32, String)], options: &Options) -> 
     run_confined(python::notebook(file, cells, &options, &probe)?, &limits, &options, &probe)
 }
 
-fn run_confined(mut command: Command, limits: &Limits, options: &Options, probe: &Probe) -> Result<Run, Error> {
+fn run_confined(
+    mut command: Command,
+    limits: &Limits,
+    options: &Options,
+    probe: &Probe,
+) -> Result<Run, Error> {
     for name in ["TMPDIR", "TEMP", "TMP"] {
         command.env(name, probe.scratch());
     }

@@ -91,7 +91,12 @@ fn interpreter(file: &Path, asserts: bool, options: &Options, probe: &Probe) -> 
 }
 
 /// Makes any Python that `command` starts load the probe.
-pub(crate) fn attach(command: &mut Command, wants: &str, options: &Options, probe: &Probe) -> Result<(), Error> {
+pub(crate) fn attach(
+    command: &mut Command,
+    wants: &str,
+    options: &Options,
+    probe: &Probe,
+) -> Result<(), Error> {
     let write = |(name, text): &(&str, &str)| -> io::Result<()> {
         let file = probe.folder().join(name);
         fs::create_dir_all(file.parent().unwrap_or(&file))?;

@@ -66,7 +66,8 @@ pub(crate) fn run(
     let streams = Streams::attach(&mut program.child, &options.input, options.echo, limits.output);
 
     // A test command has no CPU limit, and takes as long as it takes.
-    let wants_notice = || options.attended && limits.cpu_time.is_some() && !probe.is_some_and(Probe::has_window);
+    let wants_notice =
+        || options.attended && limits.cpu_time.is_some() && !probe.is_some_and(Probe::has_window);
     let ending = watch(&mut program, &streams.traffic, limits, interrupted, wants_notice);
     let mut stack = Vec::new();
     if let (Some(probe), Ok(Ending::Interrupted | Ending::Stopped(_))) = (probe, &ending) {

@@ -21,10 +21,11 @@ pub(crate) use self::{
     query::{Site, uses_construct},
     scope::{Binding, Bound, Scope},
     shape::{Echo, shapes},
-    slice::{feeders, names_in, statements_in},
+    slice::{feeders, head_of, names_in, statements_in, written_by},
     units::Unit,
 };
 use crate::{
+    notebook,
     rules::{Rule, Words},
     slips::Scanner,
 };
@@ -145,6 +146,13 @@ impl Analysis {
             let found = checked.hits.iter().map(|hit| moved(hit, &checked.starts, unit));
             hits.extend(found.filter(|hit| hit.hold.is_none_or(|hold| hold.end <= sound_until)));
         }
+        hits.retain(|hit| {
+            let is_unused_value = matches!(hit.rule.kind, "result-discarded" | "comparison-as-statement");
+            !(is_unused_value && hit.function.is_empty() && notebook::ends_cell(document, hit.statement.end))
+        });
+        // A window's loop runs until the window is closed.
+        let has_window = || ["turtle", "tkinter", "pygame"].iter().any(|name| document.text().contains(name));
+        hits.retain(|hit| hit.variant != "no-exit" || !has_window());
         hits.sort_by_key(|hit| (hit.span, hit.is_personal(), hit.rule.kind));
         hits.dedup_by_key(|hit| (hit.span, hit.rule.kind));
         hits

@@ -11,7 +11,7 @@ mod recursion;
 use precedent_syntax::Language;
 
 use crate::{
-    analysis::{Scope, Site},
+    analysis::Site,
     node::{Call, Node},
 };
 
@@ -45,15 +45,15 @@ pub(crate) fn find(language: Language, name: &str) -> Option<Check> {
 }
 
 /// Whether a call's result follows from the values in sight: it reads no input, and runs no code that is elsewhere.
-pub(crate) fn is_predictable_call(scope: &Scope<'_>, call: &Call<'_>) -> bool {
+pub(crate) fn is_predictable_call(call: &Call<'_>) -> bool {
     let functions = "abs all any bool dict divmod enumerate filter float int isinstance len list map max min ord chr \
         print range reversed round set sorted str sum tuple type zip";
-    let methods = "add append charAt clear contains containsKey copy count endswith equals extend find get index indexOf \
-        insert isEmpty items join keys length lower pop print printf println put remove replace reverse size sort split \
-        startswith strip substring trim upper values";
+    let methods = "abs add append charAt clear contains containsKey copy count endswith equals extend find get index \
+        indexOf insert isEmpty items join keys length lower max min pop pow print printf println put remove replace \
+        reverse size sleep sort split sqrt startswith strip substring trim upper values";
     match call.receiver {
-        Some(receiver) => listed(methods, call.name) && !scope.is_defined(&format!("self.{}", call.name)) && !receiver.is("this"),
-        None => !scope.is_java() && listed(functions, call.name) && scope.signature(call.name).is_none(),
+        Some(receiver) => listed(methods, call.name) && !listed("self this requests", receiver.text()),
+        None => call.node.is("call") && listed(functions, call.name),
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! All of it is kept as facts, so the memory's search, export and `forget` work on it unchanged.
 
-mod notebook;
+mod lesson;
+mod logbook;
 mod record;
 mod resolve;
 mod successor;
@@ -14,15 +15,17 @@ use std::{
 };
 
 use precedent_base::{Date, RelPath, dates::days_between};
-use precedent_syntax::Language;
+use precedent_memory::scrub;
+use precedent_syntax::{Document, Language};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    notebook::Notebook,
+    lesson::Lesson,
+    logbook::Logbook,
     record::{Occasion, Recorded},
     resolve::Success,
 };
-use crate::{Outcome, Rule, Rung, analysis::Echo};
+use crate::{Outcome, Rule, Rung, analysis::Echo, rules::shortened};
 
 /// A failure keeps the tutor awake for this long.
 const AWAKE_DAYS: i64 = 60;
@@ -42,7 +45,7 @@ pub struct Attempt {
     pub id: String,
     #[serde(skip)]
     key: String,
-    /// Which of the notebook's memories holds it; 0 is this workspace's.
+    /// Which of the logbook's memories holds it; 0 is this workspace's.
     #[serde(skip)]
     memory: usize,
     pub date: Date,
@@ -55,6 +58,9 @@ pub struct Attempt {
     pub path: Option<RelPath>,
     /// From 1.
     pub line: Option<u32>,
+    /// In a notebook, `line` counts through all cells. This is the cell's number, and the line within it.
+    #[serde(default)]
+    pub cell: Option<(u32, u32)>,
     /// Empty outside functions.
     pub function: String,
     pub excerpt: String,
@@ -67,16 +73,30 @@ pub struct Attempt {
     shape: Option<String>,
     /// A clause that starts in lower case: the cause, or else what the error means.
     pub cause: String,
+    /// What the run showed, as sentences.
+    #[serde(default)]
+    pub observations: Vec<String>,
+    /// The first and last rungs of its hint, for when the next one is asked for.
+    #[serde(default)]
+    question: String,
+    #[serde(default)]
+    step: String,
     pub hint: String,
     pub rung: Rung,
     /// How often this same code was run and failed.
     pub runs: u32,
+    /// The `order` of the last of those runs.
+    #[serde(default)]
+    last_run: u64,
     /// What was run: a file, a command, or where a trace came from.
     pub source: String,
     test: Option<String>,
     /// The id that a finding at this place has.
     pub(crate) subject: String,
     file_digest: String,
+    /// Of the statements that bear on a crash. While it is the same, nothing has been fixed.
+    #[serde(default)]
+    slice_digest: String,
     /// When the failing file was last saved. A program from before that is no later practice.
     #[serde(default)]
     saved_at: Option<SystemTime>,
@@ -117,6 +137,31 @@ impl Attempt {
     /// Whether the code that failed has never been seen to pass, even if the mistake was resolved elsewhere.
     pub(crate) fn is_unfixed(&self) -> bool {
         self.resolution.as_ref().is_none_or(|resolved| resolved.practised_in.is_some())
+    }
+
+    /// The failing line, as it was stored.
+    fn failing_line(&self) -> Option<&str> {
+        self.code.lines().nth(self.line?.saturating_sub(1).min(record::NEARBY_LINES) as usize)
+    }
+
+    /// Where the failing line is now, from 0, if it still stands.
+    pub fn line_in(&self, document: &Document) -> Option<u32> {
+        let (old, was) = (self.failing_line().filter(|line| !line.is_empty())?, self.line? - 1);
+        let is_same = |&line: &u32| {
+            let text = document.line(line).trim_start();
+            text.chars().next() == old.chars().next() && scrub(&shortened(text, 160)) == old
+        };
+        (0..document.lines().count()).filter(is_same).min_by_key(|line| line.abs_diff(was))
+    }
+
+    /// Such as "lab.py:4" or "lab.ipynb, cell 2, line 1".
+    pub fn place(&self) -> Option<String> {
+        let path = self.path.as_ref()?;
+        Some(match (self.cell, self.line) {
+            (Some((cell, line)), _) => format!("{path}, cell {cell}, line {line}"),
+            (None, Some(line)) => format!("{path}:{line}"),
+            (None, None) => path.to_string(),
+        })
     }
 
     pub(crate) fn has_shape(&self) -> bool {
@@ -189,6 +234,14 @@ impl History {
         self.dismissed.contains(id)
     }
 
+    /// The first failure of this workspace's last failed run.
+    pub fn last_failure(&self) -> Option<&Attempt> {
+        let own = self.attempts.iter().filter(|attempt| attempt.is_local());
+        own.max_by_key(|it| {
+            (if it.last_run > 0 { it.last_run } else { it.order }, std::cmp::Reverse(it.order))
+        })
+    }
+
     /// With no attempts, if the student has never made it.
     pub fn mistake(&self, rule: &'static Rule) -> Mistake<'_> {
         let is_it = |language, kind: Option<&str>| language == rule.language && kind == Some(rule.kind);
@@ -229,7 +282,7 @@ impl History {
         let of_attempts = self
             .attempts
             .iter()
-            .map(|attempt| attempt.resolution.as_ref().map_or(attempt.order, |resolved| resolved.order));
+            .map(|it| it.resolution.as_ref().map_or(it.order, |resolved| resolved.order).max(it.last_run));
         of_attempts.chain(self.requests.iter().map(|request| request.order)).max().map_or(1, |last| last + 1)
     }
 }

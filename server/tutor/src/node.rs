@@ -196,6 +196,11 @@ impl<'t> Node<'t> {
         self.is_any(LOOPS)
     }
 
+    /// A loop that runs for as long as a condition holds.
+    pub(crate) fn is_open_ended(self) -> bool {
+        self.is_loop() && self.field("right").or(self.field("value")).is_none()
+    }
+
     pub(crate) fn is_block(self) -> bool {
         self.is_any(BLOCKS)
     }

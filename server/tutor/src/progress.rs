@@ -1,14 +1,13 @@
-//! A student's progress, and the counts from it that an instructor can add up.
+//! A student's progress.
 
-use std::{collections::BTreeMap, fmt, path::PathBuf};
+use std::{fmt, path::PathBuf};
 
-use precedent_base::{Date, RelPath, dates::days_between, words::count};
-use serde::{Deserialize, Serialize};
+use precedent_base::{Date, RelPath, dates::days_between};
+use serde::Serialize;
 
 use crate::{Attempt, History, Outcome, State};
 
 const WEEKS: usize = 8;
-const EXPORT_FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Progress {
@@ -72,20 +71,6 @@ impl Progress {
         let unexplained = history.attempts.iter().filter(|attempt| attempt.kind.is_none()).count();
         Self { mistakes, unexplained, weeks: by_week(history.attempts.iter(), today) }
     }
-
-    pub fn export(&self) -> Export {
-        let counts = |mistake: &KindProgress| Counts {
-            language: mistake.language.clone(),
-            kind: mistake.kind.to_owned(),
-            state: mistake.state,
-            failures: mistake.failures as u32,
-        };
-        Export {
-            format: EXPORT_FORMAT,
-            mistakes: self.mistakes.iter().map(counts).collect(),
-            unexplained: self.unexplained as u32,
-        }
-    }
 }
 
 fn row(attempt: &Attempt) -> AttemptRow {
@@ -145,91 +130,5 @@ impl fmt::Display for Progress {
         }
         let total = self.unexplained + self.mistakes.iter().map(|mistake| mistake.failures).sum::<usize>();
         writeln!(f, "{:width$}  {total:28}  {}", "all", chart(self.weeks, tallest))
-    }
-}
-
-/// Kinds and counts: no code, names, paths or dates.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Export {
-    format: u32,
-    mistakes: Vec<Counts>,
-    unexplained: u32,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Counts {
-    language: String,
-    kind: String,
-    state: State,
-    failures: u32,
-}
-
-impl Export {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let export: Self = serde_json::from_str(text).map_err(|cause| {
-            format!("it is not the output of `precedent tutor progress --export`: {cause}")
-        })?;
-        if export.format > EXPORT_FORMAT {
-            return Err("a newer Precedent wrote it. Upgrade to read it".to_owned());
-        }
-        let is_name = |name: &str| {
-            !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
-        };
-        let names = || export.mistakes.iter().flat_map(|counts| [&counts.language, &counts.kind]);
-        if let Some(name) = names().find(|name| !is_name(name)) {
-            return Err(format!("`{name}` is not the name of a language or a kind of mistake"));
-        }
-        Ok(export)
-    }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct ClassReport {
-    students: usize,
-    /// Those that the most students made come first.
-    mistakes: Vec<Total>,
-    unexplained: u64,
-}
-
-#[derive(Clone, Debug, Default, Serialize)]
-struct Total {
-    language: String,
-    kind: String,
-    students: usize,
-    /// The students for whom it is active or relapsed.
-    unresolved: usize,
-    failures: u64,
-}
-
-impl ClassReport {
-    pub fn of(exports: &[Export]) -> Self {
-        let mut totals: BTreeMap<_, Total> = BTreeMap::new();
-        for Counts { language, kind, state, failures } in exports.iter().flat_map(|export| &export.mistakes) {
-            let blank = || Total { language: language.clone(), kind: kind.clone(), ..Total::default() };
-            let total = totals.entry((kind, language)).or_insert_with(blank);
-            total.students += 1;
-            total.unresolved += usize::from(*state != State::Resolved);
-            total.failures += u64::from(*failures);
-        }
-        let mut mistakes: Vec<_> = totals.into_values().collect();
-        mistakes.sort_by_key(|total| std::cmp::Reverse((total.students, total.failures)));
-        Self {
-            students: exports.len(),
-            mistakes,
-            unexplained: exports.iter().map(|export| u64::from(export.unexplained)).sum(),
-        }
-    }
-}
-
-impl fmt::Display for ClassReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = self.mistakes.iter().map(|total| total.kind.len()).max().unwrap_or_default().clamp(7, 60);
-        writeln!(f, "{:width$}  Language  Students  Unresolved  Failures", "Mistake")?;
-        for Total { language, kind, students, unresolved, failures } in &self.mistakes {
-            writeln!(f, "{kind:width$}  {language:8}  {students:8}  {unresolved:10}  {failures:8}")?;
-        }
-        let (students, unexplained) =
-            (count(self.students, "student"), count(self.unexplained as usize, "more failure"));
-        writeln!(f, "\n{students}. {unexplained} had no known cause.")
     }
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::{
     Attempt, History, RULE_PREFIX, Rule, Rung,
-    analysis::{Analysis, ECHO, Hit},
+    analysis::{Analysis, ECHO, Hit, file_hits},
     node::Node,
     rules::shortened,
     syntax::Syntax,
@@ -33,6 +33,8 @@ pub struct View<'a> {
     pub highest: Rung,
     /// The kinds that the project's settings mute.
     pub muted: &'a [String],
+    /// As [`Attempt::line_in`], for the attempt's file as it is now.
+    pub line_now: &'a dyn Fn(&Attempt) -> Option<u32>,
 }
 
 /// A finding, with all that its hover, its actions and an explanation need.
@@ -48,6 +50,9 @@ pub struct Hint {
     pub recalled: Vec<Attempt>,
     /// What the student has been told about this mistake, oldest first, ending with this finding's own advice.
     pub hints_given: Vec<String>,
+    /// What the run that failed here showed.
+    pub observations: Vec<String>,
+    rung: Rung,
     /// The advice that asking again would bring.
     pub(crate) next: (Rung, String),
 }
@@ -65,7 +70,8 @@ impl Reader {
         let mut hints: Vec<Hint> = Vec::new();
         let was_shown = std::mem::take(&mut self.shown);
         let mut told: FxHashMap<_, Vec<Span>> = FxHashMap::default();
-        for hit in self.analysis.update(view.document, &view.history.echoes(view.today)) {
+        let of_units = self.analysis.update(view.document, &view.history.echoes(view.today));
+        for hit in file_hits(view.path, view.document).into_iter().chain(of_units) {
             if hints.len() == MOST_HINTS
                 || view.history.is_muted(hit.rule)
                 || view.muted.iter().any(|kind| kind == hit.rule.kind)
@@ -73,7 +79,8 @@ impl Reader {
                 continue;
             }
             let mistake = view.history.mistake(hit.rule);
-            if hit.is_personal() && (mistake.is_faded(view.today) || !mistake.has_failed_as(hit.variant)) {
+            let is_known = hit.variant == ECHO || mistake.has_failed_as(hit.variant);
+            if hit.is_personal() && (mistake.is_faded(view.today) || !is_known) {
                 continue;
             }
             let statement = &view.document.text()[hit.statement.bytes()];
@@ -156,7 +163,7 @@ fn hint(view: &View<'_>, hit: &Hit, id: String, statement: &str) -> Hint {
     let location = Location { path: view.path.clone(), range: view.document.lines().range(hit.span) };
     let mut finding =
         Finding::new(&rule.name(), "", Severity::Information, location, format!("{lead} {}", advice(rung)));
-    finding.related = others.iter().filter_map(|attempt| related(attempt, today)).collect();
+    finding.related = related(&others, view);
     finding
         .details
         .insert("repeats".to_owned(), json!(if recalled.is_empty() { 0 } else { mistake.attempts.len() }));
@@ -169,35 +176,47 @@ fn hint(view: &View<'_>, hit: &Hit, id: String, statement: &str) -> Hint {
         cause: wording::sentence(&cause),
         recalled: recalled.iter().copied().cloned().collect(),
         hints_given,
+        observations: here.map(|here| here.observations.clone()).unwrap_or_default(),
+        rung,
         next: (next, advice(next)),
         finding: Finding { id, ..finding },
     }
 }
 
-fn related(attempt: &Attempt, today: Date) -> Option<Related> {
-    let at = Position { line: attempt.line?.saturating_sub(1), column: 0 };
-    let location = Location {
-        path: attempt.path.clone().filter(|_| attempt.is_local())?,
-        range: Range { start: at, end: at },
-    };
-    Some(Related {
-        location,
-        message: format!(
-            "your earlier attempt, which {} {}",
-            attempt.result(),
-            wording::when(attempt.date, today)
-        ),
-    })
+/// A line that has changed since it failed is listed once, with what it was.
+fn related(attempts: &[&Attempt], view: &View<'_>) -> Vec<Related> {
+    let mut related: Vec<Related> = Vec::new();
+    for attempt in attempts.iter().filter(|attempt| attempt.is_local()) {
+        let (Some(path), Some(then)) = (attempt.path.clone(), attempt.line) else { continue };
+        let now = (view.line_now)(attempt);
+        let at = Position { line: now.unwrap_or(then.saturating_sub(1)), column: 0 };
+        let location = Location { path, range: Range { start: at, end: at } };
+        let failure = format!("{} {}", attempt.result(), wording::when(attempt.date, view.today));
+        let old = markdown_code(&attempt.excerpt);
+        let message = match (now, attempt.resolution.is_some() && !attempt.is_unfixed()) {
+            (Some(_), false) => format!("your earlier attempt, which {failure}"),
+            (Some(_), true) => format!("your earlier attempt, which {failure}, and which you have fixed"),
+            (None, true) => format!("you have fixed this. It was {old}, which {failure}"),
+            (None, false) => format!("this has changed. It was {old}, which {failure}"),
+        };
+        if related.iter().all(|other| other.location != location) {
+            related.push(Related { location, message });
+        }
+    }
+    related
 }
 
 impl Hint {
-    /// Markdown: the earlier attempts, each linked by `link` where it can be, and then the rule's page.
+    /// Markdown: the earlier attempts, each linked by `link` where it can be, and as much of the rule's page as the
+    /// hint has reached. So the hover never answers the question that the hint has just asked.
     pub fn hover(&self, today: Date, link: impl Fn(&Attempt) -> Option<String>) -> String {
         let item = |attempt: &Attempt| {
             let (place, when) = (markdown_text(&wording::place(attempt)), wording::when(attempt.date, today));
             let place = link(attempt).map_or(place.clone(), |target| format!("[{place}]({target})"));
             let fix = attempt.resolution.as_ref().and_then(|resolved| resolved.fix.as_ref());
-            let fix = fix.map_or(String::new(), |fix| format!(" You fixed it with {}.", markdown_code(fix)));
+            let fix = fix
+                .filter(|_| self.rung >= Rung::Precedent)
+                .map_or(String::new(), |fix| format!(" You fixed it with {}.", markdown_code(fix)));
             let code = if attempt.excerpt.is_empty() {
                 "Your code".to_owned()
             } else {
@@ -206,11 +225,21 @@ impl Hint {
             format!("- {code} {place} {} {when}.{fix}\n", markdown_text(&attempt.result()))
         };
         let earlier: String = self.recalled.iter().map(item).collect();
-        let page = self.rule.page().replace("\n## ", "\n#### ");
-        let (head, examples) = page.split_at(page.find("#### ").unwrap_or(page.len()));
-        let earlier =
-            if earlier.is_empty() { earlier } else { format!("#### Your earlier attempts\n\n{earlier}\n") };
-        format!("##{head}{earlier}{examples}")
+        let mut blocks = vec![format!("### {}", self.rule.title())];
+        if !self.observations.is_empty() {
+            blocks.push(format!("When it failed: {}", self.observations.join(" ")));
+        }
+        if self.rung >= Rung::Concept {
+            blocks.push(self.rule.concept());
+        }
+        if !earlier.is_empty() {
+            blocks.push(format!("#### Your earlier attempts\n\n{}", earlier.trim_end()));
+        }
+        blocks.push(match self.rule.page().split_once("\n## ").filter(|_| self.rung == Rung::Step) {
+            Some((_, examples)) => format!("#### {}", examples.replace("\n## ", "\n#### ")),
+            None => "Stuck? Choose *Next hint* from the quick fixes.".to_owned(),
+        });
+        blocks.join("\n\n")
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reading failures out of what interpreters, compilers and test tools print.
 
 mod java;
+pub(crate) mod javac;
 mod junit;
 mod pytest;
 mod python;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 /// Failures past this many in one report are left unread.
 const MOST_FAILURES: usize = 200;
+const WINDOW_CLOSED: &str = "The window was closed while the program was still using it";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -53,8 +55,10 @@ impl Frame {
     pub(crate) fn is_library(&self) -> bool {
         let path = self.path.to_ascii_lowercase();
         let is_windows_install = path.contains("/python3") && path.contains("/lib/");
+        let is_compiled = path.ends_with(".pyx") || path.ends_with(".pxi");
         is_windows_install
-            || ["site-packages/", "dist-packages/", "/lib/python", "<frozen"]
+            || is_compiled
+            || ["site-packages/", "dist-packages/", "/lib/python", "<frozen", "/precedent-run-"]
                 .iter()
                 .any(|part| path.contains(part))
             || [
@@ -98,11 +102,13 @@ pub struct Failure {
     /// Outermost first.
     pub frames: Vec<Frame>,
     pub test: Option<TestName>,
+    /// Of a wrong output: the line and column, from 0, at which it first differs.
+    pub difference: Option<(usize, usize)>,
 }
 
 impl Failure {
     pub fn new(language: Language, outcome: Outcome, message: String, frames: Vec<Frame>) -> Self {
-        Self { language, outcome, exception: String::new(), message, frames, test: None }
+        Self { language, outcome, exception: String::new(), message, frames, test: None, difference: None }
     }
 
     fn raised(language: Language, exception: &str, message: &str, frames: Vec<Frame>) -> Self {
@@ -133,7 +139,10 @@ impl Failure {
         let at = (0..output.len().max(expected.len())).find(|&at| output.get(at) != expected.get(at))?;
         let shown = |line: Option<&String>| match line {
             Some(line) if line.is_empty() => "an empty line".to_owned(),
-            Some(line) => precedent_base::words::markdown_code(&line.chars().take(120).collect::<String>()),
+            Some(line) => precedent_base::words::markdown_code(&precedent_base::text::truncated(
+                &precedent_memory::scrub(line),
+                120,
+            )),
             None => "nothing".to_owned(),
         };
         let message = format!(
@@ -142,7 +151,36 @@ impl Failure {
             shown(expected.get(at)),
             shown(output.get(at))
         );
-        Some(Self::new(language, Outcome::WrongAnswer, message, vec![Frame::new(path, 0, "")]))
+        let same = |(own, wanted): (&String, &String)| {
+            own.chars().zip(wanted.chars()).take_while(|(a, b)| a == b).count()
+        };
+        let difference =
+            output.get(at).map(|own| (at, expected.get(at).map_or(0, |wanted| same((own, wanted)))));
+        Some(Self {
+            difference,
+            ..Self::new(language, Outcome::WrongAnswer, message, vec![Frame::new(path, 0, "")])
+        })
+    }
+
+    /// What happened, if this only shows that a window was closed or could not be opened.
+    pub fn window_event(&self) -> Option<&'static str> {
+        let says = |signs: &[&str]| signs.iter().any(|sign| self.message.contains(sign));
+        match self.exception.as_str() {
+            "TclError" if says(&["no display name", "connect to display"]) => {
+                Some("There is no screen to open a window on")
+            }
+            "TclError" if says(&["invalid command name \".", "application has been destroyed"]) => {
+                Some(WINDOW_CLOSED)
+            }
+            "Terminator" => Some(WINDOW_CLOSED),
+            _ => None,
+        }
+    }
+
+    /// Whether the program stood in a window's own code, drawing or waiting for events.
+    pub fn is_in_window(&self) -> bool {
+        let mut inner = self.frames.iter().rev().take_while(|frame| frame.is_library());
+        inner.any(|frame| frame.path.contains("/tkinter/") || frame.path.ends_with("/turtle.py"))
     }
 
     /// The one line that the rules' patterns are matched against.

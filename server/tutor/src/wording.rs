@@ -65,7 +65,7 @@ pub(crate) fn advice(
     match (rung, recalled.iter().find(has_fix), recalled.first()) {
         (Rung::Question, ..) => rule.question(variant, words),
         (Rung::Precedent, Some(fixed), _) => {
-            format!("{} What is the same change here?", precedent(fixed, today))
+            format!("{} Would a change like that help here?", precedent(fixed, today))
         }
         (Rung::Precedent, None, Some(open)) => {
             format!("{} What do the two have in common?", precedent(open, today))
@@ -105,35 +105,31 @@ pub(crate) fn for_the_record(attempt: &Attempt, advice: &str) -> String {
 }
 
 pub(crate) fn rerun(attempt: &Attempt) -> String {
-    format!("This is run {} of the same code, so it fails in the same way: {}.", attempt.runs, attempt.cause)
+    format!("This is run {} of the same code, and it fails again: {}.", attempt.runs, attempt.cause)
 }
 
 /// `earlier` counts this exercise's failures with no known cause, so that the advice moves on.
 pub(crate) fn without_cause(attempt: &Attempt, earlier: usize) -> String {
-    if attempt.outcome == Outcome::CompileError
-        && attempt.message.contains("should be declared in a file named")
-    {
-        let advice = [
-            "Which of the two names did you mean?",
-            "Rename the file or the class, so that they match, capitals too.",
-        ];
-        return format!(
-            "A public class and its file must have the same name: {}. {}",
-            attempt.message,
-            advice[earlier % 2]
-        );
+    let advice = general_advice(attempt, earlier);
+    match attempt.outcome {
+        Outcome::CompileError => format!("{} {advice}", sentence(&attempt.cause)),
+        _ => format!("{} The tutor cannot tell why. {advice}", sentence(&attempt.cause)),
     }
-    let advice = match (attempt.outcome, earlier % 3) {
-        (Outcome::CompileError, 0) => "Read that line and the one above it aloud, sign by sign.",
+}
+
+pub(crate) fn general_advice(attempt: &Attempt, earlier: usize) -> &'static str {
+    let has_values = !attempt.observations.is_empty();
+    match (attempt.outcome, earlier % 3) {
+        (Outcome::CompileError, 0) => "Which part of the line does the `^` in the message point at?",
         (Outcome::CompileError, 1) => "Compare the line with one like it that works.",
         (Outcome::CompileError, _) => "Comment out your last change, and bring it back a piece at a time.",
         (Outcome::Timeout, 0) => "What has to change for it to stop, and does every pass change it?",
         (Outcome::WrongAnswer, 0) => "Work this case out by hand: at which step does your code first differ?",
+        (_, 0) if has_values => "Which of these values is not what you meant, and which line gave it?",
         (_, 0) => "What does each variable hold just before this line?",
         (_, 1) => "Print the values that this code uses, and compare each with what you expect.",
         (_, _) => "Find the smallest input that still goes wrong, and follow it line by line.",
-    };
-    format!("{} The cause is not one that the tutor can see. {advice}", sentence(&attempt.cause))
+    }
 }
 
 /// The text of an attempt's fact.

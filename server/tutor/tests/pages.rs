@@ -7,7 +7,7 @@ mod support;
 
 use std::{fs, process::Command, time::Duration};
 
-use precedent_runner::{Ending, Error, Input, Options, run_file};
+use precedent_runner::{Ending, Error, Input, Options, observed::Observed, run_file};
 use precedent_syntax::Language;
 use precedent_tutor::{Failure, Frame, Outcome, Report, Rule};
 use support::{Student, tools::has_tool};
@@ -30,7 +30,7 @@ fn examples(rule: &Rule) -> [String; 2] {
     })
 }
 
-fn failures(student: &Student, language: Language, name: &str) -> Result<Vec<Failure>, Error> {
+fn failures(student: &Student, language: Language, name: &str) -> Result<(Vec<Failure>, Observed), Error> {
     let folder = student.folder.path();
     let options = Options {
         workspace: folder.into(),
@@ -45,24 +45,42 @@ fn failures(student: &Student, language: Language, name: &str) -> Result<Vec<Fai
             Language::Java => Frame::in_java(&frame.function, &frame.file, frame.line),
             _ => Frame::new(&frame.file, frame.line, &frame.function),
         });
-        return Ok(vec![Failure::new(language, Outcome::Timeout, String::new(), frames.collect())]);
+        return Ok((
+            vec![Failure::new(language, Outcome::Timeout, String::new(), frames.collect())],
+            run.observed,
+        ));
     }
     assert!(run.status() == 0 || !run.stderr.is_empty());
-    Ok(Report::of_output(&run.stderr).failures)
+    Ok((Report::of_output(&run.stderr).failures, run.observed))
 }
 
 /// What is wrong with a page, if anything.
 fn fault(rule: &'static Rule, name: &str) -> Option<String> {
     let ([flagged, clean], student) = (examples(rule), Student::new());
+    let name = rule.example_file().unwrap_or(name);
     student.write(name, &flagged);
-    let told = student.record(&failures(&student, rule.language, name).unwrap());
     let marked = flagged.lines().position(|line| line.ends_with("<- here")).unwrap() as u32 + 1;
+    let (failed, observed) =
+        match rule.example_error().map(|error| error.split_once(": ").unwrap_or((error, ""))) {
+            Some((kind, message)) => {
+                let (outcome, exception) = match kind {
+                    "WrongAnswer" => (Outcome::WrongAnswer, ""),
+                    "CompileError" => (Outcome::CompileError, ""),
+                    _ => (Outcome::Exception, kind),
+                };
+                let failure =
+                    Failure::new(rule.language, outcome, message.into(), vec![Frame::new(name, marked, "")]);
+                (vec![Failure { exception: exception.into(), ..failure }], Observed::default())
+            }
+            None => failures(&student, rule.language, name).unwrap(),
+        };
+    let told = student.record(&failed, &observed);
     let found: Vec<_> = told.iter().map(|told| (told.kind.as_deref(), told.line)).collect();
     if found != [(Some(rule.kind), Some(marked))] {
         return Some(format!("the run is put down to {told:#?}"));
     }
     let hints = student.hints(&format!("again/{name}"), &flagged);
-    if hints != [(rule.kind, marked)] {
+    if hints != Vec::from_iter((!rule.is_circumstantial()).then_some((rule.kind, marked))) {
         return Some(format!("the flagged example gets {hints:?}"));
     }
     let hints = student.hints(name, &clean);
@@ -73,7 +91,7 @@ fn fault(rule: &'static Rule, name: &str) -> Option<String> {
     student.write(&format!("clean/{name}"), &clean);
     student.pass(&format!("clean/{name}"));
     let failed = (rule.language == Language::Python)
-        .then(|| failures(&student, rule.language, &format!("clean/{name}")).unwrap());
+        .then(|| failures(&student, rule.language, &format!("clean/{name}")).unwrap().0);
     failed.filter(|failed| !failed.is_empty()).map(|failed| format!("the clean example fails: {failed:?}"))
 }
 

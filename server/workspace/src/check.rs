@@ -2,7 +2,6 @@
 
 use precedent_base::RelPath;
 use precedent_project::read_text;
-use precedent_syntax::{Document, Language};
 use rayon::prelude::*;
 
 use crate::{File, Note, Report, Workspace, workspace::findings_of};
@@ -40,7 +39,7 @@ impl Workspace {
         for batch in files.chunks(BATCH) {
             let parse = |path: &&RelPath| {
                 let decoded = read_text(&root.absolute(path)).map_err(|cause| Note::skipped(path, cause))?;
-                let file = File::new((*path).clone(), Document::new(Language::of(path), &decoded.text));
+                let file = File::of_text(path, &decoded.text).map_err(|cause| Note::skipped(path, cause))?;
                 file.document.tree();
                 Ok((file, decoded.malformed))
             };

@@ -2,10 +2,11 @@
 
 use std::{cell::RefCell, cmp::Reverse, collections::BTreeMap, fs, path::PathBuf, sync::Arc};
 
-use precedent_base::{Date, RelPath};
+use precedent_base::{Date, Location, RelPath};
 use precedent_memory::Memory;
 use precedent_project::{Home, Listing, Root, Unreadable, read_text};
-use precedent_syntax::{Document, Language};
+use precedent_syntax::Document;
+use precedent_tutor::notebook;
 
 use crate::{File, ProjectSettings, UserSettings, settings_files::ProjectFiles};
 
@@ -52,7 +53,13 @@ impl Context {
     /// The file as it is on disk now.
     pub fn read(&self, path: &RelPath) -> Result<File, Unreadable> {
         let decoded = read_text(&self.root.absolute(path))?;
-        Ok(File::new(path.clone(), Document::new(Language::of(path), &decoded.text)))
+        File::of_text(path, &decoded.text)
+    }
+
+    /// The cell in which a place lies, if it is in a notebook.
+    pub fn cell_at(&self, location: &Location) -> Option<notebook::Cell> {
+        let path = Some(&location.path).filter(|path| notebook::is_notebook(path))?;
+        self.with_document(path, |script| notebook::cell_at(script, location.range.start.line))?
     }
 
     /// The text that the user would see: the buffer if there is one, else the file.

@@ -184,20 +184,24 @@ fn finding_json(context: &Context, finding: &Finding) -> Map<String, Value> {
     keys
 }
 
-/// Lines and columns count from 1, and columns count characters.
+/// Lines and columns count from 1, and columns count characters. In a notebook, lines count within a `cell`.
 fn location_json(context: &Context, location: &Location) -> Map<String, Value> {
     let column = |at: Position| {
         let counted = context
             .with_document(&location.path, |text| Units::Characters.column(text.line(at.line), at.column));
         json!(counted.unwrap_or(at.column) + 1)
     };
-    object([
+    let cell = context.cell_at(location);
+    let above = cell.map_or(0, |cell| cell.first_line);
+    let mut keys = object([
         ("path", json!(location.path)),
-        ("line", json!(location.line())),
+        ("line", json!(location.line() - above)),
         ("column", column(location.range.start)),
-        ("end_line", json!(location.range.end.line + 1)),
+        ("end_line", json!(location.range.end.line + 1 - above)),
         ("end_column", column(location.range.end)),
-    ])
+    ]);
+    keys.extend(cell.map(|cell| ("cell".to_owned(), json!(cell.number))));
+    keys
 }
 
 fn object<const N: usize>(pairs: [(&str, Value); N]) -> Map<String, Value> {

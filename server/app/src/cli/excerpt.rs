@@ -40,7 +40,10 @@ pub(super) fn render(context: &Context, finding: &Finding) -> String {
 /// The first line of `location`, underlined; or only its name, where the text is gone.
 fn excerpt(context: &Context, location: &Location, label: Option<String>) -> Vec<Element<'static>> {
     let (start, end) = (location.range.start, location.range.end);
-    let (path, number) = (terminal_text(location.path.as_str()), location.line() as usize);
+    let (mut path, mut number) = (terminal_text(location.path.as_str()), location.line() as usize);
+    if let Some(cell) = context.cell_at(location) {
+        (path, number) = (format!("{path}, cell {}", cell.number), number - cell.first_line as usize);
+    }
     let line = context.with_document(&location.path, |document| {
         (start.line < document.lines().count()).then(|| document.line(start.line).to_owned())
     });

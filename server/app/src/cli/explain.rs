@@ -101,6 +101,9 @@ pub(super) fn analysis(
 pub(super) fn ask(cli: &Invocation, question: Question) -> anyhow::Result<ExitCode> {
     let (mut workspace, words) = (brief::prepared(cli)?, question.words.join(" "));
     let selection = question.filters.selection();
+    if let Some(page) = workspace.ask_tutor(&words)? {
+        return cli.print(&page);
+    }
     match workspace.ask_brief(&words, &selection)? {
         Asked::Brief => return brief::show(cli, &mut workspace, &brief::Arguments::default()),
         Asked::Answered(page) => return cli.print(&page),

@@ -41,7 +41,13 @@ pub(super) struct Arguments {
     /// Stop after this long, not counting the wait for input [default: 7, and none in a terminal]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
     time_limit: Option<u32>,
-    /// A Python or Java file and its arguments; or, after --, a command such as pytest or mvn test
+    /// End by naming the limits that applied
+    #[arg(long)]
+    show_limits: bool,
+    /// Exit with status 0, however the program ended
+    #[arg(long)]
+    exit_zero: bool,
+    /// A Python or Java file, or a notebook, and its arguments; or, after --, a command such as pytest or mvn test
     #[arg(value_name = "FILE", required = true)]
     words: Vec<OsString>,
 }
@@ -127,9 +133,27 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
     if cli.is_json() {
         output::json(&verdict)?;
     } else {
-        let applied: Vec<_> = verdict.protections.iter().map(|protection| protection.text.as_str()).collect();
-        let limits = if applied.is_empty() { "none".to_owned() } else { applied.join(", ") };
-        output::aside(&format!("\n{}\x1b[2mLimits: {limits}.\x1b[0m\n", describe(&verdict)));
+        let mut text = describe(&verdict);
+        if !arguments.no_record && verdict.mistakes.iter().any(|told| told.outcome != Outcome::Interrupted) {
+            text = format!(
+                "{}\n\x1b[2mStuck? `precedent tutor hint` gives the next hint.\x1b[0m\n",
+                text.trim_end()
+            );
+        }
+        if arguments.show_limits {
+            let applied =
+                Vec::from_iter(verdict.protections.iter().map(|protection| protection.text.as_str()));
+            text += &format!(
+                "Limits: {}.\n",
+                if applied.is_empty() { "none".to_owned() } else { applied.join(", ") }
+            );
+        }
+        if !text.is_empty() {
+            output::aside(&format!("\n{text}"));
+        }
+    }
+    if arguments.exit_zero {
+        return Ok(ExitCode::SUCCESS);
     }
     // Windows has statuses that do not fit a byte, and none of them may become 0.
     Ok(ExitCode::from(u8::try_from(verdict.status.unwrap_or_default()).unwrap_or(1)))
@@ -156,7 +180,7 @@ fn advice(folder: &Path, typed: &Path, arguments: &[OsString]) -> Option<String>
 }
 
 pub(super) fn is_program(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension == "py" || extension == "java")
+    file.extension().is_some_and(|extension| ["py", "java", "ipynb"].iter().any(|it| extension == *it))
 }
 
 /// For a terminal, with colour codes.
@@ -164,8 +188,7 @@ pub(super) fn describe(verdict: &Verdict) -> String {
     let mut text = String::new();
     for told in verdict.mistakes.iter().take(MOST_SHOWN) {
         let rule = told.kind.as_ref().map_or("tutor".to_owned(), |kind| format!("tutor/{kind}"));
-        let line = told.line.map_or(String::new(), |line| format!(":{line}"));
-        let mut place = told.path.as_ref().map_or(String::new(), |path| format!(" at {path}{line}"));
+        let mut place = told.place.as_ref().map_or(String::new(), |place| format!(" at {place}"));
         place.extend(told.function.as_ref().map(|function| format!(", in {function}()")));
         text += &format!("\x1b[1;96m{rule}\x1b[0m{}\n", terminal_text(&place));
         if !told.excerpt.is_empty() {
@@ -174,13 +197,16 @@ pub(super) fn describe(verdict: &Verdict) -> String {
         if told.exception.is_none() && told.kind.is_some() && told.outcome == Outcome::WrongAnswer {
             text += &format!("  Wrong answer: {}.\n", terminal_text(&told.message));
         }
+        for observation in &told.observations {
+            text += &format!("  {}\n", terminal_text(observation));
+        }
         text += &format!("  {}\n\n", terminal_text(&told.hint));
     }
     if let Some(rest) = verdict.mistakes.len().checked_sub(MOST_SHOWN).filter(|&rest| rest > 0) {
         text += &format!("And {rest} more, which `precedent tutor progress` lists.\n");
     }
     for kind in &verdict.resolved {
-        text += &format!("\x1b[1;92mresolved\x1b[0m: tutor/{kind}. You have it right now.\n");
+        text += &format!("\x1b[1;92mresolved\x1b[0m: tutor/{kind}. This run no longer makes that mistake.\n");
     }
     for note in verdict.notes.iter().chain(&verdict.warnings) {
         text += &format!("{}: {}\n", output::NOTE, terminal_text(note));

@@ -6,8 +6,9 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context as _, anyhow, bail};
-use precedent_project::read_text;
+use anyhow::{Context as _, anyhow, bail, ensure};
+use precedent_base::words::terminal_text;
+use precedent_project::{edit::write_whole, read_text};
 use precedent_workspace::tutor::{ClassReport, Export, Rule, Verdict};
 use serde_json::json;
 
@@ -26,9 +27,11 @@ pub(super) enum Command {
         #[arg(long, short)]
         quiet: bool,
     },
+    /// Give the next hint on the last failure
+    Hint,
     /// Show each kind of mistake, its state and its last eight weeks
     Progress {
-        /// Print kinds and counts as JSON, with no code, for an instructor
+        /// Print counts by kind, exercise and week as JSON, with no code, for an instructor
         #[arg(long)]
         export: bool,
     },
@@ -36,6 +39,9 @@ pub(super) enum Command {
     Report {
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
+        /// Also write the report to this file, as one page with charts
+        #[arg(long, value_name = "FILE")]
+        html: Option<PathBuf>,
     },
     /// Stop showing a rule's hints
     Mute { rule: String },
@@ -50,11 +56,12 @@ pub(super) fn run(cli: &Invocation, command: Command) -> anyhow::Result<ExitCode
         Command::Record { file, quiet } => {
             record(cli, file.as_deref().filter(|file| *file != Path::new("-")), quiet)
         }
+        Command::Hint => hint(cli),
         Command::Progress { export: false } => cli.print(&cli.workspace()?.progress()?),
         Command::Progress { export: true } => {
-            output::json(&cli.workspace()?.progress()?.export()).map(|()| ExitCode::SUCCESS)
+            output::json(&cli.workspace()?.export_progress()?).map(|()| ExitCode::SUCCESS)
         }
-        Command::Report { mut files } => {
+        Command::Report { mut files, html } => {
             // Globs that overlap name one student's file twice.
             let mut seen = BTreeSet::new();
             files.retain(|file| {
@@ -65,7 +72,19 @@ pub(super) fn run(cli: &Invocation, command: Command) -> anyhow::Result<ExitCode
                 text.and_then(|decoded| Export::parse(&decoded.text))
                     .map_err(|cause| anyhow!("cannot use {}: {cause}", file.display()))
             };
-            cli.print(&ClassReport::of(&files.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?))
+            let report = ClassReport::of(&files.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?);
+            if let Some(page) = html {
+                let is_page =
+                    page.extension().is_some_and(|it| it.eq_ignore_ascii_case("html") || it == "htm");
+                ensure!(
+                    is_page,
+                    "cannot write {}: the name after --html has to end in .html",
+                    page.display()
+                );
+                write_whole(&cli.folder().join(&page), &report.html())
+                    .with_context(|| format!("cannot write {}", page.display()))?;
+            }
+            cli.print(&report)
         }
         Command::Mute { rule } => set_muted(cli, &rule, true),
         Command::Unmute { rule } => set_muted(cli, &rule, false),
@@ -113,6 +132,17 @@ fn record(cli: &Invocation, file: Option<&Path>, quiet: bool) -> anyhow::Result<
         if verdict.warnings.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(super::BAD_INPUT) };
     cli.print_either(&json!(verdict), &if is_silent { String::new() } else { describe(&verdict) })
         .map(|_| status)
+}
+
+fn hint(cli: &Invocation) -> anyhow::Result<ExitCode> {
+    let lesson = cli.workspace()?.lesson(true)?;
+    let lesson =
+        lesson.context("no failure is recorded here yet. Run a program with `precedent run FILE`")?;
+    let text = match lesson.is_resolved {
+        true => format!("{} Nothing has failed since.\n", lesson.failure),
+        false => format!("{} {}\n\n{}\n", lesson.failure, lesson.cause, lesson.hint),
+    };
+    cli.print_either(&json!(lesson), &terminal_text(&text))
 }
 
 fn set_muted(cli: &Invocation, rule: &str, is_muted: bool) -> anyhow::Result<ExitCode> {

@@ -24,24 +24,17 @@ impl Server {
         let key = uri::key(&item.uri);
         let language =
             Language::of(&key.as_str().into()).or_else(|| Language::from_editor_id(&item.language_id));
-        self.place(Open { uri: item.uri, key, version: item.version }, Document::new(language, &item.text));
+        self.place(
+            Open { uri: item.uri, key, version: item.version, cells: Vec::new() },
+            Document::new(language, &item.text),
+        );
     }
 
     pub(super) fn change(&mut self, params: DidChangeTextDocumentParams) {
         let units = self.editor.abilities.units;
         let Some((folder, path)) = self.buffer_mut(&params.text_document.uri) else { return };
         let Some(file) = folder.workspace.context.buffer(&path) else { return };
-        let mut text = file.document.text().to_string();
-        for (number, change) in params.content_changes.into_iter().enumerate() {
-            let Some(range) = change.range else {
-                text = change.text;
-                continue;
-            };
-            let lines = if number == 0 { file.document.lines() } else { &LineIndex::new(&text) };
-            let (start, end) =
-                (offset(&text, lines, range.start, units), offset(&text, lines, range.end, units));
-            text.replace_range(start.min(end)..start.max(end), &change.text);
-        }
+        let text = changed_text(file.document.text(), file.document.lines(), params.content_changes, units);
         folder.workspace.edit_buffer(&path, &text);
         folder.places.open.entry(path).and_modify(|open| open.version = params.text_document.version);
         folder.is_stale = true;
@@ -68,7 +61,8 @@ impl Server {
     pub(super) fn buffer(&self, uri: &Uri) -> Option<(FolderId, RelPath)> {
         let key = uri::key(uri);
         self.folders.iter().find_map(|(&id, folder)| {
-            folder.places.open.iter().find(|(_, open)| open.key == key).map(|(path, _)| (id, path.clone()))
+            let is_it = |open: &Open| open.key == key || open.cells.iter().any(|cell| cell.key == key);
+            folder.places.open.iter().find(|(_, open)| is_it(open)).map(|(path, _)| (id, path.clone()))
         })
     }
 
@@ -100,10 +94,30 @@ impl Server {
         buffers
     }
 
-    fn buffer_mut(&mut self, uri: &Uri) -> Option<(&mut Folder, RelPath)> {
+    pub(super) fn buffer_mut(&mut self, uri: &Uri) -> Option<(&mut Folder, RelPath)> {
         let (id, path) = self.buffer(uri)?;
         Some((self.folders.get_mut(&id)?, path))
     }
+}
+
+/// `lines` are those of `text`.
+pub(super) fn changed_text(
+    text: &str,
+    lines: &LineIndex,
+    changes: Vec<lsp::TextDocumentContentChangeEvent>,
+    units: Units,
+) -> String {
+    let mut text = text.to_owned();
+    for (number, change) in changes.into_iter().enumerate() {
+        let Some(range) = change.range else {
+            text = change.text;
+            continue;
+        };
+        let lines = if number == 0 { lines } else { &LineIndex::new(&text) };
+        let (start, end) = (offset(&text, lines, range.start, units), offset(&text, lines, range.end, units));
+        text.replace_range(start.min(end)..start.max(end), &change.text);
+    }
+    text
 }
 
 fn offset(text: &str, lines: &LineIndex, at: lsp::Position, units: Units) -> usize {

@@ -11,7 +11,7 @@ use precedent_project::Root;
 use precedent_workspace::{Context, Options, Workspace};
 use tower_lsp_server::ls_types::{self as lsp, MessageType, Uri, WorkspaceFoldersChangeEvent};
 
-use super::{publish::Published, scans::Scans, server::Server, uri};
+use super::{notebooks::Cell, publish::Published, scans::Scans, server::Server, uri};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct FolderId(u32);
@@ -43,6 +43,8 @@ pub(super) struct Open {
     pub(super) uri: Uri,
     pub(super) key: String,
     pub(super) version: i32,
+    /// Of a notebook.
+    pub(super) cells: Vec<Cell>,
 }
 
 impl Places {
@@ -58,18 +60,20 @@ impl Places {
     }
 
     pub(super) fn range(&self, context: &Context, path: &RelPath, range: Range) -> lsp::Range {
+        let above = self.cell(context, path, range.start.line).map_or(0, |(_, first_line)| first_line);
         let position = |at: Position| {
             let count =
                 || context.with_document(path, |text| self.units.column(text.line(at.line), at.column));
             let counted = if self.units == Units::Utf8 { None } else { count() };
-            lsp::Position::new(at.line, counted.unwrap_or(at.column))
+            lsp::Position::new(at.line - above, counted.unwrap_or(at.column))
         };
         lsp::Range::new(position(range.start), position(range.end))
     }
 
     pub(super) fn location(&self, context: &Context, location: &Location) -> Option<lsp::Location> {
         let range = self.range(context, &location.path, location.range);
-        Some(lsp::Location::new(self.uri(context, &location.path)?, range))
+        let uri = self.cell_uri(context, location).cloned().or_else(|| self.uri(context, &location.path))?;
+        Some(lsp::Location::new(uri, range))
     }
 
     pub(super) fn position(&self, context: &Context, path: &RelPath, at: lsp::Position) -> Position {

@@ -55,6 +55,22 @@ impl LanguageServer for Handlers {
         self.inbox.post(move |server| server.close(&params.text_document.uri));
     }
 
+    async fn notebook_did_open(&self, params: DidOpenNotebookDocumentParams) {
+        self.inbox.post(|server| server.open_notebook(params));
+    }
+
+    async fn notebook_did_change(&self, params: DidChangeNotebookDocumentParams) {
+        self.inbox.send(Event::Edit(Box::new(|server| server.change_notebook(params))));
+    }
+
+    async fn notebook_did_save(&self, params: DidSaveNotebookDocumentParams) {
+        self.inbox.post(move |server| server.saved(&params.notebook_document.uri));
+    }
+
+    async fn notebook_did_close(&self, params: DidCloseNotebookDocumentParams) {
+        self.inbox.post(move |server| server.close(&params.notebook_document.uri));
+    }
+
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         self.inbox.post(move |server| server.configure(&params.settings["precedent"]));
     }

@@ -13,6 +13,7 @@ mod frames;
 mod handlers;
 mod inbox;
 mod memory;
+mod notebooks;
 mod pages;
 mod promises;
 mod publish;

@@ -36,6 +36,9 @@ pub(super) fn ask(call: &mut Call<'_>) -> anyhow::Result<Reply> {
         question: String,
     }
     let (Arguments { question }, selection) = (call.arguments()?, call.arguments()?);
+    if let Some(page) = call.workspace.ask_tutor(&question)? {
+        return show(call, &page, "answer");
+    }
     match call.workspace.ask_brief(&question, &selection)? {
         Asked::Brief => return super::brief::page(call),
         Asked::Answered(page) => return show(call, &page, "answer"),

@@ -23,12 +23,12 @@ pub(super) struct Published {
 }
 
 struct Sent {
-    uri: Uri,
     version: Option<i32>,
     findings: Vec<Finding>,
     /// Of the buffers that the findings point to, whose text decides their columns.
     related_versions: Vec<Option<i32>>,
-    diagnostics: Vec<Diagnostic>,
+    /// One for a file, and one for each cell of an open notebook.
+    documents: Vec<PublishDiagnosticsParams>,
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,7 +100,7 @@ impl Server {
 
 impl Published {
     pub(super) fn clear(self, editor: &Editor) {
-        self.files.into_values().for_each(|sent| sent.clear(editor));
+        self.files.into_values().for_each(|sent| clear(editor, sent.documents));
     }
 
     fn update_files(&mut self, editor: &Editor, context: &Context, places: &Places, findings: Vec<&Finding>) {
@@ -111,7 +111,7 @@ impl Published {
             by_file.entry(&finding.location.path).or_default().push(finding);
         }
         for (_, gone) in self.files.extract_if(.., |path, _| !by_file.contains_key(path)) {
-            gone.clear(editor);
+            clear(editor, gone.documents);
         }
         for (path, findings) in by_file {
             let version_of = |path| places.open.get(path).map(|open| open.version);
@@ -126,18 +126,30 @@ impl Published {
                 continue;
             }
             let Some(uri) = places.uri(context, path) else { continue };
-            let diagnostics =
-                Vec::from_iter(findings.iter().map(|finding| diagnostic(editor, context, places, finding)));
-            let mut earlier = self.files.remove(path);
-            if let Some(under_another_name) = earlier.take_if(|sent| sent.uri != uri) {
-                under_another_name.clear(editor);
+            let diagnostics = |cell: Option<&Uri>| {
+                let here = findings
+                    .iter()
+                    .filter(|it| cell.is_none() || places.cell_uri(context, &it.location) == cell);
+                Vec::from_iter(here.map(|finding| diagnostic(editor, context, places, finding)))
+            };
+            let cells = places.open.get(path).into_iter().flat_map(|open| &open.cells);
+            let mut documents = Vec::from_iter(cells.map(|cell| {
+                PublishDiagnosticsParams::new(
+                    cell.uri.clone(),
+                    diagnostics(Some(&cell.uri)),
+                    Some(cell.version),
+                )
+            }));
+            if documents.is_empty() {
+                documents.push(PublishDiagnosticsParams::new(uri, diagnostics(None), version));
             }
-            if earlier.is_none_or(|sent| sent.version != version || sent.diagnostics != diagnostics) {
-                let published = PublishDiagnosticsParams::new(uri.clone(), diagnostics.clone(), version);
-                editor.notify::<notification::PublishDiagnostics>(published);
+            let mut earlier = self.files.remove(path).map(|sent| sent.documents).unwrap_or_default();
+            clear(editor, earlier.extract_if(.., |old| documents.iter().all(|new| new.uri != old.uri)));
+            for document in documents.iter().filter(|document| !earlier.contains(document)) {
+                editor.notify::<notification::PublishDiagnostics>(document.clone());
             }
             let findings = findings.into_iter().cloned().collect();
-            self.files.insert(path.clone(), Sent { uri, version, findings, related_versions, diagnostics });
+            self.files.insert(path.clone(), Sent { version, findings, related_versions, documents });
         }
     }
 
@@ -158,15 +170,13 @@ impl Published {
     }
 }
 
-impl Sent {
-    fn clear(self, editor: &Editor) {
-        if !self.findings.is_empty() {
-            editor.notify::<notification::PublishDiagnostics>(PublishDiagnosticsParams::new(
-                self.uri,
-                Vec::new(),
-                None,
-            ));
-        }
+fn clear(editor: &Editor, documents: impl IntoIterator<Item = PublishDiagnosticsParams>) {
+    for document in documents.into_iter().filter(|document| !document.diagnostics.is_empty()) {
+        editor.notify::<notification::PublishDiagnostics>(PublishDiagnosticsParams::new(
+            document.uri,
+            Vec::new(),
+            None,
+        ));
     }
 }
 

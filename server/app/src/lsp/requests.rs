@@ -21,12 +21,13 @@ pub(super) const APPLY_EDIT: &str = "precedent.applyEdit";
 
 impl Server {
     pub(super) fn hover(&mut self, at: TextDocumentPositionParams, responder: Responder<Option<Hover>>) {
+        let position = self.in_buffer(&at.text_document.uri, at.position);
         self.answer(at.text_document.uri, Needs::IndexIfBuilt, responder, move |editor, folder, path| {
             let kind =
                 if editor.abilities.hovers_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
             let Folder { workspace, places, .. } = folder;
             let (range, value) =
-                workspace.hover(path, places.position(&workspace.context, path, at.position))?;
+                workspace.hover(path, places.position(&workspace.context, path, position))?;
             Some(Hover {
                 contents: HoverContents::Markup(MarkupContent { kind, value }),
                 range: Some(places.range(&workspace.context, path, range)),
@@ -112,10 +113,10 @@ impl Server {
         if ![CodeActionKind::QUICKFIX, CodeActionKind::SOURCE].iter().any(&is_wanted) {
             return responder.send(Ok(None));
         }
+        let ends = [params.range.start, params.range.end].map(|at| self.in_buffer(&uri, at));
         self.answer(uri.clone(), Needs::IndexIfBuilt, responder, move |editor, folder, path| {
             let Folder { workspace, places, .. } = folder;
-            let [start, end] = [params.range.start, params.range.end]
-                .map(|at| places.position(&workspace.context, path, at));
+            let [start, end] = ends.map(|at| places.position(&workspace.context, path, at));
             let mut offered = Vec::new();
             for (finding, actions) in workspace.actions(path, precedent_base::Range { start, end }) {
                 let about = CodeAction {

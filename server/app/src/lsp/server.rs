@@ -184,6 +184,7 @@ fn capabilities(units: Units) -> ServerCapabilities {
             PositionEncodingKind::UTF16
         }),
         text_document_sync: Some(sync.into()),
+        notebook_document_sync: Some(OneOf::Left(super::notebooks::capability())),
         hover_provider: Some(true.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),

@@ -1,10 +1,8 @@
 //! The tutor's editor commands.
 
-use std::path::Path;
-
 use anyhow::ensure;
 use precedent_base::RelPath;
-use precedent_workspace::tutor::{Outcome, Program, RunRequest, Verdict};
+use precedent_workspace::tutor::{Captured, Outcome, Program, RunRequest, Verdict};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -12,9 +10,9 @@ use super::command::{Call, Reply};
 
 pub(super) fn next_hint(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     let (path, id) = (call.file()?, call.id()?);
-    let hint = call.workspace.next_hint(&path, &id)?;
-    call.tell(&hint);
-    Ok(Reply::Changed(json!({ "hint": hint })))
+    let page = call.workspace.next_hint(&path, &id)?;
+    super::pages::show(call, &page, "hint")?;
+    Ok(Reply::Changed(json!({ "hint": page.summary })))
 }
 
 pub(super) fn dismiss(call: &mut Call<'_>) -> anyhow::Result<Reply> {
@@ -36,17 +34,18 @@ pub(super) fn progress(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     Ok(Reply::Done(json!(call.workspace.progress()?)))
 }
 
-/// Takes what a terminal or a debugger showed. The `uri` is the folder in which it ran.
+/// Takes what a terminal, a debugger or a cell showed. The `uri` is the folder in which it ran, or the notebook.
 pub(super) fn record(call: &mut Call<'_>) -> anyhow::Result<Reply> {
-    #[derive(Deserialize)]
-    struct Arguments {
-        text: String,
+    let captured: Captured = call.arguments()?;
+    ensure!(captured.text.len() <= precedent_project::MAX_FILE_BYTES, "the text is too long to be a trace");
+    let verdict = call.workspace.record_captured(&captured, &call.path.cloned().unwrap_or_default())?;
+    // A failure with a line is marked there.
+    if let Some(told) = verdict.mistakes.first().filter(|told| told.path.is_none() || told.line.is_none()) {
+        call.tell(&told.hint);
     }
-    let Arguments { text } = call.arguments()?;
-    ensure!(text.len() <= precedent_project::MAX_FILE_BYTES, "the text is too long to be a trace");
-    let place = call.workspace.context.root.absolute(&call.path.cloned().unwrap_or_default());
-    let folder = place.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
-    let verdict = call.workspace.record(&text, folder, "the editor's terminal or debugger")?;
+    for kind in &verdict.resolved {
+        call.tell(&format!("Resolved: this run no longer makes the mistake {kind}."));
+    }
     let has_changed = !verdict.mistakes.is_empty() || !verdict.resolved.is_empty();
     Ok(if has_changed { Reply::Changed(json!(verdict)) } else { Reply::Done(json!(verdict)) })
 }
@@ -92,10 +91,10 @@ fn summary(path: &RelPath, verdict: &Verdict) -> String {
         parts.extend(verdict.resolved.iter().map(|kind| format!("Resolved: {kind}.")));
         parts.extend((!tail.is_empty()).then(|| format!("Output: {tail}")));
     }
-    parts.extend(verdict.mistakes.first().map(|told| match told.path.as_ref().zip(told.line) {
-        Some((path, line)) => format!("{path}:{line}: {}", told.hint),
-        None => told.hint.clone(),
-    }));
+    if let Some(told) = verdict.mistakes.first() {
+        parts.extend(told.place.iter().map(|place| format!("{place}:")));
+        parts.extend(told.observations.iter().chain([&told.hint]).cloned());
+    }
     parts.extend(verdict.notes.iter().chain(&verdict.warnings).cloned());
     parts.join(" ")
 }

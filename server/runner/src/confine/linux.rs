@@ -46,6 +46,7 @@ fn restrict_network(limits: &Limits) -> Result<RulesetStatus, RulesetError> {
     if limits.deny_listening {
         ruleset = ruleset.handle_access(AccessNet::BindTcp)?;
     }
-    let debugger = limits.debugger_port.map(|port| Ok::<_, RulesetError>(NetPort::new(port, AccessNet::ConnectTcp)));
+    let debugger =
+        limits.debugger_port.map(|port| Ok::<_, RulesetError>(NetPort::new(port, AccessNet::ConnectTcp)));
     Ok(ruleset.create()?.add_rules(debugger)?.restrict_self()?.ruleset)
 }

@@ -121,7 +121,9 @@ fn serve(listener: TcpListener, shared: &Shared) -> io::Result<()> {
                 }
                 thrown += 1;
                 if thrown == MOST_CAUGHT {
-                    machine.connection.ask(jdwp::CLEAR_EVENT, Data::default().with(&[EXCEPTION]).with_int(request))?;
+                    machine
+                        .connection
+                        .ask(jdwp::CLEAR_EVENT, Data::default().with(&[EXCEPTION]).with_int(request))?;
                     watch_exceptions(&mut machine.connection, false)?;
                 }
             }
@@ -149,7 +151,8 @@ fn start_stepping(connection: &mut Connection, thread: u64) -> io::Result<()> {
     let libraries = ["java.*", "jdk.*", "sun.*", "PrecedentProbe*"];
     let request = Data::default().with(&[STEP, SUSPEND_THREAD]).with_int(1 + libraries.len() as i32);
     let request = request.with(&[ONLY_STEP]).with_id(thread).with_int(LINE).with_int(OVER);
-    let request = libraries.iter().fold(request, |request, name| request.with(&[EXCLUDE_CLASS]).with_text(name));
+    let request =
+        libraries.iter().fold(request, |request, name| request.with(&[EXCLUDE_CLASS]).with_text(name));
     connection.ask(jdwp::THREAD_SUSPEND, Data::of(&[thread]))?;
     connection.ask(jdwp::REQUEST_EVENT, request)?;
     connection.ask(jdwp::THREAD_RESUME, Data::of(&[thread])).map(drop)
@@ -162,7 +165,8 @@ fn crash(machine: &mut Machine, thread: u64) -> io::Result<Option<Crash>> {
     let Some(top) = inner.first() else { return Ok(None) };
     let mut crash = Crash { at: machine.point(top)?, values: machine.variables(top)?, ..Crash::default() };
     if depth > 20 * FRAMES_READ {
-        let (repeated, outer) = (&inner[inner.len() / 2], machine.own_frames(thread, depth - FRAMES_READ, FRAMES_READ)?);
+        let (repeated, outer) =
+            (&inner[inner.len() / 2], machine.own_frames(thread, depth - FRAMES_READ, FRAMES_READ)?);
         let mut calls = |frames: Vec<&Frame>| -> io::Result<Vec<Call>> {
             let same = frames.into_iter().filter(|frame| frame.method == repeated.method);
             same.take(CALLS_SHOWN).map(|frame| machine.call(frame)).collect()

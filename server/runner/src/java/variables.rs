@@ -45,7 +45,8 @@ impl Machine {
 
     /// Those of `count` frames from `start` that are not the library's, innermost first.
     pub(super) fn own_frames(&mut self, thread: u64, start: i32, count: i32) -> io::Result<Vec<Frame>> {
-        let mut reply = self.connection.ask(jdwp::THREAD_FRAMES, Data::of(&[thread]).with_int(start).with_int(count))?;
+        let mut reply =
+            self.connection.ask(jdwp::THREAD_FRAMES, Data::of(&[thread]).with_int(start).with_int(count))?;
         let frames = reply.list(|data| {
             let (id, _) = (data.id()?, data.byte()?);
             Ok(Frame { thread, id, class: data.id()?, method: data.id()?, index: data.id()? })
@@ -53,7 +54,8 @@ impl Machine {
         let mut own = Vec::new();
         for frame in frames {
             let signature = self.signature(frame.class)?;
-            if !LIBRARIES.iter().any(|start| signature.starts_with(start)) && !signature.contains("$$Lambda") {
+            if !LIBRARIES.iter().any(|start| signature.starts_with(start)) && !signature.contains("$$Lambda")
+            {
                 own.push(frame);
             }
         }
@@ -67,7 +69,8 @@ impl Machine {
         let mut table = self.connection.ask(jdwp::METHOD_LINES, Data::of(&[frame.class, frame.method]))?;
         table.bytes::<16>()?;
         let starts = table.list(|data| Ok((data.id()?, data.int()?)))?;
-        let line = starts.into_iter().filter(|&(start, _)| start <= frame.index).max().map_or(0, |(_, line)| line);
+        let line =
+            starts.into_iter().filter(|&(start, _)| start <= frame.index).max().map_or(0, |(_, line)| line);
         Ok(Point { file: format!("{package}{file}"), line: line as u32 })
     }
 
@@ -90,14 +93,20 @@ impl Machine {
     }
 
     pub(super) fn call(&mut self, frame: &Frame) -> io::Result<Call> {
-        let method = self.members(jdwp::TYPE_METHODS, frame.class)?.into_iter().find(|it| it.id == frame.method);
-        Ok(Call { function: method.map(|it| it.name).unwrap_or_default(), arguments: self.locals(frame, true)? })
+        let method =
+            self.members(jdwp::TYPE_METHODS, frame.class)?.into_iter().find(|it| it.id == frame.method);
+        Ok(Call {
+            function: method.map(|it| it.name).unwrap_or_default(),
+            arguments: self.locals(frame, true)?,
+        })
     }
 
     fn locals(&mut self, frame: &Frame, only_parameters: bool) -> io::Result<Vec<Value>> {
-        let mut table = self.connection.ask(jdwp::METHOD_VARIABLES, Data::of(&[frame.class, frame.method]))?;
+        let mut table =
+            self.connection.ask(jdwp::METHOD_VARIABLES, Data::of(&[frame.class, frame.method]))?;
         let parameter_slots = table.int()?;
-        let mut variables = table.list(|data| Ok((data.id()?, data.text()?, data.text()?, data.int()?, data.int()?)))?;
+        let mut variables =
+            table.list(|data| Ok((data.id()?, data.text()?, data.text()?, data.int()?, data.int()?)))?;
         variables.sort_by_key(|&(.., slot)| slot);
         let mut found = Vec::new();
         for (start, name, signature, length, slot) in variables {
@@ -139,7 +148,8 @@ impl Machine {
         let shown = length.min(if depth < 2 { MOST_ITEMS >> depth } else { 0 });
         let (mut texts, mut is_whole) = (Vec::new(), shown == length);
         if shown > 0 {
-            let mut region = self.connection.ask(jdwp::ARRAY_VALUES, Data::of(&[array]).with_int(0).with_int(shown))?;
+            let mut region =
+                self.connection.ask(jdwp::ARRAY_VALUES, Data::of(&[array]).with_int(0).with_int(shown))?;
             let tag = region.byte()?;
             // Only objects have a tag each.
             let is_primitive = b"BCDFIJSZ".contains(&tag);
@@ -153,7 +163,13 @@ impl Machine {
             texts.push("…".to_owned());
         }
         let text = format!("[{}]", texts.join(", "));
-        Ok(Value { name: String::new(), type_name: "array".to_owned(), text, length: Some(length.into()), is_whole })
+        Ok(Value {
+            name: String::new(),
+            type_name: "array".to_owned(),
+            text,
+            length: Some(length.into()),
+            is_whole,
+        })
     }
 
     fn object(&mut self, id: u64, depth: usize) -> io::Result<Value> {

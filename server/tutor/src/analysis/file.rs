@@ -53,7 +53,8 @@ struct File<'d> {
 
 impl<'d> File<'d> {
     fn check_import(&mut self, import: Node<'d>, path: &RelPath) {
-        let modules = import.child_by_field_name("module_name").map_or_else(|| children(import), |it| vec![it]);
+        let modules =
+            import.child_by_field_name("module_name").map_or_else(|| children(import), |it| vec![it]);
         let is_own = |module: &Node<'d>| {
             self.document.node_text(*module).split(['.', ' ']).next() == Some(path.stem())
         };
@@ -104,7 +105,8 @@ impl<'d> File<'d> {
         supplied.extend(["equals", "hashCode", "toString"]);
         let missing = missing.into_iter().find(|(_, method)| !supplied.contains(method));
         if let Some((interface, method)) = missing.filter(|_| !self.has_modifier(class, "abstract")) {
-            let words = [("class", self.document.node_text(name)), ("interface", interface), ("method", method)];
+            let words =
+                [("class", self.document.node_text(name)), ("interface", interface), ("method", method)];
             self.add("unimplemented-method", name, &words);
         }
     }

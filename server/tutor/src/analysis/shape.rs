@@ -82,7 +82,7 @@ fn shape<'t>(scope: &Scope<'t>, statement: Node<'t>) -> Option<u64> {
     let (own, names) = (form.digest(), form.names.clone());
     let feeders = slice::feeders(statement);
     let is_foreign = |node: Node<'t>| {
-        node.kind().starts_with("import_") || node.call().is_some_and(|call| !is_predictable_call(scope, &call))
+        node.kind().starts_with("import_") || node.call().is_some_and(|call| !is_predictable_call(&call))
     };
     if feeders.iter().chain([&statement]).any(|&part| slice::head_of(part).any(is_foreign)) {
         return None;

@@ -27,9 +27,13 @@ pub(crate) fn written_by(statement: Node<'_>) -> Vec<&str> {
         targets.extend(match node.kind() {
             "for_statement" => node.field("left"),
             "variable_declarator" | "enhanced_for_statement" | "named_expression" => node.field("name"),
-            "as_pattern_target" | "delete_statement" | "import_statement" | "import_from_statement" => Some(node),
+            "as_pattern_target" | "delete_statement" | "import_statement" | "import_from_statement" => {
+                Some(node)
+            }
             _ => match node.call() {
-                Some(call) => call.receiver.filter(|_| call.name == "pop" || node.parent() == Some(statement)),
+                Some(call) => {
+                    call.receiver.filter(|_| call.name == "pop" || node.parent() == Some(statement))
+                }
                 None => node.assignment().map(|(target, ..)| target),
             },
         });
@@ -48,7 +52,8 @@ pub(crate) fn feeders(statement: Node<'_>) -> Vec<Node<'_>> {
     let mut names: BTreeSet<_> = names_in(statement).collect();
     let mut found = Vec::new();
     loop {
-        let feeds = |(_, written): &mut (Node<'_>, Vec<&str>)| written.iter().any(|name| names.contains(name));
+        let feeds =
+            |(_, written): &mut (Node<'_>, Vec<&str>)| written.iter().any(|name| names.contains(name));
         let next: Vec<_> = rest.extract_if(.., feeds).map(|(feeder, _)| feeder).collect();
         if next.is_empty() {
             found.sort_by_key(|feeder: &Node<'_>| feeder.start());

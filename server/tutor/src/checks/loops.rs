@@ -187,7 +187,9 @@ pub(super) fn overwrites_a_total<'t>(site: &mut Site<'_, 't>, assignment: Node<'
     let starts_empty = site.scope.bound(name).iter().any(|binding| {
         matches!(binding.how, Bound::To(start) if start.is_before(repeat) && listed("0 0.0 1 [] \"\" ''", start.text()))
     });
-    require(starts_empty && site.scope.around(repeat).any(|node| repeat.is_before(node) && node.is_name(name)))
+    require(
+        starts_empty && site.scope.around(repeat).any(|node| repeat.is_before(node) && node.is_name(name)),
+    )
 }
 
 /// The statements in a loop that change the length of `sequence` and let the loop go on.

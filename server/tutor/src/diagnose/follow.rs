@@ -34,7 +34,7 @@ pub(crate) fn linked_files(source: &Source, sources: &dyn Sources) -> Vec<RelPat
             wanted.push(format!("{}.py", node.text().replace('.', "/")));
         } else if source.document.language() == Some(Language::Java)
             && node.kind().ends_with("identifier")
-            && node.text().starts_with(char::is_uppercase)
+            && (node.is("type_identifier") || node.text().starts_with(char::is_uppercase))
         {
             wanted.push(format!("{}.java", node.text()));
         }

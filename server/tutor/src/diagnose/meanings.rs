@@ -1,6 +1,8 @@
 //! What an error means, for when its cause is not known.
 
-use crate::{Failure, Outcome};
+use precedent_syntax::Language;
+
+use crate::{Failure, Outcome, trace::javac};
 
 const MEANINGS: &[(&str, &str)] = &[
     ("IndexError", "a position was asked for that the sequence does not have"),
@@ -45,8 +47,14 @@ pub(crate) fn meaning(failure: &Failure) -> String {
         Outcome::Timeout => {
             "the program was still here when it was stopped, so it is slow or never ends".to_owned()
         }
+        Outcome::CompileError if failure.language == Language::Java => match javac::meaning(message) {
+            Some(meaning) => format!("javac says \"{message}\", which means that {meaning}"),
+            None => format!("javac refused this line: {message}"),
+        },
         Outcome::CompileError => {
-            format!("the code did not run, because it could not be read here or just before ({message})")
+            format!(
+                "the program did not start, because Python could not read this line or the one before ({message})"
+            )
         }
         _ => match MEANINGS.iter().find(|(known, _)| name.ends_with(known)) {
             Some((_, meaning)) => format!("`{name}` means that {meaning}"),

@@ -1,15 +1,21 @@
 //! From a trace's frames to statements in the student's files.
 
-use std::{cell::OnceCell, rc::Rc};
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::BTreeMap,
+    rc::Rc,
+};
 
 use precedent_base::{RelPath, Span};
+use precedent_runner::observed::Point;
 use precedent_syntax::Document;
 
 use super::Sources;
 use crate::{
     Failure, Frame,
-    analysis::{Analysis, Hit},
+    analysis::{Analysis, Hit, file_hits},
     node::Node,
+    notebook,
     syntax::Syntax,
 };
 
@@ -22,7 +28,10 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn read(path: &RelPath, sources: &dyn Sources) -> Option<Rc<Self>> {
-        let document = sources.read(path)?;
+        Self::new(path, sources.read(path)?)
+    }
+
+    pub(super) fn new(path: &RelPath, document: Document) -> Option<Rc<Self>> {
         Some(Rc::new(Self {
             path: path.clone(),
             syntax: Syntax::of(&document)?,
@@ -36,7 +45,8 @@ impl Source {
     }
 
     pub(crate) fn hits(&self) -> &[Hit] {
-        self.hits.get_or_init(|| Analysis::of(&self.document))
+        self.hits
+            .get_or_init(|| [Analysis::of(&self.document), file_hits(&self.path, &self.document)].concat())
     }
 
     pub(crate) fn functions(&self) -> impl Iterator<Item = Node<'_>> {
@@ -97,32 +107,66 @@ impl Place {
             || ["_test", "Test", "Tests"].iter().any(|end| name.ends_with(end))
     }
 
+    /// The outermost loop around it that does not just go through a collection.
     pub(super) fn enclosing_while(&self) -> Option<Self> {
         let node = self.node()?;
-        let is_open_ended =
-            |outer: &Node<'_>| outer.is_loop() && outer.field("right").or(outer.field("value")).is_none();
-        Some(
-            self.source
-                .place_at([node].into_iter().chain(node.enclosing()).filter(is_open_ended).last()?.head()),
-        )
+        let outermost =
+            [node].into_iter().chain(node.enclosing()).filter(|outer| outer.is_open_ended()).last();
+        Some(self.source.place_at(outermost?.head()))
+    }
+
+    /// Such as "line 4", or in a notebook "cell 2, line 1".
+    pub(crate) fn line_name(&self) -> String {
+        match notebook::cell_at(&self.source.document, self.line) {
+            Some(cell) => format!("cell {}, line {}", cell.number, self.line - cell.first_line + 1),
+            None => format!("line {}", self.line + 1),
+        }
+    }
+
+    pub(super) fn is_at(&self, other: &Self) -> bool {
+        (&self.source.path, self.statement) == (&other.source.path, other.statement)
     }
 }
 
-/// The student's own frames, innermost first.
-pub(super) fn of_frames(failure: &Failure, sources: &dyn Sources) -> Vec<Place> {
-    let mut frames: Vec<&Frame> = Vec::new();
-    for frame in failure.frames.iter().rev().filter(|frame| !frame.is_library()) {
-        if frames.len() < 8 && !frames.contains(&frame) {
-            frames.push(frame);
+/// Finds places, and reads each file once.
+pub(super) struct Atlas<'s> {
+    pub sources: &'s dyn Sources,
+    read: RefCell<BTreeMap<String, Option<Rc<Source>>>>,
+}
+
+impl<'s> Atlas<'s> {
+    pub(super) fn new(sources: &'s dyn Sources) -> Self {
+        Self { sources, read: RefCell::default() }
+    }
+
+    /// The student's own frames, innermost first.
+    pub(super) fn of_frames(&self, failure: &Failure) -> Vec<Place> {
+        let mut frames: Vec<&Frame> = Vec::new();
+        for frame in failure.frames.iter().rev().filter(|frame| !frame.is_library()) {
+            if frames.len() < 8 && !frames.contains(&frame) {
+                frames.push(frame);
+            }
         }
+        frames.into_iter().filter_map(|frame| self.of_frame(frame)).collect()
     }
-    let mut places: Vec<Place> = Vec::new();
-    for frame in frames {
-        let Some(path) = find_file(&frame.path, sources) else { continue };
-        let known = places.iter().find(|place| place.source.path == path).map(|place| place.source.clone());
-        places.extend(known.or_else(|| Source::read(&path, sources)).map(|source| place(source, frame)));
+
+    pub(super) fn of_point(&self, point: &Point) -> Option<Place> {
+        self.of_frame(&Frame::new(&point.file, point.line, "")).filter(|it| !it.is_stale && !it.is_whole_file)
     }
-    places
+
+    fn of_frame(&self, frame: &Frame) -> Option<Place> {
+        // IPython names a cell by when it ran, so only the editor knows which one it is.
+        let is_ipython = frame.path.starts_with("Cell In") || frame.path.starts_with("<ipython-input");
+        let (file, cell) = match (frame.path.rsplit_once(", cell "), self.sources.failed_cell()) {
+            (_, Some((path, number))) if is_ipython => (path.to_string(), Some(number)),
+            (Some((file, number)), _) => (file.to_owned(), number.parse().ok()),
+            _ => (frame.path.clone(), None),
+        };
+        let read = |file: &String| Source::read(&find_file(file, self.sources)?, self.sources);
+        let source = self.read.borrow_mut().entry(file).or_insert_with_key(read).clone()?;
+        let cell = notebook::cells(&source.document).into_iter().find(|it| Some(it.number) == cell);
+        Some(place(source, &Frame { line: frame.line + cell.map_or(0, |it| it.first_line), ..frame.clone() }))
+    }
 }
 
 /// A trace from Java or from another machine names a file only by the end of its path.

@@ -1,21 +1,28 @@
-//! Telling the causes of an `IndexError` apart by the index itself, or by the values that the run noted.
+//! Telling the causes of a bad index apart by the index itself, or by the values that the run noted.
 
-use precedent_syntax::Language;
+use precedent_runner::observed::Value;
 
-use super::{Cause, Place, Values};
-use crate::{Failure, Rule, analysis::ECHO, node::Node};
+use super::{Cause, Place, values::number};
+use crate::{Failure, analysis::ECHO, node::Node};
 
-pub(super) fn cause(failure: &Failure, values: &Values, place: &Place) -> Option<Cause> {
-    if failure.exception != "IndexError" || place.is_stale {
+pub(super) fn cause(failure: &Failure, values: &[Value], place: &Place) -> Option<Cause> {
+    let is_index =
+        failure.exception == "IndexError" || failure.exception.ends_with("IndexOutOfBoundsException");
+    if !is_index || place.is_stale {
         return None;
     }
     let statement = place.node()?;
     let head = statement.descendants().filter(|node| node.start() < place.statement.end);
     let lookups: Vec<_> = head.filter_map(lookup).collect();
     let judged = lookups.iter().find_map(|&(sequence, index)| {
-        let length = values.lengths.get(sequence.text()).copied();
+        let length = value_of(sequence, values).and_then(|value| value.length);
         let position = evaluate(index, values);
         match (length, position) {
+            _ if value_of(sequence, values)
+                .is_some_and(|it| it.type_name == "dict" || it.type_name.ends_with("Map")) =>
+            {
+                None
+            }
             (Some(0), _) => Some(("empty-sequence", sequence)),
             (Some(length), Some(position)) => (position >= length).then_some(("index-past-end", sequence)),
             // Only an empty sequence lacks a first and a last item.
@@ -36,13 +43,16 @@ pub(super) fn cause(failure: &Failure, values: &Values, place: &Place) -> Option
     ];
     words.extend(length.map(|length| ("length".to_owned(), length.to_string())));
     words.extend(position.map(|position| ("position".to_owned(), position.to_string())));
-    Some(Cause { rule: Rule::find(Language::Python, kind)?, variant: ECHO, words, shape: None })
+    Some(Cause { words, ..Cause::named(place, kind, ECHO, &[])? })
 }
 
 /// The sequence and index of `xs[i]` or `xs.pop(i)`.
 fn lookup(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
     match node.call() {
-        Some(call) if call.name == "pop" => Some((call.receiver?, *call.arguments.first()?)),
+        Some(call) if matches!(call.name, "pop" | "get" | "charAt") => {
+            Some((call.receiver?, *call.arguments.first()?))
+        }
+        _ if node.is("array_access") => Some((node.field("array")?, node.field("index")?)),
         _ => Some((
             node.of_kind("subscript")?.field("value")?,
             node.field("subscript").filter(|index| !index.is("slice"))?,
@@ -50,7 +60,11 @@ fn lookup(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
     }
 }
 
-fn evaluate(node: Node<'_>, values: &Values) -> Option<i64> {
+fn value_of<'v>(node: Node<'_>, values: &'v [Value]) -> Option<&'v Value> {
+    values.iter().find(|value| value.name == node.bare().text())
+}
+
+fn evaluate(node: Node<'_>, values: &[Value]) -> Option<i64> {
     if node.size() > 50 {
         return None;
     }
@@ -63,6 +77,6 @@ fn evaluate(node: Node<'_>, values: &Values) -> Option<i64> {
             _ => None,
         };
     }
-    let length = || values.lengths.get(node.measured()?.text());
-    node.integer().or_else(|| values.numbers.get(node.bare().text()).or_else(length).copied())
+    let length = || value_of(node.measured()?, values)?.length;
+    node.integer().or_else(|| number(value_of(node, values)?)).or_else(length)
 }

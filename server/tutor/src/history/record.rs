@@ -4,12 +4,14 @@ use std::path::Path;
 
 use precedent_base::{RelPath, short_id};
 use precedent_memory::Result;
+use precedent_runner::observed::Observed;
 use serde::Serialize;
 
-use super::{Attempt, History, Mistake, Notebook, PICKED_UP, State};
+use super::{Attempt, History, Logbook, Mistake, PICKED_UP, State, successor::slice_digest};
 use crate::{
-    Failure, Outcome, Rung, Sources, Values,
+    Failure, Outcome, Rung, Sources,
     diagnose::{Cause, Diagnosis, Place, diagnose, meaning},
+    notebook,
     reader::subject_id,
     rules::shortened,
     wording,
@@ -24,7 +26,7 @@ pub struct Occasion<'a> {
     pub sources: &'a dyn Sources,
     /// What was run, or where the trace came from. `None` for a report that the server picked up.
     pub source: Option<&'a str>,
-    pub values: Values,
+    pub observed: &'a Observed,
     /// The exercise that a file belongs to, and how far its hints may go.
     pub exercise_of: &'a dyn Fn(Option<&RelPath>) -> (String, Rung),
 }
@@ -37,18 +39,26 @@ pub struct Recorded {
     pub message: String,
     pub kind: Option<String>,
     pub path: Option<RelPath>,
+    /// In a notebook, `line` counts within this cell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<u32>,
     pub line: Option<u32>,
+    /// Such as "lab.py:4".
+    #[serde(skip)]
+    pub place: Option<String>,
     pub function: Option<String>,
     pub excerpt: String,
     /// Earlier failures of this kind.
     pub repeats: usize,
     pub state: Option<State>,
+    /// What the run showed, as sentences.
+    pub observations: Vec<String>,
     pub hint: String,
     /// False when this same code had already failed in this way.
     pub is_new: bool,
 }
 
-impl Notebook<'_> {
+impl Logbook<'_> {
     /// Diagnoses failures and remembers them. What they mean is given even if the memory fails.
     pub fn record(&self, failures: &[Failure], occasion: &Occasion<'_>) -> (Vec<Recorded>, Result<()>) {
         let (mut history, read) = match self.history() {
@@ -73,16 +83,18 @@ impl Notebook<'_> {
         let (mut told, mut changed, mut recalled_ids): (Vec<Recorded>, Vec<usize>, _) =
             (Vec::new(), Vec::new(), Vec::new());
         let earlier = history.clone();
-        for failure in failures {
-            let Some(diagnosis) = diagnose(failure, &occasion.values, occasion.sources) else { continue };
-            let (mut attempt, highest) = self.attempt(failure, &diagnosis, occasion);
+        let run = history.next_order();
+        for diagnosis in diagnose(failures, occasion.observed, occasion.sources) {
+            let failure = diagnosis.failure;
+            let (mut attempt, highest) = self.attempt(&diagnosis, occasion);
+            attempt.last_run = run;
             if history.is_dismissed(&attempt.subject) {
                 (attempt.kind, attempt.cause, attempt.shape) = (None, meaning(failure), None);
             }
             // After a compiler's first error, most of the others follow from it.
             let is_knock_on = failure.outcome == Outcome::CompileError
                 && !told.is_empty()
-                && diagnosis.cause.as_ref().is_none_or(|cause| cause.variant == crate::analysis::ECHO);
+                && diagnosis.cause.as_ref().is_none_or(|cause| cause.is_implied);
             let same = history.attempts.iter().position(|earlier| attempt.repeats(earlier));
             if is_knock_on || same.is_some_and(|at| changed.contains(&at)) {
                 continue;
@@ -101,6 +113,9 @@ impl Notebook<'_> {
                     .iter_mut()
                     .for_each(|mistake| mistake.attempts.retain(|other| other.key != known.key));
                 known.resolution.take_if(|_| occasion.source.is_some());
+                (known.last_run, known.cause) = (run, attempt.cause.clone());
+                known.observations.clone_from(&attempt.observations);
+                known.question.clone_from(&attempt.question);
                 // The server may have picked up this very run's report a moment ago.
                 match occasion.source.filter(|_| known.source == PICKED_UP) {
                     Some(source) => {
@@ -172,7 +187,8 @@ impl Notebook<'_> {
         advice
     }
 
-    fn attempt(&self, failure: &Failure, diagnosis: &Diagnosis, occasion: &Occasion<'_>) -> (Attempt, Rung) {
+    fn attempt(&self, diagnosis: &Diagnosis<'_>, occasion: &Occasion<'_>) -> (Attempt, Rung) {
+        let failure = diagnosis.failure;
         let (place, cause) = (diagnosis.place.as_ref(), diagnosis.cause.as_ref());
         let exact = place.filter(|place| !place.is_whole_file && !place.is_stale);
         let frame = failure.frames.iter().rfind(|frame| !frame.is_library());
@@ -197,6 +213,10 @@ impl Notebook<'_> {
             line: exact
                 .map(|place| place.line + 1)
                 .or(frame.map(|frame| frame.line).filter(|&line| line > 0)),
+            cell: exact.and_then(|place| {
+                let cell = notebook::cell_at(&place.source.document, place.line)?;
+                Some((cell.number, place.line - cell.first_line + 1))
+            }),
             function: function.to_owned(),
             excerpt: shortened(excerpt, 160),
             // Ctrl-C in a loop that can never end is that mistake; anywhere else it is none.
@@ -213,13 +233,18 @@ impl Notebook<'_> {
             shape: cause.and_then(|cause| cause.shape).map(|shape| format!("{shape:016x}")),
             cause: cause
                 .map_or_else(|| meaning(failure), |cause| cause.rule.cause(cause.variant, &cause.words)),
+            observations: diagnosis.observations.clone(),
+            question: cause.map(|it| it.rule.question(it.variant, &it.words)).unwrap_or_default(),
+            step: cause.map(|it| it.rule.step(it.variant, &it.words)).unwrap_or_default(),
             hint: String::new(),
             rung: Rung::Question,
             runs: 1,
+            last_run: 0,
             source: occasion.source.unwrap_or(PICKED_UP).to_owned(),
             test: failure.test.as_ref().map(|test| test.name.clone()),
             subject: subject_id(kind.unwrap_or_default(), &path.clone().unwrap_or_default(), excerpt),
             file_digest: digest(&whole),
+            slice_digest: exact.and_then(Place::node).map(slice_digest).unwrap_or_default(),
             saved_at: path.as_ref().and_then(|path| occasion.sources.saved_at(path)),
             code: exact.map(nearby).unwrap_or_default(),
             resolution: None,
@@ -250,7 +275,10 @@ fn summary(attempt: &Attempt) -> Recorded {
         message: attempt.message.clone(),
         kind: attempt.kind.clone().filter(|_| is_mistake),
         path: attempt.path.clone(),
-        line: attempt.line,
+        cell: attempt.cell.map(|(number, _)| number),
+        line: attempt.cell.map(|(_, line)| line).or(attempt.line),
+        place: attempt.place(),
+        observations: attempt.observations.clone(),
         function: unless_empty(&attempt.function),
         excerpt: attempt.excerpt.clone(),
         repeats: 0,

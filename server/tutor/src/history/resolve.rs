@@ -1,17 +1,20 @@
 //! Deciding which mistakes a passing run resolves.
 
+use std::rc::Rc;
+
 use precedent_base::RelPath;
 use precedent_memory::{Result, scrub};
 
 use super::{
-    Attempt, Notebook, Resolution, State,
+    Attempt, Logbook, Resolution, State,
     record::{NEARBY_LINES, digest},
-    successor::is_put_to_the_test,
+    successor::{is_put_to_the_test, slice_digest},
 };
 use crate::{
     Outcome, Rule, Sources, TestName,
-    analysis::{shapes, uses_construct},
+    analysis::{shapes, statements_in, uses_construct},
     diagnose::{Source, linked_files},
+    node::Node,
     rules::shortened,
 };
 
@@ -24,12 +27,16 @@ pub struct Success {
     pub source: String,
     /// Its output was compared with the expected one.
     pub is_checked: bool,
+    /// Of the notebook `file`, only this cell ran.
+    pub cell: Option<u32>,
+    /// It was compiled, and not run.
+    pub is_only_compiled: bool,
     /// A whole test suite passed.
     pub is_suite: bool,
     pub tests: Vec<TestName>,
 }
 
-impl Notebook<'_> {
+impl Logbook<'_> {
     /// The kinds that were open before, and are resolved now.
     pub fn resolve(&self, success: &Success, sources: &dyn Sources) -> Result<Vec<&'static Rule>> {
         let mut history = self.history()?;
@@ -46,6 +53,11 @@ impl Notebook<'_> {
         for (at, attempt) in
             history.attempts.iter_mut().enumerate().rev().filter(|(_, attempt)| attempt.resolution.is_none())
         {
+            let is_other_cell =
+                success.cell.is_some() && attempt.cell.map(|(number, _)| number) != success.cell;
+            if is_other_cell || (success.is_only_compiled && attempt.outcome != Outcome::CompileError) {
+                continue;
+            }
             let own = attempt.path.as_ref().filter(|_| attempt.is_local());
             let has_run = own.is_some_and(|path| {
                 ran.iter().any(|source| source.path == *path)
@@ -71,6 +83,9 @@ impl Notebook<'_> {
                 attempt.shape.take_if(|shape| has_shape(&source, shape));
             } else {
                 let is_later = |source: &Source| sources.saved_at(&source.path) >= attempt.saved_at;
+                if still_stands(attempt, &ran, sources) {
+                    continue;
+                }
                 let Some(source) = attempt
                     .rule()
                     .and_then(|rule| ran.iter().find(|source| is_later(source) && practises(source, rule)))
@@ -107,7 +122,30 @@ fn is_fixed(attempt: &Attempt, source: &Source, success: &Success) -> bool {
         attempt.outcome == Outcome::WrongAnswer && attempt.exception.is_empty() && !success.is_checked;
     digest(source.document.text()) != attempt.file_digest
         && !is_still_there
+        && !is_untouched(attempt, source)
         && !(was_unchecked && attempt.kind.is_none())
+}
+
+/// The line that crashed is as it was, and so is all that bears on it.
+fn is_untouched(attempt: &Attempt, source: &Source) -> bool {
+    let line = attempt.line_in(&source.document).filter(|_| attempt.outcome == Outcome::Exception);
+    let row = |statement: &Node<'_>| Some(source.document.lines().position(statement.start()).line);
+    let mut there = statements_in(source.root().descendants()).filter(|it| line.is_some() && row(it) == line);
+    there.any(|statement| slice_digest(statement) == attempt.slice_digest)
+}
+
+/// Whether the failing code is still in its file. Getting it right in another one then resolves nothing.
+fn still_stands(attempt: &Attempt, ran: &[Rc<Source>], sources: &dyn Sources) -> bool {
+    let Some(path) = &attempt.path else {
+        return !attempt.excerpt.is_empty()
+            && ran.iter().any(|it| it.document.text().contains(&attempt.excerpt));
+    };
+    let document = if attempt.is_local() {
+        sources.read(path)
+    } else {
+        sources.read_elsewhere(&attempt.workspace, path)
+    };
+    document.is_some_and(|it| attempt.line_in(&it).is_some() || digest(it.text()) == attempt.file_digest)
 }
 
 fn practises(source: &Source, rule: &Rule) -> bool {

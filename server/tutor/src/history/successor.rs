@@ -2,11 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use precedent_base::words::near_misses;
+use precedent_base::{short_id, words::near_misses};
 use precedent_memory::scrub;
 
 use super::{Attempt, record::NEARBY_LINES};
-use crate::{diagnose::Source, node::Node, rules::shortened};
+use crate::{
+    analysis::{feeders, names_in, statements_in},
+    diagnose::Source,
+    node::Node,
+    rules::shortened,
+};
 
 /// Words that any two lines may share without being the same code.
 const COMMON: &str = "print input len range int str float return if elif else for while in not and or is def \
@@ -53,6 +58,34 @@ pub(super) fn is_put_to_the_test(attempt: &Attempt, source: &Source) -> bool {
     let mut hushed = source.root().descendants().filter(|&node| swallows(node));
     !successors.is_empty()
         && !hushed.any(|handler| handler.parent().and_then(|own| own.field("body")).is_some_and(hides_it))
+}
+
+/// A digest of all in its file that can decide whether a statement fails: what encloses it, what uses its names before
+/// it, the calls of its function, and the functions that it calls.
+pub(super) fn slice_digest(statement: Node<'_>) -> String {
+    let root = statement.ancestors().last().unwrap_or(statement);
+    let all = Vec::from_iter(statements_in(root.descendants()));
+    let own = statement.function().map(|function| function.field_text("name"));
+    let callers = all.iter().copied().filter(|other| names_in(*other).any(|name| Some(name) == own));
+    let slice = callers.chain([statement]).flat_map(|it| feeders(it).into_iter().chain([it]));
+    let mut used: BTreeSet<_> = slice.flat_map(names_in).collect();
+    used.retain(|name| !COMMON.split(' ').any(|common| common == *name));
+    let end = statement.enclosing().filter(|outer| outer.is_loop()).last().unwrap_or(statement).end();
+    let bears = |other: &Node<'_>| {
+        let is_later = other.owner() == statement.owner() && other.start() >= end;
+        let is_called = other.function().is_some_and(|it| {
+            let name = it.field_text("name");
+            !it.contains(statement)
+                && (used.contains(name) || name == "__init__" || it.is("constructor_declaration"))
+        });
+        other.contains(statement)
+            || is_called
+            || (!is_later && names_in(*other).any(|name| used.contains(name)))
+    };
+    let declarations = root.descendants().filter(|it| it.is_function() || it.is("field_declaration"));
+    let parts = all.iter().copied().chain(declarations).filter(bears);
+    let heads = parts.map(|part| shortened(&part.text()[..(part.head().end - part.start()) as usize], 400));
+    short_id(&[&Vec::from_iter(heads).join("\n")], 16)
 }
 
 fn names(code: &str) -> BTreeSet<&str> {

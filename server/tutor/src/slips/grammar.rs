@@ -4,7 +4,8 @@ use precedent_base::Span;
 
 use super::{Class, Token, python::HEADERS};
 
-const KEYWORDS: &str = "and as assert async await break class continue def del elif else except finally for from global
+const KEYWORDS: &str =
+    "and as assert async await break class continue def del elif else except finally for from global
     if import in is lambda nonlocal not or pass raise return try while with yield";
 /// Operators that cannot start an expression.
 const INFIX: &str = "/ // % == != < > <= >= << >> & | ^ = += -= *= /= //= %= **= and or in is";
@@ -82,7 +83,9 @@ pub(super) fn in_signs<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
             ("-", "=") => ("spaced", token.to(*next), "-="),
             ("=", "=") if next.start != token.start => ("spaced", token.to(*next), "=="),
             ("<", ">") => return Some(Slip::new("foreign-syntax", "", token.to(*next)).with("python", "!=")),
-            ("==", "=") => return Some(Slip::new("foreign-syntax", "", token.to(*next)).with("python", "==")),
+            ("==", "=") => {
+                return Some(Slip::new("foreign-syntax", "", token.to(*next)).with("python", "=="));
+            }
             _ => continue,
         };
         return Some(Slip::new("reversed-operator", variant, span).with("python", python));
@@ -94,14 +97,21 @@ pub(super) fn in_signs<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
 pub(super) fn in_names<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
     let slip = |variant, span| Some(Slip::new("invalid-name", variant, span));
     match line {
-        [kind, name, sign, ..] if sign.text == "=" && is_name(name) && is_name(kind) && kind.text != "type" => {
-            let is_type = is_one_of("int float double str string String bool boolean char var let const", kind);
+        [kind, name, sign, ..]
+            if sign.text == "=" && is_name(name) && is_name(kind) && kind.text != "type" =>
+        {
+            let is_type =
+                is_one_of("int float double str string String bool boolean char var let const", kind);
             return slip(if is_type { "type" } else { "space" }, kind.to(*name));
         }
-        [def, first, second, ..] if def.text == "def" && [first, second].iter().all(|it| it.class == Class::Word) => {
+        [def, first, second, ..]
+            if def.text == "def" && [first, second].iter().all(|it| it.class == Class::Word) =>
+        {
             return slip("space", first.to(*second));
         }
-        [def, name, ..] if is_one_of("def class", def) && is_one_of(KEYWORDS, name) => return slip("", name.span()),
+        [def, name, ..] if is_one_of("def class", def) && is_one_of(KEYWORDS, name) => {
+            return slip("", name.span());
+        }
         _ => {}
     }
     let is_used_as_name = |pair: &&[Token<'t>]| {
@@ -136,7 +146,8 @@ fn joined<'t>(line: &[Token<'t>]) -> Vec<Token<'t>> {
         };
         let is_prefix = last.text.len() <= 2 && last.text.chars().all(|letter| "rbfutRBFUT".contains(letter));
         if token.class == Class::Text && is_prefix {
-            let has_empty_field = last.text.contains(['f', 'F']) && token.text.replace("{{", "").contains("{}");
+            let has_empty_field =
+                last.text.contains(['f', 'F']) && token.text.replace("{{", "").contains("{}");
             *last = if has_empty_field { Token { class: Class::Unclosed, ..*token } } else { *token };
         } else if let Some(both) = DOUBLED.iter().find(|it| it.strip_prefix(last.text) == Some(token.text)) {
             last.text = both;
@@ -204,19 +215,25 @@ fn missing_value<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
             }
             continue;
         }
-        let is_operator = is_one_of(INFIX, left) || is_one_of(PREFIX, left) || is_one_of("if elif while", left);
+        let is_operator =
+            is_one_of(INFIX, left) || is_one_of(PREFIX, left) || is_one_of("if elif while", left);
         let is_missing = match right {
             _ if has_lambda && (is_one_of("* /", left) || right.is_some_and(|it| it.text == "/")) => false,
             None => is_operator,
             Some(right) if (left.text, right.text) == ("not", "in") => false,
-            Some(right) if is_operator => right.nesting() < 0 || is_one_of(", :", right) || is_one_of(INFIX, right),
+            Some(right) if is_operator => {
+                right.nesting() < 0 || is_one_of(", :", right) || is_one_of(INFIX, right)
+            }
             Some(right) if (left.text, right.text) == ("[", "]") => before.is_some_and(ends_value),
             // `for x, in pairs` and `x, = pair` unpack one item.
-            Some(right) if left.text == "," => right.text == "," || (is_one_of(INFIX, right) && !is_one_of("= in", right)),
+            Some(right) if left.text == "," => {
+                right.text == "," || (is_one_of(INFIX, right) && !is_one_of("= in", right))
+            }
             Some(right) => left.nesting() > 0 && (right.text == "," || is_one_of(INFIX, right)),
         };
         if is_missing && before.is_none_or(|before| (before.text, left.text) != ("except", "*")) {
-            let mut slip = Slip::new("missing-value", "", left.to(*right.unwrap_or(left))).with("left", left.text);
+            let mut slip =
+                Slip::new("missing-value", "", left.to(*right.unwrap_or(left))).with("left", left.text);
             slip.words.extend(right.map(|right| ("right", right.text)));
             return Some(slip);
         }

@@ -73,7 +73,12 @@ pub(super) fn scan(slips: &mut Slips<'_>, tokens: &[Token<'_>], root: Node<'_>) 
 }
 
 /// The name of a method whose parameters are between `opener` and `closer`, if it is declared in a method's body.
-fn nested_method<'t>(tokens: &[Token<'t>], opener: usize, closer: usize, open: &[usize]) -> Option<Token<'t>> {
+fn nested_method<'t>(
+    tokens: &[Token<'t>],
+    opener: usize,
+    closer: usize,
+    open: &[usize],
+) -> Option<Token<'t>> {
     let [returns, name, _] = *tokens[..=opener].last_chunk()?;
     let is_header = tokens[opener].text == "("
         && tokens.get(closer + 1)?.text == "{"
@@ -82,11 +87,16 @@ fn nested_method<'t>(tokens: &[Token<'t>], opener: usize, closer: usize, open: &
         && !matches!(returns.text, "new" | "else" | "record" | "return" | "do")
         && !matches!(name.text, "if" | "for" | "while" | "switch" | "catch" | "try" | "synchronized");
     let brace = *open.last().filter(|_| is_header)?;
-    let start = tokens[..brace].iter().rposition(|token| matches!(token.text, ";" | "{" | "}")).map_or(0, |at| at + 1);
+    let start = tokens[..brace]
+        .iter()
+        .rposition(|token| matches!(token.text, ";" | "{" | "}"))
+        .map_or(0, |at| at + 1);
     let header = &tokens[start..brace];
-    let is_class = header.iter().any(|token| matches!(token.text, "class" | "interface" | "enum" | "record" | "new"));
+    let is_class =
+        header.iter().any(|token| matches!(token.text, "class" | "interface" | "enum" | "record" | "new"));
     // An enum's constant can have a body too, but has no type before its name.
-    let has_type = header.iter().take_while(|token| token.text != "(").filter(|it| it.class == Class::Word).count() > 1;
+    let has_type =
+        header.iter().take_while(|token| token.text != "(").filter(|it| it.class == Class::Word).count() > 1;
     (!is_class && has_type && header.first()?.text != ",").then_some(name)
 }
 

@@ -66,7 +66,10 @@ impl Indentation {
 
     /// Whether lines that raise no slip after `other` raise none after this.
     pub(super) fn goes_on_as(&self, other: &Self) -> bool {
-        self.is_lost || (self.levels == other.levels && self.headers == other.headers && self.opener.is_some() == other.opener.is_some())
+        self.is_lost
+            || (self.levels == other.levels
+                && self.headers == other.headers
+                && self.opener.is_some() == other.opener.is_some())
     }
 
     fn step(&mut self, slips: &mut Slips<'_>, line: &[Token<'_>]) {
@@ -251,5 +254,8 @@ fn misspelt_keyword(line: &[Token<'_>]) -> Option<&'static str> {
     let typed = Some(line[0].text)
         .filter(|&typed| needs_keyword && typed.len() > 1 && !keywords().any(|known| known == typed))?;
     // `my list = []` starts with two words too.
-    near_misses(typed, keywords()).first().copied().filter(|_| line.get(2).is_none_or(|third| third.text != "="))
+    near_misses(typed, keywords())
+        .first()
+        .copied()
+        .filter(|_| line.get(2).is_none_or(|third| third.text != "="))
 }

@@ -6,7 +6,7 @@ use precedent_base::text::one_line;
 use precedent_syntax::Language;
 use regex::Regex;
 
-use super::{Failure, Frame, Outcome, TestName, pattern};
+use super::{Failure, Frame, Outcome, TestName, javac, pattern};
 
 static THROWN: LazyLock<Regex> = pattern!(
     r#"(?:Exception in thread ".*" (?<any>[^ :]+)|^(?<role>Caused by: |Suppressed: |=> )?(?<name>[A-Za-z0-9_.$]*(?:Exception|Error|Failure)))(?::(?<message>.*))?$"#
@@ -21,8 +21,11 @@ static TEST: LazyLock<Regex> = pattern!(
 static GRADLE: LazyLock<Regex> =
     pattern!(r"^(?<name>[A-Za-z0-9_.$]+) at (?<file>[^ ]+\.java):(?<line>[0-9]+)$");
 static COMPILER: LazyLock<Regex> = pattern!(
-    r"^(?<path>.+\.java):(?:(?<line>[0-9]+): error: |\[(?<line2>[0-9]+),[0-9]+\] (?:error: )?|(?<line3>[0-9]+):[0-9]+: compiler\.err\.)(?<message>.*)$"
+    r"^(?<path>.+\.java):(?:(?<line>[0-9]+): (?:error|Fehler|エラー|错误): |\[(?<line2>[0-9]+),[0-9]+\] (?:error: )?|(?<line3>[0-9]+):[0-9]+: compiler\.err\.)(?<message>.*)$"
 );
+
+static LAUNCHER: LazyLock<Regex> =
+    pattern!(r"^Error: (?<message>Main method (?:is not static|not found)) in class (?<class>[^ ,]+)");
 
 pub(super) fn read(raw: &[&str]) -> Vec<Failure> {
     let lines: Vec<_> = raw.iter().map(|line| line.strip_prefix("[ERROR]").unwrap_or(line).trim()).collect();
@@ -46,6 +49,9 @@ pub(super) fn read(raw: &[&str]) -> Vec<Failure> {
                 .into_iter()
                 .collect();
             Some(Failure::raised(Language::Java, &found["name"], "", frames))
+        } else if let Some(found) = LAUNCHER.captures(line) {
+            let file = Frame::new(&format!("{}.java", found["class"].replace('.', "/")), 0, "");
+            Some(Failure::new(Language::Java, Outcome::CompileError, found["message"].to_owned(), vec![file]))
         } else if COMPILER.is_match(line) && !line.starts_with('[') {
             compile_error(&lines[at - 1..])
         } else if let Some((failure, length)) = thrown(&lines[at - 1..]) {
@@ -116,11 +122,13 @@ fn compile_error(lines: &[&str]) -> Option<Failure> {
     let found = COMPILER.captures(lines[0])?;
     let line = ["line", "line2", "line3"].iter().find_map(|name| found.name(name))?.as_str().parse().ok()?;
     let following = lines[1..].iter().take(6).take_while(|line| !COMPILER.is_match(line));
-    let details = following.filter(|line| line.starts_with("symbol:") || line.starts_with("location:"));
-    let mut message =
-        if found.name("line3").is_some() { from_key(&found["message"]) } else { found["message"].to_owned() };
+    let details = following.filter_map(|line| javac::detail(line));
+    let mut message = match found.name("line3") {
+        Some(_) => from_key(&found["message"]),
+        None => javac::in_english(&found["message"]),
+    };
     for detail in details {
-        message += &format!("\n{}", one_line(detail));
+        message += &format!("\n{}", one_line(&detail));
     }
     Some(Failure::new(
         Language::Java,

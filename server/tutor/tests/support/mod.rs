@@ -9,9 +9,10 @@ use std::{fs, path::Path};
 
 use precedent_base::{Date, RelPath};
 use precedent_memory::Memory;
+use precedent_runner::observed::Observed;
 use precedent_syntax::{Document, Language};
 use precedent_tutor::{
-    Failure, Hint, History, Notebook, Occasion, Reader, Recorded, Rung, Sources, Success, Values, View,
+    Failure, Hint, History, Logbook, Occasion, Reader, Recorded, Rung, Sources, Success, View,
 };
 use tempfile::TempDir;
 
@@ -30,6 +31,10 @@ impl Sources for Files<'_> {
 
     fn files(&self) -> &[RelPath] {
         &self.1
+    }
+
+    fn read_elsewhere(&self, _: &Path, _: &RelPath) -> Option<Document> {
+        None
     }
 
     fn saved_at(&self, path: &RelPath) -> Option<std::time::SystemTime> {
@@ -57,30 +62,30 @@ impl Student {
         fs::write(path, text).unwrap();
     }
 
-    pub fn notebook(&self) -> Notebook<'_> {
-        Notebook::new(&self.memory, [], self.today)
+    pub fn logbook(&self) -> Logbook<'_> {
+        Logbook::new(&self.memory, [], self.today)
     }
 
     pub fn history(&self) -> History {
-        self.notebook().history().unwrap()
+        self.logbook().history().unwrap()
     }
 
-    pub fn record(&self, failures: &[Failure]) -> Vec<Recorded> {
+    pub fn record(&self, failures: &[Failure], observed: &Observed) -> Vec<Recorded> {
         let occasion = Occasion {
             workspace: self.folder.path(),
             sources: &self.files(),
             source: Some("test"),
-            values: Values::default(),
+            observed,
             exercise_of: &|path| (path.map(ToString::to_string).unwrap_or_default(), Rung::Step),
         };
-        let (told, saved) = self.notebook().record(failures, &occasion);
+        let (told, saved) = self.logbook().record(failures, &occasion);
         saved.map(|()| told).unwrap()
     }
 
     /// The kinds that a passing run of this file resolves.
     pub fn pass(&self, path: &str) -> Vec<&'static str> {
         let success = Success { file: Some(path.into()), source: path.to_owned(), ..Success::default() };
-        self.notebook().resolve(&success, &self.files()).unwrap().iter().map(|rule| rule.kind).collect()
+        self.logbook().resolve(&success, &self.files()).unwrap().iter().map(|rule| rule.kind).collect()
     }
 
     pub fn read(&self, path: &str, text: &str) -> Vec<Hint> {
@@ -94,6 +99,7 @@ impl Student {
             exercise: path.as_str(),
             highest: Rung::Step,
             muted: &[],
+            line_now: &|_| None,
         })
     }
 

@@ -7,17 +7,19 @@ use std::{
 };
 
 use precedent_base::RelPath;
-use precedent_project::Listing;
+use precedent_project::{Listing, read_text};
 use precedent_syntax::{Document, Language};
 use precedent_tutor::Sources;
 
-use crate::Context;
+use crate::{Context, File};
 
 pub(super) struct Files<'c> {
     context: &'c Context,
     /// Where a relative path may start, likeliest first.
     folders: Vec<PathBuf>,
     all: OnceCell<Vec<RelPath>>,
+    /// The notebook and cell that failed in an editor, which runs its cells whether or not they are saved.
+    pub cell: Option<(RelPath, u32)>,
 }
 
 pub(super) fn is_taught(language: Option<Language>) -> bool {
@@ -27,7 +29,7 @@ pub(super) fn is_taught(language: Option<Language>) -> bool {
 impl<'c> Files<'c> {
     pub(super) fn new(context: &'c Context, folders: &[&Path]) -> Self {
         let absolute = folders.iter().filter_map(|folder| std::path::absolute(folder).ok());
-        Self { context, folders: absolute.collect(), all: OnceCell::new() }
+        Self { context, folders: absolute.collect(), all: OnceCell::new(), cell: None }
     }
 }
 
@@ -36,6 +38,9 @@ impl Sources for Files<'_> {
         // Looking at a UNC path would contact the machine that it names.
         let is_remote =
             path.starts_with("//") && !self.context.root.path().to_string_lossy().starts_with(r"\\");
+        if let Some((notebook, _)) = self.cell.as_ref().filter(|(notebook, _)| notebook.as_str() == path) {
+            return Some(notebook.clone());
+        }
         let mut candidates = self.folders.iter().filter(|_| !is_remote).map(|folder| folder.join(path));
         candidates.find_map(|file| self.context.root.relative(&file).filter(|_| file.is_file()))
     }
@@ -47,11 +52,23 @@ impl Sources for Files<'_> {
         })
     }
 
+    fn read_elsewhere(&self, workspace: &Path, path: &RelPath) -> Option<Document> {
+        let decoded = read_text(&workspace.join(path.as_str())).ok()?;
+        Some(File::of_text(path, &decoded.text).ok()?.document)
+    }
+
+    fn failed_cell(&self) -> Option<(&RelPath, u32)> {
+        self.cell.as_ref().map(|(path, number)| (path, *number))
+    }
+
     fn saved_at(&self, path: &RelPath) -> Option<SystemTime> {
         self.context.root.absolute(path).metadata().ok()?.modified().ok()
     }
 
     fn read(&self, path: &RelPath) -> Option<Document> {
+        if self.cell.as_ref().is_some_and(|(notebook, _)| notebook == path) {
+            return self.context.with_document(path, Document::clone);
+        }
         // A link must not lead out of the workspace.
         self.context.root.relative(&self.context.root.absolute(path))?;
         Some(self.context.read(path).ok()?.document).filter(|document| is_taught(document.language()))

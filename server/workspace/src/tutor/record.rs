@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use precedent_base::RelPath;
-use precedent_runner::Protection;
-use precedent_tutor::{Failure, Occasion, Outcome, Recorded, Report, Success, Values};
+use precedent_runner::{Protection, observed::Observed};
+use precedent_tutor::{Failure, Occasion, Outcome, Recorded, Report, Success};
 use serde::Serialize;
 
-use super::{files::Files, policy::Policy, with_notebook};
+use super::{files::Files, policy::Policy, with_logbook};
 use crate::{Context, Workspace};
 
 /// The result of a run or of a recorded trace.
@@ -30,9 +30,9 @@ pub struct Verdict {
 
 pub(super) struct Recording<'c> {
     context: &'c Context,
-    files: Files<'c>,
+    pub files: Files<'c>,
     source: Option<&'c str>,
-    pub values: Values,
+    pub observed: Observed,
     /// With `false`, the memory is neither read nor written.
     pub is_kept: bool,
     pub verdict: Verdict,
@@ -55,7 +55,7 @@ impl<'c> Recording<'c> {
             context,
             files: Files::new(context, folders),
             source,
-            values: Values::default(),
+            observed: Observed::default(),
             is_kept: true,
             verdict,
         }
@@ -74,8 +74,13 @@ impl<'c> Recording<'c> {
     }
 
     pub(super) fn fail(&mut self, failures: &[Failure]) {
+        if let Some(event) = failures.iter().find_map(Failure::window_event) {
+            self.verdict.outcome = Outcome::Interrupted;
+            self.verdict.notes.push(format!("{event}. That is no mistake, so it is not recorded."));
+        }
+        let failures = Vec::from_iter(failures.iter().filter(|it| it.window_event().is_none()).cloned());
         let Some(first) = failures.first() else { return };
-        self.verdict.mistakes = self.diagnose(failures, self.is_kept);
+        self.verdict.mistakes = self.diagnose(&failures, self.is_kept);
         self.verdict.outcome = self.verdict.mistakes.first().map_or(first.outcome, |told| told.outcome);
         if self.verdict.mistakes.is_empty() && first.outcome != Outcome::Interrupted {
             self.verdict.notes.push(
@@ -94,14 +99,14 @@ impl<'c> Recording<'c> {
             workspace: context.root.path(),
             sources: &self.files,
             source: self.source,
-            values: self.values.clone(),
+            observed: &self.observed,
             exercise_of: &exercise_of,
         };
-        let (told, saved) = with_notebook(context, |notebook| {
+        let (told, saved) = with_logbook(context, |logbook| {
             if is_kept {
-                notebook.record(failures, &occasion)
+                logbook.record(failures, &occasion)
             } else {
-                (notebook.preview(failures, &occasion), Ok(()))
+                (logbook.preview(failures, &occasion), Ok(()))
             }
         });
         self.verdict
@@ -113,7 +118,7 @@ impl<'c> Recording<'c> {
     pub(super) fn pass(&mut self, success: &Success) {
         match self
             .is_kept
-            .then(|| with_notebook(self.context, |notebook| notebook.resolve(success, &self.files)))
+            .then(|| with_logbook(self.context, |logbook| logbook.resolve(success, &self.files)))
         {
             Some(Ok(rules)) => self.verdict.resolved.extend(rules.iter().map(|rule| rule.kind)),
             Some(Err(error)) => self.verdict.warnings.push(error.to_string()),

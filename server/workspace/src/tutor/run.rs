@@ -3,15 +3,17 @@
 use std::{
     ffi::OsString,
     path::{Path, PathBuf},
+    sync::LazyLock,
     time::{Duration, SystemTime},
 };
 
-use anyhow::{Context as _, bail};
-use precedent_base::RelPath;
+use anyhow::{Context as _, bail, ensure};
+use precedent_base::{RelPath, text::pattern};
 use precedent_project::{Listing, read_text};
-use precedent_runner::{Ending, Input, Limit, Measure, Obstacle, Options, Run, run_command, run_file};
+use precedent_runner::{Ending, Input, Limit, Obstacle, Options, Run, run_command, run_file, run_notebook};
 use precedent_syntax::Language;
-use precedent_tutor::{Failure, Frame, Outcome, Report, Success};
+use precedent_tutor::{Failure, Frame, Outcome, Report, Success, notebook};
+use regex::Regex;
 use serde::Deserialize;
 
 use super::{Verdict, policy::Policy, record::Recording, reports::written_since};
@@ -51,6 +53,8 @@ pub struct RunRequest {
 pub struct Plan {
     request: RunRequest,
     path: Option<RelPath>,
+    /// Of a notebook, each with its number.
+    cells: Option<Vec<(u32, String)>>,
     expected: Option<String>,
     options: Options,
     started: SystemTime,
@@ -67,7 +71,10 @@ impl Plan {
 
     pub fn execute(&self) -> anyhow::Result<Run> {
         Ok(match &self.request.program {
-            Program::File(file) => run_file(file, &self.request.arguments, &self.options)?,
+            Program::File(file) => match &self.cells {
+                Some(cells) => run_notebook(file, cells, &self.options)?,
+                None => run_file(file, &self.request.arguments, &self.options)?,
+            },
             Program::Command(program) => run_command(program, &self.request.arguments, &self.options)?,
         })
     }
@@ -121,7 +128,14 @@ impl Workspace {
         let set_expect =
             policy.as_ref().and_then(|policy| policy.expect.as_ref()).filter(|_| request.input.is_none());
         let expected = read(&request.expect, set_expect)?;
+        let mut cells = None;
+        if let Some(path) = path.as_ref().filter(|path| notebook::is_notebook(path)) {
+            let document = self.context.read(path).with_context(|| format!("cannot run {path}"))?.document;
+            ensure!(document.language().is_some(), "cannot run {path}: its kernel is not Python");
+            cells = Some(notebook::code(&document));
+        }
         let options = Options {
+            notes_writes: expected.is_some(),
             workspace: root.path().to_owned(),
             folder: request.folder.clone(),
             attended: request.is_at_terminal && input.is_none(),
@@ -131,10 +145,10 @@ impl Workspace {
             lifted: [&request.allow[..], &self.context.user.run.allow].concat(),
             cancel: None,
         };
-        Ok(Plan { request, path, expected, options, started: SystemTime::now() })
+        Ok(Plan { request, path, cells, expected, options, started: SystemTime::now() })
     }
 
-    pub fn conclude_run(&self, plan: &Plan, run: Run) -> Verdict {
+    pub fn conclude_run(&self, plan: &Plan, mut run: Run) -> Verdict {
         let source = plan.source();
         // A Java frame names its file by the package, which starts somewhere above the program.
         let above = match &plan.request.program {
@@ -146,12 +160,7 @@ impl Workspace {
         let folders: Vec<&Path> = above.into_iter().chain([&*plan.request.folder]).collect();
         let mut recording = Recording::new(&self.context, &folders, Some(&source));
         recording.is_kept = plan.request.is_recorded;
-        for (name, measure) in &run.values {
-            match *measure {
-                Measure::Length(length) => recording.values.lengths.insert(name.clone(), length),
-                Measure::Number(number) => recording.values.numbers.insert(name.clone(), number),
-            };
-        }
+        recording.observed = std::mem::take(&mut run.observed);
         match (run.ending, run.obstacle()) {
             (_, Some(obstacle)) => {
                 recording.verdict.outcome = Outcome::Exception;
@@ -179,17 +188,22 @@ impl Workspace {
                 .unwrap_or_else(|| Report::of_output(&format!("{}\n{}", run.stdout, run.stderr))),
             Program::File(_) => Report::of_output(&run.stderr),
         };
-        // A trace that a program printed and survived was handled, unless it ended a thread.
-        let last = report.failures.len();
-        let mut position = 0;
+        // A trace that the program printed and survived is a failure too, unless one that ended it follows.
+        let is_one_of_several =
+            report.failures.iter().any(|it| it.test.is_some() || it.outcome == Outcome::CompileError)
+                || ["Exception Group", "Exception in thread"].iter().any(|sign| run.stderr.contains(sign));
+        if status != 0 && !is_one_of_several {
+            report.failures.drain(..report.failures.len().saturating_sub(1));
+        }
+        // Passing tests may show the traces of the errors that they provoke.
+        let is_suite = is_passed_suite(&run.stdout) || is_passed_suite(&run.stderr);
+        let has_tests = report.failures.iter().any(|it| it.test.is_some()) || (is_suite && status == 0);
         report.failures.retain(|failure| {
-            position += 1;
-            let ended_it = status != 0
-                && (position == last
-                    || failure.outcome == Outcome::CompileError
-                    || run.stderr.contains("Exception Group"));
-            failure.test.is_some() || ended_it || run.stderr.contains("Exception in thread")
+            failure.test.is_some() || failure.outcome == Outcome::CompileError || !has_tests
         });
+        if report.failures.is_empty() && !is_suite && matches!(plan.request.program, Program::File(_)) {
+            report.failures = Report::of_output(&run.stdout).failures;
+        }
         if let Some(expected) = plan.expected.as_ref().filter(|_| report.failures.is_empty()) {
             let file = plan.path.as_ref().map(|path| root.absolute(path)).unwrap_or_default();
             report.failures.extend(Failure::of_output(
@@ -201,19 +215,13 @@ impl Workspace {
         }
         recording.add_report(&report);
         if report.failures.is_empty() && status == 0 {
-            let output = [&run.stdout, &run.stderr].map(|text| text.to_lowercase());
-            let is_suite = output.iter().any(|text| {
-                [" passed", "\nok\n", "\nok (", "\nok\r", "tests run: "]
-                    .iter()
-                    .any(|sign| text.contains(sign))
-            });
             let (file, source) = (plan.path.clone(), plan.source());
             recording.pass(&Success {
                 file,
                 source,
                 is_checked: plan.expected.is_some(),
                 is_suite,
-                tests: Vec::new(),
+                ..Success::default()
             });
         } else if report.failures.is_empty() {
             recording.verdict.outcome = Outcome::Exception;
@@ -225,18 +233,31 @@ impl Workspace {
     }
 }
 
+/// Whether this is what a test tool prints when all is well.
+pub(super) fn is_passed_suite(output: &str) -> bool {
+    static SIGN: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)[0-9] passed.* in [0-9]|^OK(?: \(.*)?\r?$|Tests run: [0-9]"));
+    SIGN.is_match(output)
+}
+
 fn stopped(plan: &Plan, run: &Run, ending: Ending, recording: &mut Recording<'_>) {
     let frames = run.stack.iter().map(|frame| match plan.language() {
         Language::Java => Frame::in_java(&frame.function, &frame.file, frame.line),
         _ => Frame::new(&frame.file, frame.line, &frame.function),
     });
     let mut failure = Failure::new(plan.language(), Outcome::Timeout, String::new(), frames.collect());
+    if failure.is_in_window() {
+        recording.verdict.outcome = Outcome::Interrupted;
+        let note =
+            "Its window was still open when it was stopped. That is no mistake, so it is not recorded.";
+        return recording.verdict.notes.push(note.to_owned());
+    }
     let is_loop = |recording: &mut Recording<'_>, failure: &Failure| {
         recording.diagnose(std::slice::from_ref(failure), false).iter().any(|told| told.kind.is_some())
     };
-    // Much output or memory is a mistake only when an endless loop is behind it.
+    // Much output or memory, or a game that goes on, is a mistake only when an endless loop is behind it.
     if ending == Ending::Interrupted
-        || (ending != Ending::Stopped(Limit::Time) && !is_loop(recording, &failure))
+        || ((ending != Ending::Stopped(Limit::Time) || run.has_window) && !is_loop(recording, &failure))
     {
         failure.outcome = Outcome::Interrupted;
     }

@@ -94,5 +94,8 @@ pub(super) fn has_idle_object<'t>(site: &mut Site<'_, 't>, class: Node<'t>) -> O
 }
 
 pub(super) fn only_calculates<'t>(site: &mut Site<'_, 't>, name: Node<'t>) -> Option<()> {
-    require(site.scope.signature(name.text())?.is_static && site.scope.is_known(name.text(), &Fact::OnlyCalculates))
+    require(
+        site.scope.signature(name.text())?.is_static
+            && site.scope.is_known(name.text(), &Fact::OnlyCalculates),
+    )
 }

@@ -128,9 +128,16 @@ pub(crate) fn outline(unit: &Unit<'_>, add: &mut dyn FnMut(&str, Fact)) {
                 add(&name, Fact::Defined(Definition::Function(signature)));
                 let has_effect = |node: Node<'_>| {
                     node.assignment().is_some()
-                        || node.is_any(&["method_invocation", "object_creation_expression", "throw_statement"])
+                        || node.is_any(&[
+                            "method_invocation",
+                            "object_creation_expression",
+                            "throw_statement",
+                        ])
                 };
-                if piece.has(&["binary_expression"]) && piece.field_text("type") != "void" && !piece.descendants().any(has_effect) {
+                if piece.has(&["binary_expression"])
+                    && piece.field_text("type") != "void"
+                    && !piece.descendants().any(has_effect)
+                {
                     add(&name, Fact::OnlyCalculates);
                 }
             }

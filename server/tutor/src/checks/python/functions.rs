@@ -119,6 +119,7 @@ pub(super) fn never_read<'t>(site: &mut Site<'_, 't>, name: Node<'t>) -> Option<
         let target = node.parent_by("value").filter(|item| is_local && item.is("subscript")).unwrap_or(node);
         target.parent_by("left").and_then(Node::assignment).is_some()
     };
-    let mut uses = function.descendants().filter(|node| node.is_name(name.text()) && site.scope.is_read(*node));
+    let mut uses =
+        function.descendants().filter(|node| node.is_name(name.text()) && site.scope.is_read(*node));
     require(uses.all(is_stored_to))
 }

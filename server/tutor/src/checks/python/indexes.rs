@@ -62,7 +62,8 @@ fn is_watched<'t>(counter: Node<'t>, repeat: Node<'t>) -> bool {
 /// `while xs[i] != wanted: i += 1`, with nothing else that looks at `i`.
 fn is_unbounded_search<'t>(item: Node<'t>, counter: Node<'t>) -> bool {
     let repeat = item.statement();
-    let is_whole_condition = item.user().is_some() && item.user() == repeat.field("condition").map(Node::bare);
+    let is_whole_condition =
+        item.user().is_some() && item.user() == repeat.field("condition").map(Node::bare);
     let counts_up = |node: Node<'t>| match node.assignment() {
         Some((target, operator, Some(value))) if target.is_name(counter.text()) => {
             operator == "+=" || value.offset().1 > 0

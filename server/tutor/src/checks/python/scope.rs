@@ -221,7 +221,11 @@ pub(crate) fn outline(unit: &Unit<'_>, add: &mut dyn FnMut(&str, Fact)) {
     }
     for node in nodes() {
         match node.kind() {
-            "identifier" if node.text() == "main" && node.parent_by("name").is_none() && !unit.pieces.contains(&node) => {
+            "identifier"
+                if node.text() == "main"
+                    && node.parent_by("name").is_none()
+                    && !unit.pieces.contains(&node) =>
+            {
                 add("main", Fact::Named);
             }
             "wildcard_import" => add(Outline::UNSEEN, other()),

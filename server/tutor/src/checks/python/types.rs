@@ -142,7 +142,8 @@ impl<'t> Inference<'_, 't> {
 
     fn is_given_input(&self, parameter: Binding<'t>) -> Option<()> {
         let function = parameter.owner.filter(|_| !self.scope.unit.is_member)?;
-        let position = function.field("parameters")?.children().iter().position(|it| *it == parameter.name)?;
+        let position =
+            function.field("parameters")?.children().iter().position(|it| *it == parameter.name)?;
         require(self.scope.is_known(function.field_text("name"), &Fact::GivenInput(position)))
     }
 

@@ -24,12 +24,12 @@ struct Summary {
 }
 
 /// The memories in which a student's history is kept.
-pub struct Notebook<'m> {
+pub struct Logbook<'m> {
     memories: Vec<&'m Memory>,
     pub(super) today: Date,
 }
 
-impl<'m> Notebook<'m> {
+impl<'m> Logbook<'m> {
     /// `others` are those of a learner's other workspaces. New attempts go into `own`.
     pub fn new(own: &'m Memory, others: impl IntoIterator<Item = &'m Memory>, today: Date) -> Self {
         Self { memories: [own].into_iter().chain(others).collect(), today }
@@ -59,16 +59,25 @@ impl<'m> Notebook<'m> {
             hint: text,
             order: history.next_order(),
         };
-        let text = format!(
-            "A further hint was asked for on {} in {}: {}",
-            rule.kind, hint.finding.location.path, request.hint
-        );
+        let quoted = hint.recalled.iter().map(|attempt| attempt.id.clone()).collect();
+        self.keep_request(&request, hint.finding.location.path.as_str(), quoted)
+    }
+
+    /// A hint can quote the student's earlier code, and must go when one of the attempts `quoted` is forgotten.
+    pub(super) fn keep_request(&self, request: &Request, place: &str, quoted: Vec<String>) -> Result<()> {
+        let Request { language, kind, hint, order, .. } = request;
+        let subject = if kind.is_empty() { "a failure" } else { kind };
         let mut data = json!(request);
-        // A hint can quote the student's earlier code, and must go when that is forgotten.
-        if !hint.recalled.is_empty() {
-            data["derived_from"] = hint.recalled.iter().map(|attempt| attempt.id.as_str()).collect();
+        if !quoted.is_empty() {
+            data["derived_from"] = json!(quoted);
         }
-        self.retain(HINT, &format!("{}/{}", key_of(rule), request.order), &text, data)
+        let key = format!("{language:?}/{kind}/{order}").to_lowercase();
+        self.retain(
+            HINT,
+            &key,
+            &format!("A further hint was asked for on {subject} in {place}: {hint}"),
+            data,
+        )
     }
 
     /// Remembers that a hint is wrong. A failure that was put down to it no longer counts as that mistake.
