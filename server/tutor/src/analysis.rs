@@ -194,7 +194,7 @@ mod tests {
 
     #[test]
     fn an_edit_queries_only_what_it_affects() {
-        let text = "def a(xs):\n    return 1\n\nclass C:\n    def b(self, ys):\n        return ys[len(ys)]\n\ndef c():\n    return limit\n";
+        let text = "def a():\n    return 1\n\nclass C:\n    def b(self, ys):\n        return ys[len(ys)]\n\ndef c():\n    return limit\n";
         let mut document = Document::new(Some(Language::Python), text);
         let mut analysis = Analysis::default();
         assert_eq!(analysis.update(&document, &[]).len(), 2);

@@ -150,7 +150,8 @@ impl<'f> Inquiry<'_, 'f> {
         let mut observations = crash.map(|crash| values::describe(crash, place)).unwrap_or_default();
         let sizes = sizes::cause(failure, values, place);
         let found = self.shadowed_module(place).or_else(|| self.root_match(place));
-        if let Some((at, mut cause)) = found.or_else(|| self.nearest_match(place, false)) {
+        let found = found.or_else(|| self.nearest_match(place, false)).or_else(|| self.refused_line(place));
+        if let Some((at, mut cause)) = found {
             cause.words.extend(sizes.filter(|_| at.is_at(place)).into_iter().flat_map(|sizes| sizes.words));
             if let Some(first) = observations.first_mut().filter(|_| !at.is_at(place)) {
                 *first =

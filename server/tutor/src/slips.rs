@@ -32,6 +32,13 @@ pub(crate) struct Scanner {
     has_scanned: bool,
 }
 
+/// The slips of a Python file that the interpreter refused, although the parser here accepts it.
+pub(crate) fn in_refused(document: &Document) -> Vec<Hit> {
+    let mut slips = Slips::new(document, Language::Python);
+    python::scan(&mut slips, &tokens::split(document, Language::Python), true);
+    slips.hits
+}
+
 impl Scanner {
     pub(crate) fn scan(&mut self, document: &Document) -> Vec<Hit> {
         let (Some(language), Some(root)) =

@@ -24,7 +24,9 @@ fn output_arguments_and_status_are_the_programs_own() {
     };
     let run = sandbox.run_with_input(&["run", "my lab.py", "a", "--", "-x"], "hi\n");
     assert_eq!((run.stdout.trim_end(), run.status), ("hi ['a', '-x']", 3));
-    assert!(run.stderr.contains("Limits: 7 s"), "{}", run.stderr);
+    assert!(!run.stderr.contains("Limits"), "{}", run.stderr);
+    let asked = sandbox.run_with_input(&["run", "--show-limits", "--exit-zero", "my lab.py"], "hi\n");
+    assert!(asked.status == 0 && asked.stderr.contains("Limits: 7 s"), "{asked:?}");
     assert_eq!((recorded(&sandbox), sandbox.files().len()), (0, 1));
 }
 
@@ -69,7 +71,7 @@ fn waiting_for_input_is_not_a_timeout() {
 
 #[test]
 fn a_slow_loop_is_reported_at_its_line_with_no_guess() {
-    let Some(sandbox) = with_program("n = 1\nwhile n != 0:\n    n += 2\n    n %= 10\n") else { return };
+    let Some(sandbox) = with_program("n = 1\nwhile n != 0:\n    n += 2\n") else { return };
     let verdict = sandbox.json(&["run", "--time-limit", "2", "my lab.py"]);
     let told = &verdict["mistakes"][0];
     assert_eq!(
@@ -93,7 +95,7 @@ fn what_the_runner_caused_is_not_remembered() {
 
 #[test]
 fn a_handled_error_is_no_failure() {
-    let code = "import traceback\ntry:\n    1 / 0\nexcept Exception:\n    traceback.print_exc()\n";
+    let code = "try:\n    1 / 0\nexcept Exception as error:\n    print(repr(error))\n";
     let Some(sandbox) = with_program(code) else { return };
     assert_eq!(sandbox.json(&["run", "my lab.py"])["outcome"], "pass");
 }
@@ -225,9 +227,12 @@ fn only_later_practice_resolves_and_the_unchanged_failure_still_counts_once() {
     let old = std::fs::File::options().write(true).open(sandbox.path("old.py")).unwrap();
     old.set_modified(std::time::UNIX_EPOCH).unwrap();
     sandbox.json(&["run", "my lab.py"]);
+    let failing = sandbox.read("my lab.py");
+    sandbox.write("my lab.py", "");
     assert_eq!(sandbox.json(&["run", "old.py"])["resolved"], json!([]));
     sandbox.write("NEW.PY", right);
     assert_eq!(sandbox.json(&["run", "NEW.PY"])["resolved"], json!(["index-past-end"]));
+    sandbox.write("my lab.py", failing);
     assert_eq!(
         (&sandbox.json(&["run", "my lab.py"])["mistakes"][0]["state"], recorded(&sandbox)),
         (&json!("active"), 1)

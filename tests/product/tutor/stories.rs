@@ -126,8 +126,10 @@ fn a_learner_is_reminded_in_another_assignment() {
         );
         assert!(editor.hover(story.again.0, "k == 1").unwrap().contains(story.first.0));
 
-        // Getting it right here resolves the failure there.
+        // Getting it right here resolves the failure there, once that code is gone.
         sandbox.write(story.again.0, story.again.1.replace("k == 1", "k <= 1"));
+        assert_eq!(sandbox.json(&["run", story.again.0])["resolved"], json!([]));
+        std::fs::remove_file(first_folder.join(story.first.0)).unwrap();
         assert_eq!(sandbox.json(&["run", story.again.0])["resolved"], json!(["base-case-missed"]));
         sandbox.root = first_folder;
         assert_eq!(state(&sandbox), "resolved");

@@ -1,7 +1,10 @@
 //! Whether control can get past a statement, in either language.
 
 use super::require;
-use crate::{analysis::Site, node::Node};
+use crate::{
+    analysis::{Site, statements_in},
+    node::Node,
+};
 
 pub(super) const EXITS: &[&str] = &["return_statement", "raise_statement", "throw_statement"];
 const JUMPS: &[&str] = &["break_statement", "continue_statement", "yield_statement"];
@@ -149,7 +152,15 @@ pub(super) fn can_end_without_value<'t>(site: &mut Site<'_, 't>, function: Node<
         Some(last) if last.is("if_statement") && !branches(*last).1 => "no-else",
         _ => "",
     };
+    if !site.scope.is_java() {
+        site.mark = last_statement(function)?;
+    }
     Some(())
+}
+
+/// The one on a function's last line, after which a `return` is missing.
+pub(super) fn last_statement(function: Node<'_>) -> Option<Node<'_>> {
+    statements_in(function.own()).last()
 }
 
 /// Marks the statement after a jump.

@@ -64,3 +64,22 @@ impl ClassReport {
         .concat()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{ClassReport, Export};
+
+    #[test]
+    fn a_students_text_stays_text_and_bars_are_to_scale() {
+        let tally = |name, count| {
+            format!(r#"{{"exercise": "{name}", "week": "2026-03-02", "kind": null, "count": {count}}}"#)
+        };
+        let failures = [tally("<script>", 4), tally("Sums", 1)].join(",");
+        let export = Export::parse(&format!(
+            r#"{{"format": 1, "unexplained": 5, "mistakes": [], "failures": [{failures}]}}"#
+        ));
+        let html = ClassReport::of(&[export.unwrap()]).html();
+        assert!(html.contains("&lt;script&gt;") && !html.contains("<script"), "{html}");
+        assert!(html.contains("width: 80%\"></span>4") && html.contains("width: 20%\"></span>1"), "{html}");
+    }
+}

@@ -11,6 +11,7 @@ use crate::{
     Frame, Outcome,
     analysis::{Hit, feeders, is_library_module, names_in},
     rules::Reach,
+    slips,
 };
 
 impl Inquiry<'_, '_> {
@@ -112,6 +113,15 @@ impl Inquiry<'_, '_> {
         let import = place.source.hits().iter().find(|hit| hit.rule.kind == "shadowed-module");
         let cause = Cause::named(place, "shadowed-module", "", &[("file", file.name()), ("module", module)])?;
         Some((import.map_or(place.clone(), |hit| place.source.place_of(hit)), cause))
+    }
+
+    /// A slip on the line that Python refused, where the parser here saw nothing wrong.
+    pub(super) fn refused_line(&self, place: &Place) -> Option<Found> {
+        let is_unseen = self.trial.failure.exception == "SyntaxError" && !place.source.root().has_error();
+        let hits =
+            if is_unseen && !place.is_stale { slips::in_refused(&place.source.document) } else { Vec::new() };
+        let hit = hits.iter().find(|hit| hit.statement == place.line_span() && self.is_explained_by(hit))?;
+        Some((place.source.place_of(hit), Cause::of(hit)))
     }
 
     /// For code that is in no file: a match in the one line that the trace quotes.

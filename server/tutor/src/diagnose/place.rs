@@ -203,8 +203,10 @@ fn place(source: Rc<Source>, frame: &Frame) -> Place {
         let mut tokens =
             on_line.filter(|node| node.size() == 1 && span.contains(node.span()) && !node.is_comment());
         let first = tokens.next()?.statement();
+        let is_header =
+            |node: Node<'_>| node.is_function() || node.is_any(&["class_declaration", "field_declaration"]);
         // In `int f() { return x; }` the statement is not the first thing on its line.
-        let inner = tokens.map(Node::statement).find(|other| *other != first && first.is_function());
+        let inner = tokens.map(Node::statement).find(|other| is_header(first) && !is_header(*other));
         Some(inner.unwrap_or(first).head())
     });
     Place { line, statement: statement.unwrap_or(span), is_whole_file: frame.line == 0, is_stale, source }

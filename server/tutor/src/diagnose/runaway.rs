@@ -107,7 +107,12 @@ impl<'o> Loop<'o> {
         let period = earlier.iter().rev().position(|state| state == last)?;
         let cause =
             Cause::named(&self.place, "endless-loop", if period == 0 { "stuck" } else { "cycle" }, &[])?;
-        Some((self.place.clone(), cause))
+        // The line to look at is the one that should move the condition on.
+        let tested = Vec::from_iter(names_in(repeat));
+        let update = statements
+            .iter()
+            .rfind(|it| **it != repeat && written_by(**it).iter().any(|name| tested.contains(name)));
+        Some((update.map_or(self.place.clone(), |it| self.place.source.place_at(it.head())), cause))
     }
 }
 
@@ -152,7 +157,20 @@ pub(super) fn recursion(crash: &Crash, places: &[Place]) -> Option<Found> {
     let is_known = !last.arguments.is_empty() && last.arguments.iter().all(|value| value.is_whole);
     // A method has its object as an argument too, and that may differ.
     let is_method = place.function().is_some_and(|own| own.field_text("parameters").starts_with("(self"));
-    let cause = if is_known && !is_method && earlier.contains(last) {
+    let repeats = is_known && !is_method && earlier.contains(last);
+    // A problem that shrank until it could shrink no more lacks a base case, not progress.
+    let smallest = last.arguments.iter().find(|it| it.length.is_some_and(|length| length <= 1));
+    let has_shrunk =
+        |value: &&Value| crash.first_calls.first().is_some_and(|first| !first.arguments.contains(value));
+    let base_case = place.function().and_then(|own| own.own().find(|node| node.is("if_statement")));
+    if let Some((value, test)) = smallest.filter(has_shrunk).filter(|_| repeats).zip(base_case) {
+        let words = [("name", value.name.as_str()), ("value", &text_of(value))];
+        return Some((
+            place.source.place_at(test.head()),
+            Cause::named(place, "base-case-missed", "smallest", &words)?,
+        ));
+    }
+    let cause = if repeats {
         Cause::named(place, "recursion-without-progress", "repeats", &[("function", function)])
     } else {
         let (name, _) = falling(crash).filter(|&(_, value)| value < FAR_BELOW_ZERO)?;

@@ -177,6 +177,11 @@ fn check_line(slips: &mut Slips<'_>, line: &[Token<'_>]) -> Option<()> {
     let variant = match texts[..] {
         ["else", next, ..] if next != ":" && colon.is_some() => "else",
         ["elif", ":", ..] => "elif",
+        ["if" | "elif" | "while", ..]
+            if colon.is_some_and(|colon| outer.iter().any(|it| it.text == "," && it.start < colon.start)) =>
+        {
+            "comma"
+        }
         ["for", ..] if !has("in") => "for",
         ["def", ..] if !texts.get(2).is_some_and(|next| matches!(*next, "(" | "[")) => "",
         _ if HEADERS.contains(&first.text) && colon.is_none() => {

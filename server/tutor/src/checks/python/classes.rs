@@ -24,8 +24,8 @@ pub(super) fn misnames_constructor<'t>(site: &mut Site<'_, 't>, function: Node<'
     let name = function.field_text("name");
     let letters = name.trim_matches('_');
     require(name != "__init__" && (letters == "intit" || !near_misses(letters, ["init"]).is_empty()))?;
-    method_parameters(site, function)?;
-    require(sets_attribute_of(function, "self") && !function.has(&["return_statement"]))?;
+    let takes_values = method_parameters(site, function)?.len() > 1;
+    require((takes_values || sets_attribute_of(function, "self")) && !function.has(&["return_statement"]))?;
     // `init` and `_init` are usual names for a helper.
     if !name.ends_with('_') {
         require(letters.eq_ignore_ascii_case("init"))?;

@@ -3,7 +3,7 @@
 use crate::{
     analysis::{Bound, Fact, Scope, Signature, Site},
     checks::{
-        flow::{completes, returns_value},
+        flow::{completes, last_statement, returns_value},
         listed, require,
     },
     node::Node,
@@ -59,6 +59,7 @@ pub(super) fn prints_its_result<'t>(site: &mut Site<'_, 't>, function: Node<'t>)
 pub(super) fn returns_nothing<'t>(site: &mut Site<'_, 't>, function: Node<'t>) -> Option<()> {
     let is_used = is_result_used(site.scope, function)?;
     require(last_print(function).is_none())?;
+    site.mark = last_statement(function)?;
     if !is_used {
         // With no caller in sight, only work that nobody outside can see is suspect.
         let is_local = |node: Node<'t>| {
