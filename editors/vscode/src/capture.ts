@@ -102,7 +102,10 @@ export class Capture implements vscode.Disposable {
     const output = await this.outputs.get(execution);
     this.outputs.delete(execution);
     if (output === undefined) return;
-    await this.record({ text: output, command: execution.commandLine.value, status: exitCode }, execution.cwd);
+    await this.record(
+      { text: output, command: execution.commandLine.value, status: exitCode },
+      execution.cwd,
+    );
   }
 
   private async cellsRan({ notebook, cellChanges }: vscode.NotebookDocumentChangeEvent): Promise<void> {

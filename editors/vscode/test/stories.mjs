@@ -50,19 +50,12 @@ async function refusingService() {
   return { keys, url: `http://127.0.0.1:${server.address().port}/v1` };
 }
 
-/** The Python extension's debugger is debugpy behind this type, and there is no gallery to get it from. */
-async function pythonDebugger(scratch) {
-  const [cwd, packagePath] = [path.join(scratch, "debugger"), path.join(scratch, "debugger.vsix")];
-  const debuggers = [{ type: "debugpy", label: "debugpy", runtime: "python3", program: "adapter.py" }];
-  const manifest = { name: "debugger", publisher: "test", version: "1.0.0", engines: { vscode: "^1.93.0" } };
-  write(
-    path.join(cwd, "package.json"),
-    JSON.stringify({ ...manifest, files: ["adapter.py"], contributes: { debuggers } }),
-  );
-  write(
-    path.join(cwd, "adapter.py"),
-    `import runpy\nrunpy.run_path("${process.env.DEBUGPY}/adapter", run_name="__main__")\n`,
-  );
+/** Packs an extension of one file, since there is no gallery to get the real one from. */
+async function standIn(scratch, name, manifest, [file, text]) {
+  const [cwd, packagePath] = [path.join(scratch, name), path.join(scratch, `${name}.vsix`)];
+  const common = { name, publisher: "test", version: "1.0.0", engines: { vscode: "^1.93.0" }, files: [file] };
+  write(path.join(cwd, "package.json"), JSON.stringify({ ...common, ...manifest }));
+  write(path.join(cwd, file), text);
   await createVSIX({
     cwd,
     packagePath,
@@ -71,6 +64,30 @@ async function pythonDebugger(scratch) {
     skipLicense: true,
   });
   return packagePath;
+}
+
+/** The Python extension's debugger is debugpy behind this type. */
+function pythonDebugger(scratch) {
+  const debuggers = [{ type: "debugpy", label: "debugpy", runtime: "python3", program: "adapter.py" }];
+  const adapter = `import runpy\nrunpy.run_path("${process.env.DEBUGPY}/adapter", run_name="__main__")\n`;
+  return standIn(scratch, "debugger", { contributes: { debuggers } }, ["adapter.py", adapter]);
+}
+
+/** A notebook kernel in which the last line of any cell fails, in IPython's words. */
+function failingKernel(scratch) {
+  const main = `const vscode = require("vscode");
+    const kernel = vscode.notebooks.createNotebookController("failing", "jupyter-notebook", "Failing");
+    kernel.executeHandler = async ([cell]) => {
+      const [run, lines] = [kernel.createNotebookCellExecution(cell), cell.document.getText().split("\\n")];
+      const stack = ["IndexError      Traceback (most recent call last)", "Cell In[1], line " + lines.length,
+        "----> " + lines.length + " " + lines.at(-1), "", "IndexError: list index out of range"].join("\\n");
+      run.start();
+      const error = vscode.NotebookCellOutputItem.error({ name: "IndexError", message: "", stack });
+      await run.replaceOutput(new vscode.NotebookCellOutput([error]));
+      run.end(false);
+    };`;
+  const manifest = { main: "main.js", activationEvents: ["onNotebook:jupyter-notebook"] };
+  return standIn(scratch, "kernel", manifest, ["main.js", main]);
 }
 
 const stories = {
@@ -234,8 +251,13 @@ const stories = {
     await code.select("len(names)");
     await code.command("Show or Focus Hover");
     await code.see(".monaco-hover", "Same slip as in lab1.py");
+    await code.seeNo(".monaco-hover", "Positions count from 0");
     await code.screenshot("hint");
     await code.page.keyboard.press("Escape");
+    await code.act("Next hint");
+    await code.readPage("Positions count from 0");
+    await code.screenshot("next-hint");
+    await code.command("View: Close Editor");
     const remembered = execFileSync(code.binary(), ["memory", "export"], {
       cwd: folder,
       env: code.env,
@@ -251,9 +273,19 @@ const stories = {
     await code.click(".codelens-decoration a", "Run");
     await code.see(".xterm-rows", "Age:");
     await code.typeInTerminal("20");
-    await code.see(".xterm-rows", "TypeError");
+    await code.see(".xterm-rows", /`age` is the text `'20'`/);
+    await code.seeNo(".xterm-rows", /failed to launch|exit code|Limits/);
     await code.row("lab3.py");
     await code.screenshot("run");
+
+    write(path.join(folder, "lab1.py"), LAB1.replace("len(marks)", "-1"));
+    await code.command("Terminal: Create New Terminal");
+    await code.see(".terminal-command-decoration");
+    await code.typeInTerminal("python3 lab1.py");
+    await code.see(".xterm-rows", "Third mark:");
+    await code.typeInTerminal("60");
+    await code.see(NOTICE, "Resolved");
+    await code.screenshot("resolved");
 
     await code.openFile("lab4.py");
     await code.command("Debug: Start Debugging");
@@ -266,6 +298,40 @@ const stories = {
     await code.choose("plain");
     await code.see(STATUS, "Run with the tutor");
     await code.screenshot("no-capture");
+  },
+
+  async "get a hint in a notebook's cell, and have its failure remembered"(open, scratch) {
+    const folder = path.join(scratch, "data");
+    const cell = (source) => ({
+      cell_type: "code",
+      metadata: {},
+      outputs: [],
+      execution_count: null,
+      source,
+    });
+    const cells = [cell("marks = [40, 90]"), cell("print('The last')\nprint(marks[len(marks)])")];
+    const metadata = { language_info: { name: "python" } };
+    write(
+      path.join(folder, "lab.ipynb"),
+      JSON.stringify({ cells, metadata, nbformat: 4, nbformat_minor: 2 }),
+    );
+    write(path.join(folder, "notes.txt"), "Week 3\n");
+    const extensions = [vsix, await failingKernel(scratch)];
+    const code = await open({
+      folder,
+      file: "notes.txt",
+      extensions,
+      settings: { "precedent.learner": true },
+    });
+    await code.see(`${STATUS} .codicon-mortar-board`);
+    await code.openPalette();
+    await code.choose("lab.ipynb");
+    await code.see(".squiggly-info");
+    await code.click(".cell-editor-part .view-line", "len(marks)");
+    await code.page.keyboard.press("Control+Enter");
+    await code.command("View: Show Precedent");
+    await code.row("lab.ipynb");
+    await code.screenshot("notebook");
   },
 
   async "right-click a form, review its answers, and write them back"(open, scratch) {

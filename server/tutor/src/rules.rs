@@ -272,6 +272,7 @@ fn words_from(pattern: &Regex, error: &str) -> Option<Words> {
 /// Replaces `{name}` and `{name|plain words to use if it is not known}`. Other braces stay.
 fn fill(template: &str, words: &Words) -> String {
     let replace = |gap: &regex::Captures<'_>| match words.iter().find(|(name, _)| *name == gap[1]) {
+        Some((name, number)) if ["length", "position", "given"].contains(&name.as_str()) => number.clone(),
         Some((_, code)) => quoted(code),
         None => gap.get(2).map_or("this", |fallback| fallback.as_str()).to_owned(),
     };

@@ -113,7 +113,10 @@ pub(crate) fn without_cause(attempt: &Attempt, earlier: usize) -> String {
     let advice = general_advice(attempt, earlier);
     match attempt.outcome {
         Outcome::CompileError => format!("{} {advice}", sentence(&attempt.cause)),
-        _ => format!("{} The tutor cannot tell why. {advice}", sentence(&attempt.cause)),
+        Outcome::WrongAnswer if !attempt.exception.is_empty() && !attempt.observations.is_empty() => {
+            format!("The tutor cannot name the cause. {advice}")
+        }
+        _ => format!("{} The tutor cannot name the cause. {advice}", sentence(&attempt.cause)),
     }
 }
 

@@ -111,7 +111,7 @@ fn javac_is_read_and_explained_in_its_other_languages() {
     sandbox.write("Lab.java", java("Lab", "lab.go();", ""));
     for (error, said) in [
         ("エラー: 不適合な型: Stringをintに変換できません:", "type"),
-        ("错误: 找不到符号\n  符号:   变量 lab", "no variable named `lab`"),
+        ("错误: 找不到符号\n  符号:   变量 lab", "no variable is named `lab`"),
         ("Fehler: x hat private-Zugriff in Lab", "hidden from other classes"),
         ("error: array required, but String found", "only on arrays"),
     ] {

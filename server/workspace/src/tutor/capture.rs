@@ -42,7 +42,7 @@ fn program_in(command: &str) -> Option<(String, bool)> {
         match word {
             "-m" | "-c" | "-jar" => return None,
             "-cp" | "-classpath" | "--class-path" | "-p" | "--module-path" | "-d" | "-X" | "-W" => {
-                drop(rest.next())
+                _ = rest.next()
             }
             _ if word.starts_with(['-', '@']) => {}
             _ if tool == "java" && !word.ends_with(".java") => {

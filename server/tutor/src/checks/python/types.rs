@@ -60,6 +60,8 @@ impl<'t> Inference<'_, 't> {
             "float" => "float",
             "string" if !node.first()?.text().contains(['b', 'B', 't', 'T']) => "str",
             "list" | "list_comprehension" => "list",
+            // One value and a comma may be a slip, which the code that uses it must not be blamed for.
+            "expression_list" if node.children().len() == 1 => return None,
             "tuple" | "expression_list" => "tuple",
             "dictionary" | "dictionary_comprehension" => "dict",
             "set" | "set_comprehension" => "set",
