@@ -12,8 +12,10 @@ use super::{
 };
 use crate::{Outcome, analysis::head_of, node::Node};
 
-/// What can be special about an argument.
-const TRAITS: [(&str, fn(&Value) -> bool); 6] = [
+/// Something that can be special about an argument, in words and as a test.
+type Trait = (&'static str, fn(&Value) -> bool);
+
+const TRAITS: [Trait; 6] = [
     ("is empty", |value| value.length == Some(0)),
     ("has just one item", |value| value.length == Some(1)),
     ("is 0", |value| amount(value) == Some(0.0)),

@@ -12,12 +12,14 @@ use super::Place;
 const MOST_VALUES: usize = 6;
 const LONGEST: usize = 80;
 
-/// A value's text. It is scrubbed as an assignment, because its name can be what marks it as a secret.
+/// A value's text. Its name can be what marks it as a secret, and then marks any text in it.
 pub(super) fn text_of(value: &Value) -> String {
     let name = value.name.trim_end_matches([']', '\'', '"']);
-    let assignment = format!("{name} = {}", value.text);
-    let scrubbed = scrub(&assignment);
-    truncated(scrubbed.strip_prefix(&assignment[..name.len() + 3]).unwrap_or("[secret]"), LONGEST)
+    let assignment = format!("{name} = \"x7Kq2mZp9w\"");
+    if value.text.contains(['"', '\'']) && scrub(&assignment) != assignment {
+        return "[secret]".to_owned();
+    }
+    truncated(&scrub(&value.text), LONGEST)
 }
 
 pub(super) fn code(text: &str) -> String {

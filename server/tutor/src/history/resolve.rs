@@ -120,10 +120,8 @@ fn is_fixed(attempt: &Attempt, source: &Source, success: &Success) -> bool {
     });
     let was_unchecked =
         attempt.outcome == Outcome::WrongAnswer && attempt.exception.is_empty() && !success.is_checked;
-    digest(source.document.text()) != attempt.file_digest
-        && !is_still_there
-        && !is_untouched(attempt, source)
-        && !(was_unchecked && attempt.kind.is_none())
+    let is_unchanged = digest(source.document.text()) == attempt.file_digest || is_untouched(attempt, source);
+    !(is_unchanged || is_still_there || (was_unchecked && attempt.kind.is_none()))
 }
 
 /// The line that crashed is as it was, and so is all that bears on it.

@@ -129,10 +129,13 @@ pub(super) fn in_expressions<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
     if is_one_of("import from", first) || (is_one_of("print exec match case type", first) && !is_call) {
         return None;
     }
-    if first.text == "def" {
+    if line.iter().take(2).any(|token| token.text == "def") {
         return in_parameters(&line);
     }
-    in_target(&line).or_else(|| missing_value(&line)).or_else(|| missing_operator(&line))
+    in_target(&line)
+        .or_else(|| missing_value(&line))
+        .or_else(|| misplaced_sign(&line))
+        .or_else(|| missing_operator(&line))
 }
 
 /// With `**`, `//` and the like as one token, and without the prefixes of strings and the `\` that joins lines.
@@ -237,6 +240,31 @@ fn missing_value<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
             slip.words.extend(right.map(|right| ("right", right.text)));
             return Some(slip);
         }
+    }
+    None
+}
+
+fn misplaced_sign<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
+    // Each open bracket, and whether it follows a value, as those of a call or an index do.
+    let mut open: Vec<(&str, bool)> = Vec::new();
+    for (at, token) in line.iter().enumerate().take_while(|(_, token)| token.text != "lambda") {
+        let back = |steps: usize| at.checked_sub(steps).map(|at| &line[at]);
+        let names_argument = back(1).is_some_and(is_name) && back(2).is_some_and(|it| is_one_of("( ,", it));
+        let variant = match (token.text, open.last()) {
+            ("=", Some(&bracket)) if bracket != ("(", true) || !names_argument => "",
+            (":", Some(("(", _))) => "colon",
+            (":", Some(("[", false))) => "slice",
+            _ => {
+                match token.nesting() {
+                    1 => open.push((token.text, back(1).is_some_and(ends_value))),
+                    -1 => _ = open.pop(),
+                    _ => {}
+                }
+                continue;
+            }
+        };
+        return Some(Slip::new("misplaced-sign", variant, token.span()))
+            .filter(|_| !is_one_of("class case", &line[0]));
     }
     None
 }

@@ -212,7 +212,9 @@ pub(super) fn may_be_list<'t>(site: &mut Site<'_, 't>, receiver: Node<'t>) -> Op
     let is_list = |found| {
         found == "list" || (found == "sequence" && (!receiver.is("identifier") || call.name == "reverse"))
     };
+    let is_slice = receiver.field("subscript").is_some_and(|index| index.is("slice"));
     if type_of(scope, receiver).is_some_and(is_list)
+        || (is_slice && call.name == "remove")
         || (receiver.is_name("list") && is_builtin(scope, "list"))
     {
         return Some(());
