@@ -10,7 +10,7 @@ use super::{Cause, Found, Inquiry, Place, Source, follow};
 use crate::{
     Frame, Outcome,
     analysis::{Hit, feeders, is_library_module, names_in},
-    rules::Reach,
+    rules::{Reach, Wait},
     slips,
 };
 
@@ -61,7 +61,11 @@ impl Inquiry<'_, '_> {
             .trial
             .case
             .filter(|case| !case.lines.is_empty() && self.trial.failure.outcome == Outcome::WrongAnswer);
-        let Some(case) = case.filter(|_| hit.is_personal() && !hit.function.is_empty()) else { return true };
+        let Some(case) = case
+            .filter(|_| hit.is_personal() && !hit.function.is_empty() && hit.rule.wait() != Wait::Function)
+        else {
+            return true;
+        };
         place.node().is_none_or(|statement| statement.is_function())
             || case.lines.iter().filter_map(|line| self.atlas.of_point(line)).any(|ran| ran.is_at(place))
     }

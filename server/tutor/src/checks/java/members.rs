@@ -14,7 +14,9 @@ pub(super) fn names_a_method<'t>(site: &mut Site<'_, 't>, name: Node<'t>) -> Opt
     require(match owner.as_str() {
         "Scanner" => name.starts_with("next") || name.starts_with("hasNext") || name == "close",
         "String" => name != "length" && is_string_method(name),
-        "List" | "ArrayList" | "HashMap" | "Map" => listed("size isEmpty clear keySet", name),
+        "List" | "ArrayList" | "HashMap" | "Map" if !scope.is_defined("size") => {
+            listed("size isEmpty clear keySet", name)
+        }
         _ => {
             scope.is_defined(&format!("class {owner}"))
                 && scope.is_defined(name)
