@@ -209,7 +209,8 @@ class Tracer:
         else:
             implied = kind_of(getattr(statement.test, "op", None)) != "Not"
             sides = [statement.test if implied else statement.test.operand]
-        evaluator, found = Evaluator(frame, self.case.results), {}
+        evaluator = Evaluator(frame, self.case.results)
+        found: Json = {}
         called = {call["function"] for call, _ in self.case.calls}
 
         def looks_expected(side: "Any") -> "tuple[bool, bool]":

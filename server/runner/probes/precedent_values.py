@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 WORKSPACE = os.path.join(os.path.normcase(os.path.realpath(os.environ.get("PRECEDENT_PROBE_WORKSPACE", ""))), "")
 SCALARS = (type(None), bool, int, float, complex, str, bytes, range)
-BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"}
+BRACKETS: "dict[type, str]" = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"}
 # Their `repr` is short, and is the library's own code.
 PLAIN_MODULES = ("decimal", "fractions", "datetime", "numpy")
 BODIES = ("body", "orelse", "handlers", "finalbody", "cases")
@@ -208,7 +208,7 @@ class Evaluator:
         raise Unknown
 
     def result_of(self, call: "Any") -> "Any":
-        name = getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+        name = str(getattr(call.func, "id", None) or getattr(call.func, "attr", ""))
         if len(self.results.get(name, ())) == 1:
             return self.results[name][0]
         is_builtin = kind_of(call.func) == "Name" and not any(name in scope for scope in self.scopes)
@@ -244,7 +244,8 @@ def values_on_line(frame: "FrameType", line: int) -> "list[Json]":
                 wanted.append(node)
         if kind_of(node) == "Subscript" and kind_of(index_of(node)) == "BinOp":
             wanted.append(index_of(node))
-        if kind_of(node) == "BinOp" and kind_of(node.op) in ("Div", "FloorDiv", "Mod") and kind_of(node.right) == "BinOp":
+        divides = kind_of(node) == "BinOp" and kind_of(node.op) in ("Div", "FloorDiv", "Mod")
+        if divides and kind_of(node.right) == "BinOp":
             wanted.append(node.right)
     # Since Python 3.12 a comprehension has no frame, and its variables are gone by now.
     targets = [part for node in nodes if kind_of(node) == "comprehension" for part in walk(node.target)]

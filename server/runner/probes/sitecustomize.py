@@ -25,7 +25,7 @@ MAIN_THREAD = _thread.get_ident()
 # Any of `asserts`, `writes` and `command`.
 WANTS = os.environ.get("PRECEDENT_PROBE_WANTS", "").split()
 # It is never sent. Its handler is a way to run code on the main thread.
-SIGNAL = getattr(_signal, "SIGURG", None) or getattr(_signal, "SIGBREAK", 0)
+SIGNAL: "Any" = getattr(_signal, "SIGURG", None) or getattr(_signal, "SIGBREAK", 0)
 ESCAPES = {code: "\\u%04x" % code for code in (*range(32), ord('"'), ord("\\"))}
 MOST_PASSES, MOST_STEPS, MOST_WRITES = 24, 20_000, 20_000
 
@@ -99,8 +99,8 @@ class LoopSampler:
         if event == "line" and self.seen[place] < MOST_PASSES:
             self.seen[place] += 1
             code, known = frame.f_code, {**frame.f_globals, **frame.f_locals}
-            names = [name for name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars, *code.co_names) if name in known]
-            values = [describe(name, known[name]) for name in names[:60] if is_data(known[name])]
+            names = (*code.co_varnames, *code.co_cellvars, *code.co_freevars, *code.co_names)
+            values = [describe(name, known[name]) for name in names if name in known and is_data(known[name])]
             passes.append({"at": point(frame, place[1]), "values": values})
         return self.on_event
 

@@ -104,6 +104,12 @@ impl<'o> Loop<'o> {
         let states = Vec::from_iter(self.passes.iter().map(state));
         let (last, earlier) =
             states.split_last().filter(|(last, _)| !last.is_empty() && last.iter().all(|it| it.is_whole))?;
+        // A variable that could not be read, such as an inherited field, may be the one that moves.
+        let is_unseen = |name: &str| last.iter().all(|value| value.name != name);
+        let written = BTreeSet::from_iter(statements.iter().flat_map(|it| written_by(*it)));
+        if names_in(repeat).any(|name| written.contains(name) && is_unseen(name)) {
+            return None;
+        }
         let period = earlier.iter().rev().position(|state| state == last)?;
         let cause =
             Cause::named(&self.place, "endless-loop", if period == 0 { "stuck" } else { "cycle" }, &[])?;
