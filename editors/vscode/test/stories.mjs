@@ -273,7 +273,7 @@ const stories = {
     await code.click(".codelens-decoration a", "Run");
     await code.see(".xterm-rows", "Age:");
     await code.typeInTerminal("20");
-    await code.see(".xterm-rows", /`age` is the text `'20'`/);
+    await code.see(".xterm-rows", /age. is the text ..20/);
     await code.seeNo(".xterm-rows", /failed to launch|exit code|Limits/);
     await code.row("lab3.py");
     await code.screenshot("run");
@@ -328,7 +328,7 @@ const stories = {
     await code.choose("lab.ipynb");
     await code.see(".squiggly-info");
     await code.click(".cell-editor-part .view-line", "len(marks)");
-    await code.page.keyboard.press("Control+Enter");
+    await code.click(".focused .run-button-container .codicon-notebook-execute");
     await code.command("View: Show Precedent");
     await code.row("lab.ipynb");
     await code.screenshot("notebook");

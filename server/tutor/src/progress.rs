@@ -42,6 +42,9 @@ pub struct AttemptRow {
     /// `None` for this workspace.
     pub workspace: Option<PathBuf>,
     pub path: Option<RelPath>,
+    /// In a notebook, `line` counts within this cell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<u32>,
     pub line: Option<u32>,
     pub function: String,
     pub excerpt: String,
@@ -90,7 +93,8 @@ fn row(attempt: &Attempt) -> AttemptRow {
     } = attempt.clone();
     let (workspace, resolved) =
         ((!attempt.is_local()).then_some(workspace), resolution.map(|resolved| resolved.date));
-    AttemptRow { id, date, exercise, workspace, path, line, function, excerpt, outcome, hint, resolved }
+    let (cell, line) = attempt.cell.map_or((None, line), |(cell, line)| (Some(cell), Some(line)));
+    AttemptRow { id, date, exercise, workspace, path, cell, line, function, excerpt, outcome, hint, resolved }
 }
 
 fn by_week<'a>(attempts: impl Iterator<Item = &'a Attempt>, today: Date) -> [usize; WEEKS] {

@@ -183,6 +183,14 @@ pub(super) fn is_program(file: &Path) -> bool {
     file.extension().is_some_and(|extension| ["py", "java", "ipynb"].iter().any(|it| extension == *it))
 }
 
+/// A terminal breaks a long line in the middle of a word. Text between backticks is code, and is left alone.
+fn sentence_per_line(text: &str) -> String {
+    let parts = text.split('`').enumerate();
+    let parts =
+        parts.map(|(at, part)| if at % 2 == 0 { part.replace(". ", ".\n  ") } else { part.to_owned() });
+    Vec::from_iter(parts).join("`")
+}
+
 /// For a terminal, with colour codes.
 pub(super) fn describe(verdict: &Verdict) -> String {
     let mut text = String::new();
@@ -200,7 +208,7 @@ pub(super) fn describe(verdict: &Verdict) -> String {
         for observation in &told.observations {
             text += &format!("  {}\n", terminal_text(observation));
         }
-        text += &format!("  {}\n\n", terminal_text(&told.hint));
+        text += &format!("  {}\n\n", sentence_per_line(&terminal_text(&told.hint)));
     }
     if let Some(rest) = verdict.mistakes.len().checked_sub(MOST_SHOWN).filter(|&rest| rest > 0) {
         text += &format!("And {rest} more, which `precedent tutor progress` lists.\n");

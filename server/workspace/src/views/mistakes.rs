@@ -45,7 +45,11 @@ fn mistake_row(context: &Context, mistake: &KindProgress) -> Row {
         let is_here = attempt.workspace.is_none();
         let elsewhere = attempt.workspace.as_ref().map(|folder| format!("\n\nIn {}", folder.display()));
         Row {
-            label: attempt.line.map_or(name.to_owned(), |line| format!("{name}:{line}")),
+            label: match (attempt.cell, attempt.line) {
+                (Some(cell), _) => format!("{name}, cell {cell}"),
+                (None, Some(line)) => format!("{name}:{line}"),
+                (None, None) => name.to_owned(),
+            },
             description: format!("{}  {}", attempt.date, attempt.excerpt),
             tooltip: format!("{}\n\n{}{}", attempt.excerpt, attempt.hint, elsewhere.unwrap_or_default()),
             icon: "arrow-small-right",
