@@ -7,3 +7,5 @@
   (#set! variant "capital")
   (#any-of? @name "string" "system" "scanner")
   (#unknown-type? @name))
+
+((method_invocation !object name: (identifier) @name) @mistake (#set! variant "new") (#own-class? @name))

@@ -226,7 +226,7 @@ impl Rule {
         let is_known = |gap: regex::Captures<'_>| words.iter().any(|(name, _)| *name == gap[1]);
         let with_values =
             self.header.question_with_values.as_ref().filter(|text| GAP.captures_iter(text).all(is_known));
-        fill(with_values.or(special).unwrap_or(&self.header.question), words)
+        fill(special.or(with_values).unwrap_or(&self.header.question), words)
     }
 
     pub(crate) fn step(&self, variant: &str, words: &Words) -> String {

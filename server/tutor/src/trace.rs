@@ -52,7 +52,7 @@ impl Frame {
         Self::new(&parts.join("/"), line, &simple)
     }
 
-    pub(crate) fn is_library(&self) -> bool {
+    pub fn is_library(&self) -> bool {
         let path = self.path.to_ascii_lowercase();
         let is_windows_install = path.contains("/python3") && path.contains("/lib/");
         let is_compiled = path.ends_with(".pyx") || path.ends_with(".pxi");

@@ -106,6 +106,26 @@ fn the_definition_is_blamed_and_not_the_call() {
 }
 
 #[test]
+fn an_error_that_names_its_cause_gets_that_form_of_the_rule() {
+    let cases = [
+        ("print(', '.join([1, 2]))", "wrong-type", "only strings"),
+        ("d = {}\nd[[1]] = 3", "wrong-type", "cannot be a dictionary's key"),
+        ("xs = [1, 2]\nxs[0, 1]", "wrong-type", "one position"),
+        ("print('a', + 'b')", "wrong-type", "nothing on its left"),
+        ("xs = []\nxs[0] = 1", "index-past-end", "make a list longer"),
+        ("class Dog:\n    def bark(self): pass\nDog.bark()", "missing-self", "on the class itself"),
+        ("if 1 > 0 {\n    print(1)\n}", "foreign-syntax", "`{` is not how"),
+        ("import randint from random", "foreign-syntax", "wrong order"),
+        ("n = 0\nfor c in 'ab':\n    n =+ 1\nassert n == 2", "total-overwritten", "`=+` is not `+=`"),
+        ("print('a'.split(,))", "missing-value", "between `(` and `,`"),
+    ];
+    for (code, kind, said) in cases.into_iter().filter(|_| has_python()) {
+        let told = run(&Sandbox::new(), "lab.py", &format!("{code}\n"))["mistakes"][0].clone();
+        assert!(told["kind"] == kind && told["hint"].as_str().unwrap().contains(said), "{told}");
+    }
+}
+
+#[test]
 fn javac_is_read_and_explained_in_its_other_languages() {
     let sandbox = Sandbox::new();
     sandbox.write("Lab.java", java("Lab", "lab.go();", ""));

@@ -8,6 +8,7 @@ mod types;
 
 pub(crate) use self::scope::{bind, outline};
 use super::{Check, require};
+use crate::analysis::Definition;
 
 pub(super) fn find(name: &str) -> Option<Check> {
     Some(match name {
@@ -29,6 +30,15 @@ pub(super) fn find(name: &str) -> Option<Check> {
         "uninitialised" => names::uninitialised,
         "needs-instance" => names::needs_instance,
         "static" => |_, method| require(scope::has_modifier(method, "static")),
+        "own-class" => |site, name| {
+            let is_method =
+                site.scope.definitions(name.text()).any(|it| matches!(it, Definition::Function(_)));
+            require(
+                site.scope.is_defined(&format!("class {}", name.text()))
+                    && !is_method
+                    && site.scope.sees_every_name(),
+            )
+        },
         "names-a-method" => members::names_a_method,
         "miscounts-arguments" => members::miscounts_arguments,
         "throws-unhandled" => members::throws_unhandled,

@@ -36,6 +36,7 @@ pub(super) fn find(name: &str) -> Option<Check> {
         "never-named" => functions::never_named,
         "never-read" => functions::never_read,
         "misnames-constructor" => classes::misnames_constructor,
+        "lost-in-constructor" => classes::lost_in_constructor,
         "takes-no-self" => classes::takes_no_self,
         "has-one-item" => expressions::has_one_item,
         "compares-columns" => expressions::compares_columns,

@@ -85,7 +85,7 @@ impl Inquiry<'_, '_> {
             .into_iter()
             .chain(linked.iter().filter_map(|it| Source::read(it, sources)));
         for source in files {
-            for hit in source.hits().iter().filter(|hit| hit.rule.is_root()) {
+            for hit in source.hits().iter().filter(|hit| hit.rule.is_root() && self.is_explained_by(hit)) {
                 let Some(told) = hit.rule.explains(&self.error) else { continue };
                 let at = source.place_of(hit);
                 let class =

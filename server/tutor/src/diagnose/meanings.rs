@@ -48,8 +48,8 @@ pub(crate) fn meaning(failure: &Failure) -> String {
             "the program was still here when it was stopped, so it is slow or never ends".to_owned()
         }
         Outcome::CompileError if failure.language == Language::Java => match javac::meaning(message) {
-            Some(meaning) => format!("javac says \"{message}\", which means that {meaning}"),
-            None => format!("javac refused this line: {message}"),
+            Some(meaning) => format!("the compiler says \"{message}\", which means that {meaning}"),
+            None => format!("the compiler refused this line: {message}"),
         },
         Outcome::CompileError => {
             format!(

@@ -43,7 +43,9 @@ pub(super) fn cause(failure: &Failure, values: &[Value], place: &Place) -> Optio
     ];
     words.extend(length.map(|length| ("length".to_owned(), length.to_string())));
     words.extend(position.map(|position| ("position".to_owned(), position.to_string())));
-    Some(Cause { words, ..Cause::named(place, kind, ECHO, &[])? })
+    let is_stored = failure.message.contains("assignment") && !statement.is("delete_statement");
+    let (kind, variant) = if is_stored { ("index-past-end", "store") } else { (kind, ECHO) };
+    Some(Cause { words, ..Cause::named(place, kind, variant, &[])? })
 }
 
 /// The sequence and index of `xs[i]` or `xs.pop(i)`.

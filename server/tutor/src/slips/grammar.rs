@@ -51,7 +51,7 @@ fn is_value(token: &Token<'_>) -> bool {
     token.class == Class::Text || is_name(token) || is_number(token)
 }
 
-fn ends_value(token: &Token<'_>) -> bool {
+pub(super) fn ends_value(token: &Token<'_>) -> bool {
     is_value(token) || token.nesting() < 0
 }
 

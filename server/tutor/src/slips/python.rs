@@ -144,6 +144,9 @@ fn check_line(slips: &mut Slips<'_>, line: &[Token<'_>]) -> Option<()> {
     if let Some(slip) = grammar::in_signs(line) {
         return report(slip.kind, slip.variant, slip.span, &slip.words);
     }
+    if first.text == "import" && has("from") {
+        return report("foreign-syntax", "import", first.to(last), &[]);
+    }
     if let Some((span, python)) = foreign(line) {
         return report("foreign-syntax", "", span, &[("python", python)]);
     }
@@ -232,6 +235,18 @@ fn foreign(line: &[Token<'_>]) -> Option<(Span, &'static str)> {
         [.., last] if last.text == "++" => return Some((last.span(), "+= 1")),
         [.., last] if last.text == "--" => return Some((last.span(), "-= 1")),
         _ => {}
+    }
+    // What other languages end a header with. A dictionary's brace does not follow a value.
+    let opens_block = |pair: &&[Token<'_>]| {
+        let follows_value = grammar::ends_value(&pair[0]) || pair[0].text == "else";
+        HEADERS.contains(&line[0].text) && follows_value && matches!(pair[1].text, "{" | "then" | "do")
+    };
+    if let Some(pair) = line
+        .windows(2)
+        .find(opens_block)
+        .filter(|pair| pair[0].text != "else" || pair[0].start == line[0].start)
+    {
+        return Some((pair[1].span(), ":"));
     }
     line.iter().find_map(|token| {
         let python = match token.text {

@@ -15,7 +15,7 @@ const MESSAGES: &[(&str, &str, &str)] = &[
     ("illegal start of expression", "式の開始が不正|非法的表达式开始|Unzulässiger Ausdrucksbeginn",
         "a value should start here, but something else does"),
     ("illegal start of type", "型の開始が不正|非法的类型开始|Unzulässiger Typbeginn",
-        "this stands where only a declaration can, so it may be outside every method"),
+        "something is missing just before this, or a statement stands outside every method"),
     ("not a statement", "文ではありません|不是语句|Keine Anweisung",
         "this is only a value, and a statement has to do something with it"),
     ("'else' without 'if'", "への'if'が|但是没有 'else'|\"else\" ohne",

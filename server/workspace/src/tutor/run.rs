@@ -201,9 +201,14 @@ impl Workspace {
         report.failures.retain(|failure| {
             failure.test.is_some() || failure.outcome == Outcome::CompileError || !has_tests
         });
-        if report.failures.is_empty() && !is_suite && matches!(plan.request.program, Program::File(_)) {
+        let is_unchecked_file = plan.expected.is_none() && matches!(plan.request.program, Program::File(_));
+        if report.failures.is_empty() && !is_suite && is_unchecked_file {
             report.failures = Report::of_output(&run.stdout).failures;
         }
+        // A library may log a trace of its own and carry on.
+        report.failures.retain(|it| {
+            status != 0 || it.test.is_some() || it.frames.iter().any(|frame| !frame.is_library())
+        });
         if let Some(expected) = plan.expected.as_ref().filter(|_| report.failures.is_empty()) {
             let file = plan.path.as_ref().map(|path| root.absolute(path)).unwrap_or_default();
             report.failures.extend(Failure::of_output(

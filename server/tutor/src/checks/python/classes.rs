@@ -3,7 +3,7 @@
 use precedent_base::words::near_misses;
 
 use crate::{
-    analysis::Site,
+    analysis::{Bound, Site},
     checks::{listed, require},
     node::Node,
 };
@@ -43,4 +43,13 @@ pub(super) fn takes_no_self<'t>(site: &mut Site<'_, 't>, function: Node<'t>) -> 
     // Called through its class, such a function works.
     site.variant = "other-name";
     Some(())
+}
+
+/// An assignment in `__init__` to a plain variable that no later line uses.
+pub(super) fn lost_in_constructor<'t>(site: &mut Site<'_, 't>, assignment: Node<'t>) -> Option<()> {
+    let function = assignment.function().filter(|function| function.field_text("name") == "__init__")?;
+    let name = assignment.field_text("left");
+    require(site.scope.bound(name).iter().all(|binding| binding.how != Bound::Shared))?;
+    require(!assignment.enclosing().any(Node::is_loop))?;
+    require(!function.descendants().any(|node| assignment.is_before(node) && node.is_name(name)))
 }

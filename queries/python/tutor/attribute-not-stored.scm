@@ -1,0 +1,1 @@
+((assignment left: (identifier) @subject @name) @mistake (#lost-in-constructor? @mistake))
