@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
     from precedent_values import Json
 
-# Following costs time, so a case gets only this many events: with comparisons, with lines, and at all.
-MOST_COMPARED, MOST_LINES, MOST_EVENTS = 2_000, 30_000, 400_000
+# Following costs time. So comparisons are watched for this many events of a case, and tracing ends after that many.
+MOST_COMPARED, MOST_EVENTS = 2_000, 400_000
 # Near the recursion limit, the tracer's own frames would show in the student's traceback.
 MOST_DEPTH = 200
 MOST_CASES = 400
@@ -111,8 +111,6 @@ class Tracer:
         self.count()
         if event == "return":
             self.depth -= 1
-        elif case.events > MOST_LINES and hasattr(frame, "f_trace_lines"):
-            frame.f_trace_lines = False
         elif event == "line":
             place = (frame.f_code.co_filename, frame.f_lineno)
             if place not in case.lines:

@@ -4,7 +4,9 @@ Only modules that are built into Python are imported, so a student's own `json.p
 """
 
 import _ast
+import _io
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,7 +107,11 @@ class Printer:
 
 def describe(name: str, value: "Any") -> "Json":
     printer, kind = Printer(), type(value)
-    text = printer.show(value)
+    try:
+        text = printer.show(value)
+    except Exception:
+        # Such as a list that another thread is changing. In a tracer, this would be raised in the student's code.
+        text = printer.cut()
     length = len(value) if kind in (str, dict) or kind in BRACKETS else None
     return {"name": name, "text": text, "type": kind.__name__, "length": length, "is_whole": printer.is_whole}
 
@@ -136,15 +142,18 @@ def walk(node: "Any", skipped: "tuple[str, ...]" = ()) -> "Iterator[Any]":
 
 def statement_at(file: str, line: int) -> "Any":
     if file not in statements:
-        statements[file] = []
+        # Python has already shown the file's warnings once.
+        statements[file], errors, sys.stderr = [], sys.stderr, _io.StringIO()
         try:
             if file not in SOURCES:
                 with open(file, "rb") as source:
                     SOURCES[file] = source.read()
             tree: Any = compile(SOURCES[file], file, "exec", _ast.PyCF_ONLY_AST)
             statements[file] = [node for node in walk(tree) if isinstance(node, _ast.stmt)]
-        except (OSError, SyntaxError, ValueError):
+        except (OSError, SyntaxError, ValueError, RecursionError):
             pass
+        finally:
+            sys.stderr = errors
     earlier = [node for node in statements[file] if node.lineno <= line]
     return earlier[-1] if earlier else None
 
@@ -155,7 +164,7 @@ def source_of(file: str, node: "Any") -> str:
         return str(node.id)
     if getattr(node, "end_lineno", None) != node.lineno:
         return ""
-    line = SOURCES[file].replace(b"\xef\xbb\xbf", b"", 1).splitlines()[node.lineno - 1]
+    line = SOURCES[file].splitlines()[node.lineno - 1].decode("utf-8-sig", "replace").encode()
     return line[node.col_offset : node.end_col_offset].decode(errors="replace")
 
 
@@ -176,7 +185,7 @@ class Evaluator:
     def of(self, node: "Any") -> "Any":
         try:
             return self.compute(node)
-        except (LookupError, TypeError, ValueError, ArithmeticError):
+        except Exception:
             raise Unknown from None
 
     def compute(self, node: "Any") -> "Any":

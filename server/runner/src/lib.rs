@@ -129,7 +129,7 @@ pub fn run_file(file: &Path, arguments: &[OsString], options: &Options) -> Resul
         if compiled.ending != Ending::Exited(0) {
             return Ok(compiled);
         }
-        let debugger = java::Debugger::listen().ok();
+        let debugger = java::Debugger::listen();
         limits.debugger_port = debugger.as_ref().map(|debugger| debugger.port);
         let launcher = build.launcher(&limits, options.notes_writes)?;
         probe.debugger = debugger;

@@ -139,6 +139,16 @@ impl Attempt {
         self.resolution.as_ref().is_none_or(|resolved| resolved.practised_in.is_some())
     }
 
+    /// The question or the step, as it was worded for this failure.
+    pub(crate) fn advice(&self, rung: Rung) -> Option<&str> {
+        let advice = match rung {
+            Rung::Question => &self.question,
+            Rung::Step => &self.step,
+            Rung::Concept | Rung::Precedent => return None,
+        };
+        Some(advice.as_str()).filter(|advice| !advice.is_empty())
+    }
+
     /// The failing line, as it was stored.
     fn failing_line(&self) -> Option<&str> {
         self.code.lines().nth(self.line?.saturating_sub(1).min(record::NEARBY_LINES) as usize)

@@ -157,7 +157,11 @@ fn hint(view: &View<'_>, hit: &Hit, id: String, statement: &str) -> Hint {
         (None, None) => wording::sentence(&cause),
     };
     let rung = mistake.rung().unwrap_or_default().min(view.highest);
-    let advice = |rung| wording::advice(rung, rule, hit.variant, &hit.words, &others, today);
+    // Where a run has failed, its own words have the values in them.
+    let advice = |rung| match here.and_then(|here| here.advice(rung)) {
+        Some(advice) => advice.to_owned(),
+        None => wording::advice(rung, rule, hit.variant, &hit.words, &others, today),
+    };
     let next = rung.next(view.highest, !others.is_empty());
 
     let location = Location { path: view.path.clone(), range: view.document.lines().range(hit.span) };

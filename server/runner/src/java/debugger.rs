@@ -2,7 +2,7 @@
 //! and over a few passes when the program is about to be stopped. It changes nothing and calls nothing.
 
 use std::{
-    io,
+    env, io,
     net::{Ipv4Addr, TcpListener},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
@@ -28,8 +28,9 @@ const ONLY_STEP: u8 = 10;
 const LINE: i32 = 1;
 const OVER: i32 = 1;
 
-/// A `finally` catches too, so caught exceptions count. Past this many, they would slow the program.
-const MOST_CAUGHT: usize = 30;
+/// A `finally` catches too, so caught exceptions count. Past this many none is watched, because that makes each
+/// `throw` many times slower.
+const MOST_EXCEPTIONS: usize = 100;
 const MOST_STEPS: usize = 120;
 const FRAMES_READ: i32 = 24;
 const CALLS_SHOWN: usize = 4;
@@ -55,17 +56,22 @@ pub(crate) struct Debugger {
 }
 
 impl Debugger {
-    pub(crate) fn listen() -> io::Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        listener.set_nonblocking(true)?;
-        let debugger = Self { port: listener.local_addr()?.port(), shared: Arc::default() };
+    /// `None` if there is no loopback, or if the environment gives Java a debugger, since it refuses a second.
+    pub(crate) fn listen() -> Option<Self> {
+        let has_one = |name| env::var(name).is_ok_and(|options| options.contains("jdwp"));
+        if ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"].into_iter().any(has_one) {
+            return None;
+        }
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).ok()?;
+        listener.set_nonblocking(true).ok()?;
+        let debugger = Self { port: listener.local_addr().ok()?.port(), shared: Arc::default() };
         let shared = debugger.shared.clone();
         // However the session ends, the connection closes, and the program then runs on by itself.
         thread::spawn(move || {
             serve(listener, &shared).ok();
             shared.is_done.store(true, Relaxed);
         });
-        Ok(debugger)
+        Some(debugger)
     }
 
     pub(crate) fn sample_passes(&self) {
@@ -109,7 +115,7 @@ fn serve(listener: TcpListener, shared: &Shared) -> io::Result<()> {
         match kind {
             VM_START => {
                 main = thread;
-                request = watch_exceptions(&mut machine.connection, true)?;
+                request = watch_exceptions(&mut machine.connection)?;
                 machine.connection.ask(jdwp::RESUME_ALL, Data::default())?;
                 continue;
             }
@@ -120,11 +126,12 @@ fn serve(listener: TcpListener, shared: &Shared) -> io::Result<()> {
                     crashes.push(crash);
                 }
                 thrown += 1;
-                if thrown == MOST_CAUGHT {
+                if thrown == MOST_EXCEPTIONS {
+                    // A later exception at one of these lines must not be shown with their values.
+                    shared.observed().crashes.clear();
                     machine
                         .connection
                         .ask(jdwp::CLEAR_EVENT, Data::default().with(&[EXCEPTION]).with_int(request))?;
-                    watch_exceptions(&mut machine.connection, false)?;
                 }
             }
             STEP => {
@@ -141,9 +148,9 @@ fn serve(listener: TcpListener, shared: &Shared) -> io::Result<()> {
     Ok(())
 }
 
-fn watch_exceptions(connection: &mut Connection, caught_too: bool) -> io::Result<i32> {
+fn watch_exceptions(connection: &mut Connection) -> io::Result<i32> {
     let request = Data::default().with(&[EXCEPTION, SUSPEND_THREAD]).with_int(1);
-    let request = request.with(&[ONLY_EXCEPTION]).with_id(0).with(&[u8::from(caught_too), 1]);
+    let request = request.with(&[ONLY_EXCEPTION]).with_id(0).with(&[1, 1]);
     connection.ask(jdwp::REQUEST_EVENT, request)?.int()
 }
 

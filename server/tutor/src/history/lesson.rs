@@ -69,11 +69,8 @@ impl Logbook<'_> {
         others.retain(|other| other.key != attempt.key);
         let rung = mistake.rung().unwrap_or_default().min(highest);
         let rung = if climbs { rung.next(highest, !others.is_empty()) } else { rung };
-        let advice = match rung {
-            Rung::Question if !attempt.question.is_empty() => attempt.question.clone(),
-            Rung::Step if !attempt.step.is_empty() => attempt.step.clone(),
-            _ => wording::advice(rung, rule, &attempt.variant, &Vec::new(), &others, self.today),
-        };
+        let general = || wording::advice(rung, rule, &attempt.variant, &Vec::new(), &others, self.today);
+        let advice = attempt.advice(rung).map_or_else(general, str::to_owned);
         (rung, advice, others.iter().chain([&attempt]).map(|it| it.id.clone()).collect())
     }
 }
