@@ -4,14 +4,36 @@ use precedent_base::Span;
 
 use super::{Class, Token, python::HEADERS};
 
-const KEYWORDS: &str =
-    "and as assert async await break class continue def del elif else except finally for from global
-    if import in is lambda nonlocal not or pass raise return try while with yield";
+#[rustfmt::skip]
+fn is_keyword(token: &Token<'_>) -> bool {
+    matches!(token.text,
+        "and" | "as" | "assert" | "async" | "await" | "break" | "class" | "continue" | "def" | "del" |
+        "elif" | "else" | "except" | "finally" | "for" | "from" | "global" | "if" | "import" | "in" | "is" |
+        "lambda" | "nonlocal" | "not" | "or" | "pass" | "raise" | "return" | "try" | "while" | "with" |
+        "yield")
+}
+
 /// Operators that cannot start an expression.
-const INFIX: &str = "/ // % == != < > <= >= << >> & | ^ = += -= *= /= //= %= **= and or in is";
+#[rustfmt::skip]
+fn is_infix(token: &Token<'_>) -> bool {
+    matches!(token.text,
+        "/" | "//" | "%" | "==" | "!=" | "<" | ">" | "<=" | ">=" | "<<" | ">>" | "&" | "|" | "^" | "=" |
+        "+=" | "-=" | "*=" | "/=" | "//=" | "%=" | "**=" | "and" | "or" | "in" | "is")
+}
+
 /// Operators that can.
-const PREFIX: &str = "+ - * ** not";
-const FUNCTIONS: &str = "abs float input int len max min open print range round sorted str sum type";
+#[rustfmt::skip]
+fn is_prefix(token: &Token<'_>) -> bool {
+    matches!(token.text,
+        "+" | "-" | "*" | "**" | "not")
+}
+
+#[rustfmt::skip]
+fn is_function(token: &Token<'_>) -> bool {
+    matches!(token.text,
+        "abs" | "float" | "input" | "int" | "len" | "max" | "min" | "open" | "print" | "range" | "round" |
+        "sorted" | "str" | "sum" | "type")
+}
 
 pub(super) struct Slip<'t> {
     pub kind: &'static str,
@@ -31,16 +53,12 @@ impl<'t> Slip<'t> {
     }
 }
 
-fn is_one_of(words: &str, token: &Token<'_>) -> bool {
-    words.split_ascii_whitespace().any(|word| word == token.text)
-}
-
 fn touches(left: &Token<'_>, right: &Token<'_>) -> bool {
     left.span().end == right.start
 }
 
 fn is_name(token: &Token<'_>) -> bool {
-    token.class == Class::Word && !is_one_of(KEYWORDS, token) && !is_number(token)
+    token.class == Class::Word && !is_keyword(token) && !is_number(token)
 }
 
 fn is_number(token: &Token<'_>) -> bool {
@@ -67,7 +85,8 @@ pub(super) fn in_signs<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
             || matches!(sign, '\u{3000}'..='\u{3002}' | '\u{ff01}'..='\u{ff0f}' | '\u{ff1a}'..='\u{ff20}')
     };
     for (at, token) in line.iter().enumerate().filter(|(_, token)| token.class != Class::Text) {
-        if let Some(sign) = token.text.matches(is_foreign).next() {
+        let is_plain = token.text.is_ascii() && !token.text.starts_with(['$', '?', '`']);
+        if let Some(sign) = if is_plain { None } else { token.text.matches(is_foreign).next() } {
             let slip = Slip::new("invalid-character", "", token.span());
             return Some(if sign.trim().is_empty() { slip } else { slip.with("character", sign) });
         }
@@ -100,8 +119,21 @@ pub(super) fn in_names<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
         [kind, name, sign, ..]
             if sign.text == "=" && is_name(name) && is_name(kind) && kind.text != "type" =>
         {
-            let is_type =
-                is_one_of("int float double str string String bool boolean char var let const", kind);
+            let is_type = matches!(
+                kind.text,
+                "int"
+                    | "float"
+                    | "double"
+                    | "str"
+                    | "string"
+                    | "String"
+                    | "bool"
+                    | "boolean"
+                    | "char"
+                    | "var"
+                    | "let"
+                    | "const"
+            );
             return slip(if is_type { "type" } else { "space" }, kind.to(*name));
         }
         [def, first, second, ..]
@@ -109,14 +141,15 @@ pub(super) fn in_names<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
         {
             return slip("space", first.to(*second));
         }
-        [def, name, ..] if is_one_of("def class", def) && is_one_of(KEYWORDS, name) => {
+        [def, name, ..] if matches!(def.text, "def" | "class") && is_keyword(name) => {
             return slip("", name.span());
         }
         _ => {}
     }
     let is_used_as_name = |pair: &&[Token<'t>]| {
-        let is_operator = is_one_of("and or not in is yield if else", &pair[0]);
-        is_one_of(KEYWORDS, &pair[0]) && (pair[1].text == "=" || (!is_operator && is_one_of(", )", &pair[1])))
+        let is_operator =
+            matches!(pair[0].text, "and" | "or" | "not" | "in" | "is" | "yield" | "if" | "else");
+        is_keyword(&pair[0]) && (pair[1].text == "=" || (!is_operator && matches!(pair[1].text, "," | ")")))
     };
     slip("", line.windows(2).find(is_used_as_name)?[0].span())
 }
@@ -125,8 +158,10 @@ pub(super) fn in_expressions<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
     let line = joined(line);
     let first = line.first()?;
     // Their words follow other rules. `print` without parentheses has a rule of its own.
-    let is_call = line.get(1).is_some_and(|second| is_one_of("( . = [", second));
-    if is_one_of("import from", first) || (is_one_of("print exec match case type", first) && !is_call) {
+    let is_call = line.get(1).is_some_and(|second| matches!(second.text, "(" | "." | "=" | "["));
+    if matches!(first.text, "import" | "from")
+        || (matches!(first.text, "print" | "exec" | "match" | "case" | "type") && !is_call)
+    {
         return None;
     }
     if line.iter().take(2).any(|token| token.text == "def") {
@@ -143,12 +178,14 @@ fn joined<'t>(line: &[Token<'t>]) -> Vec<Token<'t>> {
     const DOUBLED: [&str; 8] = ["**", "//", "<<", ">>", "**=", "//=", "<<=", ">>="];
     let mut tokens: Vec<Token<'t>> = Vec::new();
     for token in line.iter().filter(|token| token.text != "\\") {
-        let Some(last) = tokens.last_mut().filter(|last| touches(last, token)) else {
+        let can_join = token.class == Class::Text || token.text.starts_with(['*', '/', '<', '>']);
+        let Some(last) = tokens.last_mut().filter(|last| touches(last, token) && can_join) else {
             tokens.push(*token);
             continue;
         };
-        let is_prefix = last.text.len() <= 2 && last.text.chars().all(|letter| "rbfutRBFUT".contains(letter));
-        if token.class == Class::Text && is_prefix {
+        let is_string_prefix =
+            last.text.len() <= 2 && last.text.chars().all(|letter| "rbfutRBFUT".contains(letter));
+        if token.class == Class::Text && is_string_prefix {
             let has_empty_field =
                 last.text.contains(['f', 'F']) && token.text.replace("{{", "").contains("{}");
             *last = if has_empty_field { Token { class: Class::Unclosed, ..*token } } else { *token };
@@ -165,8 +202,8 @@ fn in_parameters<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
     let mut depth = 0;
     for three in line.windows(3).take_while(|three| three[0].text != "->") {
         depth += three[0].nesting();
-        let starts_one = depth == 1 && is_one_of("( ,", &three[0]) && is_value(&three[1]);
-        if starts_one && (!is_name(&three[1]) || !is_one_of(", ) = :", &three[2])) {
+        let starts_one = depth == 1 && matches!(three[0].text, "(" | ",") && is_value(&three[1]);
+        if starts_one && (!is_name(&three[1]) || !matches!(three[2].text, "," | ")" | "=" | ":")) {
             return Some(Slip::new("malformed-header", "parameter", three[1].to(three[2])));
         }
         if depth == 0 && three[0].text == ":" {
@@ -184,16 +221,20 @@ fn in_target<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
         depth == 0
     };
     let outer: Vec<_> = line.iter().filter(is_outer).collect();
-    let target = &outer[..outer.iter().position(|token| is_one_of("= += -= *= /=", token))?];
+    let target =
+        &outer[..outer.iter().position(|token| matches!(token.text, "=" | "+=" | "-=" | "*=" | "/="))?];
     let (first, last) = (line[0], **target.last()?);
-    if HEADERS.contains(&first.text) || target.iter().any(|token| is_one_of(": ; lambda", token)) {
+    if HEADERS.contains(&first.text) || target.iter().any(|token| matches!(token.text, ":" | ";" | "lambda"))
+    {
         return None;
     }
     let slip = |variant| Some(Slip::new("assignment-to-expression", variant, first.to(last)));
-    if is_one_of("return global nonlocal", &first) {
+    if matches!(first.text, "return" | "global" | "nonlocal") {
         return slip("keyword").map(|slip| slip.with("keyword", first.text));
     }
-    let calculates = |pair: &[&Token<'t>]| ends_value(pair[0]) && is_one_of("+ - * / // % **", pair[1]);
+    let calculates = |pair: &[&Token<'t>]| {
+        ends_value(pair[0]) && matches!(pair[1].text, "+" | "-" | "*" | "/" | "//" | "%" | "**")
+    };
     match target {
         [.., before, close] if close.text == ")" && ends_value(before) => slip("call"),
         [only] if is_value(only) && !is_name(only) => slip(""),
@@ -203,7 +244,7 @@ fn in_target<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
 }
 
 fn missing_value<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
-    if is_one_of(INFIX, &line[0]) {
+    if is_infix(&line[0]) {
         return Some(Slip::new("missing-value", "start", line[0].span()));
     }
     let has_lambda = line.iter().any(|token| token.text == "lambda");
@@ -218,21 +259,22 @@ fn missing_value<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
             }
             continue;
         }
-        let is_operator =
-            is_one_of(INFIX, left) || is_one_of(PREFIX, left) || is_one_of("if elif while", left);
+        let is_operator = is_infix(left) || is_prefix(left) || matches!(left.text, "if" | "elif" | "while");
         let is_missing = match right {
-            _ if has_lambda && (is_one_of("* /", left) || right.is_some_and(|it| it.text == "/")) => false,
+            _ if has_lambda && (matches!(left.text, "*" | "/") || right.is_some_and(|it| it.text == "/")) => {
+                false
+            }
             None => is_operator,
             Some(right) if (left.text, right.text) == ("not", "in") => false,
             Some(right) if is_operator => {
-                right.nesting() < 0 || is_one_of(", :", right) || is_one_of(INFIX, right)
+                right.nesting() < 0 || matches!(right.text, "," | ":") || is_infix(right)
             }
             Some(right) if (left.text, right.text) == ("[", "]") => before.is_some_and(ends_value),
             // `for x, in pairs` and `x, = pair` unpack one item.
             Some(right) if left.text == "," => {
-                right.text == "," || (is_one_of(INFIX, right) && !is_one_of("= in", right))
+                right.text == "," || (is_infix(right) && !matches!(right.text, "=" | "in"))
             }
-            Some(right) => left.nesting() > 0 && (right.text == "," || is_one_of(INFIX, right)),
+            Some(right) => left.nesting() > 0 && (right.text == "," || is_infix(right)),
         };
         if is_missing && before.is_none_or(|before| (before.text, left.text) != ("except", "*")) {
             let mut slip =
@@ -249,7 +291,8 @@ fn misplaced_sign<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
     let mut open: Vec<(&str, bool)> = Vec::new();
     for (at, token) in line.iter().enumerate().take_while(|(_, token)| token.text != "lambda") {
         let back = |steps: usize| at.checked_sub(steps).map(|at| &line[at]);
-        let names_argument = back(1).is_some_and(is_name) && back(2).is_some_and(|it| is_one_of("( ,", it));
+        let names_argument =
+            back(1).is_some_and(is_name) && back(2).is_some_and(|it| matches!(it.text, "(" | ","));
         let variant = match (token.text, open.last()) {
             ("=", Some(&bracket)) if bracket != ("(", true) || !names_argument => "",
             (":", Some(("(", _))) => "colon",
@@ -264,7 +307,7 @@ fn misplaced_sign<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
             }
         };
         return Some(Slip::new("misplaced-sign", variant, token.span()))
-            .filter(|_| !is_one_of("class case", &line[0]));
+            .filter(|_| !matches!(line[0].text, "class" | "case"));
     }
     None
 }
@@ -275,12 +318,12 @@ fn missing_operator<'t>(line: &[Token<'t>]) -> Option<Slip<'t>> {
         let (left, right) = (&pair[0], &pair[1]);
         depth += left.nesting();
         let are_joined = left.class == Class::Text && right.class == Class::Text;
-        let is_keyword = at == 0 && is_one_of("match case", left);
-        if !ends_value(left) || !is_value(right) || are_joined || is_keyword {
+        let is_soft_keyword = at == 0 && matches!(left.text, "match" | "case");
+        if !ends_value(left) || !is_value(right) || are_joined || is_soft_keyword {
             continue;
         }
         let words = line[at..].iter().take_while(|token| token.class == Class::Word).count();
-        let (variant, last) = if is_one_of(FUNCTIONS, left) {
+        let (variant, last) = if is_function(left) {
             ("call", right)
         } else if words > 2 {
             ("words", &line[at + words - 1])
