@@ -118,7 +118,8 @@ impl Knowledge {
             let is_new = |term: &String| {
                 self.entries[hit.at].holds(term) && !chosen.iter().any(|at| self.entries[*at].holds(term))
             };
-            let is_wanted = hit.score >= 0.8 * hits[0].score || ask.subject.iter().any(is_new);
+            let adds = (!hit.is_judged() || hit.is_near()) && ask.subject.iter().any(is_new);
+            let is_wanted = hit.score >= 0.8 * hits[0].score || adds;
             let longer = length + self.quote(hit.at).len() + 1;
             if chosen.is_empty() || (is_wanted && longer <= LONGEST_OFFER && chosen.len() < MOST_OFFERED) {
                 chosen.push(hit.at);

@@ -87,7 +87,7 @@ impl Knowledge {
     }
 }
 
-fn doubt_about_name(file: &str) -> Option<String> {
+pub(crate) fn doubt_about_name(file: &str) -> Option<String> {
     let folder = file.rsplit(['/', '\\']).nth(1).unwrap_or_default();
     let of_others =
         pattern!(r"(?i)^(?:suppliers|vendors|sub-?processors|third[ _-]part(?:y|ies)|templates|drafts)$");

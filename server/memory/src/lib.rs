@@ -29,7 +29,7 @@ pub use error::{Error, Result};
 pub use facts::{Fact, Facts, NewFact, Retained};
 pub use forget::Forgotten;
 pub use journal::{Journal, is_on_network_drive};
-pub use meaning::{Meaning, Models};
+pub use meaning::{BEARING_RELEVANCE, Meaning, Models};
 pub use merge::Imported;
 pub use precedent_base::text::estimate_tokens;
 pub use precedent_secrets::{MARK as SECRET_MARK, scrub, scrub_document};

@@ -19,8 +19,13 @@ const BATCH: usize = 32;
 const MOST_RERANKED: usize = 12;
 /// What the best hit by words gains on the best by meaning, which has 1.
 const WORDS_WEIGHT: f32 = 0.3;
+/// From this relevance, a passage bears on a question.
+pub const BEARING_RELEVANCE: f32 = -8.0;
 /// The reranker's scores lie between this and its negative.
 const LEAST_RELEVANCE: f32 = -12.0;
+/// The reranker underrates a passage that says the same in other words, so the cosine corrects its score.
+const USUAL_COSINE: f32 = 0.4;
+const COSINE_WEIGHT: f32 = 10.0;
 
 /// An error is a cause, in words.
 pub trait Models {
@@ -100,45 +105,43 @@ impl<'m> Meaning<'m> {
         if !self.facts.iter().any(|(fact, _)| query.filter.admits(fact)) {
             return Ok(by_words);
         }
-        let mut hits = self.candidates(question, query, by_words)?;
-        let passages = Vec::from_iter(hits.iter().take(MOST_RERANKED).map(|hit| passage(&hit.fact)));
-        if let Some(scores) = self.models.rerank(question, &passages).map_err(Error::Model)? {
-            for (at, hit) in hits.iter_mut().enumerate() {
-                hit.relevance = Some(scores.get(at).copied().unwrap_or(LEAST_RELEVANCE));
-                hit.score += hit.relevance.map_or(0.0, |it| (it - LEAST_RELEVANCE).max(0.0) / 6.0);
-            }
-            hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-        }
-        Ok(within_budget(hits, query))
-    }
-
-    /// The nearest by meaning and the hits by words, each scored by both.
-    fn candidates(&self, question: &str, query: &Query<'_>, mut hits: Vec<Hit>) -> Result<Vec<Hit>> {
         let asked = self.models.embed(&[excerpt(question, LONGEST_PASSAGE)]).map_err(Error::Model)?.concat();
         let cosine = |vector: &[f32]| vector.iter().zip(&asked).map(|(a, b)| a * b).sum::<f32>().max(0.0);
         let admitted = self.facts.iter().filter(|(fact, _)| query.filter.admits(fact));
         let mut near = Vec::from_iter(admitted.map(|(fact, vector)| (fact, cosine(vector))));
         near.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let (nearest, best) = (near[0].1.max(f32::EPSILON), hits.first().map_or(1.0, |hit| hit.score));
-        let cosines = FxHashMap::from_iter(near.iter().map(|(fact, cosine)| (&fact.id, cosine / nearest)));
-        for hit in &mut hits {
-            // A fact with no vector has only its words to go by.
-            let words = hit.score / best;
-            hit.score = cosines.get(&hit.fact.id).unwrap_or(&words) + WORDS_WEIGHT * words;
-        }
-        for (fact, cosine) in near.iter().take(MOST_RERANKED) {
-            if hits.iter().all(|hit| hit.fact != **fact) {
-                hits.push(Hit {
-                    fact: (*fact).clone(),
-                    score: cosine / nearest,
-                    coverage: 0.0,
-                    relevance: None,
-                });
+        let cosines = FxHashMap::from_iter(near.iter().map(|(fact, cosine)| (&*fact.id, *cosine)));
+        let mut hits = candidates(by_words, &near, &cosines);
+        let passages = Vec::from_iter(hits.iter().take(MOST_RERANKED).map(|hit| passage(&hit.fact)));
+        if let Some(scores) = self.models.rerank(question, &passages).map_err(Error::Model)? {
+            for (at, hit) in hits.iter_mut().enumerate() {
+                let correction =
+                    cosines.get(&*hit.fact.id).map_or(0.0, |it| COSINE_WEIGHT * (it - USUAL_COSINE));
+                hit.relevance = Some(scores.get(at).map_or(LEAST_RELEVANCE, |score| score + correction));
+                hit.score += scores.get(at).map_or(0.0, |score| (score - LEAST_RELEVANCE).max(0.0) / 6.0);
             }
+            hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         }
-        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-        Ok(hits)
+        Ok(within_budget(hits, query))
     }
+}
+
+/// The hits by words and the first of `near`, each scored by both.
+fn candidates(mut hits: Vec<Hit>, near: &[(&Fact, f32)], cosines: &FxHashMap<&str, f32>) -> Vec<Hit> {
+    let (nearest, best) = (near[0].1.max(f32::EPSILON), hits.first().map_or(1.0, |hit| hit.score));
+    for hit in &mut hits {
+        // A fact with no vector has only its words to go by.
+        let words = hit.score / best;
+        hit.score =
+            cosines.get(&*hit.fact.id).map_or(words, |cosine| cosine / nearest) + WORDS_WEIGHT * words;
+    }
+    for &(fact, cosine) in near.iter().take(MOST_RERANKED) {
+        if hits.iter().all(|hit| hit.fact != *fact) {
+            hits.push(Hit { fact: fact.clone(), score: cosine / nearest, coverage: 0.0, relevance: None });
+        }
+    }
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+    hits
 }
 
 impl Memory {

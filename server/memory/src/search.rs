@@ -91,7 +91,7 @@ pub struct Hit {
     pub score: f32,
     /// The share of the query's words that the fact holds.
     pub coverage: f32,
-    /// The log-odds that it answers the question, where a reranker has judged the hits.
+    /// About the log-odds that it answers the question, where a reranker has judged the hits.
     pub relevance: Option<f32>,
 }
 

@@ -68,6 +68,15 @@ pub(crate) fn is_specimen(heading: &str) -> bool {
     pattern!(r"(?i)\b(?:draft|template|sample|specimen|example)s?\b").is_match(heading)
 }
 
+/// What stands under it names a subject, and says nothing of it.
+pub(crate) fn lists_references(heading: &str) -> bool {
+    let references = pattern!(
+        r"(?i)^(?:(?:applicable|related|referenced|supporting) (?:standards|documents|policies|controls|regulations)\b",
+        r"|(?:references|(?:table of )?contents|see also|further reading|(?:revision|version|change) history)$)",
+    );
+    references.is_match(heading)
+}
+
 /// What is to come, or is over.
 pub(crate) fn is_of_another_time(heading: &str) -> bool {
     let time = pattern!(

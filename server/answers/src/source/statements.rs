@@ -41,7 +41,9 @@ pub(super) fn read(document: &Document, is_taken: &[bool], template: &Statement)
 fn labelled(text: &str) -> Option<(&str, &str)> {
     let found = pattern!(r"^([^:?]+?)\s*(?::\s|\s[=–—]\s)\s*(\S.*)$").captures(text)?;
     let (label, value) = (found.get(1)?.as_str(), found.get(2)?.as_str());
-    (label.split_whitespace().count() <= MOST_LABEL_WORDS && sentences(label).len() == 1)
+    // "Our servers — all of them — are redundant" has no label.
+    let is_aside = text[label.len()..].trim_start().starts_with('—') && value.contains(" — ");
+    (label.split_whitespace().count() <= MOST_LABEL_WORDS && sentences(label).len() == 1 && !is_aside)
         .then_some((label, value))
 }
 
@@ -67,6 +69,12 @@ impl Reader<'_> {
         if level < LEAD_IN && words == self.template.title {
             return;
         } else if level < LEAD_IN || is_lead_in {
+            // The sentences before the one that leads in stand by themselves too.
+            if let (true, [before @ .., _]) =
+                (level >= LEAD_IN && words.ends_with(':'), &sentences(words)[..])
+            {
+                self.prose(&before.join(" "));
+            }
             self.headings.push((level, words.trim_end_matches(':').to_owned()));
             if level < LEAD_IN || words.ends_with(':') {
                 return;

@@ -159,3 +159,27 @@ fn without_a_model_the_evidence_is_offered_for_review() {
         What is your largest project? | review | Patient app for Calder Clinics, £1.2m, 2025",
     );
 }
+
+#[test]
+fn a_policy_is_evidence_as_people_write_it() {
+    let company = Company::unknown();
+    company.learn(
+        "access-policy.md",
+        "# Access policy\n\nThis policy binds Larkfield Health, Inc. and its staff.\n\n\
+        Laptop disks are encrypted with FileVault.\n\n\
+        We catalogue every asset each quarter. The catalogue holds:\n\n- Owner\n- Location\n\n\
+        Our servers — all of them — run from two power feeds.\n\n\
+        Entry to the office is controlled by smart locks, which log each physical access.\n\n\
+        ## Related standards\n\n- Physical entry controls\n",
+    );
+    company.learn("backup-policy.md", "# Backup policy\n\nBackup disks are encrypted.\n");
+    for (asked, best) in [
+        ("Describe how laptop disks are encrypted", "Laptop disks are encrypted with FileVault."),
+        ("How often is every asset catalogued?", "We catalogue every asset each quarter."),
+        ("Describe the power feeds of your servers", "Our servers — all of them — run from two power feeds."),
+        ("Describe your physical entry controls", "Entry to the office is controlled"),
+    ] {
+        let answer = company.answer(asked).answer;
+        assert!(answer.starts_with(best), "{asked}: {answer}");
+    }
+}

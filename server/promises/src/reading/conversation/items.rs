@@ -53,8 +53,8 @@ impl Conversation<'_> {
         };
         let is_hedged = LEXICON.hedges.occurs(&words[..words.len().min(4)]) && !is_checkbox
             || sentence.is_question() && !item.starts_with_verb();
-        let is_agreed =
-            matches!(remark.section, Some(Section::Actions | Section::Carried)) && item.may_start_with_verb();
+        let is_agreed = matches!(remark.section, Some(Section::Actions | Section::Carried))
+            && (item.may_start_with_verb() || is_for_all(&said.voice));
         let kind = mark.unwrap_or(match said.form {
             Form::Listed | Form::Unticked if actor.is_none() && item.due.is_none() && !is_agreed => {
                 Kind::Doubted
@@ -80,7 +80,8 @@ impl Conversation<'_> {
         let parent = self.item_above(said.remark);
         let has_own_voice = parent.is_none_or(|parent| self.remarks[parent].voice != said.voice);
         let is_owned = item.actor != Actor::Implied
-            || has_own_voice && matches!(said.voice, Voice::Named(_) | Voice::Oneself);
+            || has_own_voice
+                && (matches!(said.voice, Voice::Named(_) | Voice::Oneself) || is_for_all(&said.voice));
         if parent.is_some() {
             return is_owned && item.starts_with_verb() && !sentence.is_question();
         } else if item.starts_with_verb()
@@ -117,6 +118,11 @@ impl Conversation<'_> {
             && said.text.contains(char::is_alphabetic)
             && !is_empty_list(&said.text)
     }
+}
+
+/// "@all: read the draft".
+fn is_for_all(voice: &Voice) -> bool {
+    matches!(voice, Voice::Anonymous(label) if ["all", "everyone", "everybody", "team"].contains(&&*label.trim_start_matches('@').to_lowercase()))
 }
 
 /// "None", "No new action items".
