@@ -60,6 +60,10 @@ impl Home {
         self.memories().join(workspace_name(root)).join("memory.db")
     }
 
+    pub fn models_folder(&self) -> PathBuf {
+        self.data.join("models")
+    }
+
     /// For what can be rebuilt from the workspace and its memory.
     pub fn cache_folder(&self, root: &Path) -> PathBuf {
         self.cache.join("workspaces").join(workspace_name(root))

@@ -3,6 +3,7 @@
 mod drafts;
 mod editor;
 mod fixtures;
+mod meaning;
 mod office;
 mod terminal;
 

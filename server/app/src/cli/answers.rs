@@ -9,8 +9,9 @@ use std::{
 
 use anyhow::{bail, ensure};
 use precedent_base::words::terminal_text;
+use precedent_project::Home;
 use precedent_workspace::answers::{
-    DateOrder, Layout, PDF_COMMAND, Reviewing, Selection, State, Step, pdf_pages,
+    DateOrder, Layout, PDF_COMMAND, Progress, Reviewing, Selection, State, Step, install_models, pdf_pages,
 };
 use serde_json::json;
 
@@ -43,6 +44,12 @@ pub(super) enum Command {
     },
     /// Approve and correct the answers in a review file. At a terminal, with no option, it asks about each
     Review(ReviewArguments),
+    /// Download two small models (182 MB) from huggingface.co, which find evidence by its meaning on this machine
+    Models {
+        /// Take them from a folder that holds all-MiniLM-L6-v2 and ms-marco-MiniLM-L6-v2 instead
+        #[arg(long, value_name = "FOLDER")]
+        from: Option<PathBuf>,
+    },
     /// Remember a wish that enters every later draft, such as "always lead with the largest project"
     Note { text: String },
     #[command(name = PDF_COMMAND, hide = true)]
@@ -135,6 +142,7 @@ pub(super) fn run(cli: &Invocation, command: Command) -> anyhow::Result<ExitCode
         Command::Learn { paths, dates, inventory } => learn(cli, &paths, dates.as_deref(), inventory),
         Command::Fill { form, copy, no_llm, layout } => fill(cli, &form, copy, layout.into(), !no_llm),
         Command::Review(arguments) => review(cli, arguments),
+        Command::Models { from } => models(cli, from),
         Command::Note { text } => {
             let id = cli.workspace()?.desk().add_note(&text)?;
             let text = format!("Noted. `precedent memory forget {id}` takes it back.\n");
@@ -162,6 +170,28 @@ fn show_progress(message: &str) {
     if io::stderr().is_terminal() {
         eprint!("\r\x1b[K{}", terminal_text(message).chars().take(78).collect::<String>());
     }
+}
+
+fn models(cli: &Invocation, from: Option<PathBuf>) -> anyhow::Result<ExitCode> {
+    const BAR_WIDTH: usize = 30;
+    let (folder, from) =
+        (Home::from_environment()?.models_folder(), from.map(|from| cli.folder().join(from)));
+    let installed = install_models(&folder, from.as_deref(), &|Progress { model, done, total }| {
+        let bar = "#".repeat((BAR_WIDTH as u64 * done / total) as usize);
+        show_progress(&format!(
+            "[{bar:BAR_WIDTH$}] {} of {} MB  {model}",
+            done / 1_000_000,
+            total / 1_000_000
+        ));
+    });
+    show_progress("");
+    let is_changed = installed?;
+    let text = format!(
+        "The models are {} in {}, and their digests are right. `answers learn` and `answers fill` use them.\n",
+        if is_changed { "now" } else { "already" },
+        folder.display()
+    );
+    cli.print_either(&json!({ "folder": folder, "changed": is_changed }), &text)
 }
 
 fn learn(
@@ -194,6 +224,9 @@ fn fill(
         (cli.workspace()?, cli.folder().join(form), copy.out.map(|out| cli.folder().join(out)));
     out.as_ref().map(|out| workspace.desk().checked_copy(&form, out)).transpose()?;
     let progress = |step: Step<'_>| match step {
+        Step::Embedding { done, total } => {
+            show_progress(&format!("Embedding passage {} of {total}", done + 1))
+        }
         Step::LookingUp { done, total } => show_progress(&format!("Looking up {} of {total}", done + 1)),
         Step::Summary(summary) if !cli.is_json() => {
             show_progress("");

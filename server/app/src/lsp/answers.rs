@@ -72,6 +72,9 @@ pub(super) fn fill(call: &mut Call<'_>) -> anyhow::Result<Reply> {
         "Filling the form",
         |task| {
             filling.run(&task.cancelled, &|step| match step {
+                Step::Embedding { done, total } => {
+                    task.report(&format!("Embedding passage {} of {total}", done + 1))
+                }
                 Step::LookingUp { done, total } => {
                     task.report(&format!("Looking up {} of {total}", done + 1))
                 }

@@ -13,6 +13,7 @@ use precedent_answers::{
 use precedent_base::{text::excerpt, words::count};
 use precedent_llm::{Client, Failure};
 use precedent_memory::Meaning;
+use precedent_models::Local;
 use precedent_project::{MAX_FILE_BYTES, read_text};
 use serde::Serialize;
 
@@ -24,7 +25,7 @@ use crate::{
 };
 
 const CANCELLED: &str = "it was cancelled, and nothing was written";
-const PROGRESS_STEP: usize = 25;
+const PROGRESS_STEP: usize = 5;
 
 /// A form that is about to be filled.
 pub struct Filling {
@@ -37,6 +38,10 @@ pub struct Filling {
 }
 
 pub enum Step<'a> {
+    Embedding {
+        done: usize,
+        total: usize,
+    },
     LookingUp {
         done: usize,
         total: usize,
@@ -115,16 +120,17 @@ impl Filling {
         self.notes.extend(malformed.map(|malformed| format!("{name}: {malformed}")));
         let (review_path, form_name) = self.review_file()?;
         self.earlier_review(&review_path, &form)?;
-        let (mut answers, mut evidence) = (Vec::new(), Vec::new());
-        for (done, question) in form.questions.iter().enumerate() {
-            ensure!(!cancelled.load(Ordering::Relaxed), CANCELLED);
-            if done % PROGRESS_STEP == 0 {
-                progress(Step::LookingUp { done, total: form.questions.len() });
-            }
-            let recalled = self.knowledge.recall(&self.desk.memory, question, None)?;
-            answers.push(self.knowledge.answer(question, &form_name, &recalled));
-            evidence.push(recalled);
-        }
+        let models = Local::installed_in(&self.desk.models);
+        let (mut answers, evidence) =
+            match self.look_up(&form, &form_name, models.as_ref(), cancelled, progress) {
+                Err(cause @ precedent_memory::Error::Model(_)) => {
+                    self.notes.push(format!("evidence was found by its words alone: {cause}"));
+                    self.look_up(&form, &form_name, None, cancelled, progress)?
+                }
+                found => found?,
+            };
+        drop(models);
+        ensure!(!cancelled.load(Ordering::Relaxed), CANCELLED);
         progress(Step::Summary(&Summary::of(&form, &answers, &self.knowledge)));
         self.draft(&form, &mut answers, evidence, cancelled, progress);
         ensure!(!cancelled.load(Ordering::Relaxed), CANCELLED);
@@ -152,6 +158,33 @@ impl Filling {
         }
         let review_file = self.desk.name_of(&review_path);
         Ok(Filled { review_file, summary, answers, notes: self.notes, out: None, review_path })
+    }
+
+    /// Stops short if it is cancelled.
+    fn look_up(
+        &self,
+        form: &Form,
+        form_name: &str,
+        models: Option<&Local>,
+        cancelled: &AtomicBool,
+        progress: &dyn Fn(Step<'_>),
+    ) -> precedent_memory::Result<(Vec<Answer>, Vec<Recalled>)> {
+        let (memory, goes_on) = (&self.desk.memory, || !cancelled.load(Ordering::Relaxed));
+        let embedding = |done, total| {
+            progress(Step::Embedding { done, total });
+            goes_on()
+        };
+        let meaning = models
+            .map(|models| Meaning::complete(memory, models, &EVIDENCE_KINDS, &embedding))
+            .transpose()?;
+        let answer = |(done, question)| {
+            if done % PROGRESS_STEP == 0 {
+                progress(Step::LookingUp { done, total: form.questions.len() });
+            }
+            let recalled = self.knowledge.recall(memory, question, meaning.as_ref())?;
+            Ok((self.knowledge.answer(question, form_name, &recalled), recalled))
+        };
+        form.questions.iter().enumerate().take_while(|_| goes_on()).map(answer).collect()
     }
 
     /// The file that is about to be replaced. It is refused if something typed there would be lost with it.
@@ -194,7 +227,9 @@ impl Filling {
         else {
             return;
         };
-        if let Some(remote) = Remote::of(client, cancelled) {
+        if let Some(remote) =
+            Remote::of(client, cancelled).filter(|_| Local::installed_in(&self.desk.models).is_none())
+        {
             let memory = &self.desk.memory;
             let refined =
                 Meaning::complete(memory, &remote, &EVIDENCE_KINDS, &|_, _| true).and_then(|meaning| {

@@ -8,17 +8,21 @@ use std::{
 };
 
 use anyhow::{Context as _, ensure};
-use precedent_answers::{Changes, DateOrder, Knowledge, Paper, REVIEW_SUFFIX, Source};
+use precedent_answers::{Changes, DateOrder, EVIDENCE_KINDS, Knowledge, Paper, REVIEW_SUFFIX, Source};
 use precedent_base::{
     Date,
     words::{count, list, short_list},
 };
 use precedent_documents::{Format, csv_record};
+use precedent_memory::Meaning;
+use precedent_models::Local;
 use serde::Serialize;
 
 use super::{Desk, files, review::COPY_MARK};
 use crate::disk::resolved;
 
+const NO_MODELS: &str = "evidence is found by its words alone. To find it by meaning too, \
+                         `precedent answers models` downloads two small models (182 MB) that run on this machine";
 const MOST_FILES: usize = 2000;
 const PICTURES: [&str; 7] = ["jpg", "jpeg", "png", "tif", "tiff", "heic", "webp"];
 const BUILD_FOLDERS: [&str; 3] = ["node_modules", "target", "__pycache__"];
@@ -96,6 +100,7 @@ impl Desk {
         notes
             .extend(sources.iter().flat_map(|it| it.notes.iter().map(|note| format!("{}: {note}", it.name))));
         notes.extend(gone.iter().map(|name| format!("{name} is gone, so what it said no longer holds")));
+        notes.extend(self.embed(cancelled, progress));
         let papers: Vec<_> =
             Knowledge::documents(&self.memory, self.today)?.into_iter().map(|it| it.paper).collect();
         let is_ending = |it: &&Paper| it.expires_soon(self.today) || (it.is_held && !it.is_valid(self.today));
@@ -110,6 +115,18 @@ impl Desk {
             notes,
             today: self.today,
         })
+    }
+
+    /// Embeds what is new, and gives a note if that could not be done. What is left over is done by the next `fill`.
+    fn embed(&self, cancelled: &AtomicBool, progress: &dyn Fn(&str)) -> Option<String> {
+        let Some(models) = Local::installed_in(&self.models) else { return Some(NO_MODELS.to_owned()) };
+        let goes_on = |done, total| {
+            progress(&format!("Embedding passage {} of {total}", done + 1));
+            !cancelled.load(Ordering::Relaxed)
+        };
+        Meaning::complete(&self.memory, &models, &EVIDENCE_KINDS, &goes_on)
+            .err()
+            .map(|cause| cause.to_string())
     }
 }
 

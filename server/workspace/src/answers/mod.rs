@@ -16,6 +16,7 @@ use precedent_answers::Knowledge;
 pub use precedent_answers::{DateOrder, Item, Layout, Selection, State, Summary};
 use precedent_base::Date;
 use precedent_memory::Memory;
+pub use precedent_models::{Progress, install as install_models};
 use precedent_project::Root;
 
 pub(crate) use self::editor::Answers;
@@ -34,6 +35,7 @@ pub struct Desk {
     memory: Memory,
     today: Date,
     cache: PathBuf,
+    models: PathBuf,
 }
 
 impl Workspace {
@@ -50,6 +52,7 @@ impl Desk {
             memory,
             today: context.today(),
             cache: context.home.cache_folder(context.root.path()),
+            models: context.home.models_folder(),
         }
     }
 

@@ -3,7 +3,7 @@
 use anyhow::ensure;
 use precedent_base::words::{list, markdown_code};
 use precedent_explain::{Dossier, Evidence, Section, Topic};
-use precedent_memory::{Filter, Memory, Query, scrub, search, search_terms, unknown_words};
+use precedent_memory::{Filter, Query, scrub, search, search_terms, unknown_words};
 
 use super::Draft;
 use crate::{Workspace, inspect::Selection};
@@ -27,14 +27,13 @@ impl Workspace {
         let filter = Filter { sources_only: true, ..selection.filter(context)? };
         let query =
             Query { text: question, filter, limit: MOST_MEMORIES, tokens: None, today: context.today() };
-        let look = |memory: &Memory, query| {
-            memory.read(|db| Ok((search(db, &query)?, unknown_words(db, question)?)))
-        };
-        let (mut hits, mut unknown) = look(&context.memory, query.clone())?;
+        let (mut hits, mut memory) = (context.search_by_meaning(&query)?, &context.memory);
         if hits.is_empty() && selection.kinds.is_empty() {
             let filter = Filter { kinds: STATED_KINDS.map(str::to_owned).into(), ..query.filter };
-            (hits, unknown) = look(&context.personal, Query { filter, ..query })?;
+            memory = &context.personal;
+            hits = memory.read(|db| search(db, &Query { filter, ..query }))?;
         }
+        let unknown = memory.read(|db| unknown_words(db, question))?;
 
         let mut dossier = Dossier::new(Topic::Question, question);
         let weakest = hits.first().map_or(0.0, |best| best.score * WEAKEST_SHARE);

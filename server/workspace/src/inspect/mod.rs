@@ -10,8 +10,12 @@ use std::{collections::BTreeMap, fmt};
 use anyhow::{bail, ensure};
 pub use forget::{Forgetting, Forgotten};
 pub use log::Log;
+use precedent_answers::EVIDENCE_KINDS;
 use precedent_base::{Date, words};
-use precedent_memory::{Fact, Facts, Filter, Hit, Memory, Query, browse, search, search_terms};
+use precedent_memory::{
+    BEARING_RELEVANCE, Fact, Facts, Filter, Hit, Meaning, Memory, Query, browse, search, search_terms,
+};
+use precedent_models::Local;
 use row::Row;
 pub(crate) use row::place_of;
 use serde::{Deserialize, Serialize};
@@ -107,7 +111,7 @@ impl Workspace {
         let context = &self.context;
         let (filter, limit) = (selection.filter(context)?, selection.limit.unwrap_or(10));
         let query = Query { text, filter, limit, tokens: selection.tokens, today: context.today() };
-        let (hits, note) = context.search_both(&query)?;
+        let (hits, note) = context.search_both(&query, context.search_by_meaning(&query)?);
         Ok(Found {
             memories: hits.iter().map(|hit| Row::new(context, &hit.fact).scored(hit.score)).collect(),
             note,
@@ -142,9 +146,19 @@ impl Context {
         }
     }
 
-    /// Scores do not compare across memories, so the hits that hold more of the words come first.
-    pub(crate) fn search_both(&self, query: &Query<'_>) -> anyhow::Result<(Vec<Hit>, Option<String>)> {
-        let mut hits = self.memory.read(|db| search(db, query))?;
+    /// By words too. Only what `answers learn` has embedded is found by its meaning, and with none no model is read.
+    pub(crate) fn search_by_meaning(&self, query: &Query<'_>) -> anyhow::Result<Vec<Hit>> {
+        let by_words = self.memory.read(|db| search(db, query))?;
+        let Some(models) = Local::installed_in(&self.home.models_folder()) else { return Ok(by_words) };
+        let mut hits =
+            Meaning::stored(&self.memory, &models, &EVIDENCE_KINDS)?.refine(query.text, query, by_words)?;
+        hits.retain(|hit| hit.coverage > 0.0 || hit.relevance >= Some(BEARING_RELEVANCE));
+        Ok(hits)
+    }
+
+    /// Adds the personal memory's hits to the workspace's. Scores do not compare across memories, so the hits
+    /// that hold more of the words come first.
+    pub(crate) fn search_both(&self, query: &Query<'_>, mut hits: Vec<Hit>) -> (Vec<Hit>, Option<String>) {
         // A budget of tokens is spent on one memory.
         let is_asked = query.tokens.is_none() || hits.is_empty();
         let (personal, note) =
@@ -158,7 +172,7 @@ impl Context {
             at += 1;
         }
         hits.truncate(query.limit);
-        Ok((hits, note))
+        (hits, note)
     }
 }
 

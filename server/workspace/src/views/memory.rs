@@ -29,7 +29,14 @@ pub(super) fn rows(context: &Context, query: Option<&str>) -> anyhow::Result<Vec
             tokens: None,
             today: context.today(),
         };
-        return Ok(context.search_both(&query)?.0.iter().map(|hit| fact_row(context, &hit.fact)).collect());
+        // By words alone, since this runs as the user types.
+        let hits = context.memory.read(|db| precedent_memory::search(db, &query))?;
+        return Ok(context
+            .search_both(&query, hits)
+            .0
+            .iter()
+            .map(|hit| fact_row(context, &hit.fact))
+            .collect());
     }
     let (mut groups, (personal, note)) =
         (kinds(context, &context.memory)?, context.ask_personal(|it| kinds(context, it)));
