@@ -37,6 +37,8 @@
 (function_declaration name: (_) @function.name parameters: (_) @function.parameters body: (_) @function.body) @function
 (generator_function_declaration name: (_) @function.name parameters: (_) @function.parameters body: (_) @function.body) @function
 (function_expression parameters: (_) @function.parameters body: (_) @function.body) @function
+(generator_function parameters: (_) @function.parameters body: (_) @function.body) @function
+(method_definition name: (computed_property_name) @function.key parameters: (_) @function.parameters body: (_) @function.body) @function
 (method_definition name: (_) @function.name parameters: (_) @function.parameters body: (_) @function.body) @function
 (method_definition ["static" "get"] @function.modifiers) @function
 (arrow_function parameters: (_) @lambda.parameters body: (_) @lambda.body) @lambda
@@ -57,6 +59,10 @@
 (assignment_expression left: (_) @assign.target right: (_) @assign.value) @assign
 (augmented_assignment_expression left: (_) @append.target operator: "+=" right: (_) @append.value) @append
 (for_in_statement left: (_) @loop.target right: (_) @loop.source body: (_) @loop.body) @loop
+; Code that runs for some values of a member, as a reducer's does for some actions.
+(switch_statement
+  value: (parenthesized_expression (member_expression object: (identifier)) @when.test)
+  body: (switch_body (switch_case value: (_) @when.value) @when))
 [(if_statement) (while_statement) (try_statement) (switch_body)] @branch
 [(return_statement) (yield_expression)] @return
 
@@ -74,7 +80,7 @@
 (member_expression object: (_) @member.object property: (_) @member.name) @member
 (subscript_expression object: (_) @index.object index: (_) @index.key) @index
 (call_expression function: (_) @call.callee arguments: (_) @call.arguments) @call
-(import) @name
+[(import) (meta_property)] @name
 (new_expression constructor: (_) @call.callee arguments: (_)? @call.arguments) @call
 (pair key: (property_identifier) @pair.name value: (_) @pair.value) @pair
 (pair key: [(string) (number) (computed_property_name)] @pair.key value: (_) @pair.value) @pair
@@ -84,6 +90,7 @@
 [(object) (object_pattern)] @object
 [(array) (array_pattern)] @list
 
+(binary_expression left: (string) @index.key operator: "in" right: (_) @index.object) @index
 (binary_expression operator: "+") @join
 (binary_expression left: (_) @choice.test operator: "&&" right: (_) @choice.value) @choice
 (binary_expression operator: ["||" "??"]) @either

@@ -47,10 +47,9 @@
 
 ; Statements
 
-; Django REST framework view sets choose what to send by the name of the action.
-([(if_statement condition: (comparison_operator . (attribute attribute: (_) @_name) ["==" "in"] . (_) @when.value) consequence: (_) @when @when.body)
-  (elif_clause condition: (comparison_operator . (attribute attribute: (_) @_name) ["==" "in"] . (_) @when.value) consequence: (_) @when @when.body)]
-  (#eq? @_name "action"))
+; Code that runs for some values of an attribute, as a view's does for some actions.
+[(if_statement condition: (comparison_operator . (attribute object: (identifier)) @when.test ["==" "in"] . [(string) (list) (tuple) (set)] @when.value) consequence: (_) @when)
+ (elif_clause condition: (comparison_operator . (attribute object: (identifier)) @when.test ["==" "in"] . [(string) (list) (tuple) (set)] @when.value) consequence: (_) @when)]
 (block) @block
 [(global_statement) (nonlocal_statement)] @outer
 (assignment left: (_) @declare.target type: (_)? @declare.type right: (_)? @declare.value) @declare

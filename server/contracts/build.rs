@@ -10,7 +10,8 @@ use std::{
 
 const INPUTS: &[&str] = &[
     "src",
-    "tables",
+    "../api-flow/src",
+    "../api-frameworks/src",
     "../api-documents/src",
     "../api-model/src",
     "../api-source/src",

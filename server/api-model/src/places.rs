@@ -25,7 +25,8 @@ pub enum Spot {
     Fixed(PlaceId, Range),
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Packed", into = "Packed")]
 pub struct Places(pub IndexSet<Place, FxBuildHasher>);
 
 impl Places {
@@ -39,5 +40,28 @@ impl Places {
 
     pub fn get(&self, id: PlaceId) -> &Place {
         &self.0[id as usize]
+    }
+}
+
+/// Each path once, since a file has hundreds of places.
+#[derive(Serialize, Deserialize)]
+struct Packed(Vec<RelPath>, Vec<(usize, Spot)>);
+
+impl From<Places> for Packed {
+    fn from(places: Places) -> Self {
+        let mut paths = IndexSet::<RelPath, FxBuildHasher>::default();
+        let spots = places.0.into_iter().map(|place| (paths.insert_full(place.path).0, place.spot)).collect();
+        Self(paths.into_iter().collect(), spots)
+    }
+}
+
+impl From<Packed> for Places {
+    fn from(Packed(paths, spots): Packed) -> Self {
+        Self(
+            spots
+                .into_iter()
+                .map(|(path, spot)| Place { path: paths.get(path).cloned().unwrap_or_default(), spot })
+                .collect(),
+        )
     }
 }

@@ -13,11 +13,10 @@ pub const HOLE: char = '\u{1}';
 pub const HINT_START: char = '\u{2}';
 pub const HINT_END: char = '\u{3}';
 
+pub const HTTP_METHODS: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
+
 pub fn http_method(word: &str) -> Option<Name> {
-    ["GET", "POST", "PUT", "PATCH", "DELETE"]
-        .into_iter()
-        .find(|method| method.eq_ignore_ascii_case(word))
-        .map(Name::from)
+    HTTP_METHODS.into_iter().find(|method| method.eq_ignore_ascii_case(word)).map(Name::from)
 }
 
 /// `None` is a variable.
@@ -88,6 +87,14 @@ impl Url {
                 .collect::<Option<_>>()
                 .filter(|_| !is_glued),
         }
+    }
+
+    /// As [`Url::parse`], for a string that may have any language's placeholders.
+    pub fn parse_loosely(text: &str) -> Self {
+        let parts = text.split('/').map(|part| {
+            if part.starts_with(['$', '%', '\\', '#', '<']) { HOLE.to_string() } else { part.to_owned() }
+        });
+        Self::parse(&Vec::from_iter(parts).join("/"))
     }
 
     pub fn path(&self) -> String {

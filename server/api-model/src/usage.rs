@@ -1,17 +1,25 @@
 //! What an application asks of others: its HTTP calls, and what it does with each answer.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Name, Scalar, surface::PlaceId, url::Url};
+use crate::{
+    Name, Scalar,
+    mentions::Mentions,
+    surface::{PlaceId, is_envelope_key},
+    url::Url,
+};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Usage {
     pub calls: Vec<HttpCall>,
-    /// Reads of values that were not followed from any call, grouped by the value.
-    pub lost_reads: Vec<Vec<(Name, PlaceId)>>,
+    pub mentions: Mentions,
+    /// Where the analysis met one of its limits.
+    pub limits: Vec<PlaceId>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct HttpCall {
     /// Empty if the method is not known.
     pub methods: Vec<Name>,
@@ -23,10 +31,61 @@ pub struct HttpCall {
     pub sends: Option<Vec<Name>>,
     /// The query parameters that are given apart from the URL, if all of them are known.
     pub query: Option<Vec<Name>>,
+    /// The keys that it is seen to send, though it may send others.
+    pub also_sends: Vec<Name>,
     pub is_passed_whole: bool,
+    /// All that says it is a call is a path, given to a function that is not known.
+    pub is_guess: bool,
+    pub language: Name,
+    /// The files that make it, ask for it or handle its reply, as indexes into [`Mentions::files`].
+    pub reach: Vec<u32>,
+    pub escapes: Vec<Escape>,
+}
+
+/// A place past which a part of a reply could not be followed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Escape {
+    pub path: Vec<Name>,
+    pub place: PlaceId,
+    pub reason: EscapeReason,
+}
+
+/// The most telling comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum EscapeReason {
+    /// To a function or a component of this name, which has no model.
+    Passed(Name),
+    /// Into something of which nothing is known.
+    Stored,
+    Limit,
+    /// To a caller that was not seen.
+    Returned,
+    /// In an object that outlives the function. Its readers were followed, but there may be others.
+    Kept,
+}
+
+impl fmt::Display for EscapeReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Passed(name) if name.is_empty() => f.write_str("goes into a function that is not known"),
+            Self::Passed(name) => write!(f, "goes into {name}"),
+            Self::Stored => f.write_str("goes into a store"),
+            Self::Limit => f.write_str("meets a limit of the analysis"),
+            Self::Returned => f.write_str("is returned to a caller that was not seen"),
+            Self::Kept => f.write_str("is kept for later"),
+        }
+    }
 }
 
 impl HttpCall {
+    /// Where sight of its reply, or of what an envelope holds, is lost.
+    pub fn lost_at(&self) -> Option<&Escape> {
+        let is_lost = |escape: &&Escape| {
+            escape.reason != EscapeReason::Kept && escape.path.iter().all(|key| is_envelope_key(key))
+        };
+        self.escapes.iter().find(is_lost)
+    }
+
     /// The query parameters that it is seen to send.
     pub fn query_names(&self) -> impl Iterator<Item = Name> + '_ {
         let in_urls =
@@ -64,6 +123,8 @@ pub enum How {
     Sends,
     Calls,
     Declares,
+    /// Its reply goes where it could not be followed.
+    Loses,
 }
 
 /// The surest comes first.
@@ -74,6 +135,8 @@ pub enum Confidence {
     Traced,
     /// Registered by a person, or stated by a manifest, a contract file or recorded traffic.
     Declared,
+    /// The trail was lost, but a declared type or several signs say that the read is of this field.
+    Inferred,
     /// The application calls the endpoint and reads that name, but the trail was lost.
     Possible,
 }

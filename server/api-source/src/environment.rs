@@ -1,10 +1,11 @@
 //! The configuration that an application runs with, as far as the checkout shows it.
 
+use precedent_base::RelPath;
 use std::{collections::BTreeMap, sync::Arc};
 
 use api_model::url::HOLE;
 
-use crate::summary::config_key;
+use crate::{languages::Alias, summary::config_key};
 
 const MAX_VALUES: usize = 4;
 /// Placeholders can refer to each other in a circle.
@@ -25,9 +26,13 @@ impl Variables {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Environment {
+    /// The folder with the application's build file, which is where it is run from.
+    pub folder: RelPath,
     pub own: Variables,
     /// From compose files, manifests and env files that belong to no one application.
     pub shared: Arc<Variables>,
+    /// From `tsconfig.json` and its like, and from the workspace's packages.
+    pub aliases: Vec<Alias>,
 }
 
 /// Of what stands inside `${KEY}`, `${key:default}` or `${KEY:-default}`.

@@ -2,12 +2,14 @@
 
 mod cli;
 mod heap;
+mod log;
 mod lsp;
 
 use std::{io, process::ExitCode, thread};
 
 pub fn main() -> ExitCode {
     heap::tune();
+    log::start();
     match spawn("main", cli::main).map(thread::JoinHandle::join) {
         Ok(Ok(code)) => code,
         Ok(Err(_panic)) => {

@@ -35,6 +35,8 @@ pub struct Finding {
     /// The next step.
     pub help: Option<String>,
     pub related: Vec<Related>,
+    /// The line that stood at `location`, where it is about something that was deleted.
+    pub deleted: Option<String>,
     pub tag: Option<Tag>,
     /// It never fails `check`, whatever its severity.
     pub is_advisory: bool,
@@ -53,6 +55,7 @@ impl Finding {
             message,
             help: None,
             related: Vec::new(),
+            deleted: None,
             tag: None,
             is_advisory: false,
             details: serde_json::Map::new(),

@@ -1,25 +1,26 @@
 //! Analyses one application on its own: what it serves and what it uses. No other application is looked at.
 
-#[cfg(test)]
-mod tests;
-
 use std::sync::Arc;
 
 use api_documents::openapi::{Gap, Loader};
+use api_flow::{Limits, Solution, solve};
+use api_frameworks::REGISTRY;
 use api_model::{places::Places, surface::Surface, usage::Usage};
-use api_source::summary::{Code, Dialect, FunctionKind};
+use api_source::{
+    program::{File, Program},
+    summary::Code,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     apps::App,
-    flow::{Budget, Closure, File, FunctionRef, Limits, Machine, Program},
-    provide::{Handler, SurfaceBuilder},
+    outline::Outline,
     snapshot::{Snapshot, Summarized},
 };
 
 /// Past these, analysing an application on each keystroke would be felt.
-const MAX_CONSUMER_STEPS: u64 = 20_000;
-const MAX_PROVIDER_STEPS: u64 = 100_000;
+const MAX_CONSUMER_WORK: u64 = 50_000;
+const MAX_PROVIDER_WORK: u64 = 250_000;
 
 /// When an edit to an application is analysed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -40,8 +41,10 @@ pub(crate) struct Analysis {
     pub(crate) gaps: Vec<Gap>,
     pub(crate) usage: Usage,
     pub(crate) usage_places: Places,
-    /// The solver passed a limit, so calls may be missing.
-    pub(crate) is_cut_short: bool,
+    /// What it declares, if it serves HTTP.
+    pub(crate) outline: Outline,
+    /// A fault in Precedent ended the analysis.
+    pub(crate) has_failed: bool,
     pub(crate) pace: Pace,
 }
 
@@ -50,6 +53,7 @@ pub(crate) fn analyse(
     snapshot: &Snapshot,
     unpack: impl Fn(&Summarized) -> Option<Arc<Code>>,
 ) -> Analysis {
+    let _span = tracing::info_span!("application", name = app.name).entered();
     let listed = app
         .sources
         .iter()
@@ -60,9 +64,9 @@ pub(crate) fn analyse(
     );
     let files = codes.iter().map(|(path, code, is_own)| File { path, code, is_own: *is_own });
     let program = Program::new(files.collect(), &app.environment);
-    let Solution { mut surface, mut surface_places, usage, usage_places, budget } =
-        solve(&program, &app.context_path, Limits::default());
-    let (is_cut_short, steps) = (budget.is_spent(), budget.steps());
+    let Solution { mut surface, mut surface_places, usage, usage_places, work } =
+        solve(&program, &REGISTRY, &app.context_path, Limits::default());
+    let outline = Outline::of(&program, &surface, &surface_places);
     let documents =
         Vec::from_iter(app.spec_parts.iter().filter_map(|path| Some((path, snapshot.spec(path)?))));
     let mut loader = Loader::new(&documents, &mut surface, &mut surface_places);
@@ -71,11 +75,14 @@ pub(crate) fn analyse(
 
     let digest =
         format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&postcard::to_stdvec(&surface).unwrap_or_default()));
-    let pace = match surface.endpoints.is_empty() {
-        serves_nothing if is_cut_short || (serves_nothing && steps > MAX_CONSUMER_STEPS) => Pace::AfterSave,
-        _ if steps > MAX_PROVIDER_STEPS => Pace::AfterPause,
+    let pace = match work {
+        MAX_CONSUMER_WORK.. if outline.languages.is_empty() && surface.endpoints.is_empty() => {
+            Pace::AfterSave
+        }
+        MAX_PROVIDER_WORK.. => Pace::AfterPause,
         _ => Pace::AtOnce,
     };
+    tracing::info!(endpoints = surface.endpoints.len(), calls = usage.calls.len(), work, "analysed");
     Analysis {
         surface: Arc::new(surface),
         digest,
@@ -83,83 +90,8 @@ pub(crate) fn analyse(
         gaps,
         usage,
         usage_places,
-        is_cut_short,
+        outline,
+        has_failed: false,
         pace,
-    }
-}
-
-/// What the code alone says, without the OpenAPI documents.
-struct Solution {
-    surface: Surface,
-    surface_places: Places,
-    usage: Usage,
-    usage_places: Places,
-    budget: Budget,
-}
-
-fn solve(program: &Program<'_>, context_path: &str, limits: Limits) -> Solution {
-    let mut machine = Machine::new(program, limits);
-    let handlers = evaluate(&mut machine);
-    let mut usage_places = Places::default();
-    let usage = machine.usage(&handlers, &mut usage_places);
-    let mut builder = SurfaceBuilder::new(&mut machine);
-    handlers.iter().for_each(|handler| builder.add_handler(handler, context_path));
-    let (surface, surface_places) = (builder.surface, builder.places);
-    Solution { surface, surface_places, usage, usage_places, budget: machine.budget }
-}
-
-/// Runs the application from its entry points, then whatever those did not reach.
-fn evaluate(machine: &mut Machine<'_>) -> Vec<Handler> {
-    let program = machine.program;
-    let own_files = || (0..).zip(&program.files).filter(|(_, file)| file.is_own);
-    for (file, _) in own_files().filter(|(_, file)| file.code.dialect != Dialect::Java) {
-        machine.module_activation(file);
-    }
-    machine.settle();
-    let mut handlers = machine.annotated_handlers();
-    run_handlers(machine, &mut handlers);
-
-    let mut next_closure = 0;
-    run_unreached_closures(machine, &mut next_closure);
-    for class in program.all_classes().filter(|&class| program.files[class.file as usize].is_own) {
-        for (method, declared) in program.methods_of(class) {
-            if declared.body.is_some()
-                && declared.kind != FunctionKind::Constructor
-                && !program.class(class).name.is_empty()
-            {
-                machine.speculate(machine.method_closure(method, None));
-            }
-        }
-    }
-    run_unreached_closures(machine, &mut next_closure);
-    for (file, held) in own_files() {
-        if let Some(index) = held.code.template {
-            machine.speculate(Closure { function: FunctionRef { file, index }, scope: None, this: None });
-        }
-    }
-
-    handlers.extend(machine.registered_handlers());
-    run_handlers(machine, &mut handlers);
-    run_unreached_closures(machine, &mut next_closure);
-    run_handlers(machine, &mut handlers);
-    handlers
-}
-
-fn run_handlers(machine: &mut Machine<'_>, handlers: &mut [Handler]) {
-    for handler in handlers {
-        if let Some(closure) = handler.closure {
-            handler.returns = machine.invoke(closure, Vec::new(), handler.site);
-        }
-    }
-    machine.settle();
-}
-
-fn run_unreached_closures(machine: &mut Machine<'_>, next: &mut usize) {
-    while let Some(&closure) = machine.closures.get_index(*next) {
-        *next += 1;
-        let (program, function) = (machine.program, closure.function);
-        if program.files[function.file as usize].is_own && program.function(function).body.is_some() {
-            machine.speculate(closure);
-        }
     }
 }

@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use api_frameworks::may_touch_http;
 use api_source::{lower::size_limit_of, summary::Summary};
 use precedent_base::{RelPath, Span, TextChange};
 use precedent_project::{Root, Unreadable, read_text};
@@ -14,7 +15,6 @@ use crate::{
     analysis::Pace,
     apps::App,
     index::summarize_document,
-    signs::may_touch_http,
     snapshot::{FileState, Summarized},
     world::World,
 };
@@ -222,6 +222,6 @@ mod tests {
     #[test]
     fn only_a_large_consumer_waits_for_the_save() {
         assert_eq!(reads_after_edit(0), [2, 4]);
-        assert_eq!(reads_after_edit(6000), [2]);
+        assert_eq!(reads_after_edit(20_000), [2]);
     }
 }

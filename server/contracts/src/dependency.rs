@@ -37,6 +37,9 @@ pub(crate) struct Dependency {
     pub(crate) was_committed: bool,
     #[serde(default)]
     pub(crate) lineage: Lineage,
+    /// What the fact's text calls the provider. The text is written again when that changes.
+    #[serde(default)]
+    pub(crate) provider_name: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -89,6 +92,7 @@ impl Dependency {
             lost_reads: 0,
             was_committed: false,
             lineage: Lineage::default(),
+            provider_name: String::new(),
         }
     }
 
@@ -177,6 +181,7 @@ impl Evidence {
     pub(crate) fn sentence(&self, subject: &str) -> String {
         let verb = match (self.how, self.confidence) {
             (How::Declares, _) => "is declared to use",
+            (How::Loses, _) => return format!("{} could not be followed further", self.app),
             (How::Calls, Confidence::Possible) => "may call",
             (How::Sends, Confidence::Possible) => "may send",
             (_, Confidence::Possible) => "may read",

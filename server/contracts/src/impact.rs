@@ -7,13 +7,16 @@ use api_model::{
     Name,
     compare::{Change, ChangeKind, accepts, changes, changes_on_path, current_key, new_demands},
     surface::{Form, Surface},
+    usage::Confidence,
 };
 use indexmap::IndexMap;
-use precedent_base::{Date, RelPath};
+use precedent_base::{Date, Location, RelPath};
+use precedent_project::BlobId;
 
 use crate::{
     dependency::{Dependency, Sighting},
-    links::Links,
+    doubts::Inquiries,
+    links::{Links, Versions},
     past::Past,
     remembered::Remembered,
     revisions::Served,
@@ -26,6 +29,8 @@ pub(crate) enum Verdict {
     Breaks,
     /// The last use went away with the change, but what is deployed may still have it.
     DeployConsumerFirst,
+    /// Something that was not understood may use it.
+    Unknown,
     NoKnownImpact,
 }
 
@@ -39,10 +44,15 @@ pub(crate) struct Impact {
     pub(crate) before: String,
     pub(crate) endpoints: BTreeSet<String>,
     pub(crate) dependencies: Vec<Dependency>,
+    /// Why it could not be told, as the end of a sentence.
+    pub(crate) doubt: String,
+    /// Where something stood that is in no surface, with the content of its file then.
+    pub(crate) origin: Option<(Location, Option<BlobId>)>,
 }
 
 pub(crate) struct Comparison<'c> {
     pub(crate) world: &'c World,
+    pub(crate) base: &'c World,
     pub(crate) past: &'c Past,
     pub(crate) links: &'c Links,
     pub(crate) remembered: &'c Remembered,
@@ -54,6 +64,11 @@ pub(crate) struct Comparison<'c> {
 type Impacts = IndexMap<(&'static str, Name, Name), Impact>;
 
 impl Impact {
+    pub(crate) fn new(provider: usize, change: Change, verdict: Verdict, before: &str) -> Self {
+        let (endpoints, dependencies, doubt, origin) = Default::default();
+        Self { provider, change, verdict, before: before.to_owned(), endpoints, dependencies, doubt, origin }
+    }
+
     pub(crate) fn waivable(&self) -> Waivable {
         let bare_field = if self.change.name.is_empty() { self.change.owner } else { self.change.name };
         Waivable {
@@ -69,11 +84,29 @@ impl Comparison<'_> {
         let (analysis, mut versions) =
             (&self.world.analyses[provider], self.past.versions(&self.world.apps[provider].folder));
         versions.retain(|(served, _)| served.digest != analysis.digest);
-        if versions.is_empty() || analysis.is_cut_short {
+        if analysis.has_failed {
             return Vec::new();
         }
-        let all = self.impacts_on(provider, &versions).into_values();
-        all.filter(|impact| self.is_trustworthy(impact, &versions)).collect()
+        let mut all = if versions.is_empty() {
+            Vec::new()
+        } else {
+            Vec::from_iter(self.impacts_on(provider, &versions).into_values())
+        };
+        if self.world.apps[provider].is_own() {
+            self.inquiries().add_doubts(provider, &mut all);
+        }
+        all.retain(|impact| self.is_trustworthy(impact, &versions));
+        all
+    }
+
+    pub(crate) fn inquiries(&self) -> Inquiries<'_> {
+        Inquiries {
+            world: self.world,
+            base: self.base,
+            links: self.links,
+            versions: Versions::new(self.world, self.past),
+            today: self.today,
+        }
     }
 
     fn impacts_on(&self, provider: usize, versions: &[(&Served, bool)]) -> Impacts {
@@ -85,15 +118,8 @@ impl Comparison<'_> {
                        labels: BTreeSet<String>,
                        dependency: Option<Dependency>| {
             let key = (change.kind.rule(), change.name, change.owner);
-            let before = before.digest.clone();
-            let impact = impacts.entry(key).or_insert(Impact {
-                provider,
-                change,
-                verdict,
-                before,
-                endpoints: BTreeSet::new(),
-                dependencies: Vec::new(),
-            });
+            let impact =
+                impacts.entry(key).or_insert_with(|| Impact::new(provider, change, verdict, &before.digest));
             if impact.verdict == verdict {
                 impact.endpoints.extend(labels);
                 impact.dependencies.extend(dependency);
@@ -164,6 +190,12 @@ impl Comparison<'_> {
         now: &Surface,
     ) -> Option<Dependency> {
         let mut broken = dependency.clone();
+        // What lies on the way to a field is only assumed, where the read was not followed there.
+        if !change.name.is_empty() && dependency.path.last().is_some_and(|last| *last != change.name) {
+            broken
+                .sightings
+                .retain(|sighting| sighting.confidence < Confidence::Inferred || sighting.location.is_none());
+        }
         match &change.kind {
             ChangeKind::EndpointRemoved | ChangeKind::EndpointMoved { .. }
                 if !dependency.shows_the_call() =>
@@ -248,6 +280,7 @@ impl Comparison<'_> {
         old.map(|at| &at.path)
             .into_iter()
             .chain(new)
+            .chain(impact.origin.as_ref().map(|(at, _)| &at.path))
             .all(|path| self.world.snapshot.files.get(path).is_none_or(|file| file.is_sound()))
     }
 }

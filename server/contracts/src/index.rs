@@ -44,7 +44,7 @@ fn known_state(summaries: &Summaries, path: &RelPath, blob: Option<&BlobId>) -> 
 }
 
 fn is_opened(path: &RelPath) -> bool {
-    !matches!(FileKind::of(path), None | Some(FileKind::OtherLanguage(_)))
+    FileKind::of(path).is_some()
 }
 
 /// A bug in lowering costs one file.

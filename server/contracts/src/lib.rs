@@ -1,7 +1,7 @@
 //! Contracts: who depends on which field of which HTTP API, and what a change to one would break.
 //!
-//! Files are lowered to summaries (`lower`), each application is evaluated on its summaries (`flow`,
-//! `provide`), calls are matched with endpoints (`links`), and that is compared with the past (`impact`).
+//! Each application is analysed by itself (`analysis`), calls are matched with endpoints (`links`), reads whose trail
+//! was lost are judged (`inference`), and all that is compared with the past (`impact`, `doubts`).
 
 mod analysis;
 mod apps;
@@ -11,34 +11,32 @@ mod catalog;
 mod checkouts;
 mod commands;
 mod dependency;
+mod doubts;
 mod editor;
 mod engine;
 mod field_uses;
 mod fixes;
 #[cfg(test)]
 mod fixture;
-mod flow;
 mod impact;
 mod import;
 mod index;
+mod inference;
 mod lineage;
 mod links;
 mod losses;
 mod manifest;
 mod matching;
 mod neighbours;
+mod outline;
 mod past;
 mod pool;
 mod position;
-mod provide;
 mod remembered;
 mod report;
-mod resemblance;
 mod revisions;
 mod settings;
-mod signs;
 mod snapshot;
-mod tables;
 mod texts;
 mod waivers;
 mod world;
@@ -54,7 +52,7 @@ pub use api_source::lower::is_third_party;
 pub use self::{
     commands::{
         Analysis, Api, ApiEndpoint, ApiField, ApiList, Consumers, Diff, Difference, DocumentServer, Earlier,
-        Event, History, Remembered, Sync, Synced, Unresolved, Used,
+        Event, History, Reasoning, Remembered, Sync, Synced, Unresolved, Used,
     },
     dependency::{Attested, Evidence},
     editor::Lens,

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, ops::Index, sync::OnceLock};
 use api_documents::manifest::Always;
 use api_model::{
     Name,
-    surface::{Part, Surface},
+    surface::{Level, Part, PlaceId, Surface},
     url::Url,
     usage::{Confidence, How, HttpCall, Read},
 };
@@ -17,15 +17,17 @@ use rustc_hash::FxHashSet;
 use crate::{
     apps::Surroundings,
     dependency::{Dependency, Sighting},
+    inference::{Caller, Catalogue},
     matching::{Directory, Miss, Target},
     past::Past,
-    resemblance::Resemblance,
     world::{Edited, World},
 };
 
 #[derive(Default)]
 pub(crate) struct Links {
     directory: Directory,
+    /// For each application, made when it is first asked for.
+    catalogues: Vec<OnceLock<Catalogue>>,
     /// One for each application, and then one for each manifest.
     pub(crate) consumers: Vec<ConsumerLinks>,
 }
@@ -33,6 +35,13 @@ pub(crate) struct Links {
 #[derive(Default)]
 pub(crate) struct ConsumerLinks {
     pub(crate) calls: Vec<LinkedCall>,
+    /// The strings that fit a route and are no part of a call, as indexes into the consumer's paths.
+    pub(crate) paths: Vec<(usize, Target)>,
+    /// Each provider, with each language in which it is called.
+    pub(crate) languages: BTreeSet<(usize, Name)>,
+    /// The languages in which it makes calls whose paths are not known at all. Those may go to any provider.
+    pub(crate) adrift: BTreeSet<Name>,
+    has_receivers: bool,
     /// Only fields that are served, or once were.
     pub(crate) dependencies: Vec<Dependency>,
     /// Each call that a manifest states, with what it always sends.
@@ -57,6 +66,11 @@ pub(crate) struct LinkedCall {
 }
 
 impl LinkedCall {
+    /// Whether it leads nowhere that is known, here or outside.
+    pub(crate) fn is_lost(&self) -> bool {
+        !matches!(self.targets, Ok(_) | Err(Miss::OutsideHost(_)))
+    }
+
     pub(crate) fn targets(&self) -> &[Target] {
         self.targets.as_deref().unwrap_or_default()
     }
@@ -97,8 +111,11 @@ impl<'w> Index<usize> for Versions<'w> {
 impl Links {
     pub(crate) fn new(world: &World, past: &Past, surroundings: &Surroundings, today: Date) -> Self {
         let surfaces = Versions::new(world, past);
-        let mut links =
-            Self { directory: Directory::new(&world.apps, &surfaces, surroundings), consumers: Vec::new() };
+        let mut links = Self {
+            directory: Directory::new(&world.apps, &surfaces, surroundings),
+            consumers: Vec::new(),
+            catalogues: world.apps.iter().map(|_| OnceLock::new()).collect(),
+        };
         let all = 0..world.apps.len() + world.manifests.len() + surroundings.manifests.len();
         let link = |consumer| links.of(consumer, &surfaces, surroundings, today);
         links.consumers = crate::pool::in_pool(|| all.into_par_iter().map(link).collect());
@@ -115,6 +132,7 @@ impl Links {
     ) -> Touched {
         let (mut touched, mut stale) = (Touched::default(), BTreeSet::new());
         for &Edited { app, serves_otherwise } in edited {
+            self.catalogues[app].take();
             let landmarks = if serves_otherwise {
                 self.directory.update(app, &surfaces[app])
             } else {
@@ -133,6 +151,14 @@ impl Links {
         }
         for consumer in stale {
             let fresh = self.of(consumer, surfaces, surroundings, today);
+            // One whose calls are not all placed is asked about every provider's changes.
+            let is_unplaced = |links: &ConsumerLinks| {
+                links.has_receivers
+                    && (links.providers.is_empty() || links.calls.iter().any(LinkedCall::is_lost))
+            };
+            if is_unplaced(&fresh) || is_unplaced(&self.consumers[consumer]) {
+                touched.providers.extend(0..self.catalogues.len());
+            }
             touched.providers.extend(fresh.providers.union(&self.consumers[consumer].providers));
             touched.consumers.insert(consumer);
             self.consumers[consumer] = fresh;
@@ -154,19 +180,63 @@ impl Links {
             return stated.map_or(links, |stated| stated.link(world, &self.directory, surfaces, today));
         };
         let mut uses = Uses { world, surfaces, consumer, found: IndexMap::new() };
+        // What linked checkouts ask of each other is their own business.
+        let matters = |target: &Target| app.is_own() || world.apps[target.app].is_own();
+        // A provider's own code names its routes for many reasons.
+        let is_own_route = |target: &Target, language: Name| {
+            target.app == consumer && analysis.outline.languages.contains(&language)
+        };
         for (index, call) in analysis.usage.calls.iter().enumerate() {
             let urls = Vec::from_iter(call.urls.iter().map(|url| Url::parse(url)));
             let mut targets = self.directory.resolve(consumer, &urls, &call.methods);
-            // What linked checkouts ask of each other is their own business.
-            targets
-                .iter_mut()
-                .for_each(|all| all.retain(|target| app.is_own() || world.apps[target.app].is_own()));
+            if let Ok(found) = &mut targets {
+                found.retain(|target| {
+                    matters(target)
+                        && (!call.is_guess
+                            || (!is_own_route(target, call.language) && uses.bears_out(call, target)))
+                });
+            }
+            let targets = targets.and_then(|found| {
+                if found.is_empty() && call.is_guess { Err(Miss::NotServed) } else { Ok(found) }
+            });
             targets.iter().flatten().for_each(|target| uses.add_call(call, target));
             links.segments.extend(urls.iter().flat_map(|url| url.segments.iter().flatten()));
-            links.providers.extend(targets.iter().flatten().map(|target| target.app));
+            links.languages.extend(targets.iter().flatten().map(|target| (target.app, call.language)));
+            links.adrift.extend(matches!(targets, Err(Miss::UnknownUrl)).then_some(call.language));
             links.calls.push(LinkedCall { consumer, call: index, targets });
         }
-        uses.add_lost_reads(&links.calls);
+        let mentions = &analysis.usage.mentions;
+        links.has_receivers = !mentions.receivers.is_empty() || !links.calls.is_empty();
+        for (index, &(path, file, place)) in mentions.paths.iter().enumerate() {
+            let (url, file) = (Url::parse_loosely(&path), &mentions.files[file as usize]);
+            let targets =
+                self.directory.resolve(consumer, std::slice::from_ref(&url), &[]).unwrap_or_default();
+            // A path from the root with one word in it is more often a page's.
+            let is_telling =
+                |target: &Target| target.literals > 1 || (target.literals == 1 && !path.starts_with('/'));
+            for target in targets.into_iter().filter(|target| {
+                matters(target) && is_telling(target) && !is_own_route(target, file.language)
+            }) {
+                if target.literals > if target.is_exact { 1 } else { 2 }
+                    && file.has_grammar
+                    && !file.is_generated
+                {
+                    uses.add_path(&target, place);
+                }
+                links.segments.extend(url.segments.iter().flatten());
+                links.languages.insert((target.app, file.language));
+                links.paths.push((index, target));
+            }
+        }
+        links.providers.extend(links.languages.iter().map(|&(provider, _)| provider));
+        let catalogues = Vec::from_iter(
+            links.providers.iter().map(|&provider| (provider, self.catalogue(provider, surfaces))),
+        );
+        if !catalogues.is_empty() {
+            for (target, read) in Caller::new(world, consumer, &links, catalogues).inferred_reads() {
+                uses.see(&target, Part::Response, &read);
+            }
+        }
         links.dependencies.extend(uses.found.into_iter().map(
             |((provider, endpoint, part, path), mut sightings)| {
                 sightings.sort();
@@ -180,6 +250,11 @@ impl Links {
             },
         ));
         links
+    }
+
+    pub(crate) fn catalogue(&self, provider: usize, surfaces: &Versions<'_>) -> &Catalogue {
+        self.catalogues[provider]
+            .get_or_init(|| Catalogue::new(&surfaces[provider], &surfaces.world.analyses[provider].outline))
     }
 
     pub(crate) fn calls(&self) -> impl Iterator<Item = &LinkedCall> + Clone {
@@ -220,45 +295,72 @@ impl Uses<'_, '_> {
         self.found.entry((target.app, target.endpoint, part, read.path.clone())).or_default().push(sighting);
     }
 
-    fn add_call(&mut self, call: &HttpCall, target: &Target) {
-        let versions = &self.surfaces[target.app];
-        self.see(target, Part::Response, &Read::new(Vec::new(), call.place, How::Calls, Confidence::Traced));
-        let responses =
-            Vec::from_iter(versions.iter().filter_map(|surface| surface.response(target.endpoint)));
-        for read in &call.reads {
-            let Some((&last, parents)) = read.path.split_last() else { continue };
-            if responses
-                .iter()
-                .any(|top| top.clone().follow(parents).is_some_and(|parent| parent.field(last).is_some()))
-            {
-                self.see(target, Part::Response, read);
-            }
-        }
-        let in_body = call.sends.iter().flatten().map(|&name| (Part::Body, name));
-        for (part, name) in in_body.chain(call.query_names().map(|name| (Part::Query, name))) {
-            if versions.iter().any(|surface| surface.takes_only(target.endpoint, part, &[name])) {
-                self.see(target, part, &Read::new(vec![name], call.place, How::Sends, Confidence::Traced));
-            }
-        }
+    /// Whether a path that was given to something unknown is shown to be a call, by its fit or by what is read.
+    fn bears_out(&self, call: &HttpCall, target: &Target) -> bool {
+        target.literals > 1
+            || (target.literals == 1
+                && call.reads.iter().any(|read| self.served_read(target, read).is_some()))
     }
 
-    fn add_lost_reads(&mut self, calls: &[LinkedCall]) {
-        let lost = &self.world.analyses[self.consumer].usage.lost_reads;
-        if self.found.is_empty() || lost.iter().all(|group| group.len() < 2) {
-            return;
-        }
-        let traced: FxHashSet<_> = self.found.keys().cloned().collect();
-        let called = Resemblance::new(calls.iter().flat_map(LinkedCall::targets), self.surfaces);
-        for group in lost {
-            for object in called.closest(group.iter().map(|(name, _)| *name).collect(), &traced) {
-                for &(name, place) in group.iter().filter(|(name, _)| object.names.contains(name)) {
-                    let path = [object.path.as_slice(), &[name]].concat();
-                    self.see(
-                        &object.target,
-                        Part::Response,
-                        &Read::new(path, place, How::Reads, Confidence::Possible),
-                    );
+    /// A path that only stands in the code does not say its method.
+    fn add_path(&mut self, target: &Target, place: PlaceId) {
+        let path_of = |key: Name| key.as_str().split_once(' ').map(|(_, path)| path);
+        let endpoints = self.surfaces[target.app].iter().flat_map(|surface| &surface.endpoints);
+        let is_only = endpoints
+            .filter(|it| path_of(it.key) == path_of(target.endpoint))
+            .all(|it| it.key == target.endpoint);
+        self.see(
+            target,
+            Part::Response,
+            &Read::new(
+                Vec::new(),
+                place,
+                How::Calls,
+                if is_only { Confidence::Inferred } else { Confidence::Possible },
+            ),
+        );
+    }
+
+    /// The read, if some version of the response has its field. A box or a wrapper that was not seen being opened is left out.
+    fn served_read(&self, target: &Target, read: &Read) -> Option<Read> {
+        let (&last, parents) = read.path.split_last()?;
+        let follow = |mut level: Level<'_>| {
+            let mut path = Vec::new();
+            for &key in parents {
+                match level.beneath(key) {
+                    Some(inner) => (level, _) = (inner, path.push(key)),
+                    None if matches!(key.as_str(), "value" | "data") && !level.has_unknown => {}
+                    None => return None,
                 }
+            }
+            level.field(last).map(|_| [path, vec![last]].concat())
+        };
+        let path = self.surfaces[target.app]
+            .iter()
+            .find_map(|surface| follow(surface.response(target.endpoint)?))?;
+        let confidence = if path.len() < read.path.len() {
+            read.confidence.max(Confidence::Inferred)
+        } else {
+            read.confidence
+        };
+        Some(Read { path, confidence, ..read.clone() })
+    }
+
+    fn add_call(&mut self, call: &HttpCall, target: &Target) {
+        let confidence = if call.is_guess { Confidence::Inferred } else { Confidence::Traced };
+        self.see(target, Part::Response, &Read::new(Vec::new(), call.place, How::Calls, confidence));
+        for read in &call.reads {
+            self.served_read(target, read)
+                .into_iter()
+                .for_each(|read| self.see(target, Part::Response, &read));
+        }
+        let in_body = call.sends.iter().flatten().chain(&call.also_sends).map(|&name| (Part::Body, name));
+        for (part, name) in in_body.chain(call.query_names().map(|name| (Part::Query, name))) {
+            if self.surfaces[target.app]
+                .iter()
+                .any(|surface| surface.takes_only(target.endpoint, part, &[name]))
+            {
+                self.see(target, part, &Read::new(vec![name], call.place, How::Sends, confidence));
             }
         }
     }

@@ -76,7 +76,12 @@ impl Wanted {
         for app in apps {
             let usage = &world.analyses[app].usage;
             self.has_gateway |= !world.apps[app].gateway_rules.is_empty();
-            names.extend(usage.lost_reads.iter().flatten().map(|(name, _)| name));
+            names.extend(
+                usage.mentions.receivers.iter().flat_map(|receiver| &receiver.reads).map(|(name, _)| name),
+            );
+            paths.extend(
+                usage.mentions.paths.iter().flat_map(|(path, ..)| Url::parse(path).segments).flatten(),
+            );
             for call in &usage.calls {
                 paths.extend(call.urls.iter().flat_map(|url| Url::parse(url).segments).flatten());
                 names.extend(

@@ -54,7 +54,7 @@ struct Digest {
     served: Vec<(String, Arc<Served>)>,
     /// Saved, and then at the base if that differs, each with its places.
     usages: Vec<(Usage, Vec<Location>)>,
-    is_cut_short: bool,
+    has_failed: bool,
 }
 
 /// By checkout, with the state of the files from which they were made.
@@ -132,7 +132,7 @@ impl Linked {
                 gateway_rules: app.gateway_rules.clone(),
                 served,
                 usages: usages.collect(),
-                is_cut_short: analysis.is_cut_short,
+                has_failed: analysis.has_failed,
             }
         };
         saved.apps.iter().zip(&saved.analyses).enumerate().map(digest).collect()
@@ -163,7 +163,7 @@ impl Digest {
                 surface_places: places(&saved.locations),
                 usage,
                 usage_places: places(&locations),
-                is_cut_short: self.is_cut_short,
+                has_failed: self.has_failed,
                 ..Analysis::default()
             })
         });

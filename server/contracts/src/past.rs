@@ -150,7 +150,7 @@ impl Past {
                     served?,
                 ))
             };
-            if !worlds.saved.analyses[index].is_cut_short && (app.is_own() || used.contains(&app.folder)) {
+            if !worlds.saved.analyses[index].has_failed && (app.is_own() || used.contains(&app.folder)) {
                 seen_now.push((
                     &app.folder,
                     checkout,

@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
 };
 
-use api_model::{Name, usage::Confidence};
+use api_model::{Name, mentions::Origin, usage::Confidence};
 use precedent_base::{Date, LineIndex, RelPath, short_id};
 use precedent_memory::{Facts, Memory, NewFact, rusqlite::Connection};
 use precedent_project::{Root, read_text};
@@ -17,7 +17,6 @@ use crate::{
     links::{ConsumerLinks, Links},
     past::{Past, Worlds},
     pool::in_pool,
-    provide::accessed_names,
     world::World,
 };
 
@@ -152,6 +151,8 @@ impl Remembered {
                 .map(|(it, _)| it)
                 .filter(|it| held.is_none() && lines.predates_removal(it));
             let earlier = held.as_ref().or(undone.as_ref());
+            now.provider_name =
+                world.app_at(&now.provider).map(|app| world.apps[app].name.clone()).unwrap_or_default();
             now.was_committed = seen.is_committed(&now);
             now.lineage = lines.of(&now, &key, earlier.map_or_else(Lineage::default, |it| it.lineage));
             note_writing(&mut now, earlier, seen.past);
@@ -287,7 +288,7 @@ fn still_holds(dependency: &Dependency, worlds: &Worlds<'_>, lost: &LostReads) -
     let is_unsound = |path: &RelPath| world.snapshot.files.get(path).is_some_and(|file| !file.is_sound());
     let is_provider_away = world.app_at(&dependency.provider).is_none();
     is_provider_away
-        || world.analyses[consumer].is_cut_short
+        || world.analyses[consumer].has_failed
         || dependency.locations().any(|at| is_unsound(&at.path))
         || lost.count(dependency) > dependency.lost_reads
 }
@@ -300,12 +301,16 @@ impl LostReads {
         let mut counts = BTreeMap::new();
         let mut add = |app: usize, name: Name, place| {
             let path = &world.analyses[app].usage_places.get(place).path;
-            accessed_names(name)
-                .into_iter()
-                .for_each(|name| *counts.entry((path.clone(), name)).or_default() += 1);
+            *counts.entry((path.clone(), name)).or_default() += 1;
         };
         for (app, analysis) in world.analyses.iter().enumerate() {
-            analysis.usage.lost_reads.iter().flatten().for_each(|&(name, place)| add(app, name, place));
+            let lost = analysis
+                .usage
+                .mentions
+                .receivers
+                .iter()
+                .filter(|it| matches!(it.origin, Origin::Lost(_)) && !it.is_quoted);
+            lost.flat_map(|receiver| &receiver.reads).for_each(|&(name, place)| add(app, name, place));
         }
         for linked in links.calls().filter(|linked| linked.targets.is_err()) {
             let reads = &world.analyses[linked.consumer].usage.calls[linked.call].reads;

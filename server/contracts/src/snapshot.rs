@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use api_frameworks::may_touch_http;
 use api_model::places::{Place, Spot};
 use api_source::summary::{Code, Content, Damage, Summary};
 use precedent_base::{LineIndex, Location, RelPath, Span};
@@ -9,7 +10,7 @@ use precedent_formats::Node;
 use precedent_project::BlobId;
 use serde::{Deserialize, Serialize};
 
-use crate::{apps::Traits, signs::may_touch_http};
+use crate::apps::Traits;
 
 /// A summary as it is kept, with the facts about it that are asked for most.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

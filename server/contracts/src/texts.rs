@@ -22,7 +22,10 @@ impl Texts<'_> {
     }
 
     pub(crate) fn earlier(&mut self, served: &Served, path: &RelPath) -> Option<Arc<str>> {
-        let blob = served.blobs.get(path)?;
+        self.with_content(served.blobs.get(path)?, path)
+    }
+
+    pub(crate) fn with_content(&mut self, blob: &BlobId, path: &RelPath) -> Option<Arc<str>> {
         if !self.known.contains_key(blob) {
             let committed = || self.checkouts.holding(path)?.repository.read(&[blob]).ok()?.pop()?.ok();
             let text = self

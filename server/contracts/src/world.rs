@@ -9,7 +9,10 @@ use std::{
 
 use api_documents::manifest::Manifest;
 use api_model::surface::PlaceId;
-use api_source::summary::{Code, Content};
+use api_source::{
+    lower::FileKind,
+    summary::{Code, Content},
+};
 use precedent_base::{Location, RelPath};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -181,7 +184,7 @@ impl Analyser {
             let work =
                 AssertUnwindSafe(|| analyse(&world.apps[app], &world.snapshot, |file| self.code_of(file)));
             let fresh = || {
-                catch_unwind(work).unwrap_or_else(|_| Analysis { is_cut_short: true, ..Analysis::default() })
+                catch_unwind(work).unwrap_or_else(|_| Analysis { has_failed: true, ..Analysis::default() })
             };
             (key, recalled.is_none(), Arc::new(recalled.unwrap_or_else(fresh)))
         };
@@ -262,6 +265,13 @@ impl World {
 
     pub(crate) fn declared_at(&self, app: usize, place: PlaceId) -> Location {
         self.snapshot.locate(self.analyses[app].surface_places.get(place))
+    }
+
+    pub(crate) fn has_grammar_at(&self, app: usize, place: PlaceId) -> bool {
+        !matches!(
+            FileKind::of(&self.analyses[app].usage_places.get(place).path),
+            Some(FileKind::OtherLanguage(_))
+        )
     }
 
     pub(crate) fn used_at(&self, app: usize, place: PlaceId) -> Location {

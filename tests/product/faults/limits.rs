@@ -380,7 +380,7 @@ fn code_whose_parts_stand_for_many_copies() {
     sandbox.write("main.js", format!("fetch('/a');\n{appends};\n"));
     sandbox.write("includes.html", aliases + &"{% include 'other.html' %}".repeat(6000));
     sandbox.write("loop.html", format!("{{% for {names}b in f({}) %}}", "x,".repeat(10_000)));
-    assert_all_say(&sandbox, "", &[("check", "1 call could not be followed")]);
+    assert_all_say(&sandbox, "", &[("check", "0 of 1 call matched")]);
 }
 
 #[test]
@@ -393,7 +393,7 @@ fn code_that_is_too_costly_to_follow() {
         "labs/lab.py",
         format!("def small(xs):\n{slip}def huge(xs):\n{}{slip}", "    print(xs, 1)\n".repeat(20_000)),
     );
-    assert_all_say(&sandbox, "", &[("-C shop check", "could not be analysed to the end")]);
+    assert_all_say(&sandbox, "", &[("-C shop check", "0 of 2000 calls matched")]);
     let hints = sandbox.json(&["-C", "labs", "check", "--hints", "always"])["findings"].take();
     assert_eq!(Vec::from_iter(hints.as_array().unwrap().iter().map(|it| &it["line"])), [2]);
 }

@@ -165,7 +165,7 @@ fn work_trees_share_their_declared_and_linked_consumers() {
     remove(&sandbox, "title");
     expect(&sandbox, &["check"], 1, &[BREAK, "Mobile depends on title"]);
     remove(&sandbox, "description");
-    expect(&sandbox, &["check"], 1, &[BREAK, "Web depends on description"]);
+    expect(&sandbox, &["check"], 1, &[BREAK, "App depends on description"]);
 }
 
 #[test]

@@ -157,6 +157,12 @@ pub struct Field {
     pub place: PlaceId,
 }
 
+/// Whether a key only leads to what a reply is about.
+pub fn is_envelope_key(key: &str) -> bool {
+    ["data", "items", "results", "result", "content", "rows", "list", "records", "payload", "body"]
+        .contains(&key)
+}
+
 impl Endpoint {
     pub fn label(&self) -> String {
         format!("{} {}", self.method, self.path)
@@ -207,6 +213,15 @@ impl Surface {
 
     pub fn response(&self, key: Name) -> Option<Level<'_>> {
         self.top(key, Part::Response)
+    }
+
+    /// Whether an endpoint's reply is known as far as the objects that it is about, inside any envelope.
+    pub fn is_known(&self, endpoint: &Endpoint) -> bool {
+        let is_blank = |level: &Level<'_>| (level.has_unknown || level.has_map()) && level.objects.is_empty();
+        let top = Level::new(self, vec![endpoint.response]);
+        let mut contents = top.fields().filter(|field| is_envelope_key(&field.name));
+        !is_blank(&top)
+            && !contents.any(|field| top.beneath(field.name).is_some_and(|inner| is_blank(&inner)))
     }
 
     /// The declarations behind the last key of a path.

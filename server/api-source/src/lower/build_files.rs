@@ -49,7 +49,11 @@ fn npm(text: &str) -> Result<NamesAndDependencies, Fault> {
             .filter_map(|key| package.text_of(key))
             .map(str::to_owned)
             .collect(),
-        package.entries_of("dependencies").iter().map(|entry| entry.key.to_string()).collect(),
+        ["dependencies", "devDependencies"]
+            .iter()
+            .flat_map(|key| package.entries_of(key))
+            .map(|entry| entry.key.to_string())
+            .collect(),
     ))
 }
 

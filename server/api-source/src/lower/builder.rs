@@ -3,7 +3,7 @@
 use api_model::{Mark, NameSet};
 use precedent_base::Span;
 
-use crate::summary::{ClassIndex, Code, Expr, Function, FunctionIndex};
+use crate::summary::{ClassIndex, Code, Expr, Function, FunctionIndex, Gathers, Modifiers, Parameter};
 
 #[derive(Default)]
 pub(super) struct Builder {
@@ -45,6 +45,18 @@ impl Builder {
         self.current().body = body;
         self.declared = entered.declared;
         std::mem::replace(&mut self.function, entered.function)
+    }
+
+    pub(super) fn set_parameters(&mut self, targets: Vec<Expr>) {
+        targets.iter().for_each(|target| self.declare(target));
+        let parameter = |target| Parameter {
+            target,
+            gathers: Gathers::One,
+            modifiers: Modifiers::default(),
+            ty: None,
+            default: None,
+        };
+        self.current().parameters = targets.into_iter().map(parameter).collect();
     }
 
     /// Makes the names in a pattern local to the current function.

@@ -4,7 +4,7 @@ use api_documents::manifest::{Manifest, is_manifest};
 use precedent_base::{LineIndex, RelPath, Span};
 use precedent_formats::{Entry, Node, SyntaxError, Value, parse_json, parse_yaml};
 
-use super::Fault;
+use super::{Fault, file_kind::is_compiler_settings};
 use crate::summary::{Config, Content};
 
 const MAX_ENTRIES: usize = 20_000;
@@ -20,6 +20,7 @@ const SECRET_WORDS: &[&str] = &["password", "passwd", "secret", "token", "key", 
 pub(super) fn read(path: &RelPath, text: &str) -> Result<Content, Fault> {
     let mut entries = match path.extension() {
         "json" if is_manifest(path) => return manifest(text),
+        "json" if is_compiler_settings(path) => compiler_entries(text),
         "json" if !SPEC_WORDS.iter().any(|word| text.contains(word)) => return Ok(Content::Nothing),
         "json" => {
             return Ok(parse_json(text)
@@ -48,6 +49,22 @@ pub(super) fn read(path: &RelPath, text: &str) -> Result<Content, Fault> {
         *value = precedent_memory::scrub(value).into_owned();
     }
     Ok(Content::Config(Config { entries, ..Config::default() }))
+}
+
+/// Where imports lead, as `compiler.baseUrl` and `compiler.paths.PATTERN`. A broken file only costs those.
+fn compiler_entries(text: &str) -> Vec<(String, String)> {
+    let settings = parse_json(text).ok().flatten();
+    let Some(options) = settings.as_ref().and_then(|settings| settings.get("compilerOptions")) else {
+        return Vec::new();
+    };
+    let mut entries = Vec::from_iter(
+        options.text_of("baseUrl").map(|base| ("compiler.baseUrl".to_owned(), base.to_owned())),
+    );
+    for entry in options.entries_of("paths") {
+        let targets = entry.node.items().iter().filter_map(Node::text);
+        entries.extend(targets.map(|target| (format!("compiler.paths.{}", entry.key), target.to_owned())));
+    }
+    entries
 }
 
 fn manifest(text: &str) -> Result<Content, Fault> {

@@ -8,8 +8,8 @@ use super::{
     forms::{Form, MAX_DEPTH, Matched, Part},
 };
 use crate::summary::{
-    Call, Class, ClassIndex, Expr, Field, Function, FunctionIndex, FunctionKind, Gathers, Import, Modifiers,
-    Parameter, Type,
+    Annotation, Class, ClassIndex, Expr, Field, Function, FunctionIndex, FunctionKind, Gathers, Import,
+    Modifiers, Parameter, Type,
 };
 
 impl<'t> Lowering<'_, 't> {
@@ -35,8 +35,12 @@ impl<'t> Lowering<'_, 't> {
     }
 
     pub(super) fn class_statement(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
-        let class = Expr::Class(self.class(node, matched, Vec::new()));
-        self.bind_name(matched, class)
+        let index = self.class(node, matched, Vec::new());
+        // A type leaves nothing at run time, and a variable may have its name.
+        if self.out.code.classes[index as usize].is_type() {
+            return Expr::Unknown;
+        }
+        self.bind_name(matched, Expr::Class(index))
     }
 
     pub(super) fn function_statement(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
@@ -64,6 +68,10 @@ impl<'t> Lowering<'_, 't> {
                 Some(Form::Pair) => options.push(self.item(base)),
                 _ => bases.push(Type::parse(base.text())),
             }
+        }
+        // `extends Service<Course>`, where the grammar keeps the arguments apart.
+        if let Some((base, arguments)) = bases.first_mut().zip(matched.part(Part::Values)) {
+            base.arguments = Type::parse(&format!("_{}", arguments.text())).arguments;
         }
         let mut variables = self.variables(matched);
         let generic = bases.iter().filter(|base| base.simple_name() == "Generic");
@@ -212,7 +220,7 @@ impl<'t> Lowering<'_, 't> {
             for node in nodes {
                 match self.forms.of(node) {
                     Some(annotation) if annotation.form == Form::Annotation => {
-                        annotations.push(self.call(node, annotation));
+                        annotations.push(self.annotation(node, annotation));
                     }
                     _ if !node.is_named() => keywords.push(self.name(node)),
                     _ => {}
@@ -225,10 +233,25 @@ impl<'t> Lowering<'_, 't> {
         Modifiers { keywords: keywords.into(), annotations: annotations.into() }
     }
 
+    fn annotation(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Annotation {
+        let call = self.call(node, matched);
+        let mut root = &call.callee;
+        while let Expr::Member(object, ..) = root {
+            root = object;
+        }
+        let import = self
+            .out
+            .code
+            .imports
+            .iter()
+            .find(|import| import.local.is_some() && import.local == root.last_name());
+        Annotation { origin: import.map(|import| import.module).unwrap_or_default(), call }
+    }
+
     /// Python writes annotations inside the type: `Annotated[str, Field(alias="a")]`.
-    fn calls_within(&mut self, node: Node<'t>, depth: u32, calls: &mut Vec<Call>) {
+    fn calls_within(&mut self, node: Node<'t>, depth: u32, calls: &mut Vec<Annotation>) {
         match self.forms.of(node) {
-            Some(call) if call.form == Form::Call => calls.push(self.call(node, call)),
+            Some(call) if call.form == Form::Call => calls.push(self.annotation(node, call)),
             _ if depth < 8 => node.children().for_each(|child| self.calls_within(child, depth + 1, calls)),
             _ => {}
         }

@@ -6,7 +6,7 @@ use precedent_syntax::FlatNode as Node;
 use super::{
     builder::{Builder, effects},
     forms::{Form, Forms, MAX_DEPTH, Matched, Part},
-    markup,
+    markup::{Markup, Syntax},
 };
 use crate::summary::{Assign, Call, Expr, Item, Key, New, Type};
 
@@ -82,9 +82,15 @@ impl<'t> Lowering<'_, 't> {
                 Expr::assign(target, self.part(matched, Part::Value))
             }
             Form::Block | Form::Effects => effects(self.each_child(node)),
-            Form::Branch => effects(self.each_child(node).into_iter().map(maybe).collect()),
+            Form::Branch => effects(with_fallthrough(self.each_child(node)).into_iter().map(maybe).collect()),
             Form::When => {
-                Expr::When(Box::new([self.part(matched, Part::Value), effects(self.each_child(node))]))
+                let (test, values) = (self.part(matched, Part::Test), self.part(matched, Part::Value));
+                let code = node
+                    .children()
+                    .filter(|child| Some(*child) != matched.part(Part::Value))
+                    .map(|child| self.expression(child))
+                    .collect();
+                Expr::When(Box::new([test, values, effects(code)]))
             }
             Form::Outer => {
                 let names: Vec<Name> = node.children().map(|child| self.name(child)).collect();
@@ -125,7 +131,7 @@ impl<'t> Lowering<'_, 't> {
             Form::Template => {
                 let quoted = node.span().bytes();
                 let inside = quoted.start + 1..quoted.end.saturating_sub(1).max(quoted.start + 1);
-                Expr::Function(markup::lower(self.text, inside, self.out))
+                Expr::Function(Markup::parse(self.text, inside, Syntax::Component).lower(self.out))
             }
             Form::Type => {
                 Expr::Type(Box::new(Type::parse(matched.part(Part::Name).map_or("", |name| name.text()))))
@@ -187,7 +193,7 @@ impl<'t> Lowering<'_, 't> {
             None => self.member(matched, Expr::Member),
         };
         let mark = mark_of(&callee).unwrap_or_else(|| self.mark(node));
-        Call { callee, arguments: self.arguments(matched), mark }
+        Call { callee, arguments: self.arguments(matched), ty: self.type_of(matched).map(Box::new), mark }
     }
 
     fn arguments(&mut self, matched: &Matched<'t>) -> Box<[Item]> {
@@ -228,7 +234,10 @@ impl<'t> Lowering<'_, 't> {
             Some(method) if method.form == Form::Function => {
                 let index = self.function(node, method, false);
                 let function = &self.out.code.functions[index as usize];
-                Item { key: Key::Name(function.name, function.mark), value: Expr::Function(index) }
+                let named = Key::Name(function.name, function.mark);
+                let key =
+                    method.part(Part::Key).map_or(named, |key| Key::Computed(Box::new(self.expression(key))));
+                Item { key, value: Expr::Function(index) }
             }
             _ => match self.item(node) {
                 Item { key: Key::None, value: Expr::Name(name, mark) } => {
@@ -300,6 +309,26 @@ impl<'t> Lowering<'_, 't> {
         }
         [node].into_iter().chain(reversed.into_iter().rev()).map(|operand| self.expression(operand)).collect()
     }
+}
+
+/// A case with no code of its own shares the next one's.
+fn with_fallthrough(cases: Vec<Expr>) -> Vec<Expr> {
+    let (mut merged, mut waiting) = (Vec::new(), Vec::new());
+    for mut case in cases {
+        if let Expr::When(parts) = &mut case {
+            if parts[2] == Expr::Unknown {
+                waiting.push(std::mem::take(&mut parts[1]));
+                continue;
+            }
+            if !waiting.is_empty() {
+                waiting.push(std::mem::take(&mut parts[1]));
+                parts[1] = Expr::Either(std::mem::take(&mut waiting).into());
+            }
+        }
+        merged.push(case);
+    }
+    merged.extend(waiting);
+    merged
 }
 
 fn maybe(code: Expr) -> Expr {

@@ -10,7 +10,7 @@ const BUILD_FILES: &[&str] = &[
     "setup.py", "requirements.txt", "Pipfile", "package.json", "go.mod", "Cargo.toml", "Gemfile", "composer.json",
     "build.sbt", "mix.exs", "pubspec.yaml", "Dockerfile", "Containerfile",
 ];
-const MARKUP: &[&str] = &["html", "htm", "vue", "jsp", "jspx", "jinja", "jinja2", "j2", "njk"];
+const MARKUP: &[&str] = &["html", "htm", "vue", "svelte", "jsp", "jspx", "jinja", "jinja2", "j2", "njk"];
 const OTHER_LANGUAGES: &[(&str, &str)] = &[
     ("go", "Go"),
     ("kt", "Kotlin"),
@@ -22,19 +22,30 @@ const OTHER_LANGUAGES: &[(&str, &str)] = &[
     ("swift", "Swift"),
     ("dart", "Dart"),
     ("ex", "Elixir"),
-    ("svelte", "Svelte"),
+    ("razor", "Razor"),
+    ("cshtml", "Razor"),
+    ("m", "Objective-C"),
+    ("erb", "Ruby"),
+    ("hbs", "Handlebars"),
+    ("astro", "Astro"),
+    ("elm", "Elm"),
+    ("coffee", "CoffeeScript"),
+    ("groovy", "Groovy"),
 ];
 #[rustfmt::skip]
 const TEST_FOLDERS: &[&str] = &[
     "test", "tests", "__tests__", "__mocks__", "e2e", "cypress", "it", "androidTest", "integrationTest",
-    "testFixtures", "testdata",
+    "testFixtures", "testdata", "tests_e2e", "e2e-tests", "__fixtures__", "mocks", "storybook",
 ];
 const OUTPUT_FOLDERS: &[&str] = &["target", "dist", "build", "coverage", "htmlcov", "javadoc", "apidocs"];
-const VENDOR_FOLDERS: &[&str] = &["vendor", "vendors", "third_party", "third-party", "webjars"];
+const VENDOR_FOLDERS: &[&str] =
+    &["vendor", "vendors", "third_party", "third-party", "webjars", "bower_components", "jspm_packages"];
+/// A server hands out what is beneath these as it is, so a `lib` there was copied in.
+const SERVED_FOLDERS: &[&str] = &["static", "public", "wwwroot", "www"];
 #[rustfmt::skip]
 const LIBRARY_SCRIPTS: &[&str] = &[
     "jquery", "bootstrap", "angular", "vue", "popper", "lodash", "underscore", "moment", "modernizr", "d3", "axios",
-    "swagger-ui", "polyfills",
+    "swagger-ui", "polyfills", "react", "echarts", "chart", "ace", "codemirror", "tinymce", "pdf",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +54,7 @@ pub enum FileKind {
     Markup,
     Build,
     Config,
-    /// Never opened, but it makes its folder an application.
+    /// It has no grammar here, so only its words are read.
     OtherLanguage(&'static str),
 }
 
@@ -60,7 +71,7 @@ impl FileKind {
         if is_build_file(path) {
             return Some(Self::Build);
         }
-        if name.ends_with(".min.js") || name.ends_with(".d.ts") || name.contains("-lock.") {
+        if name.ends_with(".min.js") || name.contains("-lock.") {
             return None;
         }
         let is_config = matches!(extension, "properties" | "yml" | "yaml" | "json" | "env" | "conf")
@@ -97,9 +108,29 @@ pub fn size_limit_of(path: &RelPath) -> usize {
     }
 }
 
+/// A well-known library with its version, or among files that are served as they are. Elsewhere `axios.js` is
+/// the application's own set-up of it.
 fn is_library_script(path: &RelPath) -> bool {
-    let first_word = || path.stem().split(['.', '-']).next().unwrap_or_default();
-    Language::of(path) == Some(Language::JavaScript) && LIBRARY_SCRIPTS.contains(&first_word())
+    if Language::of(path) != Some(Language::JavaScript) {
+        return false;
+    }
+    let folders = Vec::from_iter(path.folders().next().unwrap_or_default().split('/'));
+    let served = folders.iter().rposition(|folder| SERVED_FOLDERS.contains(folder)).map(|at| &folders[at..]);
+    let served = served.filter(|inside| !inside.contains(&"src"));
+    let is_named = LIBRARY_SCRIPTS.contains(&path.stem().split(['.', '-']).next().unwrap_or_default());
+    let has_version = path.stem().contains(|c: char| c.is_ascii_digit()) && path.stem().contains('.');
+    (is_named && (has_version || served.is_some()))
+        || served
+            .is_some_and(|inside| inside.iter().any(|folder| matches!(*folder, "lib" | "libs" | "plugins")))
+}
+
+/// A file that holds a component's markup and its script.
+pub fn is_component(path: &RelPath) -> bool {
+    matches!(path.extension(), "vue" | "svelte")
+}
+
+pub fn is_compiler_settings(path: &RelPath) -> bool {
+    path.extension() == "json" && ["tsconfig", "jsconfig"].iter().any(|start| path.name().starts_with(start))
 }
 
 /// Whether a file is somebody else's code that was copied in.
@@ -111,8 +142,9 @@ pub fn is_third_party(path: &RelPath, text: &str) -> bool {
 fn is_test_name(path: &RelPath) -> bool {
     let stem = path.stem();
     let is_python = path.extension() == "py";
-    (is_python
-        && (stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "tests" | "conftest")))
+    (path.extension() == "go" && stem.ends_with("_test"))
+        || (is_python
+            && (stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "tests" | "conftest")))
         || [".test", ".spec", ".stories", ".cy"].iter().any(|suffix| stem.ends_with(suffix))
 }
 
@@ -127,15 +159,25 @@ fn is_in_foreign_folder(path: &RelPath) -> bool {
     })
 }
 
-/// Minified or bundled scripts, and libraries with their licence banner.
+/// Minified or bundled scripts, and libraries with their banner or their wrapper for every kind of module.
 pub fn is_bundled(language: Language, text: &str) -> bool {
+    let head = &text[..text.floor_char_boundary(3000)];
+    let is_wrapped = head.contains("define.amd") || head.contains("__webpack_require__");
+    let has_banner =
+        head.trim_start().starts_with("/*!") || (head.contains("@license") && !text.contains("import "));
     language == Language::JavaScript
-        && (text.trim_start().starts_with("/*!")
-            || text.len() > 300_000
-            || text.len() / (text.lines().count() + 1) > 300)
+        && (has_banner || is_wrapped || text.len() > 300_000 || text.len() / (text.lines().count() + 1) > 300)
 }
 
 pub(super) fn is_generated_page(text: &str) -> bool {
     let head = &text[..text.floor_char_boundary(1000)];
     text.len() > 500_000 || head.contains("Generated by javadoc") || head.contains("name=\"generator\"")
+}
+
+/// Whether a file's head says that a tool wrote it.
+pub(super) fn says_generated(text: &str) -> bool {
+    let head = text[..text.floor_char_boundary(1000)].to_lowercase();
+    ["auto generated", "auto-generated", "autogenerated", "@generated", "generated by", "generated using"]
+        .iter()
+        .any(|words| head.contains(words))
 }

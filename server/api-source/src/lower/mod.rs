@@ -9,17 +9,28 @@ mod file_kind;
 mod forms;
 mod indentation;
 mod markup;
-mod snippet;
+mod tokens;
+
+use std::sync::LazyLock;
 
 use precedent_base::{RelPath, Span};
 use precedent_syntax::{Document, FlatTree, Language};
+use regex::Regex;
 
-use self::{builder::Builder, expressions::Lowering, forms::Forms};
-use crate::summary::{Content, Damage, Dialect, Function, Summary};
+use self::{
+    builder::Builder,
+    expressions::Lowering,
+    forms::Forms,
+    markup::{Markup, Syntax},
+};
+use crate::{
+    languages::Dialect,
+    summary::{Content, Damage, Function, Summary},
+};
 
 pub use self::{
-    file_kind::{FileKind, is_build_file, is_bundled, size_limit_of},
-    markup::{CONTEXT, INCLUDE, ROW_PROPERTIES, WITH},
+    file_kind::{FileKind, is_build_file, is_bundled, is_compiler_settings, is_component, size_limit_of},
+    markup::{COMPONENT, CONTEXT, CONTROLLER, INCLUDE, ROW_PROPERTIES, WITH},
 };
 pub use file_kind::is_third_party;
 
@@ -29,15 +40,23 @@ pub fn summarize(path: &RelPath, document: &Document) -> Summary {
     out.code.functions.push(Function::default());
     let (content, fault) = match FileKind::of(path) {
         Some(FileKind::Source(language)) if !file_kind::is_bundled(language, text) => {
-            let fault = lower_source(document, &mut out);
+            let mended = with_semicolons(language, text).map(|text| Document::new(Some(language), &text));
+            let fault = lower_source(mended.as_ref().unwrap_or(document), &mut out);
+            out.code.is_generated =
+                out.code.dialect.rules().has_structural_types && file_kind::says_generated(text);
             (Content::Code(out.code), fault)
         }
         Some(FileKind::Markup) if !file_kind::is_generated_page(text) => {
+            let markup = Markup::parse(text, 0..text.len(), Syntax::of(path));
             // Server-side tags inside a script are not JavaScript, so an error there says nothing.
-            if let Some(scripts) = markup::inline_scripts(text) {
+            if let Some(scripts) = markup.inline_scripts() {
                 lower_source(&scripts, &mut out);
             }
-            out.code.template = Some(markup::lower(text, 0..text.len(), &mut out));
+            out.code.template = Some(markup.lower(&mut out));
+            (Content::Code(out.code), None)
+        }
+        Some(FileKind::OtherLanguage(_)) => {
+            tokens::lower(text, &mut out);
             (Content::Code(out.code), None)
         }
         Some(FileKind::Build) => split(build_files::read(path, text).map(Content::Config)),
@@ -54,6 +73,17 @@ type Fault = (Span, String);
 
 fn split(result: Result<Content, Fault>) -> (Content, Option<Fault>) {
     result.map_or_else(|fault| (Content::Nothing, Some(fault)), |content| (content, None))
+}
+
+/// TypeScript's grammar takes a member such as `in_progress` for the operator `in`, unless a semicolon is before it.
+/// One takes the place of a blank, so every position stays.
+fn with_semicolons(language: Language, text: &str) -> Option<String> {
+    static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)([\w\]>"']\r?\n[ \t]*)[ \t]((?:in|instanceof)[_$0-9]\w*\??:)"#)
+            .expect("the pattern is valid")
+    });
+    (matches!(language, Language::TypeScript | Language::Tsx) && MEMBER.is_match(text))
+        .then(|| MEMBER.replace_all(text, "$1;$2").into_owned())
 }
 
 fn lower_source(document: &Document, out: &mut Builder) -> Option<Fault> {

@@ -4,19 +4,11 @@ use api_model::{Mark, Name, Scalar};
 use serde::{Deserialize, Serialize};
 
 use super::Type;
+use crate::languages::Dialect;
 
 /// An index into [`Code::functions`]. The first function is the file's own top level.
 pub type FunctionIndex = u32;
 pub type ClassIndex = u32;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Dialect {
-    Java,
-    Python,
-    /// JavaScript, TypeScript and templates.
-    #[default]
-    Script,
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Code {
@@ -29,6 +21,10 @@ pub struct Code {
     pub template: Option<FunctionIndex>,
     /// The scripts that the markup loads.
     pub scripts: Vec<Name>,
+    /// The marks of the expressions that a server fills in before a browser sees the page.
+    pub server_marks: Vec<std::ops::Range<Mark>>,
+    /// A generated client has a method for every endpoint and copies every field, whatever is used.
+    pub is_generated: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,8 +40,23 @@ pub struct Import {
 pub struct Modifiers {
     /// Such as `static`, `public` or `record`.
     pub keywords: Box<[Name]>,
-    /// Annotations and decorators, each as a call.
-    pub annotations: Box<[Call]>,
+    pub annotations: Box<[Annotation]>,
+}
+
+/// An annotation or a decorator, as a call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Annotation {
+    /// The module that its name is imported from. Empty if no import names it.
+    pub origin: Name,
+    pub call: Call,
+}
+
+impl std::ops::Deref for Annotation {
+    type Target = Call;
+
+    fn deref(&self) -> &Call {
+        &self.call
+    }
 }
 
 impl Modifiers {
@@ -53,12 +64,9 @@ impl Modifiers {
         self.keywords.iter().any(|held| held == keyword)
     }
 
-    pub fn annotation(&self, name: &str) -> Option<&Call> {
-        self.annotations.iter().find(|annotation| annotation.name() == name)
-    }
-
-    pub fn any_annotation(&self, names: &[impl AsRef<str>]) -> Option<&Call> {
-        self.annotations.iter().find(|annotation| names.iter().any(|name| annotation.name() == name.as_ref()))
+    /// For those that belong to the language. A library's are found through its package.
+    pub fn has_annotation(&self, name: &str) -> bool {
+        self.annotations.iter().any(|annotation| annotation.name() == name)
     }
 }
 
@@ -79,6 +87,13 @@ pub struct Class {
     pub mark: Mark,
     /// It holds a syntax error, and recovery can drop fields that are still there.
     pub broken: bool,
+}
+
+impl Class {
+    /// Whether it only describes values, and is nothing at run time.
+    pub fn is_type(&self) -> bool {
+        self.modifiers.has("interface") || self.modifiers.has("type")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -131,6 +146,15 @@ impl Function {
                 [Expr::Return(result)] => Some(result),
                 _ => None,
             },
+            _ => None,
+        }
+    }
+
+    /// The field, where the body does nothing but return one.
+    pub fn returned_field(&self) -> Option<Name> {
+        match self.only_result()? {
+            Expr::Name(name, _) => Some(*name),
+            Expr::Member(object, name, _) if **object == Expr::This => Some(*name),
             _ => None,
         }
     }
@@ -194,8 +218,8 @@ pub enum Expr {
     Effects(Box<[Expr]>),
     /// Code that may not run.
     Maybe(Box<Expr>),
-    /// Code that runs only for these actions of a view set.
-    When(Box<[Expr; 2]>),
+    /// A member, the values that it is compared with, and the code that runs if it is one of them.
+    When(Box<[Expr; 3]>),
     /// Any one element of a collection.
     Element(Box<Expr>),
     Assign(Box<Assign>),
@@ -214,6 +238,8 @@ pub struct Assign {
 pub struct Call {
     pub callee: Expr,
     pub arguments: Box<[Item]>,
+    /// The first type argument: `Course` in `get<Course>(url)`.
+    pub ty: Option<Box<Type>>,
     pub mark: Mark,
 }
 
@@ -264,6 +290,13 @@ impl Call {
         Item::named(&self.arguments, name)
     }
 
+    /// Whether a call that describes a field or a parameter supplies a value for it.
+    pub fn has_default(&self) -> bool {
+        // `...` lowers to an unknown value.
+        self.first_or(&["default"]).is_some_and(|default| *default != Expr::Unknown)
+            || self.named("default_factory").is_some()
+    }
+
     /// The first argument without a name, else the first of those with one of these names.
     pub fn first_or(&self, names: &[&str]) -> Option<&Expr> {
         let unnamed = self.arguments.iter().find(|item| item.key == Key::None).map(|item| &item.value);
@@ -276,6 +309,7 @@ impl Expr {
         Self::Call(Box::new(Call {
             callee,
             arguments: arguments.into_iter().map(Item::from).collect(),
+            ty: None,
             mark,
         }))
     }
@@ -313,12 +347,51 @@ impl Expr {
         }
     }
 
-    /// Whether evaluating it can read, call or change anything.
+    /// Whether evaluating it can read, call or change nothing. A path is kept for the index.
     pub fn is_inert(&self) -> bool {
         use Expr::*;
-        matches!(
-            self,
-            Unknown | Null | Boolean(_) | Integer(_) | Scalar(_) | Text(..) | Name(..) | This | Type(_)
-        )
+        match self {
+            Text(text, _) => !text.starts_with('/'),
+            other => matches!(
+                other,
+                Unknown | Null | Boolean(_) | Integer(_) | Scalar(_) | Name(..) | This | Type(_)
+            ),
+        }
+    }
+
+    /// The expressions directly inside it. A function's body is not among them.
+    pub fn children(&self) -> Vec<&Expr> {
+        fn of_items(items: &[Item]) -> impl Iterator<Item = &Expr> {
+            items.iter().flat_map(|item| {
+                let key = if let Key::Computed(key) = &item.key { Some(&**key) } else { None };
+                key.into_iter().chain([&item.value])
+            })
+        }
+        match self {
+            Self::Member(inner, ..)
+            | Self::Reference(inner, ..)
+            | Self::Maybe(inner)
+            | Self::Element(inner)
+            | Self::Return(inner) => vec![inner],
+            Self::Index(parts, _) | Self::Delete(parts) => parts.iter().collect(),
+            Self::When(parts) => parts.iter().collect(),
+            Self::Call(call) => [&call.callee].into_iter().chain(of_items(&call.arguments)).collect(),
+            Self::New(new) => of_items(&new.arguments).collect(),
+            Self::Cast(cast) => vec![&cast.0],
+            Self::Object(items, _) | Self::List(items, _) | Self::Tuple(items, _) => {
+                of_items(items).collect()
+            }
+            Self::Join(parts, _) | Self::Either(parts) | Self::Then(parts) | Self::Effects(parts) => {
+                parts.iter().collect()
+            }
+            Self::Assign(assign) => vec![&assign.value, &assign.target],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Visits it and everything inside it, in the order of the source.
+    pub fn walk<'e>(&'e self, visit: &mut impl FnMut(&'e Expr)) {
+        visit(self);
+        self.children().into_iter().for_each(|child| child.walk(visit));
     }
 }

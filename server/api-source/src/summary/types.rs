@@ -16,6 +16,8 @@ pub struct Type {
 impl Type {
     pub const ARRAY: &str = "[]";
     pub const UNION: &str = "|";
+    /// An object type that is written in place. Each argument is a key, with its type as its own argument.
+    pub const RECORD: &str = "{}";
 
     pub fn parse(text: &str) -> Self {
         Reader { rest: text }.union(0)
@@ -37,8 +39,9 @@ struct Reader<'t> {
 
 impl<'t> Reader<'t> {
     fn union(&mut self, depth: usize) -> Type {
+        self.eat("|");
         let mut members = vec![self.single(depth)];
-        while self.eat("|") {
+        while self.eat("|") || self.eat("&") {
             members.push(self.single(depth));
         }
         if members.len() == 1 {
@@ -59,7 +62,8 @@ impl<'t> Reader<'t> {
             name = self.word();
         }
         self.skip_call();
-        let mut ty = Type::named(name.into());
+        let mut ty =
+            if name.is_empty() && self.eat("{") { self.record(depth) } else { Type::named(name.into()) };
         if !self.rest.starts_with("[]") && (self.eat("<") || self.eat("[")) {
             let mut arguments = vec![self.union(depth + 1)];
             while self.eat(",") {
@@ -77,6 +81,33 @@ impl<'t> Reader<'t> {
             }
         }
         ty
+    }
+
+    /// Reads through the closing brace.
+    fn record(&mut self, depth: usize) -> Type {
+        let mut entries = Vec::new();
+        while !self.rest.is_empty() && !self.eat("}") {
+            let key = self.word().trim_end_matches('?');
+            if !key.is_empty() && self.rest.starts_with(':') {
+                entries.push(Type { name: key.into(), arguments: [self.union(depth + 1)].into() });
+            }
+            self.skip_entry();
+        }
+        Type { name: Type::RECORD.into(), arguments: entries.into() }
+    }
+
+    /// Passes over what is left of a record's entry. One that ends with its line has nothing left.
+    fn skip_entry(&mut self) {
+        if self.rest.starts_with(char::is_alphabetic) {
+            return;
+        }
+        let mut open = 0;
+        let end = self.rest.find(|c| {
+            open += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
+            open < 0 || (open == 0 && ",;\n".contains(c))
+        });
+        let rest = end.map_or("", |end| &self.rest[end..]);
+        self.rest = if rest.starts_with('}') { rest } else { rest.get(1..).unwrap_or_default() };
     }
 
     /// Quotes are passed over, which reads Python's forward references.
@@ -129,6 +160,7 @@ mod tests {
         for (text, expected) in [
             ("Map<String, List<? extends @Valid a.B>>", "Map(String List(a.B))"),
             ("Page<>", "Page"),
+            ("{ a?: A[]; f: (x: X) => void\n b: { c: C }\n d: D }", "{}(a([](A)) f() b({}(c(C))) d(D))"),
             (": Course[] | null", "|([](Course) null)"),
             ("Optional['list[Course]']", "Optional(list(Course))"),
             ("Annotated[int, Field(alias='a]')]", "Annotated(int Field)"),

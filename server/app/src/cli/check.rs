@@ -180,6 +180,7 @@ fn finding_json(context: &Context, finding: &Finding) -> Map<String, Value> {
         ("help", json!(finding.help)),
         ("related", related.collect()),
     ]));
+    keys.extend(finding.deleted.iter().map(|line| ("deleted".to_owned(), json!(line))));
     keys.extend(finding.details.clone());
     keys
 }

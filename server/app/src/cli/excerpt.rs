@@ -18,7 +18,11 @@ pub(super) fn render(context: &Context, finding: &Finding) -> String {
         Severity::Hint => Level::HELP.with_name("hint"),
     };
     let title = level.primary_title(terminal_text(&finding.message)).id(&finding.rule);
-    let mut group = Group::with_title(title).elements(excerpt(context, &finding.location, None));
+    let own = finding
+        .deleted
+        .as_ref()
+        .map_or_else(|| excerpt(context, &finding.location, None), |line| deleted(&finding.location, line));
+    let mut group = Group::with_title(title).elements(own);
     for related in finding.related.iter().take(MOST_RELATED) {
         let label = terminal_text(&related.message);
         // Evidence that has no place of its own, such as traffic, stands at the finding's.
@@ -35,6 +39,16 @@ pub(super) fn render(context: &Context, finding: &Finding) -> String {
     }
     group = group.element(Level::NOTE.with_name("id").message(&finding.id));
     Renderer::styled().render(&[group])
+}
+
+/// The line that used to stand at `location`.
+fn deleted(location: &Location, line: &str) -> Vec<Element<'static>> {
+    let line = terminal_text(line.trim_end());
+    let span = line.len() - line.trim_start().len()..line.len();
+    let snippet = Snippet::source(line)
+        .path(terminal_text(location.path.as_str()))
+        .line_start(location.line() as usize);
+    vec![snippet.annotation(AnnotationKind::Primary.span(span).label("deleted")).into()]
 }
 
 /// The first line of `location`, underlined; or only its name, where the text is gone.

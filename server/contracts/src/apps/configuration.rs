@@ -2,11 +2,14 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use api_source::{environment::Variables, summary::Config};
+use api_source::{environment::Variables, languages::Alias, lower::is_compiler_settings, summary::Config};
 use precedent_base::RelPath;
 use rustc_hash::FxHashMap;
 
-use super::{App, compose, gateway};
+use super::{
+    App, compose,
+    gateway::{self, GatewayRule},
+};
 use crate::snapshot::Snapshot;
 
 const NAME_KEYS: &[&str] = &["spring.application.name", "quarkus.application.name"];
@@ -84,5 +87,35 @@ pub(super) fn configure(apps: &mut [App], configs: &[(&str, &RelPath)], snapshot
             CONTEXT_KEYS.iter().filter_map(|keys| app.environment.first(keys)).collect::<Vec<_>>().join("/");
         app.gateway_rules =
             applying.iter().flat_map(|config| gateway::rules(config, &app.environment)).collect();
+        let proxies = app
+            .sources
+            .iter()
+            .flat_map(|path| &snapshot.files[path].used.traits.proxies)
+            .filter(|(.., strips)| *strips);
+        app.gateway_rules.extend(proxies.map(|proxy| GatewayRule::of_proxy(proxy, &app.environment)));
+        let is_around = |path: &RelPath| {
+            app.folder.inside(path.parent().as_str()).is_some()
+                || app.folder == path.parent()
+                || path.inside(app.folder.as_str()).is_some()
+        };
+        for &(_, path, config) in
+            configs.iter().filter(|(_, path, _)| is_compiler_settings(path) && is_around(path))
+        {
+            app.environment.aliases.extend(compiler_aliases(path, config));
+        }
     }
+}
+
+/// What a `tsconfig.json` says of where imports lead.
+fn compiler_aliases(path: &RelPath, config: &Config) -> Vec<Alias> {
+    let (folder, base_url) = (path.parent(), config.get("compiler.baseUrl"));
+    let base = folder.join(base_url.unwrap_or("."));
+    let paths = config
+        .entries
+        .iter()
+        .filter_map(|(key, target)| Some((key.strip_prefix("compiler.paths.")?, target.as_str())));
+    paths
+        .chain(base_url.map(|_| ("", ".")))
+        .map(|(pattern, target)| Alias::new(pattern, target, &base, &folder))
+        .collect()
 }

@@ -22,6 +22,14 @@ impl GatewayRule {
         Self { prefix: segments(pattern.trim().trim_end_matches('*')), target, stripped: 0, rewrite: None }
     }
 
+    pub(super) fn of_proxy(
+        (prefix, target, strips): &(String, String, bool),
+        environment: &Environment,
+    ) -> Self {
+        let rule = Self::new(prefix, target, environment);
+        Self { stripped: if *strips { rule.prefix.len() } else { 0 }, ..rule }
+    }
+
     /// Whether a path can come out with this segment that went in without it.
     pub(crate) fn may_add(&self, segment: &str) -> bool {
         self.target.segments.iter().flatten().any(|own| own == segment)

@@ -9,7 +9,7 @@ mod traits;
 use std::collections::{BTreeMap, BTreeSet};
 
 use api_documents::openapi;
-use api_source::{environment::Environment, lower::FileKind, summary::Content};
+use api_source::{environment::Environment, languages::Alias, lower::FileKind, summary::Content};
 use precedent_base::RelPath;
 use rustc_hash::FxHashMap;
 
@@ -70,30 +70,59 @@ pub(crate) struct Surroundings {
 #[derive(Default)]
 struct Module<'s> {
     names: Vec<&'s str>,
-    dependencies: Vec<&'s str>,
+    /// Each with whether a `package.json` names it.
+    dependencies: Vec<(&'s str, bool)>,
     has_build_file: bool,
     has_dockerfile: bool,
+    has_package_file: bool,
     sources: Vec<&'s RelPath>,
     configs: Vec<&'s RelPath>,
     specs: Vec<&'s RelPath>,
     other_languages: BTreeSet<&'static str>,
 }
 
+impl Module<'_> {
+    fn is_script(&self) -> bool {
+        let is_script =
+            |path: &&&RelPath| matches!(path.extension(), "js" | "jsx" | "ts" | "tsx" | "vue" | "svelte");
+        self.has_package_file && self.sources.iter().any(|path| is_script(&path))
+    }
+
+    /// How the packages of a workspace import this one.
+    fn aliases(&self, folder: &str) -> Vec<Alias> {
+        let alias = |name: &str, inner: &str| Alias::new(name, inner, &folder.into(), &RelPath::default());
+        self.names
+            .iter()
+            .filter(|_| self.has_package_file)
+            .flat_map(|name| ["src", ".", "lib"].map(|inner| alias(name, inner)))
+            .collect()
+    }
+}
+
 pub(crate) fn find_apps(snapshot: &Snapshot, surroundings: &Surroundings) -> Vec<App> {
     let modules = modules_of(snapshot, surroundings);
-    let mut by_name = FxHashMap::<&str, Vec<&str>>::default();
+    let mut by_name = FxHashMap::<String, Vec<&str>>::default();
     for (&folder, module) in &modules {
-        module
-            .names
-            .iter()
-            .copied()
-            .chain(folder.rsplit('/').next())
-            .for_each(|name| by_name.entry(name).or_default().push(folder));
+        let own = module.names.iter().copied().chain(folder.rsplit('/').next()).map(str::to_owned);
+        // A build often names each of its projects after itself and the project's folder.
+        let path = RelPath::new(folder);
+        let parents = path
+            .folders()
+            .filter_map(|parent| Some((path.inside(parent)?.replace('/', "-"), modules.get(parent)?)));
+        let prefixed = parents
+            .flat_map(|(inner, parent)| parent.names.iter().map(move |name| format!("{name}-{inner}")));
+        own.chain(prefixed).for_each(|name| by_name.entry(name).or_default().push(folder));
     }
     let mut uses: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for (&folder, module) in &modules {
-        let named = module.dependencies.iter().filter_map(|name| by_name.get(name)).flatten();
-        uses.insert(folder, named.copied().filter(|other| *other != folder).collect());
+        // A build that is no script's and depends on a front end only bundles it.
+        let shared = |&(name, is_package): &(&str, bool)| {
+            let is_shared = |other: &&str| {
+                *other != folder && (is_package || !modules[other].is_script() || module.sources.is_empty())
+            };
+            Vec::from_iter(by_name.get(name).into_iter().flatten().copied().filter(is_shared))
+        };
+        uses.insert(folder, module.dependencies.iter().flat_map(shared).collect());
     }
     let used_by_code: BTreeSet<&str> = uses
         .iter()
@@ -146,6 +175,11 @@ pub(crate) fn find_apps(snapshot: &Snapshot, surroundings: &Surroundings) -> Vec
                 .iter()
                 .flat_map(|&path| snapshot.files[path].used.traits.channels.clone())
                 .collect(),
+            environment: Environment {
+                folder: folder.into(),
+                aliases: reached[1..].iter().flat_map(|other| modules[other].aliases(other)).collect(),
+                ..Environment::default()
+            },
             ..App::default()
         });
     }
@@ -183,19 +217,33 @@ fn modules_of<'s>(snapshot: &'s Snapshot, surroundings: &'s Surroundings) -> BTr
         .filter_map(|(path, file)| Some((path, FileKind::of(path)?, &file.used.summary)))
         .collect();
     for (path, _, summary) in kinds.iter().filter(|(_, kind, _)| *kind == FileKind::Build) {
+        // A package may have a module of that name.
+        let is_unnamed = summary.config().is_none_or(|config| config.names.is_empty());
+        if path.name() == "setup.py"
+            && is_unnamed
+            && snapshot.files.contains_key(&path.join("../__init__.py"))
+        {
+            continue;
+        }
         let module = modules.entry(path.folders().next().unwrap_or_default()).or_default();
         module.has_build_file = true;
+        module.has_package_file |= path.name() == "package.json";
         module.has_dockerfile |= path.name().ends_with("erfile");
         if let Some(config) = summary.config() {
             module.names.extend(config.names.iter().map(String::as_str));
-            module.dependencies.extend(config.dependencies.iter().map(String::as_str));
+            module.dependencies.extend(
+                config.dependencies.iter().map(|name| (name.as_str(), path.name() == "package.json")),
+            );
         }
     }
     for (path, kind, summary) in kinds {
         let folder = path.folders().find(|folder| modules.contains_key(folder)).unwrap_or_default();
         let module = modules.entry(folder).or_default();
         match (kind, &summary.content) {
-            (FileKind::OtherLanguage(language), _) => _ = module.other_languages.insert(language),
+            (FileKind::OtherLanguage(language), _) => {
+                module.other_languages.insert(language);
+                module.sources.push(path);
+            }
             (_, Content::Spec(_)) => module.specs.push(path),
             (_, Content::Manifest(..)) => {}
             (FileKind::Config, _) => module.configs.push(path),

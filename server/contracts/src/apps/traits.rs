@@ -1,13 +1,10 @@
 //! What the finding of applications needs to know of a file. An edit that keeps these leaves them as they are.
 
 use api_documents::openapi;
+use api_frameworks::{OTHER_CHANNELS, imports_server, proxies, starts_server};
 use api_source::summary::{Code, Content};
 use precedent_base::RelPath;
 use serde::{Deserialize, Serialize};
-
-use crate::tables::LIBRARY;
-
-const SERVER_MODULES: &[&str] = &["express", "fastify", "koa", "@nestjs/common"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Traits {
@@ -15,6 +12,8 @@ pub(crate) struct Traits {
     pub(super) imports_server: bool,
     /// Ways of talking to others that are not HTTP.
     pub(super) channels: Vec<String>,
+    /// A development server's: each prefix, its target, and whether the prefix is taken off.
+    pub(super) proxies: Vec<(String, String, bool)>,
     /// A digest of whatever else in it counts.
     rest: u64,
 }
@@ -50,21 +49,18 @@ impl Traits {
         let is_within = |imported: &str, module: &str| {
             imported.strip_prefix(module).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/']))
         };
-        let imports = |module: &String| code.imports.iter().any(|import| is_within(&import.module, module));
+        let imports = |module: &&str| code.imports.iter().any(|import| is_within(&import.module, module));
         Self {
-            has_main: code
-                .classes
-                .iter()
-                .any(|class| class.modifiers.annotation("SpringBootApplication").is_some()),
-            imports_server: code
-                .imports
-                .iter()
-                .any(|import| SERVER_MODULES.contains(&import.module.as_str())),
-            channels: LIBRARY
-                .other_channels
+            has_main: starts_server(code),
+            imports_server: imports_server(code),
+            channels: OTHER_CHANNELS
                 .iter()
                 .filter(|(_, modules)| modules.iter().any(imports))
-                .map(|(name, _)| name.clone())
+                .map(|&(name, _)| name.to_owned())
+                .collect(),
+            proxies: proxies(code)
+                .into_iter()
+                .map(|it| (it.prefix, precedent_memory::scrub(&it.target).into_owned(), it.strips_prefix))
                 .collect(),
             rest: 0,
         }

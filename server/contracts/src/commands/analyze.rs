@@ -20,6 +20,7 @@ use crate::{
     apps::App,
     catalog::callers,
     dependency::Evidence,
+    doubts::Doubt,
     report::{Status, migration_step},
 };
 
@@ -77,6 +78,8 @@ struct Subject {
     field: Option<String>,
     endpoints: Vec<String>,
     evidence: Vec<Evidence>,
+    /// Why it cannot be cleared, where nothing is known to use it.
+    doubt: Option<Doubt>,
 }
 
 impl Contracts {
@@ -105,23 +108,35 @@ impl Contracts {
             let explanation = "A new response field or endpoint takes nothing from a consumer, unless that one rejects fields it does not know, which is not checked.".to_owned();
             return Ok(Analysis { status: Status::NoKnownImpact, explanation, ..analysis });
         }
-        let (api, subject) = match self.subject_of(&phrase) {
+        let (api, mut subject) = match self.subject_of(&phrase) {
             Ok(subject) => (self.now.apps[subject.api].clone(), subject),
             Err(_) if let Some(Used { api, field, evidence, .. }) = self.unjoined_subject(&phrase) => {
                 let (key, endpoints) = (field.clone().unwrap_or_default(), Vec::new());
                 let api = App { folder: RelPath::new(&api), name: api, ..App::default() };
-                (api, Subject { api: 0, key, field, endpoints, evidence })
+                (api, Subject { api: 0, key, field, endpoints, evidence, doubt: None })
             }
             Err(Error::NotFound { message, candidates }) => {
                 return Ok(Analysis { explanation: message, candidates, ..analysis });
             }
             Err(other) => return Err(other),
         };
+        let doubt = subject
+            .doubt
+            .take()
+            .filter(|_| subject.evidence.is_empty() && phrase.action != Action::Deprecate);
+        subject.evidence.extend(doubt.iter().flat_map(|doubt| Evidence::of(&doubt.dependencies)));
         let consumers = Evidence::apps(&subject.evidence);
         let thing = subject.field.as_deref().unwrap_or(&subject.key);
         let kind = kind_of(&phrase.action, subject.field.is_some());
         analysis.rule = Some(kind.rule());
-        if consumers.is_empty() {
+        if let Some(doubt) = doubt {
+            let verb = if consumers.len() == 1 { "needs" } else { "need" };
+            analysis.explanation = format!(
+                "Could not tell whether {} {verb} {thing}: {}.",
+                words::list(&consumers),
+                doubt.reason
+            );
+        } else if consumers.is_empty() {
             analysis.status = Status::NoKnownImpact;
             analysis.explanation = format!("No known consumer uses {thing} of {}. {coverage}", api.name);
         } else if phrase.action == Action::Deprecate {
@@ -264,6 +279,15 @@ impl Contracts {
             Some((api, first, _)) => Ok(Subject {
                 api: *api,
                 key: first.qualified_name(),
+                doubt: {
+                    let inquiries = self.inquiries();
+                    inquiries.doubt_of_field(&inquiries.served_subject(
+                        *api,
+                        first.field.name,
+                        first.field.owner,
+                        None,
+                    ))
+                },
                 field: Some(first.field.name.to_string()),
                 endpoints: found.iter().flat_map(|(_, declared, _)| declared.endpoints.clone()).collect(),
                 evidence: Evidence::of(
@@ -317,6 +341,7 @@ impl Contracts {
                     api: *api,
                     key: endpoint.label(),
                     field: None,
+                    doubt: self.inquiries().doubt_of_endpoint(*api, endpoint.key),
                     endpoints: vec![endpoint.label()],
                     evidence,
                 })

@@ -1,21 +1,23 @@
 //! `api diff`: every change between two OpenAPI documents or two revisions, with no memory.
 
-use std::{collections::BTreeSet, fmt, path::Path};
+use std::{collections::BTreeSet, fmt, path::Path, sync::Arc};
 
 use api_documents::openapi::{Line, SpecFile, is_local_gap};
 use api_model::{
-    Name,
-    compare::{Change, ChangeKind, changes},
+    Name, NameSet,
+    compare::{Change, ChangeKind, changes, member_label},
+    places::{Place, Spot},
     surface::{Part, PlaceId, Surface},
     url::{Url, endpoint_key, mounted},
 };
-use precedent_base::{Date, RelPath, Severity, short_id, words};
+use precedent_base::{Date, Location, RelPath, Severity, short_id, words};
 use precedent_project::Listing;
+use precedent_syntax::Language;
 use serde::Serialize;
 
 use crate::{
     Contracts, Error, Settings,
-    report::{self, unreadable},
+    report::{self, Status, unreadable},
     world::World,
 };
 
@@ -36,6 +38,9 @@ pub struct Difference {
     pub id: String,
     pub rule: &'static str,
     pub breaking: bool,
+    /// `UNKNOWN` where it may or may not reach a client.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<Status>,
     pub severity: Severity,
     pub message: String,
     /// Only where whole revisions are compared.
@@ -105,6 +110,7 @@ impl Diff {
                 id: short_id(&[unreadable::RULE, cause], 6),
                 rule: unreadable::RULE,
                 breaking: true,
+                status: None,
                 severity: Severity::Warning,
                 message: cause.to_owned(),
                 api: None,
@@ -115,6 +121,73 @@ impl Diff {
                 old: None,
             },
         );
+    }
+
+    /// What changed where a response is not known: members and routes that are gone, and handlers whose files differ.
+    fn add_unknown(&mut self, api: &str, (before, old): (&World, usize), (now, new): (&World, usize)) {
+        let (was, is) = (&before.analyses[old], &now.analyses[new]);
+        let unknown =
+            Vec::from_iter(is.surface.endpoints.iter().filter(|endpoint| !is.surface.is_known(endpoint)));
+        if Arc::ptr_eq(was, is)
+            || is.outline.languages.is_empty()
+            || (unknown.is_empty() && !is.surface.endpoints.is_empty())
+        {
+            return;
+        }
+        let known = NameSet::from_iter(self.changes.iter().filter_map(|change| change.field));
+        let mut found = Vec::new();
+        for (holder, name, mark) in
+            was.outline.lost_members(&is.outline).into_iter().filter(|(_, name, _)| !known.contains(name))
+        {
+            let at = before.snapshot.locate(&Place { path: holder.file.clone(), spot: Spot::Mark(mark) });
+            found.push((
+                format!(
+                    "removed {}, which a response that is not known may hold",
+                    member_label(&holder.name(), &name)
+                ),
+                Some(name),
+                at,
+            ));
+        }
+        let meaning =
+            |world: &World, path: &RelPath| world.snapshot.files.get(path).map(|file| file.used.meaning);
+        let is_changed =
+            |path: &&RelPath| meaning(before, path) != meaning(now, path) && Language::of(path).is_some();
+        if let Some(path) = now.apps[new].sources.iter().find(is_changed).filter(|_| found.is_empty()) {
+            let responses = if unknown.is_empty() {
+                "its responses".to_owned()
+            } else {
+                words::count(unknown.len(), "response")
+            };
+            found.push((
+                format!("the code changed, and {responses} could not be compared"),
+                None,
+                Location { path: path.clone(), ..Location::default() },
+            ));
+        }
+        for (message, field, at) in found {
+            let (id, api, status) =
+                (short_id(&[api, &message], 6), Some(api.to_owned()), Some(Status::Unknown));
+            let (rule, severity, part) = (
+                if field.is_some() { "api/removed-field" } else { "api/changed-type" },
+                Severity::Information,
+                Part::Response,
+            );
+            self.changes.push(Difference {
+                id,
+                rule,
+                breaking: false,
+                status,
+                severity,
+                message,
+                api,
+                field,
+                part,
+                endpoints: BTreeSet::new(),
+                new: at.into(),
+                old: None,
+            });
+        }
     }
 
     fn add(
@@ -136,6 +209,7 @@ impl Diff {
                 id,
                 rule,
                 breaking: change.is_breaking,
+                status: None,
                 severity: if change.is_breaking { Severity::Warning } else { Severity::Information },
                 message,
                 api: api.map(str::to_owned),
@@ -146,7 +220,14 @@ impl Diff {
                 old: change.old_place.map(|place| (before.locate)(Some(place))),
             });
         }
-        self.changes.sort_by(|a, b| (!a.breaking, &a.api, &a.new).cmp(&(!b.breaking, &b.api, &b.new)));
+        self.changes.sort_by(|a, b| {
+            (!a.breaking, a.status.is_none(), &a.api, &a.new).cmp(&(
+                !b.breaking,
+                b.status.is_none(),
+                &b.api,
+                &b.new,
+            ))
+        });
     }
 }
 
@@ -186,7 +267,7 @@ impl Contracts {
                     .zip(place)
                     .map_or_else(anywhere, |(index, place)| world.declared_at(index, place).into())
             };
-            if was.digest != is.digest && !was.is_cut_short && !is.is_cut_short {
+            if was.digest != is.digest && !was.has_failed && !is.has_failed {
                 let before = Version { surface: &was.surface, locate: &|place| locate(&before, old, place) };
                 diff.add(
                     Some(&app.name),
@@ -195,6 +276,11 @@ impl Contracts {
                     None,
                     today,
                 );
+            }
+        }
+        for (index, app) in now.apps.iter().enumerate() {
+            if let Some(earlier) = before.counterpart(app, &now) {
+                diff.add_unknown(&app.name, (&before, earlier), (&now, index));
             }
         }
         for (_, at, cause) in unreadable::unreadable(&now, &before) {
@@ -240,9 +326,21 @@ fn base_change((from, to): (String, String), before: &Surface) -> (Change, BTree
 
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for alike in self.changes.chunk_by(|a, b| (a.breaking, &a.api) == (b.breaking, &b.api)) {
+        for alike in
+            self.changes.chunk_by(|a, b| (a.breaking, a.status, &a.api) == (b.breaking, b.status, &b.api))
+        {
             let api = alike[0].api.as_ref().map(|api| format!(" in {api}")).unwrap_or_default();
-            writeln!(f, "{}{api}", if alike[0].breaking { "Breaking" } else { "Compatible" })?;
+            writeln!(
+                f,
+                "{}{api}",
+                if alike[0].status.is_some() {
+                    "Could not tell"
+                } else if alike[0].breaking {
+                    "Breaking"
+                } else {
+                    "Compatible"
+                }
+            )?;
             for change in alike {
                 let Line { path, line } = change.old.as_ref().unwrap_or(&change.new);
                 writeln!(f, "  {path}:{line}: {} [{}]", change.message, change.rule)?;
@@ -256,7 +354,12 @@ impl fmt::Display for Diff {
         }
         self.notes.iter().try_for_each(|note| writeln!(f, "note: {note}"))?;
         let breaking = self.changes.iter().filter(|change| change.breaking).count();
-        match (breaking, self.changes.len() - breaking) {
+        let unknown = self.changes.iter().filter(|change| change.status.is_some()).count();
+        if unknown > 0 {
+            writeln!(f, "Could not tell whether a client would see {}.", words::count(unknown, "change"))?;
+        }
+        match (breaking, self.changes.len() - breaking - unknown) {
+            (0, 0) if unknown > 0 => Ok(()),
             (0, 0) => writeln!(f, "No change that a client could see."),
             (0, others) => {
                 writeln!(f, "No breaking change, and {}.", words::count(others, "compatible change"))

@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use api_model::{compare::member_label, url::Url};
+use api_model::compare::member_label;
 use precedent_base::{Location, RelPath, words};
 use serde::Serialize;
 
+use super::gaps::Unresolved;
 use crate::{
     Contracts,
     catalog::{callers, declared_fields},
     dependency::Evidence,
-    matching::Miss,
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -54,18 +54,6 @@ pub struct ApiField {
     pub evidence: Vec<Evidence>,
     #[serde(skip)]
     pub location: Location,
-}
-
-/// A call that leads to no known endpoint, or an endpoint whose response is not known.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Unresolved {
-    pub app: String,
-    pub path: RelPath,
-    pub line: u32,
-    /// `call` or `response`.
-    pub kind: &'static str,
-    pub endpoint: String,
-    pub reason: String,
 }
 
 impl Contracts {
@@ -117,60 +105,6 @@ impl Contracts {
             fields: fields.collect(),
         }
     }
-
-    fn unresolved(&self) -> Vec<Unresolved> {
-        let (world, mut all) = (&self.now, Vec::new());
-        let mut add = |app: usize, at: Location, kind, endpoint, reason| {
-            all.push(Unresolved {
-                app: world.apps[app].name.clone(),
-                line: at.line(),
-                path: at.path,
-                kind,
-                endpoint,
-                reason,
-            });
-        };
-        for linked in self.links.calls().filter(|linked| world.apps[linked.consumer].is_own()) {
-            let call = &world.analyses[linked.consumer].usage.calls[linked.call];
-            let reason = match &linked.targets {
-                Ok(_) => continue,
-                Err(Miss::UnknownUrl) => "the path is computed at run time".to_owned(),
-                Err(Miss::OutsideHost(host)) => {
-                    format!("{host} is no application here; if it is one, name it under [api.urls]")
-                }
-                Err(Miss::NotServedBy(app)) if world.analyses[*app].surface.endpoints.is_empty() => {
-                    format!("no endpoint of {} could be read", world.apps[*app].name)
-                }
-                Err(Miss::NotServedBy(app)) => format!("{} has no such endpoint", world.apps[*app].name),
-                Err(Miss::NotServed) => "no application here has such an endpoint".to_owned(),
-            };
-            let method = call.methods.first().map_or("?", |method| method.as_str());
-            let url = call.urls.first().map(|url| Url::parse(url).shown()).unwrap_or_default();
-            add(
-                linked.consumer,
-                world.used_at(linked.consumer, call.place),
-                "call",
-                format!("{method} {url}"),
-                reason,
-            );
-        }
-        for (app, analysis) in world.analyses.iter().enumerate() {
-            for endpoint in &analysis.surface.endpoints {
-                if analysis
-                    .surface
-                    .response(endpoint.key)
-                    .is_some_and(|top| top.has_unknown && top.objects.is_empty())
-                {
-                    let reason =
-                        "what the handler returns could not be followed to a type or a literal".to_owned();
-                    add(app, world.declared_at(app, endpoint.place), "response", endpoint.label(), reason);
-                }
-            }
-        }
-        all.sort();
-        all.dedup();
-        all
-    }
 }
 
 fn used_by(verb: &str, evidence: &[Evidence]) -> String {
@@ -184,9 +118,7 @@ fn used_by(verb: &str, evidence: &[Evidence]) -> String {
 impl fmt::Display for ApiList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(unresolved) = &self.unresolved {
-            for Unresolved { app, path, line, endpoint, reason, .. } in unresolved {
-                writeln!(f, "{path}:{line}: {app}: {endpoint}: {reason}")?;
-            }
+            unresolved.iter().try_for_each(|gap| writeln!(f, "{gap}"))?;
             return if unresolved.is_empty() {
                 writeln!(f, "Every call and response that was found could be followed.")
             } else {

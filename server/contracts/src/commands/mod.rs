@@ -4,6 +4,7 @@ mod analyze;
 mod consumers;
 mod diff;
 mod export;
+mod gaps;
 mod history;
 mod list;
 mod lookup;
@@ -12,15 +13,18 @@ mod remember;
 mod sync;
 mod unjoined;
 mod waive;
+mod why;
 
 pub use self::{
     analyze::{Analysis, Earlier},
     consumers::{Consumers, Used},
     diff::{Diff, Difference},
+    gaps::Unresolved,
     history::{Event, History},
-    list::{Api, ApiEndpoint, ApiField, ApiList, Unresolved},
+    list::{Api, ApiEndpoint, ApiField, ApiList},
     remember::Remembered,
     sync::{DocumentServer, Sync, Synced},
+    why::Reasoning,
 };
 pub(crate) use self::{
     analyze::{Recorded, load_analyses},

@@ -188,7 +188,7 @@ impl Contracts {
             }
         }
         for (app, analysis) in
-            saved.apps.iter().zip(&saved.analyses).filter(|(_, analysis)| analysis.is_cut_short)
+            saved.apps.iter().zip(&saved.analyses).filter(|(_, analysis)| analysis.has_failed)
         {
             let is_as_before =
                 base.counterpart(app, saved).is_some_and(|at| Arc::ptr_eq(&base.analyses[at], analysis));

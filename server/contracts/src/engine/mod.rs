@@ -27,6 +27,7 @@ use crate::{
     checkouts::Checkouts,
     commands::{Recorded, Unjoined},
     dependency::Dependency,
+    doubts::Inquiries,
     fixes,
     impact::Comparison,
     index::Index,
@@ -175,6 +176,7 @@ impl Contracts {
     fn write_report(&mut self, touched: Option<Touched>) {
         let seen = Comparison {
             world: &self.now,
+            base: &self.committed[1],
             past: &self.past,
             links: &self.links,
             remembered: &self.remembered,
@@ -240,6 +242,16 @@ impl Contracts {
             analyses.flat_map(|analysis| analysis.surface_places.0.iter().map(|place| &place.path));
         let files = dependencies().flat_map(Dependency::locations).map(|at| &at.path).chain(declaring);
         files.filter(|path| path.is_outside()).map(RelPath::parent).collect()
+    }
+
+    pub(crate) fn inquiries(&self) -> Inquiries<'_> {
+        Inquiries {
+            world: &self.now,
+            base: &self.committed[1],
+            links: &self.links,
+            versions: Versions::new(&self.now, &self.past),
+            today: self.today,
+        }
     }
 
     /// Those that the code shows now, and those that are only remembered.

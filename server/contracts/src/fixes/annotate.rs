@@ -1,16 +1,17 @@
 //! Marks a field as deprecated, or gives it another name on the wire, in its own framework's way.
 
+use api_frameworks::NAMING;
 use api_model::{Name, surface};
 use api_source::{
+    languages::Dialect,
     lower::summarize,
-    summary::{Dialect, Expr, Field, Summary},
+    summary::{Expr, Field, Summary},
 };
 use precedent_base::{Position, RelPath, Span};
 use precedent_syntax::{Document, Language};
 use regex::Regex;
 
 use super::serializer::Serializer;
-use crate::provide::NAMING;
 
 const JSON_PROPERTY: &str = "com.fasterxml.jackson.annotation.JsonProperty";
 const SERIALIZED_NAME: &str = "com.google.gson.annotations.SerializedName";

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
+use api_source::languages::accessed_names;
 use precedent_base::{Position, RelPath};
 use precedent_syntax::{Document, Language, tree_sitter::Node};
 use similar::{Algorithm, DiffTag};
-
-use crate::provide::accessed_names;
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())

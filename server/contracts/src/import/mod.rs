@@ -1,7 +1,6 @@
 //! `api import`: evidence of use from contract files and recorded traffic. Names and counts are kept, values never.
 
 mod resolver;
-mod scripts;
 mod summary;
 mod tally;
 
@@ -117,7 +116,7 @@ impl Contracts {
                 app: import.app,
                 day: input.written.map_or(import.today, |written| written.min(import.today)),
             };
-            traffic::read(source, input, scripts::reads, &mut sink).map_err(refusal)?;
+            traffic::read(source, input, api_frameworks::script_reads, &mut sink).map_err(refusal)?;
             imported.files.push(sink.summary.finished());
         }
 

@@ -19,6 +19,9 @@ pub(crate) fn calls_of(world: &World, links: &Links, consumer: usize) -> Vec<Cal
     let (app, mut calls) = (&world.apps[consumer], Vec::new());
     for linked in &links.consumers[consumer].calls {
         let call = &world.analyses[consumer].usage.calls[linked.call];
+        if call.is_guess && linked.targets.is_err() && !call.urls.iter().any(|url| url.contains("api/")) {
+            continue;
+        }
         let file = world.used_at(consumer, call.place).path;
         let from = BTreeSet::from([file.inside(app.folder.as_str()).unwrap_or(file.as_str()).to_owned()]);
         let common = Call { from, ..uses_of(call) };

@@ -72,7 +72,7 @@ impl Stated {
             let targets = match api
                 .filter(|&app| surfaces[app].iter().any(|it| it.endpoints_at(endpoint).next().is_some()))
             {
-                Some(app) => vec![Target { app, endpoint, is_sure: true }],
+                Some(app) => vec![Target::sure(app, endpoint)],
                 None => directory.resolve_stated(url, method, api, doubt),
             };
             for target in targets.iter().filter(|target| world.apps[target.app].is_own()) {

@@ -16,8 +16,10 @@ pub(super) struct Fit {
     pub(super) is_named_host: bool,
     pub(super) literals: usize,
     pub(super) affinity: usize,
+    /// A page is no answer for a script.
+    sends_data: bool,
     /// 2 if the paths are equal, 1 if the call has more segments in front, 0 if it has fewer.
-    alignment: u8,
+    pub(super) alignment: u8,
     variables: usize,
     is_current: bool,
     is_exact_method: bool,
@@ -45,6 +47,7 @@ impl Directory {
         let mut fit = Fit {
             is_exact_method,
             is_current: route.is_current,
+            sends_data: !route.is_page,
             is_near: self.apps[route.app].checkout.as_ref()
                 == self.apps.get(caller).and_then(|app| app.checkout.as_ref()),
             is_from_code: route.is_from_code,
@@ -69,7 +72,7 @@ impl Directory {
             || (extra.is_empty()
                 && url.host.is_none()
                 && fit.literals > 0
-                && route.segments[..lacking].iter().all(Option::is_some));
+                && (fit.literals > 1 || route.segments[..lacking].iter().all(Option::is_some)));
         if !may_lack
             || extra.len() > MAX_EXTRA_SEGMENTS
             || extra.iter().skip(1).any(Option::is_none)

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::{
     fit::Fit,
-    names::{Names, is_outside, url_words},
+    names::{Names, is_local, is_outside, url_words},
     routes::{Route, Routes},
 };
 use crate::{
@@ -36,6 +36,15 @@ pub(crate) struct Target {
     pub(crate) endpoint: Name,
     /// False where several applications fit equally, or the host may be somebody else's.
     pub(crate) is_sure: bool,
+    /// How many fixed segments of the path fit, and whether the two paths are equal.
+    pub(crate) literals: usize,
+    pub(crate) is_exact: bool,
+}
+
+impl Target {
+    pub(crate) fn sure(app: usize, endpoint: Name) -> Self {
+        Self { app, endpoint, is_sure: true, literals: 0, is_exact: true }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -157,7 +166,8 @@ impl Directory {
                 let (named, form) = self.names.named_app(form);
                 let named = api.filter(|_| hop == 0).or(named);
                 let is_restricted = named.is_some_and(|app| !self.names.is_gateway(app));
-                if hop == 0 || named.is_some() {
+                // A development server's target is often a port that nothing here names.
+                if hop == 0 || named.is_some() || form.host.as_deref().is_none_or(is_local) {
                     let routes =
                         self.routes.near(&form.segments, named.filter(|_| is_restricted)).into_iter();
                     found.extend(
@@ -192,6 +202,8 @@ fn best_targets(mut found: Vec<(Fit, &Route)>) -> Vec<Target> {
         app: route.app,
         endpoint: route.key,
         is_sure,
+        literals: top.literals,
+        is_exact: top.alignment == 2,
     }));
     targets.sort_by_key(|target| (target.app, target.endpoint.as_str()));
     targets.dedup();

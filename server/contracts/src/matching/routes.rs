@@ -2,7 +2,7 @@
 
 use api_model::{
     Name,
-    surface::Surface,
+    surface::{ANY_METHOD, Shape, Surface},
     url::{Segment, segments},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +16,8 @@ pub(super) struct Route {
     pub(super) context: usize,
     pub(super) is_current: bool,
     pub(super) is_from_code: bool,
+    /// It answers any method, and with no data.
+    pub(super) is_page: bool,
 }
 
 impl Route {
@@ -46,6 +48,7 @@ impl Routes {
                     context: endpoint.context_segments,
                     is_current: age == 0,
                     is_from_code: !endpoint.is_from_spec,
+is_page: endpoint.method == ANY_METHOD && matches!(surface.shape(endpoint.response), Shape::Union(members) if members.is_empty()),
                 },
             ));
         }

@@ -5,40 +5,61 @@ use similar::{Algorithm, DiffTag};
 
 use crate::{impact::Impact, revisions::Served, texts::Texts, world::World};
 
+pub(crate) struct Anchor {
+    pub(crate) location: Location,
+    /// The line that stood there, if it is gone as a whole.
+    pub(crate) deleted: Option<String>,
+}
+
 pub(crate) fn place_of(
     impact: &Impact,
     before: Option<&Served>,
     world: &World,
     texts: &mut Texts<'_>,
-) -> Location {
-    let change = &impact.change;
+) -> Anchor {
+    let (change, at) = (&impact.change, |location| Anchor { location, deleted: None });
     let consumer =
         || impact.dependencies.iter().flat_map(|dependency| dependency.locations()).next().cloned();
     if !world.apps[impact.provider].is_own() {
-        return consumer().unwrap_or_default();
+        return at(consumer().unwrap_or_default());
     }
     let new = change.new_place.map(|place| world.declared_at(impact.provider, place));
     if !change.kind.is_removal() {
-        return new.unwrap_or_default();
+        return at(new.unwrap_or_default());
     }
-    let old = before
-        .zip(change.old_place)
-        .and_then(|(before, place)| Some((before, before.locations.get(place as usize)?)));
-    let traced = old.and_then(|(before, old)| {
-        let (range, is_untouched) =
-            follow(&texts.earlier(before, &old.path)?, &texts.current(&old.path)?, old.range)?;
-        (!is_untouched || !change.is_other_class).then(|| Location { path: old.path.clone(), range })
+    let in_surface = before.zip(change.old_place).and_then(|(before, place)| {
+        let old = before.locations.get(place as usize)?;
+        Some((old, before.blobs.get(&old.path)))
+    });
+    let old = in_surface.or(impact.origin.as_ref().map(|(old, blob)| (old, blob.as_ref())));
+    let traced = old.and_then(|(old, blob)| {
+        let (range, fate) =
+            follow(&texts.with_content(blob?, &old.path)?, &texts.current(&old.path)?, old.range)?;
+        let location = Location { path: old.path.clone(), range };
+        match fate {
+            Fate::Untouched if change.is_other_class => None,
+            Fate::Deleted(line) => {
+                Some(Anchor { location, deleted: Some(precedent_memory::scrub(&line).into_owned()) })
+            }
+            _ => Some(at(location)),
+        }
     });
     let beside_old =
-        || old.filter(|(_, old)| world.snapshot.files.contains_key(&old.path)).map(|(_, old)| old.clone());
+        || old.filter(|(old, _)| world.snapshot.files.contains_key(&old.path)).map(|(old, _)| old.clone());
     // Where the whole file is gone, the consumer's line is the place to look.
     let consumer = || consumer().filter(|at| !at.path.is_outside());
     let any_source = || Location { path: world.apps[impact.provider].main_file(), range: Range::default() };
-    traced.or(new).or_else(beside_old).or_else(consumer).unwrap_or_else(any_source)
+    traced.unwrap_or_else(|| at(new.or_else(beside_old).or_else(consumer).unwrap_or_else(any_source)))
 }
 
-/// Where a range's line went, and whether that line is unchanged.
-fn follow(old_text: &str, new_text: &str, old: Range) -> Option<(Range, bool)> {
+enum Fate {
+    Untouched,
+    Edited,
+    Deleted(String),
+}
+
+/// Where a range's line went, and what became of it.
+fn follow(old_text: &str, new_text: &str, old: Range) -> Option<(Range, Fate)> {
     let [old_lines, new_lines] = [old_text, new_text].map(lines_of);
     let line = old.start.line as usize;
     let operations = similar::capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines);
@@ -53,7 +74,7 @@ fn follow(old_text: &str, new_text: &str, old: Range) -> Option<(Range, bool)> {
     if tag == DiffTag::Equal {
         return Some((
             on(to.start + line - from.start, old.start.column as usize, old.end.column as usize),
-            true,
+            Fate::Untouched,
         ));
     }
     let now = (to.start + (line - from.start).min(to.len().saturating_sub(1))).min(new_lines.len() - 1);
@@ -64,10 +85,11 @@ fn follow(old_text: &str, new_text: &str, old: Range) -> Option<(Range, bool)> {
         let start = text.floor_char_boundary((difference.old.start as usize).min(text.len() - 1));
         return Some((
             on(now, start, text.ceil_char_boundary((difference.new_end as usize).max(start + 1))),
-            false,
+            Fate::Edited,
         ));
     }
-    Some((on(now, indent, text.len()), false))
+    // The line that is there now is innocent, so the mark is the gap before it.
+    Some((on(now, 0, 0), Fate::Deleted(was.to_owned())))
 }
 
 pub(crate) fn lines_of(text: &str) -> Vec<&str> {

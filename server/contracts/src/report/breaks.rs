@@ -5,10 +5,10 @@ use api_model::{
     surface::Part,
     usage::{Confidence, How},
 };
-use precedent_base::{Date, Finding, Location, Related, Severity, short_id, words};
+use precedent_base::{Date, Finding, Related, Severity, short_id, words};
 use serde_json::json;
 
-use super::{Report, Status};
+use super::{Report, Status, anchor::Anchor};
 use crate::{
     apps::App,
     dependency::Evidence,
@@ -37,6 +37,12 @@ pub(crate) fn finding_id(impact: &Impact, api: &App) -> String {
 /// The field, or else the endpoint.
 fn thing(change: &Change) -> &str {
     if change.name.is_empty() { &change.owner } else { &change.name }
+}
+
+/// The type, or the endpoint where the type has no name that a person would know.
+fn holder_of(impact: &Impact) -> &str {
+    let is_type = impact.change.owner.starts_with(char::is_uppercase) && !impact.change.owner.contains(' ');
+    impact.endpoints.first().filter(|_| !is_type).map_or(&impact.change.owner, |endpoint| endpoint)
 }
 
 /// What the provider does now, to follow "which": "no longer returns".
@@ -91,7 +97,8 @@ pub(crate) fn add_impact(
     report: &mut Report,
     impact: &Impact,
     api: &App,
-    location: Location,
+    Anchor { location, deleted }: Anchor,
+    is_ambiguous: bool,
     expired: Option<Date>,
 ) {
     let (change, evidence) = (&impact.change, Evidence::of(&impact.dependencies));
@@ -99,12 +106,14 @@ pub(crate) fn add_impact(
     let consumers = Evidence::apps(if sure.is_empty() { &evidence } else { sure });
     let (who, thing, name) = (words::short_list(&consumers, 3), thing(change), &api.name);
     // Where no consumer's line shows which field is meant, its owner does.
-    let is_vague =
-        evidence.is_empty() && !change.name.is_empty() && matches!(change.kind, ChangeKind::Altered { .. });
+    let is_vague = evidence.is_empty()
+        && !change.name.is_empty()
+        && (is_ambiguous || matches!(change.kind, ChangeKind::Altered { .. }));
     let fact = format!(
         "{name} {}",
         predicate(change, &format!(" {}", if is_vague { change.subject() } else { thing.to_owned() }))
     );
+    let of_which = if is_ambiguous { format!(" of {}", holder_of(impact)) } else { String::new() };
     let (severity, status, message, help) = match impact.verdict {
         Verdict::Breaks => {
             let (plain, singular) = match change.kind {
@@ -124,13 +133,32 @@ pub(crate) fn add_impact(
             } else {
                 Severity::Warning
             };
-            let message = format!("{who} {verb} {thing}, which {name} {}", predicate(change, ""));
+            let message = format!("{who} {verb} {thing}{of_which}, which {name} {}", predicate(change, ""));
             (severity, Status::PotentiallyBreaking, message, migration_step(&change.kind, thing, &consumers))
         }
         Verdict::DeployConsumerFirst => {
             let help =
                 format!("This branch also updates {who}, but the deployed version still depends on {thing}.");
             (Severity::Information, Status::NoKnownImpact, format!("Deploy {who} first: {fact}"), help)
+        }
+        Verdict::Unknown => {
+            let need = match change.kind {
+                ChangeKind::NowRequired => "send",
+                _ if change.name.is_empty() => "call",
+                _ => "need",
+            };
+            let ending = if consumers.len() == 1 { "s" } else { "" };
+            let message =
+                format!("Could not tell whether {who} {need}{ending} {thing}{of_which}: {}", impact.doubt);
+            let help = format!(
+                "{fact}. Look at these places{}.",
+                if change.part == Part::Response && impact.origin.is_none() {
+                    ", or ask `precedent api why`"
+                } else {
+                    ""
+                }
+            );
+            (Severity::Information, Status::Unknown, message, help)
         }
         Verdict::NoKnownImpact => {
             (Severity::Hint, Status::NoKnownImpact, format!("No known impact: {fact}"), String::new())
@@ -150,12 +178,13 @@ pub(crate) fn add_impact(
         "endpoints": impact.endpoints,
         "evidence": evidence,
     }));
+    finding.deleted = deleted;
     // The evidence for a deploy order is at the base, whose lines are gone.
-    for entry in evidence.iter().filter(|_| impact.verdict == Verdict::Breaks) {
+    for entry in evidence.iter().filter(|_| matches!(impact.verdict, Verdict::Breaks | Verdict::Unknown)) {
         // A linked checkout's own workspace marks its lines.
-        if let Some(at) =
-            entry.location.as_ref().filter(|at| **at != finding.location && !at.path.is_outside())
-        {
+        if let Some(at) = entry.location.as_ref().filter(|at| {
+            **at != finding.location && !at.path.is_outside() && impact.verdict == Verdict::Breaks
+        }) {
             let related =
                 vec![Related { location: finding.location.clone(), message: format!("{name} changed here") }];
             let related = if api.is_own() { related } else { Vec::new() };
@@ -166,6 +195,7 @@ pub(crate) fn add_impact(
                 message: fact.clone(),
                 severity,
                 related,
+                deleted: None,
                 ..finding.clone()
             });
         }

@@ -16,7 +16,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Waiver;
 
-pub(crate) use self::{anchor::lines_of, breaks::migration_step, notes::notes, reporter::Reporter};
+pub(crate) use self::{
+    anchor::lines_of, breaks::migration_step, coverage::own_calls, notes::notes, reporter::Reporter,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {

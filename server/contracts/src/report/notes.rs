@@ -19,7 +19,7 @@ fn is_about_apis(path: &RelPath) -> bool {
 /// Only applications that serve or call an API get notes: elsewhere a syntax error is not Precedent's business.
 pub(crate) fn notes(world: &World) -> Vec<Note> {
     let analysed = world.apps.iter().zip(&world.analyses).filter(|(_, analysis)| {
-        analysis.is_cut_short || !analysis.surface.endpoints.is_empty() || !analysis.usage.calls.is_empty()
+        analysis.has_failed || !analysis.surface.endpoints.is_empty() || !analysis.usage.calls.is_empty()
     });
     let mut notes = Vec::new();
     for (app, analysis) in analysed.clone() {
@@ -29,10 +29,13 @@ pub(crate) fn notes(world: &World) -> Vec<Note> {
                 message: cause.clone(),
             });
         }
-        if analysis.is_cut_short {
+        if analysis.has_failed {
             notes.push(Note {
                 location: None,
-                message: format!("{} could not be analysed to the end, so its results are missing", app.name),
+                message: format!(
+                    "{} could not be analysed, after a fault in Precedent. Please report it",
+                    app.name
+                ),
             });
         }
     }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use precedent_base::{Finding, Severity, words};
+use api_model::{compare::Change, surface::Shape};
+use precedent_base::{Finding, words};
 
 use super::{
     Note, Report,
@@ -63,7 +64,14 @@ impl Reporter {
             impacts.retain_mut(|impact| waivers.leaves(impact, api));
             for impact in &impacts {
                 let location = place_of(impact, past.served(&api.folder, &impact.before), world, texts);
-                add_impact(&mut found, impact, api, location, waivers.expiry(impact, api));
+                add_impact(
+                    &mut found,
+                    impact,
+                    api,
+                    location,
+                    is_ambiguous(impact, seen),
+                    waivers.expiry(impact, api),
+                );
             }
             self.providers[provider] = OfProvider { impacts, found, waivers_used: waivers.used };
         }
@@ -79,15 +87,7 @@ impl Reporter {
         self.vanished.add_to(&mut report, seen, committed, surroundings, &mut waivers);
         report.coverage = coverage(world, links, &report.consumers, self.pulled.clone());
         for OfProvider { found, waivers_used, .. } in &self.providers {
-            let with_coverage = |finding: &Finding| {
-                let help = if finding.severity == Severity::Hint {
-                    Some(&report.coverage)
-                } else {
-                    finding.help.as_ref()
-                };
-                Finding { help: help.cloned(), ..finding.clone() }
-            };
-            report.findings.extend(found.findings.iter().map(with_coverage));
+            report.findings.extend_from_slice(&found.findings);
             report.marks.extend_from_slice(&found.marks);
             report.waivers.extend(found.waivers.iter().map(|(id, waivers)| (id.clone(), waivers.clone())));
             waivers.used.extend(waivers_used);
@@ -105,6 +105,15 @@ impl Reporter {
         let mut impacts = self.providers.iter().flat_map(|provider| &provider.impacts);
         impacts.find(|impact| finding_id(impact, &world.apps[impact.provider]) == finding)
     }
+}
+
+/// Whether the API has, or had, a field of the same name in another type.
+fn is_ambiguous(impact: &Impact, seen: &Comparison<'_>) -> bool {
+    let Change { name, owner, .. } = impact.change;
+    let before = seen.past.served(&seen.world.apps[impact.provider].folder, &impact.before);
+    let surface = before.map_or(&seen.world.analyses[impact.provider].surface, |served| &served.surface);
+    let has_namesake = |shape: &Shape| matches!(shape, Shape::Object(object) if object.fields.iter().any(|field| field.name == name && field.owner != owner));
+    !name.is_empty() && surface.shapes.iter().any(has_namesake)
 }
 
 /// Those that are known to use an API of the workspace itself.

@@ -43,7 +43,9 @@ impl Vanished {
             .at_base
             .get_or_init(|| Directory::new(&base.apps, &Versions::new(base, &Past::default()), surroundings));
         let mut calls = IndexMap::new();
-        for linked in seen.links.calls().filter(|linked| linked.targets.is_err()) {
+        for linked in seen.links.calls().filter(|linked| {
+            linked.targets.is_err() && !now.analyses[linked.consumer].usage.calls[linked.call].is_guess
+        }) {
             let (app, call) =
                 (&now.apps[linked.consumer], &now.analyses[linked.consumer].usage.calls[linked.call]);
             let urls = Vec::from_iter(call.urls.iter().map(|url| Url::parse(url)));

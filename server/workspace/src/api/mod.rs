@@ -17,7 +17,7 @@ use anyhow::{Context as _, ensure};
 use precedent_base::{AgendaItem, Finding, Location, Position, Range, RelPath};
 use precedent_contracts::{self as contracts, Contracts};
 pub use precedent_contracts::{
-    Analysis, ApiList, Compared, Consumers, Diff, Error, History, Imported, Remembered, Status,
+    Analysis, ApiList, Compared, Consumers, Diff, Error, History, Imported, Reasoning, Remembered, Status,
 };
 use precedent_project::Listing;
 use precedent_syntax::Document;
@@ -180,6 +180,10 @@ impl Workspace {
 
     pub fn consumers(&mut self, api: Option<&str>, field: Option<&str>) -> anyhow::Result<Consumers> {
         self.with_contracts(|contracts, _| contracts.consumers(api, field))
+    }
+
+    pub fn why(&mut self, api: &str, field: &str) -> anyhow::Result<Reasoning> {
+        self.with_contracts(|contracts, _| contracts.why(api, field))
     }
 
     pub fn api_history(&mut self, api: Option<&str>, field: Option<&str>) -> anyhow::Result<History> {

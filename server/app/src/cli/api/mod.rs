@@ -33,12 +33,19 @@ pub(super) struct Arguments {
 enum Command {
     /// List the APIs, with their endpoints and fields
     List {
-        /// List the calls and responses that could not be followed, and why
+        /// List each place where the trail ended, and what would mend it
         #[arg(long)]
         unresolved: bool,
     },
     /// Show who uses an API or one of its fields, and where
     Consumers(Subject),
+    /// Show why a field counts as used or unused: its callers, each read of its name, and what decided it
+    Why {
+        /// The API's name or folder
+        api: String,
+        /// The field, such as description or Course.description
+        field: String,
+    },
     /// Say who a change would break, before anyone makes it
     Analyze {
         /// Such as "remove description from Course API"
@@ -145,6 +152,7 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
     match arguments.command {
         Command::List { unresolved } => cli.print(&workspace.list_apis(unresolved)?),
         Command::Consumers(it) => cli.print(&workspace.consumers(it.api.as_deref(), it.field.as_deref())?),
+        Command::Why { api, field } => cli.print(&workspace.why(&api, &field)?),
         Command::Analyze { words, explain, model } if explain || model.show_prompt || model.fresh => {
             let analysis = workspace.analyze_change(&words.join(" "))?;
             explain::analysis(cli, &workspace, &analysis, &model)

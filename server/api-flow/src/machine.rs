@@ -1,0 +1,418 @@
+//! The solver. A function is evaluated once for each distinct set of arguments, which keeps the callers of a
+//! wrapper apart. Objects and captured variables live in cells, and whatever read a cell runs again when it grows.
+
+use std::{collections::VecDeque, rc::Rc};
+
+use api_model::surface::Scalar;
+use api_model::{Name, mentions::Why, usage::EscapeReason};
+use api_source::{
+    languages::Rules,
+    program::{ClassRef, FunctionRef, Program, Site},
+    summary::{FunctionKind, Type},
+};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::{
+    budget::{Budget, Limits},
+    escapes::{Notes, Sight},
+    generated::Generated,
+    heap::{Birth, Object, Owner, Slot},
+    http::{ClientState, Request},
+    model::Model,
+    payload::{Payload, Use},
+    questions::Questions,
+    registry::Registry,
+    routing::Routing,
+    text::is_url_like,
+    types::Types,
+    value::{Atom, PayloadId, TypeId, Value},
+};
+
+pub(crate) type ActivationId = u32;
+pub(crate) type Set<T> = IndexSet<T, FxBuildHasher>;
+pub(crate) type Map<K, V> = IndexMap<K, V, FxBuildHasher>;
+
+/// Stands for the framework: it calls the entry points, and never runs again.
+pub(crate) const OUTSIDE: ActivationId = 0;
+/// Past this many expressions in progress, a call is queued instead, which bounds the stack.
+const MAX_STACK: u32 = 500;
+const MAX_RUNS: u8 = 40;
+const MAX_CALL_DEPTH: u8 = 20;
+/// How many sets of arguments a function is evaluated for: if they hold a URL or a payload, if they are
+/// objects that may come to hold one, and otherwise.
+const MAX_CONTEXTS: u32 = 600;
+const MAX_OBJECT_CONTEXTS: u32 = 32;
+const MAX_PLAIN_CONTEXTS: u32 = 8;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Closure {
+    pub function: FunctionRef,
+    /// The activation whose variables it can see.
+    pub scope: Option<ActivationId>,
+    pub this: Option<Atom>,
+}
+
+#[derive(Default)]
+pub(crate) struct Activation {
+    pub(crate) closure: Closure,
+    pub(crate) arguments: Rc<[Value]>,
+    /// Who first called it, and where.
+    pub(crate) origin: (ActivationId, Site),
+    pub(crate) trace: Trace,
+    /// Every activation has one, and here it costs far less than among the other cells.
+    result: Cell,
+    /// A cell that takes its result too.
+    pub(crate) sink: Option<(Owner, Slot)>,
+    depth: u8,
+    runs: u8,
+    is_queued: bool,
+    is_given_url: bool,
+    /// Its question ran out of work before it was finished. The next to call it runs it again.
+    pub(crate) is_cut: bool,
+}
+
+/// What the latest run did. Each run replaces it, so that a URL that was only half known leaves nothing behind.
+#[derive(Default)]
+pub(crate) struct Trace {
+    pub(crate) callees: Vec<ActivationId>,
+    pub(crate) requests: Vec<u32>,
+    pub(crate) sights: Vec<(Site, Sight)>,
+    pub(crate) escapes: Vec<(Atom, Site, EscapeReason)>,
+}
+
+#[derive(Default)]
+struct Cell {
+    value: Value,
+    readers: Vec<ActivationId>,
+}
+
+impl Cell {
+    fn read_by(&mut self, reader: ActivationId) -> Value {
+        if self.readers.last() != Some(&reader) {
+            self.readers.push(reader);
+        }
+        self.value.clone()
+    }
+}
+
+pub struct Machine<'a> {
+    pub program: &'a Program<'a>,
+    pub(crate) registry: &'a Registry,
+    pub(crate) current: ActivationId,
+    /// The call or the assignment being evaluated.
+    pub(crate) site: Site,
+    pub(crate) stack: u32,
+    pub(crate) budget: Budget,
+
+    pub(crate) activations: Vec<Activation>,
+    memo: FxHashMap<(Closure, Rc<[Value]>), ActivationId>,
+    contexts: FxHashMap<FunctionRef, u32>,
+    cells: FxHashMap<(Owner, Slot), Cell>,
+    queue: VecDeque<ActivationId>,
+    pub(crate) questions: Questions,
+
+    pub(crate) closures: Set<Closure>,
+    pub(crate) bound_methods: Set<(Value, Name, Site)>,
+    pub(crate) objects: Map<Birth, Object>,
+    pub(crate) class_scopes: FxHashMap<ClassRef, ActivationId>,
+    pub(crate) types: Types,
+    pub(crate) models: FxHashMap<TypeId, Rc<Model>>,
+    pub(crate) caches: FxHashMap<std::any::TypeId, Rc<dyn std::any::Any>>,
+
+    pub(crate) clients: Set<ClientState>,
+    pub(crate) requests: Map<(ActivationId, Site), Request>,
+    pub(crate) payloads: Set<Payload>,
+    pub(crate) uses: Map<(PayloadId, Site), Use>,
+    pub(crate) notes: Notes,
+    pub(crate) routing: Routing,
+    pub(crate) generated: Generated,
+}
+
+impl<'a> Machine<'a> {
+    pub(crate) fn new(program: &'a Program<'a>, registry: &'a Registry, limits: Limits) -> Self {
+        let functions = program.files.iter().map(|file| file.code.functions.len()).sum();
+        Self {
+            program,
+            registry,
+            current: OUTSIDE,
+            site: Site::default(),
+            stack: 0,
+            budget: Budget::new(limits, functions),
+            activations: vec![Activation::default()],
+            memo: Default::default(),
+            contexts: Default::default(),
+            cells: Default::default(),
+            queue: Default::default(),
+            questions: Default::default(),
+            closures: Default::default(),
+            bound_methods: Default::default(),
+            objects: Default::default(),
+            class_scopes: Default::default(),
+            types: Default::default(),
+            models: Default::default(),
+            caches: Default::default(),
+            clients: Default::default(),
+            requests: Default::default(),
+            payloads: Default::default(),
+            uses: Default::default(),
+            notes: Default::default(),
+            routing: Default::default(),
+            generated: Generated::of(program),
+        }
+    }
+
+    pub(crate) fn activation(&mut self) -> &mut Activation {
+        &mut self.activations[self.current as usize]
+    }
+
+    /// The function being evaluated.
+    pub fn running(&self) -> FunctionRef {
+        self.activations[self.current as usize].closure.function
+    }
+
+    pub fn rules(&self, site: Site) -> &'static Rules {
+        self.program.rules(site.file)
+    }
+
+    pub fn load(&mut self, owner: Owner, slot: Slot) -> Value {
+        let value = self.cells.entry((owner, slot)).or_default().read_by(self.current);
+        self.budget.charge(1 + value.atoms().count() / 4);
+        value
+    }
+
+    /// As [`Self::load`], but nothing runs again if the cell grows.
+    pub(crate) fn peek(&self, owner: Owner, slot: Slot) -> impl Iterator<Item = Atom> + '_ {
+        self.cells.get(&(owner, slot)).into_iter().flat_map(|cell| cell.value.atoms())
+    }
+
+    pub fn store(&mut self, owner: Owner, slot: Slot, value: &Value) {
+        if value.is_empty() {
+            return;
+        }
+        let cell = self.cells.entry((owner, slot)).or_default();
+        let (has_grown, is_full) = (cell.value.add(value), cell.value.is_full());
+        if has_grown {
+            self.budget.charge_records(1);
+            std::mem::take(&mut cell.readers).into_iter().for_each(|reader| self.enqueue(reader));
+            self.note_if_kept(owner, value);
+        }
+        if is_full && slot != Slot::Any {
+            self.escape(&value.only(Atom::is_payload), self.site, EscapeReason::Limit);
+        }
+    }
+
+    fn enqueue(&mut self, id: ActivationId) {
+        let activation = &mut self.activations[id as usize];
+        if id == OUTSIDE || activation.is_queued {
+            return;
+        }
+        if activation.runs < MAX_RUNS
+            && (activation.runs < 2
+                || self.budget.has_share(activation.closure.function, activation.is_given_url))
+        {
+            activation.is_queued = true;
+            self.queue.push_back(id);
+        } else {
+            self.note_limit_in(id);
+        }
+    }
+
+    /// Calls a function from the code being evaluated. `arguments` has one value for each parameter.
+    pub fn invoke(&mut self, closure: Closure, arguments: Vec<Value>, site: Site) -> Value {
+        if self.running() != closure.function || self.current == OUTSIDE {
+            self.questions.called.insert((closure.function, closure.scope));
+        }
+        let id = self.enter(closure, arguments, site);
+        self.result_of(id)
+    }
+
+    /// As [`Self::invoke`], but gives the activation.
+    pub(crate) fn enter(&mut self, closure: Closure, arguments: Vec<Value>, site: Site) -> ActivationId {
+        let id = self.activate(closure, arguments, site);
+        if self.activation().trace.callees.last() != Some(&id) {
+            self.activation().trace.callees.push(id);
+        }
+        id
+    }
+
+    pub(crate) fn result_of(&mut self, id: ActivationId) -> Value {
+        self.activations[id as usize].result.read_by(self.current)
+    }
+
+    pub(crate) fn activate(&mut self, closure: Closure, arguments: Vec<Value>, site: Site) -> ActivationId {
+        let mut key = (closure, Rc::<[Value]>::from(arguments));
+        if let Some(&id) = self.memo.get(&key) {
+            return self.resumed(id);
+        }
+        let limit = self.context_limit(closure, &key.1);
+        let depth = self.activation().depth.saturating_add(1);
+        let is_given_url = key.1.iter().flat_map(Value::texts).any(|text| is_url_like(&text));
+        let has_share = self.budget.has_share(closure.function, is_given_url);
+        let contexts = self.contexts.entry(closure.function).or_default();
+        if *contexts > 0 && (*contexts >= limit || depth > MAX_CALL_DEPTH || !has_share) {
+            key.1.iter().for_each(|argument| self.escape(argument, site, EscapeReason::Limit));
+            if limit == MAX_CONTEXTS {
+                self.notes.limits.insert(site);
+            }
+            let is_top_level =
+                |scope: &ActivationId| self.activations[*scope as usize].closure.function.index == 0;
+            key =
+                (Closure { this: None, scope: closure.scope.filter(is_top_level), ..closure }, Rc::default());
+            if let Some(&id) = self.memo.get(&key) {
+                return self.resumed(id);
+            }
+        } else {
+            *contexts += 1;
+        }
+        let (id, origin) = (self.activations.len() as ActivationId, (self.current, site));
+        self.budget.charge_records(3);
+        self.activations.push(Activation {
+            closure: key.0,
+            arguments: key.1.clone(),
+            origin,
+            depth,
+            is_given_url,
+            ..Default::default()
+        });
+        self.memo.insert(key, id);
+        if self.stack < MAX_STACK {
+            self.run(id)
+        } else {
+            self.enqueue(id)
+        }
+        id
+    }
+
+    fn resumed(&mut self, id: ActivationId) -> ActivationId {
+        let activation = &self.activations[id as usize];
+        if activation.is_cut
+            && activation.runs < MAX_RUNS
+            && self.stack < MAX_STACK
+            && !self.budget.is_spent()
+        {
+            self.run(id);
+        }
+        id
+    }
+
+    fn context_limit(&mut self, closure: Closure, arguments: &[Value]) -> u32 {
+        let given = || arguments.iter().flat_map(Value::atoms).chain(closure.this);
+        // A closure runs once for each activation of the function around it, which has a limit of its own.
+        if given().any(|atom| self.holds_contract(atom, 2))
+            || (closure.scope.is_some() && arguments.is_empty())
+        {
+            return MAX_CONTEXTS;
+        }
+        if self.is_told_by_its_types(closure, arguments) {
+            return 1;
+        }
+        let is_object = |atom: Atom| match atom {
+            Atom::Typed(ty) => self.ty(self.innermost(ty)).class.is_some(),
+            atom => atom.is_traced() && !atom.is_text(),
+        };
+        if !given().any(is_object) {
+            return MAX_PLAIN_CONTEXTS;
+        }
+        if self.may_fill_envelope(closure) { MAX_CONTEXTS } else { MAX_OBJECT_CONTEXTS }
+    }
+
+    /// Where types are enforced, other arguments seldom make a function's result any better known.
+    fn is_told_by_its_types(&mut self, closure: Closure, arguments: &[Value]) -> bool {
+        let function = self.program.function(closure.function);
+        if !self.program.rules(closure.function.file).enforces_types || function.kind == FunctionKind::Lambda
+        {
+            return false;
+        }
+        let is_open = |atom: Atom| match atom {
+            Atom::Object(id) if self.is_shared_instance(id) => {
+                self.object(id).class.is_some_and(|class| self.program.class(class).name.is_empty())
+            }
+            Atom::Object(id) => self
+                .object(id)
+                .class
+                .is_none_or(|class| self.holds_anything(class) || self.program.class(class).name.is_empty()),
+            atom => atom.is_code() || matches!(atom, Atom::Type(_)),
+        };
+        let is_inherited = matches!(closure.this, Some(Atom::Object(id)) if self.is_shared_instance(id));
+        if arguments.iter().flat_map(Value::atoms).chain(closure.this).any(is_open) {
+            return false;
+        }
+        let Some(returns) = &function.returns else { return true };
+        let ty = self.resolve(returns, self.scope_of(closure.function));
+        let is_text = self.scalar_of(ty) == Some(Scalar::Text);
+        !self.is_erased(ty)
+            && !(is_text && (is_inherited || arguments.iter().any(|given| given.any(Atom::is_text))))
+    }
+
+    /// Each handler fills the same envelope with another type, and each subclass gives its base another path.
+    fn may_fill_envelope(&self, closure: Closure) -> bool {
+        let function = self.program.function(closure.function);
+        let is_envelope = |ty: &Type| {
+            self.program
+                .only_class(ty.name, closure.function.file)
+                .is_some_and(|class| self.holds_anything(class))
+        };
+        let is_inherited = |this: Atom| matches!(this, Atom::Object(id) if self.is_shared_instance(id));
+        closure.this.is_some_and(is_inherited)
+            || (self.program.rules(closure.function.file).enforces_types
+                && ((function.kind == FunctionKind::Constructor || function.name.starts_with("set"))
+                    && self
+                        .program
+                        .class_of(closure.function)
+                        .is_some_and(|class| self.holds_anything(class))
+                    || function.returns.as_ref().is_some_and(is_envelope)))
+    }
+
+    pub(crate) fn holds_contract(&self, atom: Atom, depth: u32) -> bool {
+        match atom {
+            Atom::Text(text) => is_url_like(&text),
+            Atom::Object(id) if depth > 0 && !self.is_shared_instance(id) => {
+                let mut held =
+                    [Slot::Any, Slot::Spread].into_iter().flat_map(|slot| self.peek(Owner::Object(id), slot));
+                held.any(|held| self.holds_contract(held, depth - 1))
+            }
+            atom => atom.is_payload() || matches!(atom, Atom::Client(_)),
+        }
+    }
+
+    fn run(&mut self, id: ActivationId) {
+        let (caller, site) = (std::mem::replace(&mut self.current, id), self.site);
+        let activation = self.activation();
+        (activation.is_queued, activation.is_cut) = (false, false);
+        activation.runs += 1;
+        let earlier = std::mem::take(&mut activation.trace);
+        let account = self.budget.open_account();
+        let mut result = self.evaluate_function();
+        let function = self.running();
+        self.budget.close_account(function, account);
+        if self.budget.is_spent() {
+            // What an earlier run found still holds.
+            let activation = self.activation();
+            activation.is_cut = true;
+            activation.trace.callees.extend(earlier.callees);
+            activation.trace.requests.extend(earlier.requests);
+            result = result.with(&activation.result.value).with(&Value::unknown_as(Why::Limit));
+        }
+        if let Some((owner, slot)) = self.activation().sink {
+            self.store(owner, slot, &result);
+        }
+        (self.current, self.site) = (caller, site);
+        let cell = &mut self.activations[id as usize].result;
+        if cell.value != result {
+            cell.value = result;
+            std::mem::take(&mut cell.readers).into_iter().for_each(|reader| self.enqueue(reader));
+        }
+    }
+
+    /// Runs what is queued until nothing changes. Each is a question of its own.
+    pub(crate) fn settle(&mut self) {
+        while let Some(id) = self.queue.pop_front() {
+            if self.budget.begin(self.activations[id as usize].runs == 0) {
+                self.run(id);
+            } else {
+                self.activations[id as usize].is_cut = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,346 @@
+//! Builds an application's surface from its handlers: from declared types where they tell, else from values.
+
+use api_model::{
+    Name, Scalar,
+    places::Places,
+    surface::{ANY_METHOD, Endpoint, Field, Level, Object, Part, Retirement, Shape, ShapeId, Surface},
+    url::{endpoint_key, route_path, segments},
+};
+use api_source::program::Site;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    heap::{Kind, Owner, Slot},
+    machine::Machine,
+    model::WrittenAs,
+    registry::Role,
+    routing::Handler,
+    value::{Atom, ObjectId, TypeId, Value},
+};
+
+/// A chain of types that each hold the next is cut here, which bounds the stack.
+const MAX_DEPTH: u32 = 64;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Source {
+    Sent(TypeId),
+    Received(TypeId, bool),
+    Object(ObjectId),
+}
+
+pub(crate) struct SurfaceBuilder<'m, 'a> {
+    machine: &'m mut Machine<'a>,
+    pub surface: Surface,
+    pub places: Places,
+    built: FxHashMap<Source, ShapeId>,
+    depth: u32,
+    /// The place for what has none of its own, such as a library's field.
+    handler_site: Site,
+}
+
+impl<'m, 'a> SurfaceBuilder<'m, 'a> {
+    pub(crate) fn new(machine: &'m mut Machine<'a>) -> Self {
+        let (surface, places, built, handler_site) = Default::default();
+        Self { machine, surface, places, built, depth: 0, handler_site }
+    }
+
+    fn place(&mut self, site: Site) -> u32 {
+        self.places.of_mark(self.machine.program.path(site.file), site.mark)
+    }
+
+    pub(crate) fn add_handler(&mut self, handler: &Handler, context: &str) {
+        self.handler_site = handler.site;
+        self.machine.budget.begin(true);
+        let response = self.response(handler);
+        let request = handler.request.map(|ty| self.of_type(Source::Received(ty, handler.validates), ty));
+        let methods =
+            if handler.methods.is_empty() { &[ANY_METHOD.into()] } else { handler.methods.as_slice() };
+        let place = self.place(handler.site);
+        let query = self.demanded_query(handler, place);
+        // A catch-all is a proxy or a page router, and would claim every call.
+        for written in handler
+            .paths
+            .iter()
+            .filter(|path| !path.contains("**") && !path.contains(":path}") && !path.contains("<path:"))
+        {
+            let path = route_path(&format!("{context}/{written}"));
+            self.surface.endpoints.extend(methods.iter().map(|&method| Endpoint {
+                method,
+                path: path.as_str().into(),
+                key: endpoint_key(&method, &path),
+                context_segments: segments(&route_path(context)).len(),
+                handler: handler.name,
+                response,
+                request,
+                parameters: Vec::from_iter(query.map(|shape| (Part::Query, shape))),
+                terms: None,
+                is_from_spec: false,
+                place,
+            }));
+        }
+    }
+
+    fn demanded_query(&mut self, handler: &Handler, place: u32) -> Option<ShapeId> {
+        let shape = (!handler.required_query.is_empty()).then(|| self.surface.add(Shape::Unknown))?;
+        let field = |&name: &Name| Field {
+            name,
+            code_name: name,
+            owner: handler.name,
+            shape,
+            is_required: true,
+            place,
+            ..Field::default()
+        };
+        let fields = handler.required_query.iter().map(field).collect();
+        Some(self.surface.add(Shape::Object(Object { name: handler.name, fields, is_open: true, place })))
+    }
+
+    fn response(&mut self, handler: &Handler) -> ShapeId {
+        let mut returns = handler.returns.clone();
+        if handler.returns_status {
+            // `return body, 201`.
+            let tuples = returns.only(|atom| self.machine.kind_of(atom) == Some(Kind::Tuple));
+            returns = returns
+                .only(|atom| !tuples.any(|tuple| tuple == atom))
+                .with(&self.machine.at_position(&tuples, 0));
+        }
+        let shape = match handler.declared {
+            Some(ty) if handler.is_filtered => self.of_type(Source::Sent(ty), ty),
+            Some(ty) => self.of_declared(ty, &returns),
+            None => self.of_value(&returns),
+        };
+        if handler.excluded.is_empty() && handler.included.is_none() {
+            shape
+        } else {
+            self.filtered(shape, handler)
+        }
+    }
+
+    fn filtered(&mut self, shape: ShapeId, handler: &Handler) -> ShapeId {
+        let mut copy = self.surface.shapes[shape as usize].clone();
+        match &mut copy {
+            Shape::List(element) => *element = self.filtered(*element, handler),
+            Shape::Object(object) => object.fields.retain(|field| {
+                !handler.excluded.contains(&field.code_name)
+                    && handler.included.as_ref().is_none_or(|only| only.contains(&field.code_name))
+            }),
+            _ => {}
+        }
+        let copy = self.if_afforded(copy);
+        self.surface.add(copy)
+    }
+
+    fn of_declared(&mut self, ty: TypeId, value: &Value) -> ShapeId {
+        let is_object =
+            |atom| matches!(atom, Atom::Object(_) | Atom::Body(_) | Atom::Text(_) | Atom::Scalar(_));
+        let tells = |atom| {
+            is_object(atom)
+                || matches!(atom, Atom::Typed(known) if known != ty && !self.machine.is_erased(known))
+        };
+        if self.machine.is_erased(ty) && value.any(tells) {
+            self.of_value(value)
+        } else {
+            self.of_type(Source::Sent(ty), ty)
+        }
+    }
+
+    fn if_afforded(&mut self, shape: Shape) -> Shape {
+        match &shape {
+            Shape::Object(object) if !self.machine.affords_copies(object.fields.len()) => Shape::Unknown,
+            _ => shape,
+        }
+    }
+
+    /// Reserves the id before building, so that a cycle ends at it.
+    fn once(&mut self, source: Source, build: impl FnOnce(&mut Self) -> Shape) -> ShapeId {
+        if let Some(&known) = self.built.get(&source) {
+            return known;
+        }
+        let id = self.surface.add(Shape::Unknown);
+        if self.depth < MAX_DEPTH && self.machine.affords(1) {
+            self.built.insert(source, id);
+            self.depth += 1;
+            let shape = build(self);
+            self.surface.shapes[id as usize] = self.if_afforded(shape);
+            self.depth -= 1;
+        }
+        id
+    }
+
+    /// `side` says whether the type is sent or received.
+    fn of_type(&mut self, side: Source, ty: TypeId) -> ShapeId {
+        let source = if let Source::Received(_, validates) = side {
+            Source::Received(ty, validates)
+        } else {
+            Source::Sent(ty)
+        };
+        self.once(source, |this| {
+            let resolved = this.machine.ty(ty).clone();
+            let content = this.machine.content_type(ty);
+            let declares_null = resolved.dialect.rules().declares_null;
+            let mut inner = || {
+                content
+                    .map(|content| this.of_type(source, content))
+                    .unwrap_or_else(|| this.surface.add(Shape::Unknown))
+            };
+            match resolved.role {
+                Role::List => Shape::List(inner()),
+                Role::Map => Shape::Map(inner()),
+                Role::Empty if declares_null => Shape::Null,
+                Role::Optional if declares_null => Shape::Union(vec![inner(), this.surface.add(Shape::Null)]),
+                Role::Empty => Shape::Union(Vec::new()),
+                Role::Union => Shape::Union(
+                    resolved.arguments.iter().map(|&member| this.of_type(source, member)).collect(),
+                ),
+                _ if content.is_some() => Shape::Union(vec![inner()]),
+                _ => {
+                    this.machine.scalar_of(ty).map_or_else(|| this.of_class(source, ty, None), Shape::Scalar)
+                }
+            }
+        })
+    }
+
+    fn of_class(&mut self, side: Source, ty: TypeId, instance: Option<ObjectId>) -> Shape {
+        let model = self.machine.model(ty);
+        match model.written_as {
+            Some(WrittenAs::Scalar(scalar)) => return Shape::Scalar(scalar),
+            Some(WrittenAs::Type(other)) => return Shape::Union(vec![self.of_type(side, other)]),
+            Some(WrittenAs::Unknown) => return Shape::Unknown,
+            None => {}
+        }
+        let resolved = self.machine.ty(ty).clone();
+        let site = resolved.class.map_or(self.handler_site, |class| Site {
+            file: class.file,
+            mark: self.machine.program.class(class).mark,
+        });
+        let validates = if let Source::Received(_, validates) = side { Some(validates) } else { None };
+        let mut fields = Vec::new();
+        for property in
+            model.properties.iter().filter(|p| if validates.is_some() { p.is_received } else { p.is_sent })
+        {
+            let shape = match instance {
+                Some(id) => {
+                    let held = self.machine.load(Owner::Object(id), Slot::Key(property.code_name));
+                    // An envelope that was given no payload sends null, not something unknown.
+                    if held.is_empty() && self.machine.is_erased(property.ty) {
+                        self.of_value(&held)
+                    } else {
+                        self.of_declared(property.ty, &held)
+                    }
+                }
+                None => self.of_type(side, property.ty),
+            };
+            fields.push(Field {
+                name: if validates.is_some() { property.received_as } else { property.sent_as },
+                code_name: property.code_name,
+                owner: property.owner,
+                shape,
+                is_required: property.is_required && validates == Some(true),
+                retirement: Retirement { is_deprecated: property.is_deprecated, sunset: None },
+                place: self.place(property.site.unwrap_or(site)),
+            });
+        }
+        Shape::Object(Object { name: resolved.name, fields, is_open: model.is_open, place: self.place(site) })
+    }
+
+    fn of_value(&mut self, value: &Value) -> ShapeId {
+        let mut members: Vec<ShapeId> = value.atoms().map(|atom| self.of_atom(atom)).collect();
+        members.dedup();
+        if let [only] = members[..] { only } else { self.surface.add(Shape::Union(members)) }
+    }
+
+    fn of_atom(&mut self, atom: Atom) -> ShapeId {
+        let ty = match atom {
+            Atom::Object(id) => return self.once(Source::Object(id), |this| this.of_object(id)),
+            Atom::Text(_) => return self.surface.add(Shape::Scalar(Scalar::Text)),
+            Atom::Scalar(scalar) => return self.surface.add(Shape::Scalar(scalar)),
+            Atom::Typed(ty) => Some(ty),
+            Atom::Body(id) | Atom::Response(id) => self.machine.payloads[id as usize].ty,
+            _ => None,
+        };
+        match ty {
+            Some(ty) => self.of_type(Source::Sent(ty), ty),
+            None => self.surface.add(Shape::Unknown),
+        }
+    }
+
+    fn of_object(&mut self, id: ObjectId) -> Shape {
+        let object = self.machine.object(id).clone();
+        match (object.kind, object.class) {
+            (_, Some(class)) => {
+                let ty = self.machine.type_of_class(class);
+                if object.kind == Kind::Instance
+                    && self.machine.library_base(ty, |base| base.role == Role::Map).is_some()
+                {
+                    return self.of_dictionary(id);
+                }
+                let instance =
+                    Some(id).filter(|_| object.kind == Kind::Instance && self.machine.is_erased(ty));
+                if instance.is_some() {
+                    self.of_class(Source::Sent(ty), ty, instance)
+                } else {
+                    Shape::Union(vec![self.of_type(Source::Sent(ty), ty)])
+                }
+            }
+            _ if self.machine.is_sequence(Atom::Object(id)) => {
+                let elements = self.machine.elements(&Atom::Object(id).into());
+                let element = self.of_value(&elements);
+                if object.kind == Kind::Holder { Shape::Union(vec![element]) } else { Shape::List(element) }
+            }
+            (Kind::Dictionary, _) => self.of_dictionary(id),
+            _ => Shape::Unknown,
+        }
+    }
+
+    fn of_dictionary(&mut self, id: ObjectId) -> Shape {
+        let object = self.machine.object(id).clone();
+        let dynamic = self.machine.load(Owner::Object(id), Slot::Dynamic);
+        let spread = self.machine.load(Owner::Object(id), Slot::Spread);
+        if object.keys.is_empty() && spread.is_empty() && !dynamic.is_empty() {
+            return Shape::Map(self.of_value(&dynamic));
+        }
+        let name = self.maker_of(id);
+        let mut fields = Vec::new();
+        for (key, site) in object.keys {
+            let held = self.machine.load(Owner::Object(id), Slot::Key(key));
+            let (shape, place) = (self.of_value(&held), self.place(site));
+            fields.push(Field {
+                name: key,
+                code_name: key,
+                owner: name,
+                shape,
+                is_required: false,
+                retirement: Retirement::default(),
+                place,
+            });
+        }
+        let merged = self.of_value(&spread);
+        let merged = Level::new(&self.surface, vec![merged]);
+        let inherited: Vec<Field> = merged
+            .fields()
+            .filter(|field| fields.iter().all(|own| own.name != field.name))
+            .cloned()
+            .collect();
+        let is_open = merged.is_open() || !dynamic.is_empty();
+        fields.extend(inherited);
+        fields.retain(|field| !object.deleted.contains(&field.name));
+        Shape::Object(Object { name, fields, is_open, place: self.place(object.site) })
+    }
+
+    /// A dictionary has no name, so it takes its class's or its function's.
+    fn maker_of(&self, id: ObjectId) -> Name {
+        let machine = &*self.machine;
+        if let Some(class) = machine.object(id).class {
+            return machine.program.class(class).name;
+        }
+        let maker = machine.activations[machine.object(id).scope as usize].closure.function;
+        let function = machine.program.function(maker);
+        let is_conversion =
+            ["to_", "as_", "serialize", "json"].iter().any(|start| function.name.starts_with(start));
+        match machine.program.class_of(maker) {
+            Some(class) if is_conversion || function.name.is_empty() => machine.program.class(class).name,
+            _ if function.name.is_empty() => machine.program.path(machine.object(id).site.file).stem().into(),
+            _ => function.name,
+        }
+    }
+}

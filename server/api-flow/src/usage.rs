@@ -1,0 +1,215 @@
+//! Turns the solver's final state into the application's [`Usage`].
+
+use api_model::{
+    Name,
+    places::Places,
+    surface::PlaceId,
+    usage::{Confidence, Escape, How, HttpCall, Read, Usage},
+};
+use api_source::program::Site;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{
+    heap::{Kind, Owner, Slot},
+    machine::{ActivationId, Machine, Map, OUTSIDE, Set},
+    mentions::Followed,
+    payload::{Payload, Use},
+    routing::Handler,
+    text::is_url_like,
+    value::{Atom, Value},
+};
+
+/// A call keeps this many of the files that it reaches, and of the places where its reply escapes.
+const MAX_REACH: usize = 64;
+const MAX_ESCAPES: usize = 24;
+
+/// Which of the usage's calls each request is.
+pub(crate) type CallOf = FxHashMap<u32, usize>;
+
+impl Machine<'_> {
+    pub(crate) fn usage(&mut self, handlers: &[Handler], places: &mut Places) -> Usage {
+        let (live, roots) = self.live_activations();
+        let requests =
+            Set::from_iter(live.iter().flat_map(|&id| self.activations[id as usize].trace.requests.clone()));
+        self.forward_all(handlers, &live, &requests);
+        let (mut calls, call_of) = self.calls(&requests, places);
+        let traced = self.add_reads(&mut calls, &call_of, places);
+        for (payload, site, reason) in self.escaped_payloads(&live, &roots) {
+            let Payload { request, path, .. } = &self.payloads[payload as usize];
+            let Some(call) = call_of.get(request).map(|&call| &mut calls[call]) else { continue };
+            call.reach.push(site.file);
+            if call.escapes.iter().all(|known| known.path != path[..] || known.reason > reason) {
+                call.escapes.push(Escape { path: path.to_vec(), place: self.place(site, places), reason });
+            }
+        }
+        for call in &mut calls {
+            call.reads
+                .sort_by(|a, b| (a.place, &a.path, a.confidence).cmp(&(b.place, &b.path, b.confidence)));
+            call.reads.dedup_by(|a, b| (a.place, &a.path, a.how) == (b.place, &b.path, b.how));
+            call.reach = Set::from_iter(call.reach.iter().copied()).into_iter().take(MAX_REACH).collect();
+            call.escapes.sort_by_key(|escape| (escape.path.len(), escape.reason));
+            call.escapes.truncate(MAX_ESCAPES);
+        }
+        self.budget.begin_afresh();
+        let mentions = self.mentions(
+            &Followed { live: &live, handlers, calls: &calls, call_of: &call_of, traced: &traced },
+            places,
+        );
+        let limits = self.notes.limits.iter().map(|&site| self.place(site, places)).collect();
+        Usage { calls, mentions, limits }
+    }
+
+    pub(crate) fn place(&self, site: Site, places: &mut Places) -> PlaceId {
+        places.of_mark(self.program.path(site.file), site.mark)
+    }
+
+    /// Whatever is returned, published or sent leaves the application with the payloads that it holds.
+    fn forward_all(&mut self, handlers: &[Handler], live: &[ActivationId], requests: &Set<u32>) {
+        if requests.is_empty() {
+            return;
+        }
+        handlers.iter().for_each(|handler| self.forward(&handler.returns, handler.declared));
+        for &id in live {
+            let function = self.activations[id as usize].closure.function;
+            if self
+                .hooks(function.file)
+                .publishes
+                .iter()
+                .any(|publishes| publishes(&self.program.function(function).modifiers))
+            {
+                let published = self.result_of(id);
+                self.forward(&published, None);
+            }
+        }
+        for &request in requests {
+            // Without enforced types, what is sent back is whatever came, and no field in particular.
+            if !self.rules(self.site_of_request(request)).has_structural_types {
+                self.forward(&self.requests[request as usize].payload.clone(), None);
+            }
+        }
+    }
+
+    /// Requests with the same method and URL at one place are one call.
+    fn calls(&mut self, requests: &Set<u32>, places: &mut Places) -> (Vec<HttpCall>, CallOf) {
+        let (mut calls, mut call_of) = (Map::<_, HttpCall>::default(), CallOf::default());
+        for &id in requests {
+            let (site, request) = (self.site_of_request(id), self.requests[id as usize].clone());
+            let ((keys, is_whole), query) = (self.keys_of(&request.payload), self.keys_of(&request.query));
+            let entry = calls.entry((request.methods.clone(), request.urls.clone(), site));
+            call_of.insert(id, entry.index());
+            let call = entry.or_insert_with(|| HttpCall {
+                methods: request.methods,
+                urls: request.urls,
+                place: self.place(site, places),
+                query: query.1.then_some(query.0),
+                is_guess: request.is_guess,
+                language: self.rules(site).name.into(),
+                reach: vec![site.file],
+                ..HttpCall::default()
+            });
+            call.is_passed_whole |= request.is_passed_whole;
+            if is_whole && call.sends.is_none() {
+                call.sends = Some(keys);
+            } else {
+                call.also_sends.extend(
+                    keys.into_iter().filter(|key| !call.also_sends.contains(key)).collect::<Vec<_>>(),
+                );
+            }
+            let maker = self.requests.get_index(id as usize).map_or(OUTSIDE, |(&(maker, _), _)| maker);
+            let callers =
+                std::iter::successors(Some(maker), |&id| Some(self.activations[id as usize].origin.0))
+                    .take_while(|&id| id != OUTSIDE);
+            call.reach.extend(callers.map(|id| self.activations[id as usize].closure.function.file));
+        }
+        (calls.into_values().collect(), call_of)
+    }
+
+    /// Gives the places that a reply was followed to.
+    fn add_reads(
+        &mut self,
+        calls: &mut [HttpCall],
+        call_of: &CallOf,
+        places: &mut Places,
+    ) -> FxHashSet<Site> {
+        let mut traced = FxHashSet::default();
+        for ((id, site), Use { how, expects }) in self.uses.clone() {
+            let payload = self.payloads[id as usize].clone();
+            let Some(call) = call_of.get(&payload.request).map(|&call| &mut calls[call]) else { continue };
+            if how == How::Reads && self.is_generated(site) {
+                continue;
+            }
+            traced.insert(site);
+            let confidence =
+                if payload.is_guessed || call.is_guess { Confidence::Inferred } else { Confidence::Traced };
+            let (place, is_own_key) = (self.place(site, places), self.is_assigned(&payload));
+            call.reads.push(Read {
+                path: payload.path.to_vec(),
+                place,
+                how,
+                confidence,
+                expects,
+                is_own_key,
+            });
+            call.reach.push(site.file);
+        }
+        traced
+    }
+
+    /// Where the URL is written, which for a wrapper is at its caller.
+    fn site_of_request(&self, request: u32) -> Site {
+        let (mut id, mut site): (ActivationId, Site) =
+            self.requests.get_index(request as usize).map(|(&key, _)| key).unwrap_or_default();
+        loop {
+            let activation = &self.activations[id as usize];
+            let is_given_url = activation
+                .arguments
+                .iter()
+                .flat_map(Value::texts)
+                .any(|text| is_url_like(&text) && text.contains('/'));
+            if !is_given_url || activation.origin.0 == OUTSIDE {
+                return site;
+            }
+            (id, site) = activation.origin;
+        }
+    }
+
+    fn is_assigned(&mut self, payload: &Payload) -> bool {
+        let Some((&key, parents)) = payload.path.split_last() else { return false };
+        let parent = self.payload(Payload { path: parents.into(), ..Payload::whole(payload.request) });
+        self.peek(Owner::Payload(parent), Slot::Key(key)).next().is_some()
+    }
+
+    /// The keys of what is sent, and whether those are all of them.
+    fn keys_of(&mut self, value: &Value) -> (Vec<Name>, bool) {
+        let (mut keys, mut is_whole) = (Set::default(), true);
+        let value = self.unboxed(value);
+        let spread: Value = value.objects().map(|id| self.spread_into(id)).collect();
+        for atom in value.with(&spread).atoms() {
+            let ty = match atom {
+                Atom::Object(id) if self.object(id).kind == Kind::Dictionary => {
+                    is_whole &= self.peek(Owner::Object(id), Slot::Dynamic).next().is_none();
+                    keys.extend(self.object(id).keys.keys().copied());
+                    continue;
+                }
+                Atom::Object(id) => self.object(id).class.map(|class| self.type_of_class(class)),
+                Atom::Typed(ty) => Some(ty),
+                Atom::Body(id) => self.payloads[id as usize].ty,
+                _ => None,
+            };
+            // A description does not say which of its keys a value has, but it has no others.
+            let is_described = ty.is_some_and(|ty| self.ty(ty).dialect.rules().has_structural_types);
+            match ty.map(|ty| self.model(ty)).filter(|model| model.written_as.is_none()) {
+                Some(_) if is_described && !keys.is_empty() => {}
+                Some(model) if !model.is_open => {
+                    keys.extend(model.properties.iter().flat_map(|it| [it.sent_as, it.code_name]))
+                }
+                _ => is_whole = false,
+            }
+        }
+        if self.affords_copies(keys.len()) {
+            (keys.into_iter().collect(), is_whole)
+        } else {
+            (Vec::new(), false)
+        }
+    }
+}

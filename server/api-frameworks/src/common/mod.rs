@@ -1,0 +1,10 @@
+//! Behaviours that several frameworks have. A framework may use these, and never another framework.
+
+pub(crate) mod actions;
+pub(crate) mod annotated;
+pub(crate) mod components;
+pub(crate) mod functions;
+pub(crate) mod methods;
+pub(crate) mod routes;
+pub(crate) mod settings;
+pub(crate) mod strings;

@@ -1,0 +1,99 @@
+//! What Python's web frameworks share: routers, their decorators, and classes with a method for each verb.
+
+use api_flow::{
+    Arguments, Atom, Builtin, Decoration, Handler, Kind, Machine, Native, ObjectId, Route, TypeId, Value,
+};
+use api_model::{
+    Name,
+    url::{HTTP_METHODS, http_method},
+};
+
+pub(crate) const DECORATORS: &[&str] = &["route", "api_route", "get", "post", "put", "patch", "delete"];
+
+pub(crate) type Expand = fn(&mut Machine<'_>, &Route, Atom, Handler) -> Vec<Handler>;
+
+/// The route that a call or a decorator describes. A function that names no method answers GET.
+pub(crate) fn route(
+    machine: &mut Machine<'_>,
+    path: Value,
+    handler: Value,
+    options: &Arguments,
+    expand: Expand,
+) -> Route {
+    let listed = machine.elements(&options.keyword("methods"));
+    let mut methods = Vec::from_iter(
+        listed.texts().filter_map(|text| http_method(&text)).chain(http_method(&options.name)),
+    );
+    if methods.is_empty() && handler.any(Atom::is_callable) {
+        methods.push("GET".into());
+    }
+    Route { methods, path, handler, options: options.clone(), expand }
+}
+
+/// `@router.get(path)`, on those of the routers that are of this kind.
+pub(crate) fn decorate(
+    machine: &mut Machine<'_>,
+    decoration: &Decoration<'_>,
+    kind: &'static Native,
+    expand: Expand,
+) {
+    let Decoration { receiver, arguments, target, .. } = decoration;
+    for router in machine
+        .routers_in(receiver)
+        .into_iter()
+        .filter(|&id| machine.object(id).kind == Kind::Native(kind))
+        .collect::<Vec<_>>()
+    {
+        let route = route(machine, arguments.at_or(0, &["path", "rule"]), target.clone(), arguments, expand);
+        machine.add_route(Some(router), route);
+    }
+}
+
+/// Gives an instance of a router's subclass the router that it is.
+pub(crate) fn inherit(machine: &mut Machine<'_>, id: ObjectId, make: Builtin, arguments: &Arguments) {
+    let router = make(machine, arguments);
+    machine.hide(id, "router", &router);
+}
+
+/// A method that such an instance inherits.
+pub(crate) fn inherited_method(
+    machine: &mut Machine<'_>,
+    id: ObjectId,
+    _: TypeId,
+    arguments: &Arguments,
+) -> Option<Value> {
+    let routers = machine.hidden(id, "router");
+    if arguments.name == "__init__" {
+        let prefix = arguments.keyword("prefix").with(&arguments.keyword("url_prefix"));
+        routers.objects().for_each(|router| machine.hide(router, "prefix", &prefix));
+    }
+    (!routers.is_empty()).then(|| machine.call_method(&routers, arguments.name, arguments))
+}
+
+/// A function, or each method of a class that is named for a verb.
+pub(crate) fn expand(machine: &mut Machine<'_>, _: &Route, handler: Atom, common: Handler) -> Vec<Handler> {
+    let common = Handler { returns_status: true, ..common };
+    let Atom::Class(class) = handler else {
+        return machine
+            .closures_in(&handler.into())
+            .into_iter()
+            .map(|closure| machine.handler_for(closure, common.clone()))
+            .collect();
+    };
+    let (ty, mut handlers) = (machine.type_of_class(class), Vec::new());
+    for verb in HTTP_METHODS
+        .map(Name::from)
+        .into_iter()
+        .filter(|verb| common.methods.is_empty() || common.methods.contains(verb))
+    {
+        let Some(&method) = machine.methods_named(ty, verb.to_lowercase().into(), None).first() else {
+            continue;
+        };
+        let this = Atom::Object(machine.shared_instance(class));
+        handlers.push(machine.handler_for(
+            machine.method_closure(method, Some(this)),
+            Handler { methods: vec![verb], ..common.clone() },
+        ));
+    }
+    handlers
+}

@@ -1,0 +1,142 @@
+//! What each framework and library does to the values that pass through it. Each is one module, which registers
+//! its names with their packages and knows nothing of the others.
+
+mod common;
+mod java;
+mod python;
+mod script;
+
+use std::sync::LazyLock;
+
+use api_flow::{Framework, Package, Registry};
+use api_source::{
+    languages::Dialect,
+    summary::{Code, Import},
+};
+use regex::Regex;
+
+pub use self::{
+    java::jackson::NAMING,
+    script::{
+        dev_server::{Proxy, proxies},
+        postman::script_reads,
+    },
+};
+
+/// Where two have a meaning for a name that no import explains, the earlier wins.
+const FRAMEWORKS: &[&dyn Framework] = &[
+    &script::builtins::Builtins,
+    &script::axios::Axios,
+    &script::jquery::JQuery,
+    &script::lodash::Lodash,
+    &script::rxjs::RxJs,
+    &script::widgets::Widgets,
+    &script::vue::Vue,
+    &script::vuex::Vuex,
+    &script::pinia::Pinia,
+    &script::react::React,
+    &script::react_router::ReactRouter,
+    &script::redux::Redux,
+    &script::rtk_query::RtkQuery,
+    &script::ngrx::NgRx,
+    &script::zustand::Zustand,
+    &script::mobx::MobX,
+    &script::query_hooks::QueryHooks,
+    &script::angular::Angular,
+    &script::angularjs::AngularJs,
+    &script::zod::Zod,
+    &java::jdk::Jdk,
+    &java::reactive::Reactive,
+    &java::http_clients::HttpClients,
+    &java::json_trees::JsonTrees,
+    &java::spring_web::SpringWeb,
+    &java::spring_clients::SpringClients,
+    &java::spring_routes::SpringRoutes,
+    &java::injection::Injection,
+    &java::persistence::Persistence,
+    &java::retrofit::Retrofit,
+    &java::jax_rs::JaxRs,
+    &java::micronaut::Micronaut,
+    &java::mappers::Mappers,
+    &java::jackson::Jackson,
+    &python::builtins::Builtins,
+    &python::http_clients::HttpClients,
+    &python::fastapi::FastApi,
+    &python::flask::Flask,
+    &python::django::Django,
+    &python::rest_framework::RestFramework,
+    &python::rest_serializers::RestSerializers,
+    &python::pydantic::Pydantic,
+    &python::orm::Orm,
+];
+
+/// Imports that show traffic which is not followed.
+#[rustfmt::skip]
+pub const OTHER_CHANNELS: &[(&str, &[&str])] = &[
+    ("GraphQL", &["graphql", "org.springframework.graphql", "strawberry", "graphene", "gql", "@apollo"]),
+    ("gRPC", &["io.grpc", "io.quarkus.grpc", "grpc", "@grpc"]),
+    ("message queues", &[
+        "org.springframework.kafka", "org.springframework.amqp", "org.springframework.jms",
+        "org.springframework.cloud.stream", "org.apache.kafka", "org.eclipse.microprofile.reactive.messaging",
+        "kafka", "aiokafka", "confluent_kafka", "pika", "aio_pika", "kafkajs", "amqplib",
+    ]),
+];
+
+/// Servers that have no module here. What they declare is compared all the same.
+#[rustfmt::skip]
+const OTHER_SERVERS: &[Package] = &[
+    Package(Dialect::Java, &["io.javalin", "io.vertx.ext.web", "spark", "jakarta.servlet", "javax.servlet", "com.sun.net.httpserver"]),
+    Package(Dialect::Python, &["tornado.web", "aiohttp.web", "falcon", "litestar", "sanic", "bottle", "pyramid", "ninja", "cherrypy"]),
+    Package(Dialect::Script, &["express", "fastify", "koa", "@nestjs/common", "hono", "@hapi/hapi"]),
+];
+
+pub static REGISTRY: LazyLock<Registry> = LazyLock::new(all);
+
+fn all() -> Registry {
+    let mut registry = Registry::default();
+    FRAMEWORKS.iter().for_each(|framework| framework.register(&mut registry));
+    registry.servers.extend(OTHER_SERVERS);
+    registry
+}
+
+/// Whether a file imports something with which to serve HTTP.
+pub fn imports_server(code: &Code) -> bool {
+    let servers = || REGISTRY.servers.iter().filter(|package| package.0 == code.dialect);
+    let is_server = |import: &Import| {
+        servers().any(|package| {
+            package.holds(&import.module)
+                || import.member.is_some_and(|member| {
+                    package.1.iter().any(|root| root.rsplit_once('.') == Some((&import.module, &member)))
+                })
+        })
+    };
+    code.imports.iter().any(is_server)
+}
+
+/// A quick look for anything that could serve or call an API. An application with none is not analysed.
+pub fn may_touch_http(text: &str) -> bool {
+    static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
+        let servers =
+            OTHER_SERVERS.iter().flat_map(|package| package.1).filter(|root| root.contains(['.', '@']));
+        let names =
+            Vec::from_iter(REGISTRY.signs.iter().chain(servers).map(|name| regex::escape(name))).join("|");
+        let others = r#"(?:from|import|require\() ?["']?(?:express|fastify|koa|hono|falcon|litestar|sanic|bottle|pyramid|cherrypy)|(?:openapi|swagger)["']?:"#;
+        let by_shape = r#"\.(?:get|post|put|patch|delete|request|route)(?:<[^(]*>)?\((?:[^)\n]*/|[ \r\n]*[{a-zA-Z_.]*(?i-u:url|path|endpoint))"#;
+        let by_path = r#"["'`}]/?api/|\(["'`]/[a-z]"#;
+        let no_grammar =
+            r#"net/http|json:"|URLSession|reqwest|Net::HTTP|Faraday|Guzzle|package:(?:http|dio)|ktor"#;
+        Regex::new(&format!("{names}|{others}|{by_shape}|{by_path}|{no_grammar}"))
+            .expect("the pattern is valid")
+    });
+    SIGNS.is_match(text)
+}
+
+/// Whether a file is where a server starts, so that its module is an application whoever else depends on it.
+pub fn starts_server(code: &Code) -> bool {
+    const LAUNCHERS: &[&str] = &["SpringApplication", "SpringApplicationBuilder", "Micronaut", "Quarkus"];
+    code.classes.iter().any(|class| class.modifiers.has_annotation("SpringBootApplication"))
+        || code
+            .imports
+            .iter()
+            .any(|import| import.local.is_some_and(|name| LAUNCHERS.contains(&name.as_str())))
+}

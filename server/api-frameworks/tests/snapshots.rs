@@ -1,0 +1,80 @@
+//! What the evaluator finds in each small application under `snapshots/`. `UPDATE_SNAPSHOTS=1` writes it anew.
+
+use std::{fmt::Write, fs, path::Path};
+
+use api_flow::{Limits, Solution, solve};
+use api_frameworks::REGISTRY;
+use api_model::{Name, surface::Level, url::Url};
+use api_source::{
+    environment::Environment,
+    lower::summarize,
+    program::{File, Program},
+    summary::Content,
+};
+use precedent_base::RelPath;
+use precedent_syntax::{Document, Language};
+
+const DIVIDER: &str = "\n=== found\n";
+
+fn solved(application: &str) -> Solution {
+    let files = application.split("\n--- ").skip(1).map(|part| {
+        let (name, text) = part.split_once('\n').unwrap();
+        let path = RelPath::new(name);
+        let summary = summarize(&path, &Document::new(Language::of(&path), text));
+        assert!(summary.damage.is_none(), "{name}");
+        (path, summary.content)
+    });
+    let (files, environment) = (Vec::from_iter(files), Environment::default());
+    let files = files.iter().map(|(path, content)| {
+        let Content::Code(code) = content else { panic!("{path} has no code") };
+        File { path, code, is_own: true }
+    });
+    solve(&Program::new(files.collect(), &environment), &REGISTRY, "", Limits::default())
+}
+
+fn dotted(path: &[Name]) -> String {
+    if path.is_empty() {
+        "the reply".to_owned()
+    } else {
+        Vec::from_iter(path.iter().map(Name::as_str)).join(".")
+    }
+}
+
+fn shown(Solution { surface, usage, .. }: &Solution) -> String {
+    let mut text = String::new();
+    for endpoint in &surface.endpoints {
+        let fields = Vec::from_iter(
+            Level::new(surface, vec![endpoint.response]).fields().map(|field| field.name.as_str()),
+        );
+        writeln!(text, "serves {} with [{}]", endpoint.label(), fields.join(", ")).unwrap();
+    }
+    for call in &usage.calls {
+        let urls = Vec::from_iter(call.urls.iter().map(|url| Url::parse(url).shown()));
+        writeln!(text, "calls {} {}", call.methods.first().map_or("?", Name::as_str), urls.join(" or "))
+            .unwrap();
+        for read in &call.reads {
+            writeln!(text, "  {:?} {} ({:?})", read.how, dotted(&read.path), read.confidence).unwrap();
+        }
+        for escape in &call.escapes {
+            writeln!(text, "  {} {}", dotted(&escape.path), escape.reason).unwrap();
+        }
+    }
+    text
+}
+
+#[test]
+fn each_application_gives_its_snapshot() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/snapshots");
+    let paths = Vec::from_iter(fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()));
+    assert!(!paths.is_empty());
+    for path in paths {
+        let text = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+        let (application, expected) = text.split_once(DIVIDER).unwrap();
+        let found = shown(&solved(application));
+        if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+            fs::write(&path, [application, DIVIDER, &found].concat()).unwrap();
+        } else {
+            assert_eq!(found, expected, "{}", path.display());
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! What a file says without following any value: the names that it reads and from what, its paths, and what it declares.
+//!
+//! It is linear in the file and has no limit, so whatever flow loses is still a candidate.
+
+mod outline;
+mod reads;
+
+pub use self::{
+    outline::{Holder, Outline},
+    reads::{FileIndex, Receiver},
+};
+
+/// Whether a string could be a URL or a part of one.
+pub fn is_path_like(text: &str) -> bool {
+    let is_media_type =
+        ["application/", "text/", "image/", "multipart/"].iter().any(|start| text.starts_with(start));
+    text.contains('/')
+        && !is_media_type
+        && !text.contains([' ', '<', '\n'])
+        && text.contains(char::is_alphabetic)
+}
+
+/// Whether a string could be the name of a field.
+pub fn is_key_like(text: &str) -> bool {
+    text.len() <= 60
+        && text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && text.chars().all(|c| c.is_alphanumeric() || c == '_')
+}

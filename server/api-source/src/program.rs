@@ -1,0 +1,357 @@
+//! The files of one application, and what each name in them refers to.
+
+use std::cell::RefCell;
+
+use api_model::{Mark, Name, NameMap};
+use precedent_base::RelPath;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{
+    environment::Environment,
+    languages::{Alias, Rules, bundler_aliases},
+    lower::is_component,
+    summary::{Class, ClassIndex, Code, Function, FunctionIndex, FunctionKind, Import},
+};
+
+/// Bounds the following of re-exports, which can form cycles.
+const MAX_HOPS: u32 = 6;
+/// Up to this many, searching a function's locals is quicker than hashing.
+const FEW_LOCALS: usize = 32;
+
+pub type FileId = u32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site {
+    pub file: FileId,
+    pub mark: Mark,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassRef {
+    pub file: FileId,
+    pub index: ClassIndex,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionRef {
+    pub file: FileId,
+    pub index: FunctionIndex,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Class(ClassRef),
+    /// A static member that is imported by name.
+    Member(ClassRef, Name),
+    Module(Name),
+    Variable(FileId, Name),
+    Library(Name),
+}
+
+pub struct File<'a> {
+    pub path: &'a RelPath,
+    pub code: &'a Code,
+    /// False for a shared module's file, whose code counts only where the application reaches it.
+    pub is_own: bool,
+}
+
+pub struct Program<'a> {
+    pub files: Vec<File<'a>>,
+    pub environment: &'a Environment,
+    /// The nearest and the most exact come first.
+    pub(crate) aliases: Vec<Alias>,
+    by_stem: FxHashMap<&'a str, Vec<FileId>>,
+    modules: FxHashMap<&'a str, FileId>,
+    folders: FxHashSet<&'a str>,
+    classes: NameMap<Vec<ClassRef>>,
+    methods: NameMap<Vec<FunctionRef>>,
+    /// Top-level names of scripts that are not modules, which every other script can see.
+    globals: NameMap<Vec<FileId>>,
+    /// Following an import tries many paths, and the same names are asked for again and again.
+    symbols: RefCell<FxHashMap<(FileId, Name), Option<Symbol>>>,
+    members: RefCell<FxHashMap<(Symbol, Name), Symbol>>,
+    local_positions: RefCell<FxHashMap<FunctionRef, NameMap<usize>>>,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(files: Vec<File<'a>>, environment: &'a Environment) -> Self {
+        let (modules, folders, classes, methods, globals, symbols, members) = Default::default();
+        let mut program = Self {
+            files: Vec::new(),
+            environment,
+            aliases: environment.aliases.clone(),
+            by_stem: FxHashMap::default(),
+            modules,
+            folders,
+            classes,
+            methods,
+            globals,
+            symbols,
+            members,
+            local_positions: RefCell::default(),
+        };
+        for (file, &File { path, code, .. }) in (0..).zip(&files) {
+            let module = &path.as_str()[..path.as_str().len() - path.extension().len() - 1];
+            if code.template.is_none() || is_component(path) {
+                program.modules.entry(module.trim_end_matches(".d")).or_insert(file);
+            }
+            program.by_stem.entry(path.name().split('.').next().unwrap_or_default()).or_default().push(file);
+            program.aliases.extend(bundler_aliases(path, code));
+            program.folders.extend(path.folders());
+            for (index, class) in (0..).zip(&code.classes) {
+                program.classes.entry(class.name).or_default().push(ClassRef { file, index });
+            }
+            for (index, function) in
+                (0..).zip(&code.functions).filter(|(_, f)| f.kind == FunctionKind::Method)
+            {
+                program.methods.entry(function.name).or_default().push(FunctionRef { file, index });
+            }
+            if path.extension() == "js" && code.imports.is_empty() {
+                code.functions[0]
+                    .locals
+                    .iter()
+                    .for_each(|&name| program.globals.entry(name).or_default().push(file));
+            }
+        }
+        program
+            .aliases
+            .sort_by_key(|alias| std::cmp::Reverse((alias.prefix.len(), alias.scope.as_str().len())));
+        Self { files, ..program }
+    }
+
+    pub fn code(&self, file: FileId) -> &'a Code {
+        self.files[file as usize].code
+    }
+
+    pub fn rules(&self, file: FileId) -> &'static Rules {
+        self.code(file).dialect.rules()
+    }
+
+    pub fn path(&self, file: FileId) -> &'a RelPath {
+        self.files[file as usize].path
+    }
+
+    pub fn class(&self, class: ClassRef) -> &'a Class {
+        &self.code(class.file).classes[class.index as usize]
+    }
+
+    pub fn function(&self, function: FunctionRef) -> &'a Function {
+        &self.code(function.file).functions[function.index as usize]
+    }
+
+    /// Where a name stands among a function's locals.
+    pub fn local(&self, function: FunctionRef, name: Name) -> Option<usize> {
+        let locals = &self.function(function).locals;
+        if locals.len() <= FEW_LOCALS {
+            return locals.iter().position(|&local| local == name);
+        }
+        let index = || locals.iter().copied().zip(0..).collect();
+        self.local_positions.borrow_mut().entry(function).or_insert_with(index).get(&name).copied()
+    }
+
+    pub fn has_variable(&self, file: FileId, name: Name) -> bool {
+        self.local(FunctionRef { file, index: 0 }, name).is_some()
+    }
+
+    pub fn class_of(&self, function: FunctionRef) -> Option<ClassRef> {
+        self.function(function).class.map(|index| ClassRef { file: function.file, index })
+    }
+
+    pub fn outer_of(&self, class: ClassRef) -> Option<ClassRef> {
+        self.class(class).outer.map(|index| ClassRef { index, ..class })
+    }
+
+    pub fn all_classes(&self) -> impl Iterator<Item = ClassRef> + '_ {
+        let of_file = |(file, held): (FileId, &File<'_>)| {
+            (0..held.code.classes.len() as u32).map(move |index| ClassRef { file, index })
+        };
+        (0..).zip(&self.files).flat_map(of_file)
+    }
+
+    pub fn methods_of(&self, class: ClassRef) -> impl Iterator<Item = (FunctionRef, &'a Function)> + '_ {
+        let methods =
+            self.class(class).methods.iter().map(move |&index| FunctionRef { file: class.file, index });
+        methods.map(|method| (method, self.function(method)))
+    }
+
+    /// The method with this name, if the caller's language has exactly one besides the caller itself.
+    pub fn only_method(&self, name: Name, caller: FunctionRef) -> Option<FunctionRef> {
+        let dialect = self.code(caller.file).dialect;
+        let is_candidate =
+            |method: &&FunctionRef| **method != caller && self.code(method.file).dialect == dialect;
+        let mut found = self.methods.get(&name)?.iter().filter(is_candidate);
+        found.next().copied().filter(|_| found.next().is_none())
+    }
+
+    pub fn scripts_declaring(&self, name: Name) -> &[FileId] {
+        self.globals.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn nested_class(&self, outer: ClassRef, name: Name) -> Option<ClassRef> {
+        self.classes.get(&name)?.iter().copied().find(|&class| self.outer_of(class) == Some(outer))
+    }
+
+    /// A name that no function or class around it declares.
+    pub fn symbol(&self, file: FileId, name: Name) -> Option<Symbol> {
+        let known = self.symbols.borrow().get(&(file, name)).copied();
+        known.unwrap_or_else(|| {
+            let found = self.symbol_within(file, name, MAX_HOPS);
+            self.symbols.borrow_mut().insert((file, name), found);
+            found
+        })
+    }
+
+    fn symbol_within(&self, file: FileId, name: Name, hops: u32) -> Option<Symbol> {
+        let (code, hops) = (self.code(file), hops.checked_sub(1)?);
+        let named = self.classes.get(&name).map_or(&[][..], Vec::as_slice).iter().copied();
+        let mut top_level = named.filter(|&class| self.class(class).outer.is_none());
+        if let Some(class) = top_level.clone().find(|class| class.file == file) {
+            return Some(Symbol::Class(class));
+        }
+        if self.has_variable(file, name) {
+            return Some(Symbol::Variable(file, name));
+        }
+        if let Some(import) = code.imports.iter().find(|import| import.local == Some(name)) {
+            return Some(self.imported(file, import, import.member, hops));
+        }
+        let is_sibling = |class: &ClassRef| {
+            code.dialect.rules().has_packages && self.code(class.file).package == code.package
+        };
+        top_level.find(is_sibling).map(Symbol::Class).or_else(|| {
+            let wildcards = code.imports.iter().filter(|import| import.local.is_none());
+            wildcards.map(|import| self.imported(file, import, Some(name), hops)).find(|symbol| match *symbol
+            {
+                Symbol::Library(_) => false,
+                Symbol::Member(class, name) => self.declares(class, name),
+                _ => true,
+            })
+        })
+    }
+
+    fn declares(&self, class: ClassRef, name: Name) -> bool {
+        self.class(class).fields.iter().any(|field| field.name == name)
+            || self.methods_of(class).any(|(_, m)| m.name == name)
+    }
+
+    fn imported(&self, file: FileId, import: &Import, member: Option<Name>, hops: u32) -> Symbol {
+        let module = if self.rules(file).has_packages {
+            self.qualified(import.module)
+        } else {
+            self.module(file, &import.module).map_or(Symbol::Library(import.module), Symbol::Module)
+        };
+        match (module, member) {
+            (Symbol::Library(_), Some(member)) if member == "default" => module,
+            (_, Some(member)) => self.member_within(module, member, hops),
+            (_, None) => module,
+        }
+    }
+
+    /// A name such as `com.campus.Course.Level`.
+    fn qualified(&self, dotted: Name) -> Symbol {
+        let Some((outer, name)) =
+            dotted.rsplit_once('.').filter(|(_, name)| name.starts_with(char::is_uppercase))
+        else {
+            return Symbol::Library(dotted);
+        };
+        self.member_symbol(self.qualified(outer.into()), name.into())
+    }
+
+    pub fn member_symbol(&self, owner: Symbol, name: Name) -> Symbol {
+        let known = self.members.borrow().get(&(owner, name)).copied();
+        known.unwrap_or_else(|| {
+            let found = self.member_within(owner, name, MAX_HOPS);
+            self.members.borrow_mut().insert((owner, name), found);
+            found
+        })
+    }
+
+    fn member_within(&self, owner: Symbol, name: Name, hops: u32) -> Symbol {
+        let outside = |path: Name| Symbol::Library(format!("{path}.{name}").into());
+        match owner {
+            Symbol::Class(class) => {
+                self.nested_class(class, name).map_or(Symbol::Member(class, name), Symbol::Class)
+            }
+            Symbol::Module(path) => {
+                let declared = self.module_file(path).and_then(|file| self.symbol_within(file, name, hops));
+                let submodule = || self.existing(&format!("{path}/{name}")).map(Symbol::Module);
+                // `from . import x` inside a package finds itself before it finds the submodule.
+                let inside =
+                    declared.filter(|symbol| !matches!(symbol, Symbol::Library(_))).or_else(submodule);
+                inside.or(declared).unwrap_or_else(|| outside(path))
+            }
+            Symbol::Library(package) => {
+                let in_package = |class: &&ClassRef| {
+                    self.code(class.file).package == package && self.class(**class).outer.is_none()
+                };
+                let class = self.classes.get(&name).and_then(|named| named.iter().find(in_package));
+                class.map_or_else(|| outside(package), |&class| Symbol::Class(class))
+            }
+            Symbol::Variable(_, owner) | Symbol::Member(_, owner) => outside(owner),
+        }
+    }
+
+    pub fn module_file(&self, path: Name) -> Option<FileId> {
+        let inside = |name: &str| self.modules.get(RelPath::new(&path).join(name).as_str());
+        self.modules.get(path.as_str()).or_else(|| inside("__init__")).or_else(|| inside("index")).copied()
+    }
+
+    pub(crate) fn has_module(&self, path: &str) -> bool {
+        self.modules.contains_key(path.trim_start_matches('/'))
+    }
+
+    /// The module or the folder at a path.
+    pub(crate) fn existing(&self, path: &str) -> Option<Name> {
+        let path = path.trim_start_matches('/');
+        (self.modules.contains_key(path) || self.folders.contains(path)).then(|| path.into())
+    }
+
+    /// The module that `file` means by `written`, unless that is a library.
+    pub fn module(&self, file: FileId, written: &str) -> Option<Name> {
+        (self.rules(file).find_module)(self, file, written)
+    }
+
+    /// The files that a file imports, through any files that only export them again.
+    pub fn imported_files(&self, file: FileId) -> Vec<FileId> {
+        let file_of = |import: &Import| match self.imported(file, import, import.member, MAX_HOPS) {
+            Symbol::Class(class) | Symbol::Member(class, _) => Some(class.file),
+            Symbol::Variable(file, _) => Some(file),
+            Symbol::Module(path) => self.module_file(path),
+            Symbol::Library(_) => self.module_file(self.module(file, &import.module)?),
+        };
+        self.code(file).imports.iter().filter_map(file_of).collect()
+    }
+
+    /// The one class of this name in the language of `file`, wherever it is declared.
+    pub fn only_class(&self, name: Name, file: FileId) -> Option<ClassRef> {
+        let is_alike = |class: &&ClassRef| self.code(class.file).dialect == self.code(file).dialect;
+        let mut found = self.classes.get(&name)?.iter().filter(is_alike);
+        found.next().copied().filter(|_| found.next().is_none())
+    }
+
+    /// The file that `name` means as a template or a script: the nearest one whose path ends that way.
+    pub fn nearest_file(
+        &self,
+        from: FileId,
+        name: &str,
+        wanted: impl Fn(&File<'_>) -> bool,
+    ) -> Option<FileId> {
+        let name = name.split('?').next()?.trim_start_matches("@{").trim_end_matches('}');
+        let ending = format!("/{}", name.trim_start_matches(['.', '/']));
+        let here = self.path(from).as_str();
+        let ends_so = |file: &File<'_>| {
+            let path = format!("/{}", file.path);
+            path.ends_with(&ending) || path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(&ending))
+        };
+        let shared_start = |file: &File<'_>| {
+            file.path.as_str().bytes().zip(here.bytes()).take_while(|(a, b)| a == b).count()
+        };
+        let namesakes = self.by_stem.get(ending.rsplit('/').next()?.split('.').next()?)?;
+        let candidates = namesakes
+            .iter()
+            .map(|&id| (id, &self.files[id as usize]))
+            .filter(|(_, file)| wanted(file) && ends_so(file));
+        candidates
+            .max_by_key(|(_, file)| (shared_start(file), usize::MAX - file.path.as_str().len()))
+            .map(|(id, _)| id)
+    }
+}

@@ -1,0 +1,161 @@
+//! Whether anything that was not understood may call an endpoint.
+
+use api_model::{
+    Name, NameSet,
+    surface::ANY_METHOD,
+    url::{Segment, Url, segments},
+    usage::{Confidence, How},
+};
+
+use super::{Doubt, Inquiries, Trace};
+use crate::{links::LinkedCall, matching::Target};
+
+/// How many fixed segments a URL shares with the end of a route, if nothing in it tells against that route.
+fn shared_literals(url: &[Segment], route: &[Segment]) -> usize {
+    let pairs = || url.iter().rev().zip(route.iter().rev());
+    let fits = pairs().all(|(given, declared)| given.is_none() || declared.is_none() || given == declared);
+    pairs().filter(|(given, declared)| fits && given.is_some() && given == declared).count()
+}
+
+impl Inquiries<'_> {
+    pub(crate) fn doubt_of_endpoint(&self, provider: usize, key: Name) -> Option<Doubt> {
+        let (method, path) = key.split_once(' ')?;
+        let route = segments(path);
+        let mut spots =
+            self.fitting(provider, &route, Some(method).filter(|method| *method != ANY_METHOD), false);
+        for consumer in self.possible_callers(provider) {
+            let (links, mentions) =
+                (&self.links.consumers[consumer], &self.world.analyses[consumer].usage.mentions);
+            let is_same_path = |target: &Target| {
+                target.app == provider
+                    && target.endpoint.split_once(' ').is_some_and(|(_, other)| other == path)
+            };
+            // A document may still describe it, under a prefix that the code does not show.
+            let documented = self.versions[provider][0].endpoints.iter().filter(|it| {
+                it.is_from_spec && it.method == method && it.key != key && it.key.ends_with(path)
+            });
+            let documented = NameSet::from_iter(
+                documented.filter(|it| segments(&it.path).len() <= route.len() + 2).map(|it| it.key),
+            );
+            let calls = links.calls.iter().filter(|linked| {
+                linked.targets().iter().any(|it| it.app == provider && documented.contains(&it.endpoint))
+            });
+            let confidence =
+                if route.iter().flatten().count() > 1 { Confidence::Inferred } else { Confidence::Possible };
+            spots.extend(calls.map(|linked| {
+                (
+                    consumer,
+                    self.world.analyses[consumer].usage.calls[linked.call].place,
+                    How::Calls,
+                    confidence,
+                )
+            }));
+            let fitting = links.paths.iter().filter(|(_, target)| is_same_path(target));
+            spots
+                .extend(fitting.map(|&(index, _)| {
+                    (consumer, mentions.paths[index].2, How::Calls, Confidence::Possible)
+                }));
+        }
+        if spots.is_empty() {
+            spots = self.naming(provider, &route);
+        }
+        self.doubt_of_calls(provider, spots)
+    }
+
+    pub(super) fn doubt_of_calls(&self, provider: usize, spots: Vec<Trace>) -> Option<Doubt> {
+        let &(consumer, place, _, confidence) = spots.iter().min_by_key(|(.., confidence)| *confidence)?;
+        let reason = format!("the path at {} may lead there", self.shown(consumer, place));
+        Some(Doubt {
+            is_use: confidence < Confidence::Possible,
+            reason,
+            dependencies: self.dependencies(provider, &[], spots),
+        })
+    }
+
+    /// The calls that lead nowhere that is known and could lead to a route. A route that `is_partial` lacks its prefix.
+    pub(super) fn fitting(
+        &self,
+        provider: usize,
+        route: &[Segment],
+        method: Option<&str>,
+        is_partial: bool,
+    ) -> Vec<Trace> {
+        let mut spots = Vec::new();
+        for consumer in self.possible_callers(provider) {
+            let (usage, outline) =
+                (&self.world.analyses[consumer].usage, &self.world.analyses[consumer].outline);
+            let is_own = |language: Name| consumer == provider && outline.languages.contains(&language);
+            for linked in self.links.consumers[consumer].calls.iter().filter(|linked| linked.is_lost()) {
+                let call = &usage.calls[linked.call];
+                let takes_method = method.is_none_or(|method| {
+                    call.methods.is_empty() || call.methods.iter().any(|it| *it == method)
+                });
+                let shared = call
+                    .urls
+                    .iter()
+                    .map(|url| shared_literals(&Url::parse(url).segments, route))
+                    .max()
+                    .unwrap_or(0);
+                if takes_method && shared > usize::from(call.is_guess) && !is_own(call.language) {
+                    let is_whole = is_partial
+                        && shared == route.iter().flatten().count()
+                        && route.last().is_some_and(Option::is_some);
+                    spots.push((
+                        consumer,
+                        call.place,
+                        How::Calls,
+                        if is_whole { Confidence::Inferred } else { Confidence::Possible },
+                    ));
+                }
+            }
+            let paths =
+                usage.mentions.paths.iter().filter(|&&(_, file, _)| {
+                    is_partial && !is_own(usage.mentions.files[file as usize].language)
+                });
+            let fitting =
+                paths.filter(|(path, ..)| shared_literals(&Url::parse_loosely(path).segments, route) > 0);
+            spots.extend(fitting.map(|&(.., place)| (consumer, place, How::Calls, Confidence::Possible)));
+        }
+        spots
+    }
+
+    /// The strings that are a route's last word, in a consumer that builds some URLs out of sight and has it in no other.
+    fn naming(&self, provider: usize, route: &[Segment]) -> Vec<Trace> {
+        let Some(&word) = route.iter().flatten().last() else { return Vec::new() };
+        let mut spots = Vec::new();
+        for consumer in self.possible_callers(provider) {
+            let (links, usage) = (&self.links.consumers[consumer], &self.world.analyses[consumer].usage);
+            let is_computed = |linked: &LinkedCall| {
+                linked.is_lost()
+                    && usage.calls[linked.call]
+                        .urls
+                        .iter()
+                        .any(|url| Url::parse(url).segments.last().is_none_or(Option::is_none))
+            };
+            if links.segments.contains(&word)
+                || !(links.calls.iter().any(is_computed) || links.providers.is_empty())
+            {
+                continue;
+            }
+            let is_own = |file: u32| {
+                consumer == provider
+                    && self.world.analyses[consumer]
+                        .outline
+                        .languages
+                        .contains(&usage.mentions.files[file as usize].language)
+            };
+            let strings = usage
+                .mentions
+                .receivers
+                .iter()
+                .filter(|receiver| receiver.is_quoted && !is_own(receiver.file))
+                .flat_map(|receiver| &receiver.reads);
+            spots.extend(
+                strings
+                    .filter(|(name, _)| *name == word)
+                    .map(|&(_, place)| (consumer, place, How::Calls, Confidence::Possible)),
+            );
+        }
+        spots
+    }
+}
