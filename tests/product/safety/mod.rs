@@ -5,8 +5,10 @@ mod declared;
 mod files;
 mod fixes;
 mod layouts;
+mod names;
 mod secrets;
 mod text;
+mod trails;
 mod unreadable;
 
 use crate::support::{Outcome, Sandbox};
