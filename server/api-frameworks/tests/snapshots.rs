@@ -18,7 +18,7 @@ const DIVIDER: &str = "\n=== found\n";
 
 fn solved(application: &str) -> Solution {
     let files = application.split("\n--- ").skip(1).map(|part| {
-        let (name, text) = part.split_once('\n').unwrap();
+        let (name, text) = part.split_once('\n').expect("a file has a name");
         let path = RelPath::new(name);
         let summary = summarize(&path, &Document::new(Language::of(&path), text));
         assert!(summary.damage.is_none(), "{name}");
@@ -46,17 +46,19 @@ fn shown(Solution { surface, usage, .. }: &Solution) -> String {
         let fields = Vec::from_iter(
             Level::new(surface, vec![endpoint.response]).fields().map(|field| field.name.as_str()),
         );
-        writeln!(text, "serves {} with [{}]", endpoint.label(), fields.join(", ")).unwrap();
+        writeln!(text, "serves {} with [{}]", endpoint.label(), fields.join(", "))
+            .expect("a string takes any text");
     }
     for call in &usage.calls {
         let urls = Vec::from_iter(call.urls.iter().map(|url| Url::parse(url).shown()));
         writeln!(text, "calls {} {}", call.methods.first().map_or("?", Name::as_str), urls.join(" or "))
-            .unwrap();
+            .expect("a string takes any text");
         for read in &call.reads {
-            writeln!(text, "  {:?} {} ({:?})", read.how, dotted(&read.path), read.confidence).unwrap();
+            writeln!(text, "  {:?} {} ({:?})", read.how, dotted(&read.path), read.confidence)
+                .expect("a string takes any text");
         }
         for escape in &call.escapes {
-            writeln!(text, "  {} {}", dotted(&escape.path), escape.reason).unwrap();
+            writeln!(text, "  {} {}", dotted(&escape.path), escape.reason).expect("a string takes any text");
         }
     }
     text
