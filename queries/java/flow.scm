@@ -35,7 +35,8 @@
 (constant_declaration
   type: (_) @field.type
   declarator: (variable_declarator name: (_) @field.name value: (_) @field.value) @field) @field.extent
-(enum_constant name: (_) @field.name) @field
+(enum_constant (modifiers)? @field.modifiers name: (_) @field.name arguments: (_)? @field.value) @field
+(enum_constant arguments: (_) @tuple)
 
 (method_declaration type: (_) @function.type name: (_) @function.name parameters: (_) @function.parameters) @function
 (method_declaration (modifiers) @function.modifiers) @function
@@ -66,6 +67,8 @@
 (assignment_expression left: (_) @assign.target operator: "=" right: (_) @assign.value) @assign
 (assignment_expression left: (_) @append.target operator: "+=" right: (_) @append.value) @append
 (enhanced_for_statement type: (_) @loop.type name: (_) @loop.target value: (_) @loop.source body: (_) @loop.body) @loop
+(switch_expression condition: (_) @equal.test body: (switch_block (switch_block_statement_group (switch_label) @equal)))
+(switch_expression condition: (_) @equal.test body: (switch_block (switch_rule (switch_label) @equal)))
 [(if_statement) (while_statement) (try_statement) (catch_clause) (switch_block)] @branch
 (return_statement) @return
 
@@ -96,4 +99,6 @@
 
 (binary_expression operator: "+") @join
 (ternary_expression condition: (_) @choice.test consequence: (_) @choice.value alternative: (_) @choice.value) @choice
+(binary_expression operator: "==") @equal
+(binary_expression operator: "!=") @unequal
 (unary_expression) @effects

@@ -61,8 +61,9 @@
 (for_in_statement left: (_) @loop.target right: (_) @loop.source body: (_) @loop.body) @loop
 ; Code that runs for some values of a member, as a reducer's does for some actions.
 (switch_statement
-  value: (parenthesized_expression (member_expression object: (identifier)) @when.test)
+  value: (parenthesized_expression [(member_expression) (identifier)] @when.test)
   body: (switch_body (switch_case value: (_) @when.value) @when))
+(if_statement condition: (_) @branch.test) @branch
 [(if_statement) (while_statement) (try_statement) (switch_body)] @branch
 [(return_statement) (yield_expression)] @return
 
@@ -78,6 +79,8 @@
 [(null) (undefined)] @null
 
 (member_expression object: (_) @member.object property: (_) @member.name) @member
+(member_expression (optional_chain) @member.test) @member
+(subscript_expression (optional_chain) @index.test) @index
 (subscript_expression object: (_) @index.object index: (_) @index.key) @index
 (call_expression function: (_) @call.callee arguments: (_) @call.arguments) @call
 [(import) (meta_property)] @name
@@ -96,4 +99,7 @@
 (binary_expression operator: ["||" "??"]) @either
 (assignment_pattern) @either
 (ternary_expression condition: (_) @choice.test consequence: (_) @choice.value alternative: (_) @choice.value) @choice
+(binary_expression operator: ["==" "==="]) @equal
+(binary_expression operator: ["!=" "!=="]) @unequal
+(unary_expression operator: ["!" "typeof"]) @equal
 (unary_expression) @effects

@@ -58,6 +58,8 @@
 (augmented_assignment left: (_) @append.target operator: ["+=" "|="] right: (_) @append.value) @append
 (for_statement left: (_) @loop.target right: (_) @loop.source body: (_) @loop.body) @loop
 (for_in_clause left: (_) @loop.target right: (_) @loop.source) @loop
+(if_statement condition: (_) @branch.test) @branch
+(match_statement subject: (_) @equal.test body: (block (case_clause (case_pattern) @equal)))
 [(if_statement) (while_statement) (try_statement) (case_clause)] @branch
 [(return_statement) (yield)] @return
 (delete_statement (subscript value: (_) @delete.object subscript: (_) @delete.key)) @delete
@@ -92,4 +94,6 @@
 (binary_operator left: (_) @format.text operator: "%" right: (_) @format.values) @format
 (boolean_operator) @either
 (conditional_expression . (_) @choice.value . (_) @choice.test . (_) @choice.value .) @choice
-(not_operator) @effects
+(comparison_operator ["==" "is" "in"]) @equal
+(comparison_operator ["!=" "is not" "not in"]) @unequal
+(not_operator) @equal

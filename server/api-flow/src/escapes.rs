@@ -1,8 +1,11 @@
 //! Records where sight of a value is lost, and what each read was seen to be a read of.
 
-use api_model::{Name, mentions::Why, usage::EscapeReason};
-use api_source::program::{FileId, Site};
-use rustc_hash::FxHashSet;
+use api_model::{Name, http::is_status_member, mentions::Why, usage::EscapeReason};
+use api_source::{
+    program::{FileId, Site},
+    summary::Expr,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     heap::{Owner, Slot},
@@ -31,6 +34,10 @@ pub(crate) struct Notes {
     /// Files that render or fill in each other.
     pub(crate) links: Set<(FileId, FileId)>,
     pub(crate) limits: Set<Site>,
+    /// The strings that the constants in a comparison stand for.
+    pub(crate) compared: FxHashMap<Site, Value>,
+    /// Each request, with the places where the status of its response is read.
+    pub(crate) status_reads: Set<(u32, Site)>,
 }
 
 fn may_hold_payload(atom: Atom) -> bool {
@@ -63,6 +70,18 @@ impl Machine<'_> {
         let sights = &mut self.activation().trace.sights;
         if sights.last() != Some(&(site, sight)) {
             sights.push((site, sight));
+        }
+    }
+
+    pub(crate) fn note_compared(&mut self, written: &[Expr; 2], operands: &Value, site: Site) {
+        if written.iter().any(Expr::is_constant) && operands.any(Atom::is_text) {
+            self.notes.compared.entry(site).or_default().add(&operands.only(Atom::is_text));
+        }
+    }
+
+    pub(crate) fn note_if_status(&mut self, response: PayloadId, member: Name, site: Site) {
+        if is_status_member(&member) {
+            self.notes.status_reads.insert((self.payloads[response as usize].request, site));
         }
     }
 

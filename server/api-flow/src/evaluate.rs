@@ -170,6 +170,11 @@ impl<'a> Machine<'a> {
             }
             Expr::Join(pieces, mark) => self.join(frame, pieces, *mark),
             Expr::Either(options) => options.iter().map(|option| self.evaluate(frame, option)).collect(),
+            Expr::Compare(parts, _, mark) => {
+                let operands = self.evaluate(frame, &parts[0]).with(&self.evaluate(frame, &parts[1]));
+                self.note_compared(parts, &operands, frame.site(*mark));
+                Value::computed()
+            }
             Expr::Then(steps) => steps.iter().fold(Value::default(), |_, step| self.evaluate(frame, step)),
             Expr::Effects(statements) => {
                 for statement in statements {

@@ -24,6 +24,7 @@ mod names;
 mod native;
 mod payload;
 mod questions;
+mod reach;
 mod registry;
 mod routing;
 mod shapes;

@@ -3,7 +3,7 @@
 
 use std::{collections::VecDeque, rc::Rc};
 
-use api_model::surface::Scalar;
+use api_model::surface::{Part, Scalar};
 use api_model::{Name, mentions::Why, usage::EscapeReason};
 use api_source::{
     languages::Rules,
@@ -77,6 +77,8 @@ pub(crate) struct Activation {
 pub(crate) struct Trace {
     pub(crate) callees: Vec<ActivationId>,
     pub(crate) requests: Vec<u32>,
+    /// The types against which it checks a part of the request.
+    pub(crate) received: Vec<(Part, TypeId)>,
     pub(crate) sights: Vec<(Site, Sight)>,
     pub(crate) escapes: Vec<(Atom, Site, EscapeReason)>,
 }

@@ -44,7 +44,8 @@ impl<'a> Machine<'a> {
             Atom::Response(payload) if self.registry.body_members.contains(&name) => {
                 Atom::Body(payload).into()
             }
-            Atom::Response(_) if self.registry.metadata_members.contains(&name) => {
+            Atom::Response(payload) if self.registry.metadata_members.contains(&name) => {
+                self.note_if_status(payload, name, site);
                 self.local(site, Value::computed())
             }
             // Something that was not seen has unwrapped it.

@@ -19,6 +19,8 @@ pub struct Model {
     pub validates: bool,
     /// It is written as a single value, such as an enum's name.
     pub written_as: Option<WrittenAs>,
+    /// The values that an enum has on the wire, if all are known. A number is written in decimal.
+    pub values: Vec<Name>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +35,8 @@ pub struct Property {
     pub code_name: Name,
     pub sent_as: Name,
     pub received_as: Name,
+    /// Other names under which it is received.
+    pub aliases: Vec<Name>,
     pub ty: TypeId,
     pub owner: Name,
     /// `None` for a library's property.
@@ -40,6 +44,8 @@ pub struct Property {
     pub is_sent: bool,
     pub is_received: bool,
     pub is_required: bool,
+    /// Validation goes on into its value, so what that requires counts too.
+    pub is_checked_within: bool,
     pub is_deprecated: bool,
 }
 
@@ -55,6 +61,8 @@ impl Property {
             is_sent: true,
             is_received: true,
             is_required: false,
+            aliases: Vec::new(),
+            is_checked_within: true,
             is_deprecated: false,
         }
     }

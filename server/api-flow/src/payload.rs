@@ -175,6 +175,7 @@ impl<'a> Machine<'a> {
         if self.registry.body_members.contains(&name) {
             return Some(self.bind_to_type_argument(&Atom::Body(id).into(), arguments));
         }
+        self.note_if_status(id, name, arguments.site);
         // A handler for failures is given no payload, and the chain goes on.
         let is_handler = arguments.all().any(|argument| argument.any(Atom::is_callable));
         let rest = if is_handler { Atom::Response(id).into() } else { Value::computed() };

@@ -2,7 +2,7 @@
 //!
 //! Each has a bound of its own. One that meets it costs only what it did not reach.
 
-use api_model::{places::Places, surface::Surface, usage::Usage};
+use api_model::{Name, places::Places, surface::Surface, usage::Usage};
 use api_source::{
     program::{FunctionRef, Program},
     summary::FunctionKind,
@@ -24,6 +24,8 @@ use crate::{
 pub struct Solution {
     pub surface: Surface,
     pub surface_places: Places,
+    /// For each function, the endpoints that run it.
+    pub runs_for: FxHashMap<FunctionRef, Vec<Name>>,
     pub usage: Usage,
     pub usage_places: Places,
     /// The work that it took.
@@ -59,7 +61,7 @@ pub fn solve(program: &Program<'_>, registry: &Registry, context_path: &str, lim
     machine.budget.begin_afresh();
     let mut builder = SurfaceBuilder::new(&mut machine);
     handlers.iter().for_each(|handler| builder.add_handler(handler, context_path));
-    let (surface, surface_places) = (builder.surface, builder.places);
+    let (surface, surface_places, runs_for) = (builder.surface, builder.places, builder.runs_for);
     machine.budget.begin(false);
     if tracing::enabled!(tracing::Level::DEBUG) {
         for (function, work) in machine.budget.costliest(12) {
@@ -72,7 +74,7 @@ pub fn solve(program: &Program<'_>, registry: &Registry, context_path: &str, lim
         limits = usage.limits.len(),
         "solved"
     );
-    Solution { surface, surface_places, usage, usage_places, work: machine.budget.total }
+    Solution { surface, surface_places, runs_for, usage, usage_places, work: machine.budget.total }
 }
 
 impl Machine<'_> {
@@ -130,6 +132,10 @@ impl Machine<'_> {
             if let Some(closure) = handler.closure {
                 self.begin_question(closure.function);
                 handler.returns = self.invoke(closure, Vec::new(), handler.site);
+            }
+            for &closure in &handler.also_runs {
+                self.begin_question(closure.function);
+                self.invoke(closure, Vec::new(), handler.site);
             }
         }
         self.settle();

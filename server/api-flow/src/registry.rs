@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use api_model::{Name, NameSet, Scalar};
+use api_model::{Name, NameSet, Scalar, surface::Part};
 use api_source::{
     languages::Dialect,
     program::{ClassRef, FileId, FunctionRef, Site},
@@ -81,6 +81,8 @@ pub enum Role {
     Union,
     /// An object type that is written in place.
     Record,
+    /// One of the strings that are its arguments.
+    Literal,
     /// No value at all.
     Empty,
     /// Anything at all.
@@ -211,6 +213,8 @@ pub struct Registry {
     /// The members of a response that are its body, and those that are something else.
     pub(crate) body_members: NameSet,
     pub(crate) metadata_members: NameSet,
+    /// The members of a request in which a handler looks keys up.
+    request_members: FxHashMap<(Dialect, Name), Part>,
     /// Functions and methods that are given paths, and request nothing.
     pub(crate) not_requests: NameSet,
     /// Methods that look at an object as a whole, so that what they read is no use of a field.
@@ -258,6 +262,24 @@ impl Registry {
     pub fn response_members(&mut self, body: &[&str], metadata: &[&str]) {
         self.body_members.extend(body.iter().map(|&name| Name::from(name)));
         self.metadata_members.extend(metadata.iter().map(|&name| Name::from(name)));
+    }
+
+    /// `args` in `request.args.get("q")`, or `getHeader` in `request.getHeader("X-Key")`.
+    pub fn request_members(&mut self, package: Package, part: Part, names: &[&str]) {
+        self.request_members.extend(names.iter().map(|&name| ((package.0, name.into()), part)));
+    }
+
+    /// The part of a request that these names lead to.
+    pub fn part_at(&self, dialect: Dialect, source: &[Name]) -> Option<Part> {
+        let [.., request, member] = source else { return None };
+        let request = request.to_lowercase();
+        let is_request = request.ends_with("request") || request == "req";
+        self.request_members.get(&(dialect, *member)).copied().filter(|_| is_request)
+    }
+
+    /// What a library's type is on the wire, by its name alone.
+    pub fn role_named(&self, dialect: Dialect, name: Name) -> Option<Role> {
+        self.roles.get(dialect, name)
     }
 
     pub fn inert_methods(&mut self, names: &[&str]) {

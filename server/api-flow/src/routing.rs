@@ -1,6 +1,6 @@
 //! Handlers, and the routers on which running code registers them.
 
-use api_model::Name;
+use api_model::{Name, surface::Part};
 use api_source::program::Site;
 use rustc_hash::FxHashMap;
 
@@ -8,6 +8,7 @@ use crate::{
     arguments::Arguments,
     heap::{Kind, Owner, Slot},
     machine::{Closure, Machine, Map},
+    model::Property,
     native::Native,
     value::{Atom, ObjectId, TypeId, Value},
 };
@@ -36,7 +37,12 @@ pub struct Handler {
     pub request: Option<TypeId>,
     /// Whether a body that lacks a required field is refused.
     pub validates: bool,
-    pub required_query: Vec<Name>,
+    /// Its parameters and headers, and the keys of a body that has no type of its own.
+    pub inputs: Vec<(Part, Property)>,
+    /// The status with which it succeeds, where that is not 200 and its code does not say.
+    pub status: Option<u16>,
+    /// What the framework runs for each request besides, such as a view's hooks.
+    pub also_runs: Vec<Closure>,
     /// A tuple is the body with its status.
     pub returns_status: bool,
 }
@@ -104,6 +110,14 @@ impl Machine<'_> {
             self.routing.routes.shift_remove(&(site, None, route.handler.clone()));
         }
         self.routing.routes.insert((site, router, route.handler.clone()), route);
+    }
+
+    /// An input that a request must have, of which only the name is known.
+    pub fn required_input(&mut self, name: Name, handler: &Handler) -> (Part, Property) {
+        (
+            Part::Query,
+            Property { is_required: true, ..Property::new(name, self.unknown_type(), handler.name, None) },
+        )
     }
 
     /// A handler that runs this function.

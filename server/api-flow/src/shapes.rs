@@ -3,16 +3,19 @@
 use api_model::{
     Name, Scalar,
     places::Places,
-    surface::{ANY_METHOD, Endpoint, Field, Level, Object, Part, Retirement, Shape, ShapeId, Surface},
+    surface::{
+        ANY_METHOD, Endpoint, Field, Level, Limits, Object, Part, Retirement, Shape, ShapeId, Surface,
+    },
     url::{endpoint_key, route_path, segments},
 };
-use api_source::program::Site;
+use api_source::program::{FunctionRef, Site};
 use rustc_hash::FxHashMap;
 
 use crate::{
     heap::{Kind, Owner, Slot},
     machine::Machine,
-    model::WrittenAs,
+    model::{Property, WrittenAs},
+    reach::{Exchanges, Reach},
     registry::Role,
     routing::Handler,
     value::{Atom, ObjectId, TypeId, Value},
@@ -32,6 +35,9 @@ pub(crate) struct SurfaceBuilder<'m, 'a> {
     machine: &'m mut Machine<'a>,
     pub surface: Surface,
     pub places: Places,
+    /// For each function, the endpoints that run it.
+    pub runs_for: FxHashMap<FunctionRef, Vec<Name>>,
+    exchanges: Exchanges<'a>,
     built: FxHashMap<Source, ShapeId>,
     depth: u32,
     /// The place for what has none of its own, such as a library's field.
@@ -40,8 +46,8 @@ pub(crate) struct SurfaceBuilder<'m, 'a> {
 
 impl<'m, 'a> SurfaceBuilder<'m, 'a> {
     pub(crate) fn new(machine: &'m mut Machine<'a>) -> Self {
-        let (surface, places, built, handler_site) = Default::default();
-        Self { machine, surface, places, built, depth: 0, handler_site }
+        let (surface, places, runs_for, exchanges, built, handler_site) = Default::default();
+        Self { machine, surface, places, runs_for, exchanges, built, depth: 0, handler_site }
     }
 
     fn place(&mut self, site: Site) -> u32 {
@@ -52,11 +58,15 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
         self.handler_site = handler.site;
         self.machine.budget.begin(true);
         let response = self.response(handler);
-        let request = handler.request.map(|ty| self.of_type(Source::Received(ty, handler.validates), ty));
+        let reach = self.machine.reach_of(handler, &mut self.exchanges);
         let methods =
             if handler.methods.is_empty() { &[ANY_METHOD.into()] } else { handler.methods.as_slice() };
         let place = self.place(handler.site);
-        let query = self.demanded_query(handler, place);
+        let mut parameters = self.inputs(handler, &reach, place);
+        let request =
+            parameters.extract_if(.., |(part, _)| *part == Part::Body).last().map(|(_, shape)| shape);
+        let statuses = Vec::from_iter(reach.statuses.iter().map(|(&code, &site)| (code, self.place(site))));
+        let first = self.surface.endpoints.len();
         // A catch-all is a proxy or a page router, and would claim every call.
         for written in handler
             .paths
@@ -72,27 +82,93 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
                 handler: handler.name,
                 response,
                 request,
-                parameters: Vec::from_iter(query.map(|shape| (Part::Query, shape))),
+                parameters: parameters.clone(),
+                statuses: statuses.clone(),
                 terms: None,
                 is_from_spec: false,
                 place,
             }));
         }
+        for function in reach.functions {
+            self.runs_for
+                .entry(function)
+                .or_default()
+                .extend(self.surface.endpoints[first..].iter().map(|it| it.key));
+        }
     }
 
-    fn demanded_query(&mut self, handler: &Handler, place: u32) -> Option<ShapeId> {
-        let shape = (!handler.required_query.is_empty()).then(|| self.surface.add(Shape::Unknown))?;
-        let field = |&name: &Name| Field {
-            name,
-            code_name: name,
-            owner: handler.name,
+    /// A shape for each part that the handler takes, and one for the headers that it sets.
+    fn inputs(&mut self, handler: &Handler, reach: &Reach, place: u32) -> Vec<(Part, ShapeId)> {
+        let mut shapes = Vec::new();
+        for part in [Part::Body, Part::Query, Part::Header, Part::Cookie, Part::ResponseHeader] {
+            let checked = reach.received.iter().find(|(held, _)| *held == part).map(|&(_, ty)| (ty, true));
+            let declared = handler.request.filter(|_| part == Part::Body).map(|ty| (ty, handler.validates));
+            let typed =
+                declared.or(checked).map(|(ty, validates)| self.of_type(Source::Received(ty, validates), ty));
+            let mut fields = Vec::<Field>::new();
+            for (_, property) in handler.inputs.iter().chain(&reach.keys).filter(|(held, _)| *held == part) {
+                match fields.iter_mut().find(|field| field.answers_to(property.received_as)) {
+                    Some(held) => held.is_required |= property.is_required,
+                    None => {
+                        let shape = self
+                            .of_type(Source::Received(property.ty, property.is_checked_within), property.ty);
+                        fields.push(self.field(property, shape, Some(true), self.handler_site));
+                    }
+                }
+            }
+            let known = Level::new(&self.surface, Vec::from_iter(typed));
+            fields.retain(|field| known.field(field.name).is_none());
+            if typed.is_some() && fields.is_empty() {
+                shapes.extend(typed.map(|shape| (part, shape)));
+            } else if !fields.is_empty() {
+                fields.extend(known.fields().cloned());
+                shapes.push((
+                    part,
+                    self.surface.add(Shape::Object(Object {
+                        name: handler.name,
+                        fields,
+                        is_open: true,
+                        place,
+                    })),
+                ));
+            }
+        }
+        shapes
+    }
+
+    /// `validates` is `None` for what is sent. `site` stands in for a library's property.
+    fn field(&mut self, property: &Property, shape: ShapeId, validates: Option<bool>, site: Site) -> Field {
+        Field {
+            name: if validates.is_some() { property.received_as } else { property.sent_as },
+            code_name: property.code_name,
+            owner: property.owner,
             shape,
-            is_required: true,
-            place,
-            ..Field::default()
+            is_required: property.is_required && validates == Some(true),
+            aliases: if validates.is_some() { property.aliases.clone() } else { Vec::new() },
+            retirement: Retirement { is_deprecated: property.is_deprecated, sunset: None },
+            place: self.place(property.site.unwrap_or(site)),
+        }
+    }
+
+    /// Notes the values that an enum or a literal type allows.
+    fn limit_values(&mut self, id: ShapeId, ty: TypeId) {
+        let resolved = self.machine.ty(ty).clone();
+        let (name, site, mut values) = match resolved.class {
+            Some(class) => {
+                let site = Site { file: class.file, mark: self.machine.program.class(class).mark };
+                (resolved.name, site, self.machine.model(ty).values.clone())
+            }
+            None if resolved.role == Role::Literal => {
+                let values = resolved.arguments.iter().map(|&value| self.machine.ty(value).name).collect();
+                (Name::default(), self.handler_site, values)
+            }
+            None => return,
         };
-        let fields = handler.required_query.iter().map(field).collect();
-        Some(self.surface.add(Shape::Object(Object { name: handler.name, fields, is_open: true, place })))
+        if !values.is_empty() {
+            values.sort();
+            let place = self.place(site);
+            self.surface.limits.insert(id, Limits { name, place, values: Some(values), ..Limits::default() });
+        }
     }
 
     fn response(&mut self, handler: &Handler) -> ShapeId {
@@ -174,7 +250,8 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
         } else {
             Source::Sent(ty)
         };
-        self.once(source, |this| {
+        let is_new = !self.built.contains_key(&source);
+        let id = self.once(source, |this| {
             let resolved = this.machine.ty(ty).clone();
             let content = this.machine.content_type(ty);
             let declares_null = resolved.dialect.rules().declares_null;
@@ -186,6 +263,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
             match resolved.role {
                 Role::List => Shape::List(inner()),
                 Role::Map => Shape::Map(inner()),
+                Role::Literal => Shape::Scalar(Scalar::Text),
                 Role::Empty if declares_null => Shape::Null,
                 Role::Optional if declares_null => Shape::Union(vec![inner(), this.surface.add(Shape::Null)]),
                 Role::Empty => Shape::Union(Vec::new()),
@@ -197,7 +275,11 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
                     this.machine.scalar_of(ty).map_or_else(|| this.of_class(source, ty, None), Shape::Scalar)
                 }
             }
-        })
+        });
+        if is_new {
+            self.limit_values(id, ty);
+        }
+        id
     }
 
     fn of_class(&mut self, side: Source, ty: TypeId, instance: Option<ObjectId>) -> Shape {
@@ -228,17 +310,12 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
                         self.of_declared(property.ty, &held)
                     }
                 }
+                None if validates.is_some() && !property.is_checked_within => {
+                    self.of_type(Source::Received(property.ty, false), property.ty)
+                }
                 None => self.of_type(side, property.ty),
             };
-            fields.push(Field {
-                name: if validates.is_some() { property.received_as } else { property.sent_as },
-                code_name: property.code_name,
-                owner: property.owner,
-                shape,
-                is_required: property.is_required && validates == Some(true),
-                retirement: Retirement { is_deprecated: property.is_deprecated, sunset: None },
-                place: self.place(property.site.unwrap_or(site)),
-            });
+            fields.push(self.field(property, shape, validates, site));
         }
         Shape::Object(Object { name: resolved.name, fields, is_open: model.is_open, place: self.place(site) })
     }
@@ -304,15 +381,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
         for (key, site) in object.keys {
             let held = self.machine.load(Owner::Object(id), Slot::Key(key));
             let (shape, place) = (self.of_value(&held), self.place(site));
-            fields.push(Field {
-                name: key,
-                code_name: key,
-                owner: name,
-                shape,
-                is_required: false,
-                retirement: Retirement::default(),
-                place,
-            });
+            fields.push(Field { name: key, code_name: key, owner: name, shape, place, ..Field::default() });
         }
         let merged = self.of_value(&spread);
         let merged = Level::new(&self.surface, vec![merged]);

@@ -64,7 +64,7 @@ pub(crate) fn analyse(
     );
     let files = codes.iter().map(|(path, code, is_own)| File { path, code, is_own: *is_own });
     let program = Program::new(files.collect(), &app.environment);
-    let Solution { mut surface, mut surface_places, usage, usage_places, work } =
+    let Solution { mut surface, mut surface_places, usage, usage_places, work, .. } =
         solve(&program, &REGISTRY, &app.context_path, Limits::default());
     let outline = Outline::of(&program, &surface, &surface_places);
     let documents =

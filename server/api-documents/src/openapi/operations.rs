@@ -96,6 +96,7 @@ impl<'a> Loader<'a, '_> {
             .filter(|reply| reply.status.starts_with(if has_success { "2" } else { "DEFAULT" }));
         let response = Shape::Union(successes.filter_map(|reply| main_body(&reply.bodies)).collect());
         let endpoint = Endpoint {
+            statuses: Vec::new(),
             method,
             path: path.into(),
             key,
@@ -175,6 +176,7 @@ impl<'a> Loader<'a, '_> {
         let schema = at.get("schema").or_else(in_content).unwrap_or(at);
         let inner_owner = if owner.contains('/') { format!("{name} in {owner}").into() } else { owner };
         Field {
+            aliases: Vec::new(),
             name,
             code_name: name,
             owner,

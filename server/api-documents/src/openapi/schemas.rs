@@ -305,6 +305,7 @@ impl<'a> Loader<'a, '_> {
             let inner = self.parts_of(&schemas, member_label(&owner, key).into());
             if !inner.each().any(|part| part.is(if is_input { "readOnly" } else { "writeOnly" })) {
                 fields.push(Field {
+                    aliases: Vec::new(),
                     name: key.into(),
                     code_name: key.into(),
                     owner,

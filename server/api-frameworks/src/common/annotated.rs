@@ -200,7 +200,8 @@ impl Vocabulary {
                 take_body(machine, &mut handler, parameter, scope);
             }
             if VALIDATION.annotation(&parameter.modifiers, REQUIRED).is_some() {
-                handler.required_query.extend(self.query_name(machine, parameter, method));
+                let name = self.query_name(machine, parameter, method);
+                handler.inputs.extend(name.map(|name| machine.required_input(name, &handler)));
             }
         }
         handler

@@ -145,7 +145,7 @@ fn handlers(machine: &mut Machine<'_>) -> Vec<Handler> {
 
 /// A request parameter is required unless something says otherwise.
 fn add_required_parameters(machine: &mut Machine<'_>, mapped: &mut Mapped) {
-    mapped.handler.required_query.clear();
+    mapped.handler.inputs.clear();
     for parameter in &machine.program.function(mapped.method).parameters {
         let Some((call, written)) =
             SPRING.annotation(&parameter.modifiers, WORDS.query_parameters).zip(parameter.ty.as_ref())
@@ -158,7 +158,8 @@ fn add_required_parameters(machine: &mut Machine<'_>, mapped: &mut Mapped) {
             || call.named("required") == Some(&Expr::Boolean(false))
             || call.named("defaultValue").is_some();
         if !is_optional {
-            mapped.handler.required_query.extend(WORDS.query_name(machine, parameter, mapped.method));
+            let name = WORDS.query_name(machine, parameter, mapped.method);
+            mapped.handler.inputs.extend(name.map(|name| machine.required_input(name, &mapped.handler)));
         }
     }
 }

@@ -161,9 +161,9 @@ fn describe_request(machine: &mut Machine<'_>, handler: &mut Handler, function: 
             None | Some("Query")
                 if machine.scalar_of(machine.innermost(ty)).is_some() && !has_default && !is_in_path =>
             {
-                handler.required_query.push(
-                    marker.and_then(|marker| marker.named("alias")?.text()).unwrap_or(parameter.name()),
-                );
+                let name =
+                    marker.and_then(|marker| marker.named("alias")?.text()).unwrap_or(parameter.name());
+                handler.inputs.push(machine.required_input(name, handler));
             }
             _ => {}
         }

@@ -100,9 +100,12 @@ pub struct Endpoint {
     /// The body of a successful answer.
     pub response: ShapeId,
     pub request: Option<ShapeId>,
-    /// For each kind of parameter that it takes, an object with a field for each.
+    /// For each kind of parameter that it takes, and for the headers that it sets, an object with a field for each.
     #[serde(default)]
     pub parameters: Vec<(Part, ShapeId)>,
+    /// Those that its code is seen to answer with. A document's are among its terms.
+    #[serde(default)]
+    pub statuses: Vec<(u16, PlaceId)>,
     #[serde(default)]
     pub terms: Option<Box<Terms>>,
     pub is_from_spec: bool,
@@ -152,6 +155,9 @@ pub struct Field {
     pub owner: Name,
     pub shape: ShapeId,
     pub is_required: bool,
+    /// Other names under which a request may send it.
+    #[serde(default)]
+    pub aliases: Vec<Name>,
     #[serde(default)]
     pub retirement: Retirement,
     pub place: PlaceId,
@@ -161,6 +167,12 @@ pub struct Field {
 pub fn is_envelope_key(key: &str) -> bool {
     ["data", "items", "results", "result", "content", "rows", "list", "records", "payload", "body"]
         .contains(&key)
+}
+
+impl Field {
+    pub fn answers_to(&self, name: Name) -> bool {
+        self.name == name || self.aliases.contains(&name)
+    }
 }
 
 impl Endpoint {

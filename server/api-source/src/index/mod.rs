@@ -2,10 +2,12 @@
 //!
 //! It is linear in the file and has no limit, so whatever flow loses is still a candidate.
 
+mod exchange;
 mod outline;
 mod reads;
 
 pub use self::{
+    exchange::{Exchange, Lookup, Spelling},
     outline::{Holder, Outline},
     reads::{FileIndex, Receiver},
 };

@@ -74,7 +74,7 @@ impl Builder {
     }
 }
 
-/// Drops what can have no effect, so that typing a comparison or a constant changes no summary.
+/// Drops what can have no effect, so that typing a sum or a constant changes no summary.
 pub(super) fn effects(mut statements: Vec<Expr>) -> Expr {
     statements.retain(|statement| !statement.is_inert());
     if statements.is_empty() { Expr::Unknown } else { Expr::Effects(statements.into()) }

@@ -227,7 +227,7 @@ impl<'t> Lowering<'_, 't> {
                 }
             }
         }
-        if let Some(ty) = matched.part(Part::Type).filter(|ty| ty.text().contains('(')) {
+        if let Some(ty) = matched.part(Part::Type).filter(|ty| ty.text().contains(['(', '@'])) {
             self.calls_within(ty, 0, &mut annotations);
         }
         Modifiers { keywords: keywords.into(), annotations: annotations.into() }
@@ -248,10 +248,12 @@ impl<'t> Lowering<'_, 't> {
         Annotation { origin: import.map(|import| import.module).unwrap_or_default(), call }
     }
 
-    /// Python writes annotations inside the type: `Annotated[str, Field(alias="a")]`.
+    /// Annotations can stand inside a type: `Annotated[str, Field(alias="a")]`, `List<@Valid Line>`.
     fn calls_within(&mut self, node: Node<'t>, depth: u32, calls: &mut Vec<Annotation>) {
         match self.forms.of(node) {
-            Some(call) if call.form == Form::Call => calls.push(self.annotation(node, call)),
+            Some(call) if matches!(call.form, Form::Call | Form::Annotation) => {
+                calls.push(self.annotation(node, call))
+            }
             _ if depth < 8 => node.children().for_each(|child| self.calls_within(child, depth + 1, calls)),
             _ => {}
         }

@@ -82,7 +82,19 @@ impl<'t> Lowering<'_, 't> {
                 Expr::assign(target, self.part(matched, Part::Value))
             }
             Form::Block | Form::Effects => effects(self.each_child(node)),
-            Form::Branch => effects(with_fallthrough(self.each_child(node)).into_iter().map(maybe).collect()),
+            Form::Branch => {
+                let lower = |child| {
+                    if Some(child) == matched.part(Part::Test) {
+                        self.test(child)
+                    } else {
+                        self.expression(child)
+                    }
+                };
+                effects(
+                    with_fallthrough(node.children().map(lower).collect()).into_iter().map(maybe).collect(),
+                )
+            }
+            Form::Equal | Form::Unequal => self.comparison(node, matched),
             Form::When => {
                 let (test, values) = (self.part(matched, Part::Test), self.part(matched, Part::Value));
                 let code = node
@@ -139,7 +151,7 @@ impl<'t> Lowering<'_, 't> {
             Form::Member => self.member(matched, Expr::Member),
             Form::Reference => self.member(matched, Expr::Reference),
             Form::Index => {
-                let parts = Box::new([self.part(matched, Part::Object), self.part(matched, Part::Key)]);
+                let parts = Box::new([self.object(matched), self.part(matched, Part::Key)]);
                 let mark =
                     mark_of(&parts[1]).unwrap_or_else(|| self.mark(matched.part(Part::Key).unwrap_or(node)));
                 Expr::Index(parts, mark)
@@ -164,11 +176,37 @@ impl<'t> Lowering<'_, 't> {
                 Expr::call(format, self.part(matched, Part::Values).each().into_iter().cloned(), mark)
             }
             Form::Choice => {
-                let test = self.part(matched, Part::Test);
+                let test = matched.part(Part::Test).map_or(Expr::Unknown, |test| self.test(test));
                 let values = matched.parts(Part::Value).map(|value| self.expression(value)).collect();
                 Expr::Then([test, Expr::Either(values)].into())
             }
         }
+    }
+
+    /// A value that stands as a condition.
+    fn test(&mut self, node: Node<'t>) -> Expr {
+        match self.expression(node) {
+            compared @ Expr::Compare(..) => compared,
+            value => Expr::Compare(Box::new([value, Expr::Null]), false, self.mark(node)),
+        }
+    }
+
+    /// An operator, or a case with the subject of its switch.
+    fn comparison(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
+        let mut operands = self.each_child(node);
+        let parts = match (matched.part(Part::Test), &mut operands[..]) {
+            (Some(subject), _) => [self.expression(subject), Expr::Either(operands.into())],
+            (None, [only]) => [std::mem::take(only), Expr::Null],
+            (None, [left, right]) => [std::mem::take(left), std::mem::take(right)],
+            _ => return effects(operands),
+        };
+        Expr::Compare(Box::new(parts), matched.form == Form::Equal, self.mark(node))
+    }
+
+    /// What a member is read from. With `?.`, that may be null.
+    fn object(&mut self, matched: &Matched<'t>) -> Expr {
+        let object = self.part(matched, Part::Object);
+        if matched.part(Part::Test).is_some() { Expr::Either([object, Expr::Null].into()) } else { object }
     }
 
     fn assignment(&mut self, matched: &Matched<'t>, value: Expr) -> Expr {
@@ -183,7 +221,7 @@ impl<'t> Lowering<'_, 't> {
     }
 
     fn member(&mut self, matched: &Matched<'t>, build: fn(Box<Expr>, Name, Mark) -> Expr) -> Expr {
-        let object = Box::new(self.part(matched, Part::Object));
+        let object = Box::new(self.object(matched));
         matched.part(Part::Name).map_or(Expr::Unknown, |name| build(object, self.name(name), self.mark(name)))
     }
 

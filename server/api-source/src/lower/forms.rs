@@ -18,7 +18,7 @@ pub(super) enum Form {
     Block, Declare, Assign, Append, Delete, Outer, Loop, Branch, When, Return,
     Name, This, Super, String, Literal, Integer, Number, Boolean, Null, Type, Template,
     Member, Index, Call, New, Reference, Element, Cast, Pair, Spread, Object, List, Tuple, Comprehension,
-    Join, Format, Either, Choice, Same, Effects,
+    Join, Format, Either, Choice, Equal, Unequal, Same, Effects,
 }
 
 /// What follows the dot in a capture.

@@ -212,6 +212,9 @@ pub enum Expr {
     /// Pieces of a string, or collections to merge.
     Join(Box<[Expr]>, Mark),
     Either(Box<[Expr]>),
+    /// Two values, and whether the test is that they are equal or the first is in the second. A test of one value
+    /// is a comparison with `Null`.
+    Compare(Box<[Expr; 2]>, bool, Mark),
     /// Evaluates each in turn and gives the last.
     Then(Box<[Expr]>),
     /// Evaluates each in turn and gives a value of which nothing is known.
@@ -332,6 +335,29 @@ impl Expr {
         }
     }
 
+    /// Whether one of the things that it may be is written as null.
+    pub fn may_be_null(&self) -> bool {
+        match self {
+            Self::Null => true,
+            Self::Either(options) => options.iter().any(Self::may_be_null),
+            Self::Then(steps) => steps.last().is_some_and(Self::may_be_null),
+            Self::Call(call) => call.name() == "orElse" && call.first_or(&[]) == Some(&Self::Null),
+            _ => false,
+        }
+    }
+
+    /// Whether it is named as constants are: `READY` or `Status.Ready`.
+    pub fn is_constant(&self) -> bool {
+        match self {
+            Self::Name(name, _) => name.starts_with(char::is_uppercase),
+            Self::Member(holder, name, _) => {
+                name.starts_with(char::is_uppercase)
+                    || matches!(**holder, Self::Name(..)) && holder.is_constant()
+            }
+            _ => false,
+        }
+    }
+
     pub fn as_call(&self) -> Option<&Call> {
         match self {
             Self::Call(call) => Some(call),
@@ -373,7 +399,7 @@ impl Expr {
             | Self::Maybe(inner)
             | Self::Element(inner)
             | Self::Return(inner) => vec![inner],
-            Self::Index(parts, _) | Self::Delete(parts) => parts.iter().collect(),
+            Self::Index(parts, _) | Self::Delete(parts) | Self::Compare(parts, ..) => parts.iter().collect(),
             Self::When(parts) => parts.iter().collect(),
             Self::Call(call) => [&call.callee].into_iter().chain(of_items(&call.arguments)).collect(),
             Self::New(new) => of_items(&new.arguments).collect(),

@@ -155,7 +155,17 @@ impl<'a> Snippet<'a> {
     fn until_separator(&mut self, depth: u32) -> Expr {
         let mut values = Vec::new();
         while let Some(next) = self.peek().filter(|next| !",;)]}".contains(*next)) {
-            if self.eat("||") || self.eat("===") || self.eat("==") {
+            if self.eat("||") {
+                continue;
+            }
+            if let Some(operator) = ["===", "!==", "==", "!="].into_iter().find(|operator| self.eat(operator))
+            {
+                let right = self
+                    .peek()
+                    .and_then(|next| self.operand(next, depth))
+                    .map(|right| self.path(right, depth));
+                let parts = Box::new([values.pop().unwrap_or_default(), right.unwrap_or_default()]);
+                values.push(Expr::Compare(parts, operator.starts_with('='), self.out.mark(self.at..self.at)));
                 continue;
             }
             if self.eat("|") {
@@ -250,7 +260,10 @@ impl<'a> Snippet<'a> {
 
     fn path(&mut self, mut value: Expr, depth: u32) -> Expr {
         for _ in depth..MAX_DEPTH {
-            if self.eat(".") || self.eat("?.") || self.eat("!.") {
+            if self.rest().starts_with("?.") && self.eat("?") {
+                value = Expr::Either([value, Expr::Null].into());
+            }
+            if self.eat(".") || self.eat("!.") {
                 if let Some((name, mark)) = self.word() {
                     value = Expr::Member(Box::new(value), name, mark);
                 }
