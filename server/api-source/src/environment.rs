@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use api_model::url::HOLE;
 
-use crate::{languages::Alias, summary::config_key};
+use crate::{languages::Alias, summary::config_key, version::Version};
 
 const MAX_VALUES: usize = 4;
 /// Placeholders can refer to each other in a circle.
@@ -31,6 +31,8 @@ pub struct Environment {
     pub own: Variables,
     /// From compose files, manifests and env files that belong to no one application.
     pub shared: Arc<Variables>,
+    /// What its build says of versions, the nearest file first.
+    pub versions: Variables,
     /// From `tsconfig.json` and its like, and from the workspace's packages.
     pub aliases: Vec<Alias>,
 }
@@ -50,6 +52,22 @@ impl Environment {
     pub fn first(&self, keys: &[&str]) -> Option<String> {
         let own = keys.iter().find_map(|key| self.own.0.get(&config_key(key))?.first())?;
         self.expand(own).into_iter().next()
+    }
+
+    /// The version of the first of these that the build bounds: a Maven artifact, a Gradle plugin's id or a
+    /// Python distribution. With `None`, assume what a new project would get.
+    pub fn version(&self, names: &[&str]) -> Option<Version> {
+        let written = |name: &str| self.versions.0.get(&config_key(name))?.first();
+        names.iter().find_map(|name| {
+            let mut version = written(name)?;
+            for _ in 0..MAX_EXPANSIONS {
+                match version.strip_prefix("${") {
+                    Some(property) => version = written(property)?,
+                    None => return Version::newest(version),
+                }
+            }
+            None
+        })
     }
 
     /// Replaces `${KEY}`, `${key:default}` and `${KEY:-default}`.

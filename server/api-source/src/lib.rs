@@ -6,3 +6,4 @@ pub mod languages;
 pub mod lower;
 pub mod program;
 pub mod summary;
+pub mod version;

@@ -4,7 +4,7 @@ use api_documents::manifest::{Manifest, is_manifest};
 use precedent_base::{LineIndex, RelPath, Span};
 use precedent_formats::{Entry, Node, SyntaxError, Value, parse_json, parse_yaml};
 
-use super::{Fault, file_kind::is_compiler_settings};
+use super::{Fault, file_kind::is_compiler_settings, versions};
 use crate::summary::{Config, Content};
 
 const MAX_ENTRIES: usize = 20_000;
@@ -18,7 +18,10 @@ const SPEC_WORDS: &[&str] = &[
 const SECRET_WORDS: &[&str] = &["password", "passwd", "secret", "token", "key", "credentials"];
 
 pub(super) fn read(path: &RelPath, text: &str) -> Result<Content, Fault> {
+    let of_versions = |versions| Ok(Content::Config(Config { versions, ..Config::default() }));
     let mut entries = match path.extension() {
+        "toml" if versions::is_catalog(path) => return of_versions(versions::catalog(text)),
+        "lock" if versions::is_lock_file(path) => return of_versions(versions::lock_file(text)),
         "json" if is_manifest(path) => return manifest(text),
         "json" if is_compiler_settings(path) => compiler_entries(text),
         "json" if !SPEC_WORDS.iter().any(|word| text.contains(word)) => return Ok(Content::Nothing),

@@ -4,6 +4,8 @@ use api_documents::manifest::is_manifest;
 use precedent_base::RelPath;
 use precedent_syntax::Language;
 
+use super::versions::{is_catalog, is_lock_file};
+
 #[rustfmt::skip]
 const BUILD_FILES: &[&str] = &[
     "pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts", "pyproject.toml",
@@ -75,7 +77,9 @@ impl FileKind {
             return None;
         }
         let is_config = matches!(extension, "properties" | "yml" | "yaml" | "json" | "env" | "conf")
-            || name.starts_with(".env");
+            || name.starts_with(".env")
+            || is_catalog(path)
+            || is_lock_file(path);
         let other = || OTHER_LANGUAGES.iter().find(|(known, _)| *known == extension);
         Language::of(path)
             .map(Self::Source)

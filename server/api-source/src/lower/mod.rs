@@ -10,6 +10,7 @@ mod forms;
 mod indentation;
 mod markup;
 mod tokens;
+mod versions;
 
 use std::sync::LazyLock;
 
@@ -31,6 +32,7 @@ use crate::{
 pub use self::{
     file_kind::{FileKind, is_build_file, is_bundled, is_compiler_settings, is_component, size_limit_of},
     markup::{COMPONENT, CONTEXT, CONTROLLER, INCLUDE, ROW_PROPERTIES, WITH},
+    versions::is_lock_file,
 };
 pub use file_kind::is_third_party;
 

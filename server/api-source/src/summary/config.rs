@@ -8,6 +8,10 @@ pub struct Config {
     pub names: Vec<String>,
     /// The modules that a build file depends on.
     pub dependencies: Vec<String>,
+    /// The builds that it takes versions from: Maven's parent and imported bills of materials.
+    pub parents: Vec<String>,
+    /// Dependencies, plugins and the build's own properties, each with a version, a range or `${property}`.
+    pub versions: Vec<(String, String)>,
     /// Keys as Spring spells them, such as `a.b[0].c`, with their values.
     pub entries: Vec<(String, String)>,
 }

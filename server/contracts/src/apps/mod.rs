@@ -1,5 +1,6 @@
 //! Finds the applications of a snapshot, with the files and configuration of each.
 
+mod builds;
 mod compose;
 mod configuration;
 mod gateway;
@@ -185,6 +186,7 @@ pub(crate) fn find_apps(snapshot: &Snapshot, surroundings: &Surroundings) -> Vec
     }
     let configs =
         modules.iter().flat_map(|(&folder, module)| module.configs.iter().map(move |&path| (folder, path)));
+    builds::add_versions(&mut apps, snapshot);
     configuration::configure(&mut apps, &configs.collect::<Vec<_>>(), snapshot);
     for app in
         apps.iter_mut().filter(|app| app.aliases.is_empty() && app.sources.is_empty() && app.specs.len() == 1)
