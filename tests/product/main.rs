@@ -11,6 +11,7 @@ mod brief;
 mod campus;
 mod command_line;
 mod faults;
+mod oracle;
 mod promises;
 mod protocol;
 mod recall;

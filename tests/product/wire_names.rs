@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    env,
     path::Path,
     process::Command,
 };
@@ -61,26 +60,4 @@ fn java_names_are_those_that_jackson_gson_and_lombok_write() {
         );
         assert_eq!(inferred_keys(&sandbox), written, "{library}");
     }
-}
-
-#[test]
-fn python_names_are_those_that_pydantic_writes() {
-    let sandbox = Sandbox::with_copy_of("tests/fixtures/wire-names");
-    let python = || {
-        let mut command = Command::new("python3");
-        sandbox.isolate(&mut command).envs(env::var_os("PYDANTIC").map(|folder| ("PYTHONPATH", folder)));
-        command
-    };
-    let import = python().args(["-c", "from pydantic import computed_field"]).output();
-    if !is_available(import.is_ok_and(|output| output.status.success()), "Python with Pydantic 2") {
-        return;
-    }
-    let written = written_keys(&output_of(python().arg("awkward.py")));
-    let handlers: String =
-        written.keys().map(|name| format!("@app.get('/{name}')\ndef get() -> {name}: ...\n")).collect();
-    sandbox.write(
-        "api.py",
-        format!("from fastapi import FastAPI\nfrom awkward import *\napp = FastAPI()\n{handlers}"),
-    );
-    assert_eq!(inferred_keys(&sandbox), written);
 }
