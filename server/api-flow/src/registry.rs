@@ -2,7 +2,10 @@
 
 use std::sync::LazyLock;
 
-use api_model::{Name, NameSet, Scalar, surface::Part};
+use api_model::{
+    Name, NameSet, Scalar,
+    surface::{Part, SlashRule},
+};
 use api_source::{
     languages::Dialect,
     program::{ClassRef, FileId, FunctionRef, Site},
@@ -164,6 +167,8 @@ pub struct FieldRead<'a> {
 pub struct Hooks {
     /// Finds the handlers that are declared, as opposed to registered by running code.
     pub handlers: Vec<fn(&mut Machine<'_>) -> Vec<Handler>>,
+    /// The routers that are served as they are, once all code has run, each with its rule for a last slash.
+    pub applications: Vec<fn(&mut Machine<'_>) -> Vec<(Value, SlashRule)>>,
     /// The handlers of a view class whose library base brings some. It is given one with the paths.
     pub view: Vec<fn(&mut Machine<'_>, ClassRef, &Handler) -> Option<Vec<Handler>>>,
     /// The properties that a type has on the wire.

@@ -1,13 +1,17 @@
 //! Handlers, and the routers on which running code registers them.
 
-use api_model::{Name, surface::Part};
+use api_model::{
+    Name,
+    surface::{self, Condition, LastSlash, Part, SlashRule},
+    url::{before_rest, ends_in_slash, route_path, segments},
+};
 use api_source::program::Site;
 use rustc_hash::FxHashMap;
 
 use crate::{
     arguments::Arguments,
     heap::{Kind, Owner, Slot},
-    machine::{Closure, Machine, Map},
+    machine::{Closure, Machine, Map, Set},
     model::Property,
     native::Native,
     value::{Atom, ObjectId, TypeId, Value},
@@ -22,6 +26,10 @@ pub struct Handler {
     pub methods: Vec<Name>,
     /// Without the server's context path.
     pub paths: Vec<String>,
+    pub slash_rule: Option<SlashRule>,
+    pub conditions: Vec<Condition>,
+    /// `None` if that cannot be told.
+    pub is_mounted: Option<bool>,
     pub name: Name,
     pub site: Site,
     pub closure: Option<Closure>,
@@ -47,6 +55,40 @@ pub struct Handler {
     pub returns_status: bool,
 }
 
+impl Handler {
+    /// Each of its paths once, however it is spelt.
+    pub(crate) fn routes(&self, context: &str) -> Map<String, surface::Routing> {
+        let mut routes = Map::<String, surface::Routing>::default();
+        for written in &self.paths {
+            let rest = before_rest(written);
+            if rest.is_some_and(|(start, _)| is_catch_all(start)) {
+                continue;
+            }
+            let takes_rest = rest.is_some_and(|(_, is_last)| is_last);
+            let has_last_segment = !takes_rest && route_path(written) != "/";
+            let last_slash =
+                self.slash_rule.filter(|_| has_last_segment).map(|rule| match ends_in_slash(written) {
+                    Some(is_written) => LastSlash { is_written, rule },
+                    None => LastSlash { is_written: false, rule: SlashRule::Lenient },
+                });
+            let (is_mounted, conditions) = (self.is_mounted, self.conditions.clone());
+            let held = routes
+                .entry(route_path(&format!("{context}/{written}")))
+                .or_insert(surface::Routing { last_slash, is_mounted, takes_rest, conditions });
+            if let Some(first) = held.last_slash.as_mut().filter(|first| Some(**first) != last_slash) {
+                first.rule = SlashRule::Lenient;
+            }
+        }
+        routes
+    }
+}
+
+/// A route that takes all that follows `/` or `/api/v1` is a proxy or a page router, and would claim every call.
+fn is_catch_all(start: &str) -> bool {
+    let is_version = |word: &str| word.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
+    segments(&route_path(start)).into_iter().flatten().all(|word| word == "api" || is_version(&word))
+}
+
 /// Later runs replace entries, since an early one may have seen a prefix only in part.
 #[derive(Default)]
 pub(crate) struct Routing {
@@ -54,6 +96,10 @@ pub(crate) struct Routing {
     routes: Map<(Site, Option<ObjectId>, Value), Route>,
     /// For each router, those that it is mounted on.
     mounts: FxHashMap<ObjectId, Map<(ObjectId, Site), Mount>>,
+    /// The routers that were handed to code which is not known, and may mount them.
+    handed_on: Set<ObjectId>,
+    /// For each place that mounts, whether it was given something that was not followed, and so may be any router.
+    is_blind: Map<Site, bool>,
 }
 
 #[derive(Clone)]
@@ -75,6 +121,11 @@ struct Mount {
     replaces: bool,
 }
 
+/// An empty piece brings no slash, so the path ends as its last piece is written.
+fn joined(pieces: &[&str]) -> String {
+    pieces.iter().filter(|piece| !piece.is_empty()).map(|piece| format!("/{piece}")).collect()
+}
+
 impl Machine<'_> {
     pub fn new_router(&mut self, kind: &'static Native, site: Site, tag: &str, prefix: &Value) -> Value {
         self.native_for(kind, site, tag.into(), &[("prefix", prefix)])
@@ -92,6 +143,9 @@ impl Machine<'_> {
     }
 
     pub fn mount(&mut self, parents: &Value, children: &Value, prefix: &Value, replaces: bool, site: Site) {
+        if self.routers_in(parents).is_empty() {
+            self.hand_on(children);
+        }
         for parent in self.routers_in(parents) {
             for child in self.routers_in(children) {
                 self.routing
@@ -101,6 +155,21 @@ impl Machine<'_> {
                     .insert((parent, site), Mount { prefix: prefix.clone(), replaces });
             }
         }
+    }
+
+    /// Notes that the routers in a value or a list go where they cannot be followed.
+    pub fn hand_on(&mut self, value: &Value) {
+        for atom in self.members_of(value) {
+            let routers = self.routers_in(&atom.into());
+            self.routing.handed_on.extend(routers);
+        }
+    }
+
+    /// Notes what a call that mounts routers is given. If that is not known, no router is seen to be left out.
+    pub fn note_mounted(&mut self, children: &Value, site: Site) {
+        let members = self.members_of(children);
+        let is_blind = members.is_empty() || members.iter().any(|atom| atom.is_unknown());
+        self.routing.is_blind.insert(site, is_blind);
     }
 
     /// Without a router, its prefix is not known.
@@ -131,7 +200,8 @@ impl Machine<'_> {
     }
 
     pub(crate) fn registered_handlers(&mut self) -> Vec<Handler> {
-        let mut handlers = Vec::new();
+        let (mut handlers, applications) = (Vec::new(), self.applications());
+        let sees_all = !applications.is_empty() && !self.routing.is_blind.values().any(|&is_blind| is_blind);
         for ((site, router, _), route) in self.routing.routes.clone() {
             self.budget.begin(true);
             let prefixes =
@@ -139,17 +209,60 @@ impl Machine<'_> {
             let own = self.spellings(&route.path);
             let paths = prefixes
                 .iter()
-                .flat_map(|prefix| own.iter().map(move |own| format!("{prefix}/{own}")))
+                .flat_map(|prefix| own.iter().map(move |own| joined(&[prefix, own])))
                 .collect();
-            let common = Handler { methods: route.methods.clone(), paths, site, ..Handler::default() };
+            let above = self.routers_above(router);
+            let slash_rule = above.iter().rev().find_map(|id| applications.get(id).copied());
+            let is_mounted =
+                slash_rule.is_some() || above.iter().any(|id| self.routing.handed_on.contains(id));
+            let common = Handler {
+                methods: route.methods.clone(),
+                paths,
+                slash_rule,
+                is_mounted: (is_mounted || (sees_all && router.is_some())).then_some(is_mounted),
+                site,
+                ..Handler::default()
+            };
+            let first = handlers.len();
             handlers.extend(
                 route.handler.atoms().flat_map(|atom| (route.expand)(self, &route, atom, common.clone())),
             );
+            // What a router puts after each of its paths.
+            if let Some(ending) = router.and_then(|router| self.hidden(router, "ending").texts().next()) {
+                handlers[first..].iter_mut().flat_map(|it| &mut it.paths).for_each(|path| *path += &ending);
+            }
             if self.budget.is_spent() {
                 self.notes.limits.insert(site);
             }
         }
         handlers
+    }
+
+    fn applications(&mut self) -> Map<ObjectId, SlashRule> {
+        let dialects =
+            Set::from_iter(self.routing.routes.keys().map(|(site, ..)| self.program.code(site.file).dialect));
+        let mut applications = Map::default();
+        for dialect in dialects {
+            for find in &self.hooks_for(dialect).applications {
+                self.budget.begin(true);
+                for (routers, rule) in find(self) {
+                    applications.extend(self.routers_in(&routers).into_iter().map(|id| (id, rule)));
+                }
+            }
+        }
+        applications
+    }
+
+    /// A router, and all that it is mounted on, the nearest first.
+    fn routers_above(&self, router: Option<ObjectId>) -> Set<ObjectId> {
+        let mut all = Set::from_iter(router);
+        for next in 0.. {
+            let Some(id) = all.get_index(next) else { break };
+            all.extend(
+                self.routing.mounts.get(id).into_iter().flat_map(Map::keys).map(|&(parent, _)| parent),
+            );
+        }
+        all
     }
 
     /// Every prefix under which a router is served.
@@ -165,7 +278,7 @@ impl Machine<'_> {
             let own = self.spelt(&if replaces { Value::default() } else { own.clone() });
             for outer in self.prefixes(parent, depth - 1) {
                 for middle in self.spelt(&prefix) {
-                    all.extend(own.iter().map(|own| format!("{outer}/{middle}/{own}")));
+                    all.extend(own.iter().map(|own| joined(&[&outer, &middle, own])));
                 }
             }
             if all.len() >= MAX_PREFIXES {

@@ -67,13 +67,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
             parameters.extract_if(.., |(part, _)| *part == Part::Body).last().map(|(_, shape)| shape);
         let statuses = Vec::from_iter(reach.statuses.iter().map(|(&code, &site)| (code, self.place(site))));
         let first = self.surface.endpoints.len();
-        // A catch-all is a proxy or a page router, and would claim every call.
-        for written in handler
-            .paths
-            .iter()
-            .filter(|path| !path.contains("**") && !path.contains(":path}") && !path.contains("<path:"))
-        {
-            let path = route_path(&format!("{context}/{written}"));
+        for (path, routing) in handler.routes(context) {
             self.surface.endpoints.extend(methods.iter().map(|&method| Endpoint {
                 method,
                 path: path.as_str().into(),
@@ -85,6 +79,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
                 parameters: parameters.clone(),
                 statuses: statuses.clone(),
                 terms: None,
+                routing: routing.clone(),
                 is_from_spec: false,
                 place,
             }));

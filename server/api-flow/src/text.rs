@@ -64,10 +64,18 @@ impl Machine<'_> {
         joined.iter().map(|text| text_atom(text)).collect()
     }
 
+    /// A piece that is empty or only a query brings no slash, which would end the path.
     pub fn join_paths(&self, pieces: &[Value]) -> Value {
-        let slash = Value::text("/");
-        let separated = pieces.iter().flat_map(|piece| [slash.clone(), piece.clone()]);
-        self.concatenate(&separated.skip(1).collect::<Vec<_>>())
+        let after_slash = |text: Name| {
+            Atom::Text(if text.is_empty() || text.starts_with('?') {
+                text
+            } else {
+                format!("/{text}").into()
+            })
+        };
+        let rest =
+            pieces.iter().skip(1).map(|piece| self.spellings(piece).into_iter().map(after_slash).collect());
+        self.concatenate(&Vec::from_iter(pieces.first().cloned().into_iter().chain(rest)))
     }
 
     /// The configured values of a key, and its default.

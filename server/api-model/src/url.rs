@@ -134,6 +134,27 @@ pub fn route_path(written: &str) -> String {
     format!("/{}", parts.collect::<Vec<_>>().join("/").replace(HOLE, "{}"))
 }
 
+/// Whether a URL or a route's pattern ends in a slash. `None` if its end is not known, or may be either.
+pub fn ends_in_slash(written: &str) -> Option<bool> {
+    let plain = split_hints(written.trim()).0;
+    let is_pattern = plain.contains('^') || plain.ends_with('$');
+    let path = if is_pattern { plain.strip_suffix('$')? } else { plain.split(['?', '#']).next()? };
+    let (_, last) = path.rsplit_once('/').unwrap_or(("", path));
+    // A hole that is a whole segment is an id. One that follows other text may hold anything.
+    let is_open =
+        last.ends_with('?') || (last.ends_with(HOLE) && last.len() > 1) || path == last && last.len() < 2;
+    (!is_open).then_some(last.is_empty())
+}
+
+/// What stands before a variable that takes the rest of a path, and whether the route ends with that variable.
+pub fn before_rest(written: &str) -> Option<(&str, bool)> {
+    static REST: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\*\*|\{\w+:path\}|<path:\w+>|\{\*\w+\}").expect("the pattern is valid")
+    });
+    let found = REST.find(written)?;
+    Some((&written[..found.start()], written[found.end()..].trim_matches('/').is_empty()))
+}
+
 pub fn mounted(base: &str, path: &str) -> String {
     let parts = [base, path].into_iter().flat_map(|path| path.split('/')).filter(|part| !part.is_empty());
     format!("/{}", Vec::from_iter(parts).join("/"))
@@ -151,7 +172,7 @@ pub fn endpoint_key(method: &str, path: &str) -> Name {
 
 #[cfg(test)]
 mod tests {
-    use super::{Url, route_path};
+    use super::{Url, ends_in_slash, route_path};
 
     #[test]
     fn partly_known_urls_keep_what_is_known() {
@@ -163,6 +184,22 @@ mod tests {
             ("users:5001/api", "users:5001/api"),
         ] {
             assert_eq!(Url::parse(text).shown(), expected);
+        }
+    }
+
+    #[test]
+    fn a_last_slash_is_known_only_where_the_end_is() {
+        for (written, expected) in [
+            ("http://shed/tools/?page=\u{1}", Some(true)),
+            ("/tools/\u{1}", Some(false)),
+            ("/tools\u{1}", None),
+            ("\u{1}", None),
+            (r"^tools/(?P<id>[^/.]+)/$", Some(true)),
+            (r"^tools/(?P<id>[^/.]+)$", Some(false)),
+            ("^tools/?$", None),
+            ("^tools", None),
+        ] {
+            assert_eq!(ends_in_slash(written), expected, "{written}");
         }
     }
 

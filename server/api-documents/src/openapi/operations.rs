@@ -2,7 +2,7 @@
 
 use api_model::{
     Name,
-    surface::{Endpoint, Field, Level, Media, Object, Part, Reply, Shape, ShapeId, Terms},
+    surface::{Endpoint, Field, Level, Media, Object, Part, Reply, Routing, Shape, ShapeId, Terms},
     url::{Url, endpoint_key, mounted, route_path, segments},
 };
 use indexmap::IndexMap;
@@ -114,6 +114,7 @@ impl<'a> Loader<'a, '_> {
                 bodies,
                 replies,
             })),
+            routing: Routing::default(),
             is_from_spec: true,
             place: self.place(operation.at),
         };

@@ -3,6 +3,7 @@
 pub(crate) mod actions;
 pub(crate) mod annotated;
 pub(crate) mod components;
+pub(crate) mod flags;
 pub(crate) mod functions;
 pub(crate) mod methods;
 pub(crate) mod routes;

@@ -5,6 +5,7 @@ use api_flow::{
 };
 use api_model::{
     Name,
+    surface::SlashRule,
     url::{HTTP_METHODS, http_method},
 };
 
@@ -70,9 +71,24 @@ pub(crate) fn inherited_method(
     (!routers.is_empty()).then(|| machine.call_method(&routers, arguments.name, arguments))
 }
 
+/// A router that unknown code is given may be mounted there.
+pub(crate) fn unknown_call(machine: &mut Machine<'_>, arguments: &Arguments) -> Option<Value> {
+    arguments.all().for_each(|given| machine.hand_on(given));
+    if matches!(arguments.name.as_str(), "include_router" | "register_blueprint") {
+        machine.note_mounted(&arguments.at_or(0, &["router", "blueprint"]), arguments.site);
+    }
+    None
+}
+
 /// A function, or each method of a class that is named for a verb.
-pub(crate) fn expand(machine: &mut Machine<'_>, _: &Route, handler: Atom, common: Handler) -> Vec<Handler> {
-    let common = Handler { returns_status: true, ..common };
+pub(crate) fn expand(
+    machine: &mut Machine<'_>,
+    route: &Route,
+    handler: Atom,
+    common: Handler,
+) -> Vec<Handler> {
+    let slash_rule = route.options.named("strict_slashes").map(|_| SlashRule::Lenient).or(common.slash_rule);
+    let common = Handler { returns_status: true, slash_rule, ..common };
     let Atom::Class(class) = handler else {
         return machine
             .closures_in(&handler.into())

@@ -12,5 +12,6 @@ pub(crate) mod persistence;
 pub(crate) mod reactive;
 pub(crate) mod retrofit;
 pub(crate) mod spring_clients;
+mod spring_matching;
 pub(crate) mod spring_routes;
 pub(crate) mod spring_web;

@@ -128,6 +128,7 @@ fn handlers(machine: &mut Machine<'_>) -> Vec<Handler> {
         }
         let sends_bodies = WORDS.marks(machine, class, BODY_MARKERS);
         for mut mapped in WORDS.handlers(machine, class) {
+            super::spring_matching::describe(machine, class, &mut mapped);
             add_required_parameters(machine, &mut mapped);
             let is_response = mapped.handler.declared.is_some_and(|ty| machine.ty(ty).role == Role::Response);
             if sends_bodies

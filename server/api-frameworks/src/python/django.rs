@@ -1,10 +1,16 @@
 //! Django's URL patterns and responses.
 
-use api_flow::{Arguments, Atom, Framework, Handler, Kind, Machine, Native, Package, Registry, Route, Value};
-use api_model::url::http_method;
-use api_source::{languages::Dialect, summary::Expr};
+use api_flow::{
+    Arguments, Atom, Framework, Handler, Kind, Machine, Native, Package, Registry, Route, Value, is_exact,
+};
+use api_model::{Name, surface::SlashRule, url::http_method};
+use api_source::{
+    languages::Dialect,
+    program::{FileId, FunctionRef, Symbol},
+    summary::Expr,
+};
 
-use crate::common::{functions, routes};
+use crate::common::{flags, functions, routes};
 
 const DJANGO: Package = Package(Dialect::Python, &["django"]);
 
@@ -17,6 +23,7 @@ impl Framework for Django {
     fn register(&self, registry: &mut Registry) {
         registry.servers.push(DJANGO);
         registry.signs.push("urlpatterns");
+        registry.hooks(DJANGO).applications.push(applications);
         registry.function(DJANGO, &["urls.path", "re_path", "urls.url"], path);
         registry.function(DJANGO, &["urls.include"], include);
         registry.function(DJANGO, &["JsonResponse", "csrf_exempt", "login_required"], functions::same);
@@ -27,6 +34,21 @@ impl Framework for Django {
             functions::render_page,
         );
     }
+}
+
+/// The patterns that the settings name.
+fn applications(machine: &mut Machine<'_>) -> Vec<(Value, SlashRule)> {
+    let (program, name, mut found) = (machine.program, Name::from("ROOT_URLCONF"), Vec::new());
+    for file in (0..program.files.len() as FileId).filter(|&file| program.has_variable(file, name)) {
+        let site = machine.site_of(FunctionRef { file, index: 0 });
+        let module = machine.symbol_value(Symbol::Variable(file, name), site);
+        if module.texts().any(|name| program.module(file, &name).is_some()) {
+            let is_exact = flags::written(machine, file, "APPEND_SLASH") == Some(false);
+            let rule = if is_exact { SlashRule::Exact } else { SlashRule::AddsForGet };
+            found.push((include(machine, &Arguments::new(site, [module])), rule));
+        }
+    }
+    found
 }
 
 fn path(machine: &mut Machine<'_>, arguments: &Arguments) -> Value {
@@ -57,6 +79,9 @@ fn include(machine: &mut Machine<'_>, arguments: &Arguments) -> Value {
         .collect();
     let modules = modules.with(&included.only(|atom| matches!(atom, Atom::Module(_))));
     let patterns = machine.member(&modules, "urlpatterns".into(), site).with(&included);
+    if included.any(Atom::is_unknown) || included.texts().any(|name| !is_exact(&name)) {
+        machine.note_mounted(&Value::unknown(), site);
+    }
     // A list of patterns can be longer than one value, so they are mounted on a router of its own.
     let all = machine.new_router(&PATTERN, site, "", &Value::default());
     for pattern in machine.members_of(&patterns) {

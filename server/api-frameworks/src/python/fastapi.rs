@@ -4,19 +4,25 @@ use api_flow::{
     Arguments, Atom, Decoration, Framework, Handler, Machine, Native, ObjectId, Package, Registry, Role,
     Route, TypeId, Value, is_url_like,
 };
-use api_model::url::route_path;
+use api_model::{Name, surface::SlashRule, url::route_path};
 use api_source::{
     languages::Dialect,
-    program::FunctionRef,
+    program::{FunctionRef, Site},
     summary::{Call, Expr, Gathers, Parameter},
 };
 
-use crate::common::{functions, routes};
+use crate::common::{flags, functions, routes};
 
 const FASTAPI: Package = Package(Dialect::Python, &["fastapi", "starlette", "fastapi_utils"]);
 
 const ROUTERS: &[&str] = &["FastAPI", "APIRouter", "Starlette", "InferringRouter"];
-static ROUTER: Native = Native { method: router_method, is_router: true, ..Native::named("fastapi router") };
+const APPLICATIONS: &[&str] = &["FastAPI", "Starlette"];
+static ROUTER: Native = Native {
+    member: router_member,
+    method: router_method,
+    is_router: true,
+    ..Native::named("fastapi router")
+};
 
 pub(crate) struct FastApi;
 
@@ -37,6 +43,11 @@ impl Framework for FastApi {
         });
         let hooks = registry.hooks(FASTAPI);
         hooks.decorator.push((routes::DECORATORS, decorator));
+        hooks.applications.push(|machine| {
+            let rules = [("redirects", SlashRule::Lenient), ("exact", SlashRule::Exact)];
+            rules.map(|(key, rule)| (machine.published("fastapi applications", key), rule)).into()
+        });
+        hooks.unknown_call.push(routes::unknown_call);
         hooks.initialise.push(initialise);
         hooks.method.push(routes::inherited_method);
         hooks.parameter.push(dependency);
@@ -44,12 +55,34 @@ impl Framework for FastApi {
 }
 
 fn new_router(machine: &mut Machine<'_>, arguments: &Arguments) -> Value {
-    machine.new_router(&ROUTER, arguments.site, "", &arguments.keyword("prefix"))
+    let router = machine.new_router(&ROUTER, arguments.site, "", &arguments.keyword("prefix"));
+    if APPLICATIONS.contains(&arguments.name.as_str()) {
+        serve(machine, &router, arguments);
+    }
+    router
+}
+
+/// Only an application's own `redirect_slashes` counts, and not that of a router which it includes.
+fn serve(machine: &mut Machine<'_>, application: &Value, arguments: &Arguments) {
+    let is_exact = arguments.named("redirect_slashes").is_some()
+        && flags::written(machine, arguments.site.file, "redirect_slashes") == Some(false);
+    machine.publish("fastapi applications", if is_exact { "exact" } else { "redirects" }, application);
+}
+
+/// Whatever takes a router's routes may serve them.
+fn router_member(machine: &mut Machine<'_>, id: ObjectId, name: Name, _: Site) -> Option<Value> {
+    if name == "routes" {
+        machine.hand_on(&Atom::Object(id).into());
+    }
+    None
 }
 
 fn initialise(machine: &mut Machine<'_>, id: ObjectId, ty: TypeId, arguments: &Arguments) {
     if machine.extends(ty, FASTAPI, ROUTERS) {
         routes::inherit(machine, id, new_router, arguments);
+    }
+    if machine.extends(ty, FASTAPI, APPLICATIONS) {
+        serve(machine, &Atom::Object(id).into(), arguments);
     }
 }
 
@@ -69,6 +102,7 @@ fn router_method(machine: &mut Machine<'_>, id: ObjectId, arguments: &Arguments)
     let (this, site, path) = (Value::from(Atom::Object(id)), arguments.site, arguments.at_or(0, &["path"]));
     match arguments.name.as_str() {
         "include_router" => {
+            machine.note_mounted(&arguments.at_or(0, &["router"]), site);
             machine.mount(&this, &arguments.at_or(0, &["router"]), &arguments.keyword("prefix"), false, site)
         }
         "mount" => machine.mount(&this, &arguments.at_or(1, &["app"]), &path, false, site),

@@ -1,7 +1,7 @@
 //! Flask and Quart, with the resources of Flask-RESTful and Flask-RESTX.
 
 use api_flow::{Arguments, Atom, Framework, Machine, Native, ObjectId, Package, Registry, TypeId, Value};
-use api_model::Name;
+use api_model::{Name, surface::SlashRule};
 use api_source::{languages::Dialect, program::Site};
 
 use crate::common::{functions, routes};
@@ -12,6 +12,7 @@ const FLASK: Package = Package(
 );
 
 const ROUTERS: &[&str] = &["Flask", "Quart", "Blueprint", "Api", "Namespace"];
+const APPLICATIONS: &[&str] = &["Flask", "Quart"];
 static ROUTER: Native =
     Native { member: config, method: router_method, is_router: true, ..Native::named("flask router") };
 
@@ -35,6 +36,7 @@ impl Framework for Flask {
         hooks.decorator.push((routes::DECORATORS, |machine, decoration| {
             routes::decorate(machine, decoration, &ROUTER, routes::expand)
         }));
+        hooks.applications.push(applications);
         hooks.initialise.push(initialise);
         hooks
             .static_method
@@ -54,18 +56,35 @@ fn new_router(machine: &mut Machine<'_>, arguments: &Arguments) -> Value {
     }
     let router = machine.new_router(&ROUTER, arguments.site, "", &prefix);
     // `Api(blueprint)` serves beneath what it is given.
-    machine.mount(&arguments.at(0), &router, &Value::default(), false, arguments.site);
+    if arguments.at(0).any(|atom| !atom.is_text()) {
+        machine.mount(&arguments.at(0), &router, &Value::default(), false, arguments.site);
+    }
+    if APPLICATIONS.contains(&arguments.name.as_str()) {
+        machine.publish("flask", "applications", &router);
+    }
     router
+}
+
+fn applications(machine: &mut Machine<'_>) -> Vec<(Value, SlashRule)> {
+    let url_map = functions::store(machine, "url_map".into(), Site::default());
+    let is_strict = machine.key_of(&url_map, "strict_slashes").is_empty();
+    vec![(
+        machine.published("flask", "applications"),
+        if is_strict { SlashRule::Adds } else { SlashRule::Lenient },
+    )]
 }
 
 fn initialise(machine: &mut Machine<'_>, id: ObjectId, ty: TypeId, arguments: &Arguments) {
     if machine.extends(ty, FLASK, ROUTERS) {
         routes::inherit(machine, id, new_router, arguments);
     }
+    if machine.extends(ty, FLASK, APPLICATIONS) {
+        machine.publish("flask", "applications", &Atom::Object(id).into());
+    }
 }
 
 fn config(machine: &mut Machine<'_>, _: ObjectId, name: Name, site: Site) -> Option<Value> {
-    (name == "config").then(|| functions::store(machine, name, site))
+    (name == "config" || name == "url_map").then(|| functions::store(machine, name, site))
 }
 
 /// A prefix that is given when a router is mounted replaces its own.
@@ -76,6 +95,7 @@ fn router_method(machine: &mut Machine<'_>, id: ObjectId, arguments: &Arguments)
         "add_resource" => (functions::any(machine, &arguments.after(1)).only(Atom::is_text), given),
         "register_blueprint" | "add_namespace" => {
             let prefix = arguments.at_or(1, &["url_prefix", "path"]);
+            machine.note_mounted(&given, site);
             machine.mount(&this, &given, &prefix, !prefix.is_empty(), site);
             return Some(Value::default());
         }

@@ -11,7 +11,7 @@ use api_source::{
     summary::Expr,
 };
 
-use crate::common::{functions, methods};
+use crate::common::{flags, functions, methods};
 
 const DRF: Package =
     Package(Dialect::Python, &["rest_framework", "rest_framework_nested", "rest_framework_extensions"]);
@@ -56,7 +56,15 @@ impl Framework for RestFramework {
 }
 
 fn new_router(machine: &mut Machine<'_>, arguments: &Arguments) -> Value {
-    machine.new_router(&ROUTER, arguments.site, "", &Value::default())
+    let router = machine.new_router(&ROUTER, arguments.site, "", &Value::default());
+    let has_slash = match arguments.named("trailing_slash") {
+        Some(_) => flags::written(machine, arguments.site.file, "trailing_slash"),
+        // A subclass is often there to make the slash optional.
+        None => ROUTERS.contains(&arguments.name.as_str()).then_some(true),
+    };
+    let ending = Value::text(has_slash.map_or("/?$", |has_slash| if has_slash { "/$" } else { "$" }));
+    router.objects().for_each(|id| machine.hide(id, "ending", &ending));
+    router
 }
 
 fn initialise(machine: &mut Machine<'_>, id: ObjectId, ty: TypeId, arguments: &Arguments) {

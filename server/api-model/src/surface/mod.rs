@@ -3,6 +3,7 @@
 //! Memories hold this as JSON, so a new key needs a default and an old one keeps its meaning.
 
 mod level;
+mod routing;
 mod terms;
 
 use std::{
@@ -16,6 +17,7 @@ use crate::Name;
 
 pub use self::{
     level::{Form, Level},
+    routing::{Condition, LastSlash, Routing, SlashRule},
     terms::{Bound, Limits, Media, Reply, Retirement, Terms},
 };
 
@@ -108,6 +110,8 @@ pub struct Endpoint {
     pub statuses: Vec<(u16, PlaceId)>,
     #[serde(default)]
     pub terms: Option<Box<Terms>>,
+    #[serde(default)]
+    pub routing: Routing,
     pub is_from_spec: bool,
     pub place: PlaceId,
 }
