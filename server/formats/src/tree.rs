@@ -41,6 +41,11 @@ impl Node {
         }
     }
 
+    /// Whether a scalar is a string whatever it spells, as `"1"` and `"null"` are. Its span holds its quotes.
+    pub fn is_quoted(&self) -> bool {
+        self.text().is_some_and(|text| self.span.bytes().len() >= text.len() + 2)
+    }
+
     pub fn items(&self) -> &[Node] {
         match &self.value {
             Value::List(items) => items,

@@ -135,6 +135,15 @@ mod tests {
     }
 
     #[test]
+    fn only_quotes_make_a_scalar_quoted() {
+        let text = "- [1   , '1', null   , \"null\"]\n- 1    # one\n-\n\n\n- &a 1\n- *a\n";
+        let top = &parse_yaml(text).unwrap()[0];
+        let scalars = top.items()[0].items().iter().chain(&top.items()[1..]);
+        let quoted = Vec::from_iter(scalars.map(crate::Node::is_quoted));
+        assert_eq!(quoted, [false, true, false, true, false, false, false, false]);
+    }
+
+    #[test]
     fn an_alias_bomb_is_refused() {
         let levels = (1..30).map(|n| format!("k{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1));
         let error = parse_yaml(&format!("k0: &a0 x\n{}", levels.collect::<String>())).unwrap_err();

@@ -17,6 +17,10 @@ const SCHEMA_CHANGES: &[(&str, &str, &str, bool, bool)] = &[
     ("{oneOf: [{enum: [null]}, {type: string}]}", "{allOf: [{type: string}], nullable: true}", "", false, false),
     ("{enum: [a, b]}", "{enum: [b, a, c]}", "changed-enum", false, true),
     ("{enum: [a, b]}", "{const: a}", "changed-enum", true, false),
+    ("{enum: ['1']}", "{enum: [1]}", "changed-type", true, true),
+    ("{type: string, enum: ['1']}", "{type: string, enum: [1]}", "", false, false),
+    ("{enum: [a]}", "{enum: [a, 'null']}", "changed-enum", false, true),
+    ("{enum: [a]}", "{enum: [a, null]}", "changed-nullability", false, true),
     ("{x-extensible-enum: [a]}", "{x-extensible-enum: [a, b]}", "changed-enum", false, false),
     ("{maxLength: 9}", "{maxLength: 5}", "changed-constraint", true, false),
     ("{minimum: 1}", "{minimum: 0}", "changed-constraint", false, true),
@@ -60,6 +64,16 @@ const OPERATION_CHANGES: &[(&str, &str, &str, bool)] = &[
     ("{}", "{deprecated: true, x-sunset: 2027-01-01}", "changed-deprecation", false),
     ("{deprecated: true, x-sunset: 2027-01-01}", "{deprecated: true, x-sunset: 2026-06-01}", "changed-deprecation", true),
     ("{}", "{deprecated: true, x-sunset: soon}", "changed-deprecation", true),
+    ("{parameters: [{name: q, in: query, schema: {type: array}}]}", "{parameters: [{name: q, in: query, style: form, explode: true, schema: {type: array}}]}", "", false),
+    ("{parameters: [{name: q, in: query, schema: {type: array}}]}", "{parameters: [{name: q, in: query, style: pipeDelimited, explode: true, schema: {type: array}}]}", "", false),
+    ("{parameters: [{name: q, in: query, explode: false, schema: {type: array}}]}", "{parameters: [{name: q, in: query, style: pipeDelimited, schema: {type: array}}]}", "changed-style", true),
+    ("{parameters: [{name: q, in: query, schema: {anyOf: [{type: array}, {type: 'null'}]}}]}", "{parameters: [{name: q, in: query, explode: false, schema: {anyOf: [{type: array}, {type: 'null'}]}}]}", "changed-style", true),
+    ("{parameters: [{name: q, in: query, schema: {type: string}}]}", "{parameters: [{name: q, in: query, explode: false, schema: {type: string}}]}", "", false),
+    ("{parameters: [{name: q, in: header, schema: {type: array}}]}", "{parameters: [{name: q, in: header, explode: true, schema: {type: array}}]}", "", false),
+    ("{parameters: [{name: q, in: path}]}", "{parameters: [{name: q, in: path, style: label}]}", "changed-style", true),
+    ("{parameters: [{name: q, in: query, schema: {type: array}}]}", "{parameters: [{name: q, in: query, content: {application/json: {schema: {type: array}}}}]}", "changed-style", true),
+    ("{parameters: [{name: a, in: query}]}", "{parameters: [{name: all, in: querystring, content: {application/x-www-form-urlencoded: {schema: {properties: {a: {}}}}}}]}", "", false),
+    ("{responses: {200: {content: {application/jsonl: {schema: {items: {type: string}}}}}}}", "{responses: {200: {content: {application/jsonl: {itemSchema: {type: string}}}}}}", "", false),
 ];
 
 fn diff(old: &str, new: &str) -> Value {
@@ -117,6 +131,99 @@ fn parameters_statuses_media_types_and_sunsets_follow_the_policy() {
         .iter()
         .map(|&(old, new, rule, breaks)| (old.to_owned(), new.to_owned(), rule, breaks));
     assert_verdicts(&Vec::from_iter(cases));
+}
+
+#[test]
+fn security_breaks_a_client_that_meets_no_requirement_any_more() {
+    let document = |(shared, operation): (&str, &str)| {
+        format!(
+            "
+openapi: 3.1.0
+security: [{shared}]
+paths: {{/a: {{get: {{{operation}}}}}, /b: {{get: {{}}}}}}
+components:
+  securitySchemes:
+    key: {{type: apiKey, in: header, name: X-Key}}
+    sameKey: {{type: apiKey, in: header, name: x-key}}
+    jwt: {{type: http, scheme: Bearer}}
+    basic: {{type: http, scheme: basic}}
+    oauth: {{type: oauth2, flows: {{password: {{tokenUrl: 'https://a.example/token'}}}}}}
+    rehosted: {{type: oauth2, flows: {{password: {{tokenUrl: 'https://b.example/token'}}}}}}
+    machines: {{type: oauth2, flows: {{clientCredentials: {{tokenUrl: /token}}}}}}
+"
+        )
+    };
+    let header = "parameters: [{name: Authorization, in: header, required: true}]";
+    #[rustfmt::skip]
+    let cases = [
+        (("", ""), ("key: []", ""), "the API now needs a key in the header x-key", true),
+        (("key: []", "security: []"), ("key: []", ""), "GET /a now needs a key in the header x-key", true),
+        (("key: []", ""), ("key: []", "security: [{}, key: []]"), "GET /a no longer needs credentials", false),
+        (("key: []", ""), ("sameKey: []", ""), "", false),
+        (("key: []", ""), ("key: [], basic: []", ""), "the API now also accepts basic authentication", false),
+        (("basic: [], jwt: []", ""), ("jwt: []", ""), "the API now needs a bearer token, where basic authentication was enough", true),
+        (("jwt: []", ""), ("{jwt: [], key: []}", ""), "the API now needs a bearer token and a key in the header x-key, where a bearer token was enough", true),
+        (("oauth: [a, b]", ""), ("oauth: [b]", ""), "the API now also accepts a bearer token with the scope b", false),
+        (("oauth: [a]", ""), ("rehosted: [a]", ""), "", false),
+        (("oauth: []", ""), ("machines: []", ""), "the API no longer takes tokens from the password flow at /token", true),
+        (("", ""), ("", header), "GET /a now needs an Authorization header", true),
+        (("", header), ("", "security: [jwt: []]"), "", false),
+    ];
+    for (old, new, message, breaks) in cases {
+        let found = diff(&document(old), &document(new));
+        let expected = Vec::from_iter(Some(message).filter(|it| !it.is_empty()));
+        assert_eq!((messages(&found), &found["breaking"]), (expected, &json!(breaks)), "{old:?} to {new:?}");
+    }
+}
+
+#[test]
+fn a_discriminator_brings_in_every_heir_with_the_value_that_selects_it() {
+    let old = "
+swagger: '2.0'
+paths: {/pets: {post: {parameters: [{name: pet, in: body, schema: {$ref: '#/definitions/Pet'}}]}}}
+definitions:
+  Pet: {discriminator: kind, properties: {kind: {type: string}, name: {}, friend: {$ref: '#/definitions/Pet'}}}
+  Cat: {allOf: [$ref: '#/definitions/Pet', properties: {lives: {}}]}
+  Lion: {allOf: [$ref: '#/definitions/Cat', properties: {mane: {}}]}
+";
+    let after = |from, to| diff(old, &old.replace(from, to));
+    assert_eq!(messages(&after("mane: {}", "")), ["removed Lion.mane"]);
+    assert_eq!(messages(&after("name: {}, ", "")), ["removed Pet.name"]);
+    assert_eq!(messages(&after("Lion: {", "Leo: {x-discriminator-value: Lion, ")), [""; 0]);
+    assert_eq!(after("Lion: {", "Leo: {")["breaking"], true);
+}
+
+#[test]
+fn an_operation_is_served_beneath_its_nearest_servers() {
+    let document = |shared: &str, path: &str, own: &str| {
+        format!(
+            "openapi: 3.2.0\nservers: [{shared}]\npaths: {{/a: {{get: {{}}}}, {path}: {{additionalOperations: {{COPY: {{servers: [{own}]}}}}}}}}"
+        )
+    };
+    let old = document("url: /v1", "/b", "url: 'https://files.example/v1'");
+    let after = |shared, path, own| diff(&old, &document(shared, path, own));
+    assert_eq!(messages(&after("url: /v1", "/b", "")), [""; 0]);
+    assert_eq!(messages(&after("url: /v1", "/v1/b", "url: /")), [""; 0]);
+    assert_eq!(messages(&after("url: /v1", "/b", "url: /v2")), ["moved COPY /v1/b to COPY /v2/b"]);
+    assert_eq!(after("url: /v2", "/b", "url: /v1")["changes"][0]["endpoints"], json!(["GET /a"]));
+}
+
+#[test]
+fn a_reference_may_name_an_anchor_or_an_id() {
+    let old = "
+openapi: 3.1.0
+paths: {/a: {get: {responses: {200: {content: {application/json: {schema: {$ref: 'https://shop.example/order'}}}}}}}}
+components:
+  schemas:
+    Order:
+      $id: https://shop.example/order
+      properties: {to: {$ref: address}, line: {$ref: '#/$defs/Line'}, price: {$ref: '#Money'}}
+      $defs: {Line: {properties: {count: {}}}, Price: {$anchor: Money, properties: {cents: {}}}}
+    Address: {$id: 'https://shop.example/address', properties: {town: {}}}
+";
+    let found = diff(old, &old.replace("count: {}", "").replace("cents: {}", "").replace("town: {}", ""));
+    assert_eq!(messages(&found), ["removed Money.cents", "removed Line.count", "removed address.town"]);
+    assert_eq!(found["notes"], json!([]));
 }
 
 #[test]

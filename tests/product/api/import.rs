@@ -116,6 +116,27 @@ fn a_postman_collection_reads_only_what_its_tests_do() {
 }
 
 #[test]
+fn a_har_counts_a_body_in_any_encoding_unless_no_reply_came() {
+    let multipart = "--x\r\nContent-Disposition: form-data; name=\"coupon\"\r\n\r\nspring\r\n--x--\r\n";
+    for (body, status, warnings) in [
+        (json!({ "text": "eyJjb3Vwb24iOiAxfQ==", "_encoding": "base64" }), 201, 1),
+        (json!({ "text": multipart, "params": [] }), 201, 1),
+        (json!({ "params": [{ "name": "c%6Fupon" }] }), 201, 1),
+        (json!({ "text": "coupon=spring" }), 0, 0),
+    ] {
+        let sandbox = provider();
+        let headers = json!([{ "name": "Origin", "value": "https://portal.example" }]);
+        let request = json!({ "method": "POST", "url": "http://localhost/courses", "headers": headers, "postData": body });
+        let entries = json!([
+            { "request": request, "response": { "status": status } },
+            { "request": { "method": "GET", "url": "http://localhost/courses/1" } },
+        ]);
+        import(&sandbox, "session.har", json!({ "log": { "entries": entries } }).to_string());
+        assert_eq!(after_removing(&sandbox, "coupon").len(), warnings, "{body}");
+    }
+}
+
+#[test]
 fn a_har_shows_requests_and_not_which_fields_are_read() {
     let sandbox = provider();
     let headers = json!([{ "name": "Origin", "value": "https://portal.example" }, { "name": "Cookie", "value": "SECRET" }]);

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use api_model::{
+    Name, NameSet,
     places::{Places, Spot},
+    surface::Endpoint,
     surface::{PlaceId, Surface},
     url::{endpoint_key, mounted},
 };
@@ -123,6 +125,11 @@ impl Source {
     }
 }
 
+fn full_path(endpoint: &Endpoint) -> String {
+    let base = endpoint.terms.as_ref().and_then(|terms| terms.bases.first());
+    mounted(base.map_or("", Name::as_str), &endpoint.path)
+}
+
 impl SpecFile {
     pub fn read(name: &str, other: Option<&str>, folder: &Path) -> Result<Self, Error> {
         let (source, main) = Source::of(name, other, folder)?;
@@ -157,12 +164,19 @@ impl SpecFile {
         Ok(Self { surface, places, gaps, source, lines })
     }
 
-    /// Puts a base path before every endpoint's own.
-    pub fn mount(&mut self, base: &str) {
+    /// Puts the path of each endpoint's first server before its own.
+    pub fn mount(&mut self) {
         for endpoint in &mut self.surface.endpoints {
-            endpoint.path = mounted(base, &endpoint.path).into();
+            endpoint.path = full_path(endpoint).into();
             endpoint.key = endpoint_key(&endpoint.method, &endpoint.path);
+            endpoint.terms.iter_mut().for_each(|terms| terms.bases.clear());
         }
+    }
+
+    /// The keys of its endpoints as they are written, and as they would be once mounted.
+    pub fn keys(&self) -> [NameSet; 2] {
+        let all = || self.surface.endpoints.iter();
+        [all().map(|it| it.key).collect(), all().map(|it| endpoint_key(&it.method, &full_path(it))).collect()]
     }
 
     pub fn locate(&self, place: Option<PlaceId>) -> Line {

@@ -35,8 +35,30 @@ pub(super) fn constrains(schema: &Node) -> bool {
     schema.entries().iter().any(|entry| tables.iter().any(|table| table.contains(&&*entry.key)))
 }
 
-pub(super) fn is_null(node: &Node) -> bool {
+/// In a list of types, where people leave the quotes out.
+pub(super) fn is_null_type(node: &Node) -> bool {
     matches!(node.text(), Some("null" | "~"))
+}
+
+pub(super) fn is_null(node: &Node) -> bool {
+    is_null_type(node) && !node.is_quoted()
+}
+
+/// The type that all the values of an `enum` or a `const` have.
+pub(super) fn type_of_values(schema: &Node) -> Option<&'static str> {
+    let type_of = |value: &Node| match value.text()? {
+        _ if value.is_quoted() => Some("string"),
+        "true" | "false" => Some("boolean"),
+        text => match text.parse::<f64>().ok().filter(|number| number.is_finite()) {
+            Some(number) if number.fract() == 0.0 => Some("integer"),
+            Some(_) => Some("number"),
+            None => Some("string"),
+        },
+    };
+    let mut types =
+        schema.items_of("enum").iter().chain(schema.get("const")).filter(|it| !is_null(it)).map(type_of);
+    let first = types.next()?;
+    first.filter(|_| types.all(|other| other == first))
 }
 
 /// `nullable` of 3.0, `x-nullable` of 2.0, and a list of types in 3.1. Each is taken in any version.
@@ -44,7 +66,7 @@ pub(super) fn says_nullable(schema: At<'_>) -> bool {
     let is_untyped = schema.get("type").is_none();
     schema.is("nullable")
         || schema.is("x-nullable")
-        || schema.node.items_of("type").iter().any(is_null)
+        || schema.node.items_of("type").iter().any(is_null_type)
         || (is_untyped && schema.node.items_of("enum").iter().any(is_null))
 }
 

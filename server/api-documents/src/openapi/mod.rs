@@ -1,12 +1,16 @@
-//! Loads OpenAPI 2.0, 3.0 and 3.1 into a surface. Slightly invalid documents load too.
+//! Loads OpenAPI 2.0 to 3.2 into a surface. Slightly invalid documents load too.
 
 mod files;
 mod keywords;
 mod operations;
+mod parameters;
 mod references;
 mod schemas;
+mod security;
+mod subtypes;
 
 use api_model::{
+    Name,
     places::Places,
     surface::{PlaceId, ShapeId, Surface},
 };
@@ -40,6 +44,10 @@ pub struct Loader<'a, 's> {
     unbuilt: Vec<schemas::Unbuilt<'a>>,
     /// How many schemas have been merged into a shape beside its first. Each costs as much as a shape.
     merged: usize,
+    /// Found when the first discriminator is met.
+    heirs: Option<subtypes::Heirs<'a>>,
+    /// By the discriminator's address.
+    mappings: FxHashMap<usize, Vec<(Name, At<'a>, Name)>>,
     pub gaps: Vec<Gap>,
 }
 
@@ -49,8 +57,18 @@ impl<'a, 's> Loader<'a, 's> {
         surface: &'s mut Surface,
         places: &'s mut Places,
     ) -> Self {
-        let (built, unbuilt, gaps) = Default::default();
-        Self { documents: Documents::new(documents), surface, places, built, unbuilt, merged: 0, gaps }
+        let (built, unbuilt, heirs, mappings, gaps) = Default::default();
+        Self {
+            documents: Documents::new(documents),
+            surface,
+            places,
+            built,
+            unbuilt,
+            merged: 0,
+            heirs,
+            mappings,
+            gaps,
+        }
     }
 
     fn place(&mut self, at: At<'_>) -> PlaceId {

@@ -2,46 +2,42 @@
 
 use api_model::{
     Name,
-    surface::{Endpoint, Field, Level, Media, Object, Part, Reply, Routing, Shape, ShapeId, Terms},
+    surface::{Endpoint, Level, Media, Part, Reply, Routing, Shape, ShapeId, Terms},
     url::{Url, endpoint_key, mounted, route_path, segments},
 };
-use indexmap::IndexMap;
 use precedent_base::RelPath;
 
-use super::{Loader, keywords, references::At};
+use super::{
+    Loader, keywords,
+    parameters::{Parameter, Parameters},
+    references::At,
+};
 
-const METHODS: &[&str] = &["get", "put", "post", "delete", "patch", "head", "options", "trace"];
-/// HTTP itself governs these, and OpenAPI says to ignore them.
-const IGNORED_HEADERS: &[&str] = &["accept", "content-type"];
+const METHODS: &[&str] = &["get", "put", "post", "delete", "patch", "head", "options", "trace", "query"];
 const FORM_TYPES: &[&str] = &["application/x-www-form-urlencoded", "multipart/form-data"];
 
-struct Operation<'a> {
-    document: At<'a>,
-    item: At<'a>,
-    at: At<'a>,
+pub(super) struct Operation<'a> {
+    pub(super) document: At<'a>,
+    pub(super) item: At<'a>,
+    pub(super) at: At<'a>,
     /// As the document writes it.
-    path: &'a str,
-    label: Name,
+    pub(super) path: &'a str,
+    pub(super) label: Name,
 }
 
-/// A parameter or a response header.
-struct Parameter<'a> {
-    at: At<'a>,
-    owner: Name,
-}
-
-fn servers(document: At<'_>) -> Vec<String> {
+/// Of a document, a path or an operation.
+fn servers(holder: At<'_>) -> Vec<String> {
     let expanded = |server: At<'_>| {
         let with_default = |url: String, (name, variable): (&str, At<'_>)| {
             url.replace(&format!("{{{name}}}"), variable.node.text_of("default").unwrap_or_default())
         };
         Some(server.entries_of("variables").fold(server.node.text_of("url")?.to_owned(), with_default))
     };
-    let [host, base] = ["host", "basePath"].map(|key| document.node.text_of(key));
+    let [host, base] = ["host", "basePath"].map(|key| holder.node.text_of(key));
     let older = host
         .or(base)
         .map(|_| host.map(|host| format!("//{host}")).unwrap_or_default() + base.unwrap_or_default());
-    document.items_of("servers").filter_map(expanded).chain(older).collect()
+    holder.items_of("servers").filter_map(expanded).chain(older).collect()
 }
 
 impl<'a> Loader<'a, '_> {
@@ -49,25 +45,17 @@ impl<'a> Loader<'a, '_> {
     /// start with the first server's, or else with the context. Without, they stay as they are written.
     pub fn add_document(&mut self, path: &RelPath, context: Option<&str>) {
         let Some(document) = self.documents.top(path) else { return };
-        let servers = servers(document);
-        let stated = servers
-            .first()
-            .map(|url| Url::parse(url).path())
-            .filter(|base| base != "/" && !base.contains('{'));
-        let base =
-            context.map(|context| route_path(stated.as_deref().unwrap_or(context))).unwrap_or_default();
-        self.surface.servers.extend(servers.iter().map(|url| Name::from(&*precedent_memory::scrub(url))));
+        self.note_servers(&servers(document));
         let Some((paths, _)) = document.get("paths").and_then(|paths| self.resolve(paths)) else { return };
         for (path, written) in paths.entries().filter(|(path, _)| !path.starts_with("x-")) {
             let Some((item, _)) = self.resolve(written) else { continue };
-            for (method, at) in
-                item.entries().filter(|(key, _)| METHODS.contains(&&*key.to_ascii_lowercase()))
-            {
+            let usual = item.entries().filter(|(key, _)| METHODS.contains(&&*key.to_ascii_lowercase()));
+            for (method, at) in usual.chain(item.entries_of("additionalOperations")) {
                 let Some((at, _)) = self.resolve(at) else { continue };
                 let method = Name::from(&method.to_ascii_uppercase());
                 self.add_operation(
                     method,
-                    &base,
+                    context,
                     &Operation { document, item, at, path, label: format!("{method} {path}").into() },
                 );
             }
@@ -75,8 +63,30 @@ impl<'a> Loader<'a, '_> {
         self.build_shapes();
     }
 
-    fn add_operation(&mut self, method: Name, base: &str, operation: &Operation<'a>) {
-        let path = mounted(base, operation.path);
+    fn note_servers(&mut self, urls: &[String]) {
+        for url in urls.iter().map(|url| Name::from(&*precedent_memory::scrub(url))) {
+            if !self.surface.servers.contains(&url) {
+                self.surface.servers.push(url);
+            }
+        }
+    }
+
+    /// The paths of the servers that are nearest to an operation, and whether those are not the document's.
+    fn bases(&mut self, operation: &Operation<'a>, notes_hosts: bool) -> (Vec<Name>, bool) {
+        let own = [operation.at, operation.item].into_iter().map(servers).find(|urls| !urls.is_empty());
+        if let Some(own) = own.as_ref().filter(|_| notes_hosts) {
+            self.note_servers(own);
+        }
+        let has_own = own.is_some();
+        let urls = own.unwrap_or_else(|| servers(operation.document));
+        (urls.iter().map(|url| Url::parse(url).path().into()).collect(), has_own)
+    }
+
+    fn add_operation(&mut self, method: Name, context: Option<&str>, operation: &Operation<'a>) {
+        let (bases, has_own_servers) = self.bases(operation, context.is_some());
+        let stated = bases.first().map(Name::as_str).filter(|base| *base != "/" && !base.contains('{'));
+        let base = context.map(|context| route_path(stated.unwrap_or(context))).unwrap_or_default();
+        let path = mounted(&base, operation.path);
         let (own, key) = (endpoint_key(&method, operation.path), endpoint_key(&method, &path));
         let is_same = |held: &Endpoint| {
             !held.is_from_spec && held.method == method && held.key.ends_with(&own[method.len() + 1..])
@@ -95,24 +105,33 @@ impl<'a> Loader<'a, '_> {
             .iter()
             .filter(|reply| reply.status.starts_with(if has_success { "2" } else { "DEFAULT" }));
         let response = Shape::Union(successes.filter_map(|reply| main_body(&reply.bodies)).collect());
+        let authorization = parameters.get(&("header", Name::from("authorization")));
+        let security = Some(self.security(operation, authorization.is_some_and(|it| it.at.is("required"))));
+        let mut styles = Vec::new();
         let endpoint = Endpoint {
             statuses: Vec::new(),
             method,
             path: path.into(),
             key,
-            context_segments: segments(base).len(),
+            context_segments: segments(&base).len(),
             handler: operation.at.node.text_of("operationId").unwrap_or_default().into(),
             response: self.surface.add(response),
             request: main_body(&bodies),
             parameters: Part::PARAMETERS
                 .into_iter()
-                .filter_map(|part| Some((part, self.parameter_object(operation, &parameters, part)?)))
+                .filter_map(|part| {
+                    Some((part, self.parameter_object(operation, &parameters, part, &mut styles)?))
+                })
                 .collect(),
             terms: Some(Box::new(Terms {
                 retirement: keywords::retirement([operation.at]),
                 is_body_required,
                 bodies,
                 replies,
+                security,
+                styles,
+                bases: if context.is_some() { Vec::new() } else { bases },
+                has_own_servers,
             })),
             routing: Routing::default(),
             is_from_spec: true,
@@ -121,79 +140,8 @@ impl<'a> Loader<'a, '_> {
         self.surface.endpoints.push(endpoint);
     }
 
-    /// By location and name. An operation's own replace those of its path.
-    fn parameters(&mut self, operation: &Operation<'a>) -> IndexMap<(&'a str, Name), Parameter<'a>> {
-        let mut all = IndexMap::new();
-        for (holder, owner) in [(operation.item, operation.path.into()), (operation.at, operation.label)] {
-            for written in holder.items_of("parameters") {
-                let Some((at, shared)) = self.resolve(written) else { continue };
-                let Some((location, name)) = at.node.text_of("in").zip(at.get("name")) else { continue };
-                let text = name.node.text().unwrap_or_default();
-                let key =
-                    if location == "header" { text.to_ascii_lowercase().into() } else { Name::from(text) };
-                all.insert(
-                    (location, key),
-                    Parameter { at: At { label: name.node.span, ..at }, owner: shared.unwrap_or(owner) },
-                );
-            }
-        }
-        all
-    }
-
-    fn parameter_object(
-        &mut self,
-        operation: &Operation<'a>,
-        all: &IndexMap<(&'a str, Name), Parameter<'a>>,
-        part: Part,
-    ) -> Option<ShapeId> {
-        let location = part.noun().split(' ').next()?;
-        let mut fields = Vec::new();
-        for ((_, name), parameter) in all.iter().filter(|((held, _), _)| *held == location) {
-            if part != Part::Header || !IGNORED_HEADERS.contains(&name.as_str()) {
-                fields.push(self.parameter_field(*name, parameter, true));
-            }
-        }
-        if part == Part::Path {
-            let variables = operation.path.split('{').skip(1).filter_map(|rest| rest.split('}').next());
-            let undeclared = Field { shape: self.surface.add(Shape::Unknown), ..Field::default() };
-            let in_order = variables.map(|name| {
-                fields.extract_if(.., |field| field.name == name).next().unwrap_or_else(|| undeclared.clone())
-            });
-            // One that the path does not mention is a slip, and is still compared.
-            fields = [Vec::from_iter(in_order), fields].concat();
-        }
-        self.object_of(fields, operation.label, operation.at)
-    }
-
-    fn object_of(&mut self, fields: Vec<Field>, name: Name, at: At<'a>) -> Option<ShapeId> {
-        let object = Object { name, fields, is_open: false, place: self.place(at) };
-        (!object.fields.is_empty()).then(|| self.surface.add(Shape::Object(object)))
-    }
-
-    fn parameter_field(&mut self, name: Name, parameter: &Parameter<'a>, is_input: bool) -> Field {
-        let Parameter { at, owner } = *parameter;
-        let in_content = || at.entries_of("content").find_map(|(_, media)| media.get("schema"));
-        // In 2.0 a parameter is its own schema.
-        let schema = at.get("schema").or_else(in_content).unwrap_or(at);
-        let inner_owner = if owner.contains('/') { format!("{name} in {owner}").into() } else { owner };
-        Field {
-            aliases: Vec::new(),
-            name,
-            code_name: name,
-            owner,
-            shape: self.schema(&[schema], inner_owner, is_input),
-            is_required: at.is("required"),
-            retirement: keywords::retirement([at, schema]),
-            place: self.place(at),
-        }
-    }
-
     /// The bodies that an operation takes, and whether it needs one.
-    fn request(
-        &mut self,
-        operation: &Operation<'a>,
-        parameters: &IndexMap<(&'a str, Name), Parameter<'a>>,
-    ) -> (Vec<Media>, bool) {
+    fn request(&mut self, operation: &Operation<'a>, parameters: &Parameters<'a>) -> (Vec<Media>, bool) {
         let located = |location| parameters.iter().filter(move |((held, _), _)| *held == location);
         if let Some(body) = operation.at.get("requestBody").or(located("body").next().map(|(_, it)| it.at)) {
             let owner = format!("the request of {}", operation.label).into();
@@ -226,9 +174,7 @@ impl<'a> Loader<'a, '_> {
                 for (name, header) in
                     response.entries_of("headers").map(|(name, at)| (name.to_ascii_lowercase(), at))
                 {
-                    if let Some((at, named)) =
-                        self.resolve(header).filter(|_| !IGNORED_HEADERS.contains(&&*name))
-                    {
+                    if let Some((at, named)) = self.resolve(header).filter(|_| name != "content-type") {
                         let owner = named.or(shared).unwrap_or(operation.label);
                         headers.push(self.parameter_field(name.into(), &Parameter { at, owner }, false));
                     }
@@ -264,15 +210,25 @@ impl<'a> Loader<'a, '_> {
             }
             None => holder.entries_of("content").map(|(name, at)| (media_name(name), at)).collect(),
         };
-        let media = |(name, at): (Name, At<'a>)| {
-            let schema = Vec::from_iter(at.get("schema"));
-            Media {
-                name,
-                shape: self.schema(&schema, shared.unwrap_or(owner), is_input),
-                place: self.place(at),
-            }
+        let media = |(name, at): (Name, At<'a>)| Media {
+            name,
+            shape: self.media_shape(at, shared.unwrap_or(owner), is_input),
+            place: self.place(at),
         };
         listed.into_iter().map(media).collect()
+    }
+
+    fn media_shape(&mut self, written: At<'a>, owner: Name, is_input: bool) -> ShapeId {
+        let Some((media, shared)) = self.resolve(written) else { return self.surface.add(Shape::Unknown) };
+        let owner = shared.unwrap_or(owner);
+        match media.get("itemSchema") {
+            // A stream is read as a list of its items.
+            Some(item) => {
+                let item = self.schema(&[item], owner, is_input);
+                self.surface.add(Shape::List(item))
+            }
+            None => self.schema(&Vec::from_iter(media.get("schema")), owner, is_input),
+        }
     }
 }
 

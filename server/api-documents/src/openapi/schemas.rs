@@ -10,8 +10,9 @@ use indexmap::IndexMap;
 
 use super::{
     Loader, MAX_SHAPES,
-    keywords::{self, constrains, is_null, says_nullable},
+    keywords::{self, constrains, is_null, is_null_type, says_nullable},
     references::At,
+    subtypes::Tag,
 };
 
 const MAX_PARTS: usize = 1000;
@@ -30,14 +31,18 @@ struct Parts<'a> {
     all: Vec<SchemaPart<'a>>,
     /// A reference among them leads nowhere.
     has_gap: bool,
+    /// A discriminator selected it, so it stands for no heir.
+    tag: Option<Tag>,
 }
 
 /// The parts that give a shape its meaning, each with whether a choice in it is still open, and the direction.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct SchemaKey {
     parts: Vec<(usize, bool)>,
     is_input: bool,
     is_nullable: bool,
+    tag: Option<Tag>,
+    has_heirs: bool,
 }
 
 pub(super) struct Unbuilt<'a> {
@@ -64,7 +69,7 @@ impl<'a> Parts<'a> {
                 .items()
                 .iter()
                 .chain([written])
-                .filter(|it| !is_list || written.items().len() == 1 || !is_null(it));
+                .filter(|it| !is_list || written.items().len() == 1 || !is_null_type(it));
             let listed = Vec::from_iter(listed.filter_map(|it| it.text()));
             let shared = Vec::from_iter(listed.iter().copied().filter(|it| {
                 allowed
@@ -87,7 +92,7 @@ impl<'a> Parts<'a> {
             }
             None if has(&["items", "prefixItems"]) => vec!["array"],
             None if self.each().any(is_only_null) => vec!["null"],
-            None => vec![""],
+            None => vec![self.each().find_map(|part| keywords::type_of_values(part.node)).unwrap_or("")],
         }
     }
 }
@@ -97,6 +102,30 @@ impl<'a> Loader<'a, '_> {
     pub(super) fn schema(&mut self, schemas: &[At<'a>], owner: Name, is_input: bool) -> ShapeId {
         let parts = self.parts_of(schemas, owner);
         self.shape_of(parts, is_input)
+    }
+
+    /// The one type that a schema has, apart from null. Empty if there is none.
+    pub(super) fn only_type(&mut self, schema: At<'a>) -> &'a str {
+        match self.parts_without_null(schema, Name::default()).types()[..] {
+            [only] => only,
+            _ => "",
+        }
+    }
+
+    /// The fields of an object in a request.
+    pub(super) fn properties(&mut self, schema: At<'a>, owner: Name) -> Vec<Field> {
+        let parts = self.parts_without_null(schema, owner);
+        match self.object(&parts, None, true) {
+            Shape::Object(object) => object.fields,
+            _ => Vec::new(),
+        }
+    }
+
+    /// Looks through a choice between one schema and null.
+    fn parts_without_null(&mut self, schema: At<'a>, owner: Name) -> Parts<'a> {
+        let mut members = Vec::from_iter(schema.items_of("anyOf").chain(schema.items_of("oneOf")));
+        members.retain(|member| !member.node.get("type").is_some_and(is_null_type));
+        self.parts_of(&[if let [only] = members[..] { only } else { schema }], owner)
     }
 
     fn parts_of(&mut self, schemas: &[At<'a>], owner: Name) -> Parts<'a> {
@@ -138,7 +167,13 @@ impl<'a> Loader<'a, '_> {
     }
 
     fn shape_of(&mut self, parts: Parts<'a>, is_input: bool) -> ShapeId {
-        let mut key = SchemaKey { parts: Vec::new(), is_input, is_nullable: false };
+        let mut key = SchemaKey {
+            parts: Vec::new(),
+            is_input,
+            is_nullable: false,
+            tag: parts.tag.clone(),
+            has_heirs: self.family(&parts).is_some(),
+        };
         let mut is_nullable = false;
         for part in parts.each() {
             let is_open = self.open_choice(part, &parts).is_some();
@@ -150,7 +185,7 @@ impl<'a> Loader<'a, '_> {
         if parts.has_gap && key.parts.is_empty() {
             return self.surface.add(Shape::Unknown);
         }
-        let nullable_key = SchemaKey { parts: key.parts.clone(), is_input, is_nullable };
+        let nullable_key = SchemaKey { is_nullable, ..key.clone() };
         if let Some(&known) = self.built.get(&nullable_key) {
             return known;
         }
@@ -197,18 +232,18 @@ impl<'a> Loader<'a, '_> {
             }
             let name = self.name_of(&parts);
             let mut limits = Limits::default();
-            self.surface.shapes[id as usize] =
-                match parts.all.iter().find_map(|part| Some((part, self.open_choice(part.at, &parts)?))) {
-                    Some((part, members)) => {
-                        limits.is_exclusive =
-                            part.at.get("oneOf").is_some() && part.at.get("discriminator").is_none();
-                        self.union(&parts, part.owner, members, is_input)
-                    }
-                    None => {
-                        limits = keywords::limits(&Vec::from_iter(parts.each()), is_input);
-                        self.typed(&parts, name, &limits, is_input)
-                    }
-                };
+            let choice = parts.all.iter().find_map(|part| Some((part, self.open_choice(part.at, &parts)?)));
+            self.surface.shapes[id as usize] = if let Some((part, members)) = choice {
+                let discriminator = part.at.get("discriminator");
+                limits.is_exclusive = part.at.get("oneOf").is_some() && discriminator.is_none();
+                let members = members.into_iter().map(|at| SchemaPart { at, is_named: false, ..*part });
+                self.union(&parts, members.collect(), discriminator, is_input)
+            } else if let Some((discriminator, members)) = self.family(&parts) {
+                self.union(&parts, members, Some(discriminator), is_input)
+            } else {
+                limits = keywords::limits(&Vec::from_iter(parts.each()), is_input);
+                self.typed(&parts, name, &limits, is_input)
+            };
             if let Some((name, at)) = name {
                 (limits.name, limits.place) = (name, self.place(at));
             }
@@ -218,11 +253,36 @@ impl<'a> Loader<'a, '_> {
         }
     }
 
-    fn union(&mut self, parts: &Parts<'a>, owner: Name, members: Vec<At<'a>>, is_input: bool) -> Shape {
-        let choose = |at| {
+    /// Where a discriminator lists no choices, a schema stands for itself and for all that inherit from it.
+    fn family(&mut self, parts: &Parts<'a>) -> Option<(At<'a>, Vec<SchemaPart<'a>>)> {
+        let is_parent = |part: &At<'_>| part.get("oneOf").is_none() && part.get("anyOf").is_none();
+        let mut discriminators =
+            parts.each().filter_map(|part| part.get("discriminator").filter(|_| is_parent(&part)));
+        let discriminator = discriminators.next().filter(|_| parts.tag.is_none())?;
+        let (name, parent) = self.name_of(parts)?;
+        let heirs = self.heirs_of(parent, discriminator);
+        let members = [(parent, name)].into_iter().chain(heirs);
+        let members = Vec::from_iter(members.map(|(at, owner)| SchemaPart { at, owner, is_named: true }));
+        (members.len() > 1).then_some((discriminator, members))
+    }
+
+    fn union(
+        &mut self,
+        parts: &Parts<'a>,
+        members: Vec<SchemaPart<'a>>,
+        discriminator: Option<At<'a>>,
+        is_input: bool,
+    ) -> Shape {
+        let choose = |member: SchemaPart<'a>| {
+            let named = if member.is_named {
+                Some((member.at, member.owner))
+            } else {
+                self.target(member.at).flatten().map(|(at, name)| (self.documents.end_of(at), name))
+            };
+            let tag = discriminator.map(|it| self.tag(it, named)).or_else(|| parts.tag.clone());
             // The member comes first, so that the shape takes its name.
-            let mut chosen = Parts { all: Vec::new(), has_gap: parts.has_gap };
-            self.flatten(SchemaPart { at, owner, is_named: false }, &mut chosen);
+            let mut chosen = Parts { all: Vec::new(), has_gap: parts.has_gap, tag };
+            self.flatten(member, &mut chosen);
             let rest = Vec::from_iter(parts.all.iter().filter(|part| !chosen.holds(part.at)).copied());
             chosen.all.extend(rest);
             self.shape_of(chosen, is_input)
@@ -264,6 +324,21 @@ impl<'a> Loader<'a, '_> {
             id
         };
         Shape::Union(shapes.into_iter().map(member).collect())
+    }
+
+    /// The property that a discriminator reads holds only the values that select this object. Where its own
+    /// schema allows none of them, the document relies on that schema.
+    fn tagged(&mut self, parts: Parts<'a>, tag: &Tag, is_input: bool) -> ShapeId {
+        let mut limits = keywords::limits(&Vec::from_iter(parts.each()), is_input);
+        let mut values = tag.values.clone();
+        values.retain(|value| limits.values.as_ref().is_none_or(|own| own.contains(value)));
+        if values.is_empty() || parts.types() != ["string"] {
+            return self.shape_of(parts, is_input);
+        }
+        limits.values = Some(values);
+        let id = self.surface.add(Shape::Scalar(Scalar::Text));
+        self.surface.limits.insert(id, limits);
+        id
     }
 
     fn beneath(&mut self, parts: &Parts<'a>, keyword: &str, is_input: bool) -> ShapeId {
@@ -313,7 +388,10 @@ impl<'a> Loader<'a, '_> {
                     is_required: required.contains(&key) || schemas.iter().any(|at| at.is("required")),
                     retirement: keywords::retirement(inner.each()),
                     place: self.place(schemas[0]),
-                    shape: self.shape_of(inner, is_input),
+                    shape: match parts.tag.as_ref().filter(|tag| tag.property == key) {
+                        Some(tag) => self.tagged(inner, tag, is_input),
+                        None => self.shape_of(inner, is_input),
+                    },
                 });
             }
         }

@@ -1,5 +1,6 @@
 //! One request as a file shows it, and the names that can be read out of its query and body.
 
+use base64::Engine;
 use precedent_base::Date;
 use precedent_formats::{Node, parse_json};
 
@@ -111,13 +112,30 @@ pub(super) fn paths_in(body: &Node) -> Vec<KeyPath> {
     paths.into_iter().collect()
 }
 
-/// The fields of a JSON or form body. `None` for any other.
+/// The fields of a body in JSON, a form or a multipart form. `None` for any other.
 pub(super) fn paths_in_text(body: &str) -> Option<Vec<KeyPath>> {
     if body.trim_start().starts_with(['{', '[']) {
         return Some(paths_in(&parse_json(body).ok()??));
     }
+    if body.starts_with("--") {
+        let headers =
+            body.lines().filter(|line| line.to_ascii_lowercase().starts_with("content-disposition:"));
+        let names = headers.filter_map(|line| line.split(';').find_map(|it| it.trim().strip_prefix("name=")));
+        let paths = Vec::from_iter(names.take(MAX_PATHS).map(|name| vec![name.trim_matches('"').to_owned()]));
+        return Some(paths).filter(|paths| !paths.is_empty());
+    }
     let is_form = body.contains('=') && !body.trim().contains(char::is_whitespace);
     is_form.then(|| pairs(body).into_iter().map(|(name, _)| vec![name]).collect())
+}
+
+pub(super) fn paths_in_base64(body: &str) -> Option<Vec<KeyPath>> {
+    let bytes =
+        base64::engine::general_purpose::STANDARD.decode(body.replace(char::is_whitespace, "")).ok()?;
+    // The files in a multipart form are no text.
+    match std::str::from_utf8(&bytes) {
+        Ok(text) => paths_in_text(text),
+        Err(_) => paths_in_text(&String::from_utf8_lossy(&bytes)).filter(|_| bytes.starts_with(b"--")),
+    }
 }
 
 /// The day in UTC of a time since 1970, in seconds or in any smaller usual unit.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{
     Exchange, Sink,
     clients::client_of,
-    exchange::{day_of, paths_in_text},
+    exchange::{KeyPath, day_of, paths_in_base64, paths_in_text},
     records::each_object,
 };
 
@@ -45,6 +45,15 @@ fn named(list: &Value) -> impl Iterator<Item = (&str, &str)> {
     pairs.filter_map(|pair| Some((pair["name"].as_str()?, pair["value"].as_str().unwrap_or_default())))
 }
 
+/// HAR gives `encoding` only to a response, so recorders add it to a request with or without an underscore.
+fn body(data: &Value) -> Option<Vec<KeyPath>> {
+    let is_encoded = ["encoding", "_encoding"].iter().any(|&key| data[key] == "base64");
+    let in_text = data["text"].as_str().and_then(if is_encoded { paths_in_base64 } else { paths_in_text });
+    let decoded = |name| percent_encoding::percent_decode_str(name).decode_utf8_lossy().into_owned();
+    let form = Vec::from_iter(named(&data["params"]).map(|(name, _)| vec![decoded(name)]));
+    in_text.or((!form.is_empty()).then_some(form))
+}
+
 fn add(entry: &Entry, sink: &mut dyn Sink) -> Option<()> {
     let request = &entry.request;
     let (method, url) = (request["method"].as_str()?, request["url"].as_str()?);
@@ -54,19 +63,17 @@ fn add(entry: &Entry, sink: &mut dyn Sink) -> Option<()> {
     }
     // A browser sends a preflight by itself.
     if method.eq_ignore_ascii_case("OPTIONS")
-        || sink.is_refused(entry.response.as_ref().and_then(|it| it.status.as_u64()))
+        || sink.is_refused(
+            entry.response.as_ref().and_then(|it| it.status.as_i64()).map(|status| status.max(0) as u64),
+        )
     {
         return Some(());
     }
     let header = |wanted: &str| {
         named(&request["headers"]).find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value)
     };
-    let form = Vec::from_iter(named(&request["postData"]["params"]).map(|(name, _)| vec![name.to_owned()]));
     let exchange = Exchange {
-        sends: request["postData"]["text"]
-            .as_str()
-            .and_then(paths_in_text)
-            .or((!form.is_empty()).then_some(form)),
+        sends: body(&request["postData"]),
         headers: named(&request["headers"]).map(|(name, _)| name.to_owned()).collect(),
         ..Exchange::new(method, url)
     };

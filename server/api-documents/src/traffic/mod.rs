@@ -52,9 +52,9 @@ pub trait Sink {
         self.count(client, id, day);
     }
 
-    /// A request that the server refused proves no dependency.
+    /// A request that the server refused proves no dependency. Nor does one with status 0, which got no reply.
     fn is_refused(&mut self, status: Option<u64>) -> bool {
-        let is_refused = status.is_some_and(|status| status >= 400);
+        let is_refused = status.is_some_and(|status| status == 0 || status >= 400);
         if is_refused {
             self.refused();
         }

@@ -1,11 +1,10 @@
 //! Pact files, versions 2 to 4. The expected body is what the consumer reads.
 
-use base64::Engine;
 use precedent_formats::{Node, Value};
 
 use super::{
     Client, Exchange, Sink,
-    exchange::{KeyPath, paths_in, paths_in_text},
+    exchange::{KeyPath, paths_in, paths_in_base64, paths_in_text},
     input::Document,
 };
 
@@ -65,9 +64,7 @@ fn body(message: &Node, is_v4: bool) -> Option<Vec<KeyPath>> {
     let content = written.get("content").filter(|_| is_v4).unwrap_or(written);
     match &content.value {
         Value::Scalar(text) if matches!(written.text_of("encoded"), Some("base64" | "true")) => {
-            paths_in_text(
-                std::str::from_utf8(&base64::engine::general_purpose::STANDARD.decode(&**text).ok()?).ok()?,
-            )
+            paths_in_base64(text)
         }
         Value::Scalar(text) => paths_in_text(text),
         _ => Some(paths_in(content)),

@@ -41,6 +41,8 @@ pub enum Aspect {
     Default,
     Status,
     MediaType,
+    Security,
+    Style,
     Deprecation,
 }
 
@@ -82,6 +84,8 @@ impl ChangeKind {
                 Aspect::Default => "api/changed-default",
                 Aspect::Status => "api/changed-status",
                 Aspect::MediaType => "api/changed-media-type",
+                Aspect::Security => "api/changed-security",
+                Aspect::Style => "api/changed-style",
                 Aspect::Deprecation => "api/changed-deprecation",
             },
         }

@@ -2,7 +2,7 @@
 
 use precedent_base::Date;
 
-use super::{Aspect, Change, ChangeKind, Comparer, Found, Pair, Shift, Subject};
+use super::{Aspect, Change, ChangeKind, Comparer, Found, Pair, Shift, Subject, requests::request_terms};
 use crate::{
     Name, Scalar,
     surface::{ANY_METHOD, Endpoint, Media, Part, Reply, Shape, ShapeId, Surface, Terms},
@@ -84,6 +84,7 @@ impl Comparer<'_> {
     fn terms(self, old: &Endpoint, new: &Endpoint, [was, is]: [&Terms; 2], found: &mut Found) {
         let whole = Subject::of_endpoint(old, Part::Endpoint, new.place);
         found.changes.extend(whole.retirement(&was.retirement, &is.retirement));
+        found.changes.extend(request_terms(old, new, [was, is]));
         for reply in &was.replies {
             let Some(now) = is
                 .replies

@@ -7,6 +7,7 @@ mod endpoints;
 mod fields;
 mod limits;
 mod on_path;
+mod requests;
 mod values;
 mod walk;
 

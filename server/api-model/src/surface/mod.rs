@@ -18,7 +18,7 @@ use crate::Name;
 pub use self::{
     level::{Form, Level},
     routing::{Condition, LastSlash, Routing, SlashRule},
-    terms::{Bound, Limits, Media, Reply, Retirement, Terms},
+    terms::{Bound, Credential, Limits, Media, Reply, Retirement, Security, Style, Terms},
 };
 
 pub type ShapeId = u32;

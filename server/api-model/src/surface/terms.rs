@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use precedent_base::Date;
 use serde::{Deserialize, Serialize};
 
-use super::{PlaceId, ShapeId};
+use super::{Part, PlaceId, ShapeId};
 use crate::Name;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +15,60 @@ pub struct Terms {
     pub is_body_required: bool,
     pub bodies: Vec<Media>,
     pub replies: Vec<Reply>,
+    /// `None` in a surface that was stored without it.
+    pub security: Option<Security>,
+    /// Of the parameters that can be written in more than one way.
+    pub styles: Vec<Style>,
+    /// The paths of its servers, unless its own path starts with one already.
+    pub bases: Vec<Name>,
+    /// Its path or the operation itself names servers, in place of the document's.
+    pub has_own_servers: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Security {
+    /// A request needs all the credentials of any one of these.
+    pub choices: Vec<Vec<Credential>>,
+    /// It is the whole document's.
+    pub is_inherited: bool,
+    pub place: PlaceId,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Credential {
+    /// How it travels, in words: "a key in the header x-key".
+    pub kind: Name,
+    pub scopes: Vec<Name>,
+    /// The ways to get one, in words.
+    pub grants: Vec<Name>,
+}
+
+impl Credential {
+    pub const BEARER: &str = "a bearer token";
+    pub const ANY_AUTHORIZATION: &str = "an Authorization header";
+    /// Follows the name of any other of HTTP's own schemes.
+    pub const BY_HTTP: &str = " authentication";
+
+    pub fn is_in_authorization(&self) -> bool {
+        self.kind == Self::BEARER
+            || self.kind == Self::ANY_AUTHORIZATION
+            || self.kind.ends_with(Self::BY_HTTP)
+    }
+}
+
+/// How a parameter's value is written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Style {
+    pub part: Part,
+    pub name: Name,
+    /// Among the variables of the path, if it is one.
+    pub position: Option<usize>,
+    pub owner: Name,
+    /// The type of its schema.
+    pub holds: Name,
+    /// Such as `{}=1,2`, where `{}` stands for the name.
+    pub example: Name,
+    pub place: PlaceId,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,8 +7,8 @@ use api_model::{
     Name, NameSet,
     compare::{Change, ChangeKind, changes, member_label},
     places::{Place, Spot},
-    surface::{Part, PlaceId, Surface},
-    url::{Url, endpoint_key, mounted},
+    surface::{Endpoint, Part, PlaceId, Surface},
+    url::Url,
 };
 use precedent_base::{Date, Location, RelPath, Severity, short_id, words};
 use precedent_project::Listing;
@@ -71,11 +71,10 @@ impl Diff {
         let (mut old, mut new) = (old?, new?);
         let mut moved = moved_base(&old.surface, &new.surface);
         // A prefix may only have gone from the servers into the paths, or back.
-        if let Some((from, to)) = &moved
-            && shared_endpoints([&old, &new], [from, to]) > shared_endpoints([&old, &new], ["", ""])
-        {
-            old.mount(from);
-            new.mount(to);
+        let ([was, was_mounted], [is, is_mounted]) = (old.keys(), new.keys());
+        if was_mounted.intersection(&is_mounted).count() > was.intersection(&is).count() {
+            old.mount();
+            new.mount();
             moved = None;
         }
         let mut diff = Self { notes: [old.notes(), new.notes()].concat(), ..Self::default() };
@@ -90,7 +89,7 @@ impl Diff {
             None,
             &before,
             &now,
-            moved.filter(|_| has_servers).map(|bases| base_change(bases, &old.surface)),
+            moved.filter(|_| has_servers).and_then(|bases| base_change(bases, &old.surface, &new.surface)),
             today,
         );
         let is_new = |cause: &String| is_local_gap(cause) && old.gaps.iter().all(|(_, known)| known != cause);
@@ -302,15 +301,17 @@ fn moved_base(before: &Surface, now: &Surface) -> Option<(String, String)> {
     (bases.0 != bases.1 && !old.iter().any(|path| new.contains(path))).then_some(bases)
 }
 
-fn shared_endpoints(files: [&SpecFile; 2], bases: [&str; 2]) -> usize {
-    let [old, new] = [0, 1].map(|side| {
-        let endpoints = files[side].surface.endpoints.iter();
-        endpoints.map(|it| endpoint_key(&it.method, &mounted(bases[side], &it.path))).collect::<BTreeSet<_>>()
-    });
-    old.intersection(&new).count()
-}
-
-fn base_change((from, to): (String, String), before: &Surface) -> (Change, BTreeSet<Name>) {
+/// It leaves out the endpoints that have servers of their own.
+fn base_change(
+    (from, to): (String, String),
+    before: &Surface,
+    now: &Surface,
+) -> Option<(Change, BTreeSet<Name>)> {
+    let has_own = |it: &&Endpoint| it.terms.as_ref().is_some_and(|terms| terms.has_own_servers);
+    let apart =
+        NameSet::from_iter(before.endpoints.iter().chain(&now.endpoints).filter(has_own).map(|it| it.key));
+    let moved = before.endpoints.iter().filter(|it| !apart.contains(&it.key));
+    let labels = BTreeSet::from_iter(moved.map(|it| Name::from(it.label())));
     let change = Change {
         kind: ChangeKind::EndpointMoved { to },
         name: Name::default(),
@@ -321,7 +322,7 @@ fn base_change((from, to): (String, String), before: &Surface) -> (Change, BTree
         new_place: None,
         is_other_class: false,
     };
-    (change, before.endpoints.iter().map(|endpoint| endpoint.label().into()).collect())
+    (!labels.is_empty()).then_some((change, labels))
 }
 
 impl fmt::Display for Diff {

@@ -148,7 +148,7 @@ impl fmt::Display for FileSummary {
             )?;
         }
         if self.refused > 0 {
-            writeln!(f, "  Left out {} that the server refused.", requests(self.refused))?;
+            writeln!(f, "  Left out {} that the server refused or never answered.", requests(self.refused))?;
         }
         if self.not_http > 0 {
             writeln!(

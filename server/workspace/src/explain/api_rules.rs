@@ -133,6 +133,23 @@ pub(super) const API_RULES: &[RulePage] = &[
         steps: &["Serve both media types until each consumer has moved."],
     },
     RulePage {
+        name: "api/changed-security",
+        title: "An endpoint needs other credentials",
+        why: "A consumer that sends the old key, or a token without the new scope, gets 401 or 403.",
+        steps: &[
+            "List the new requirement beside the old one under security, so that either will do.",
+            "Give each consumer the new credentials, and deploy them. Then drop the old requirement.",
+        ],
+    },
+    RulePage {
+        name: "api/changed-style",
+        title: "A parameter is written in another way",
+        why: "A new style or explode changes the URL: size=1&size=2 becomes size=1,2. The old one is misread, often with no error.",
+        steps: &[
+            "Keep the parameter as it was, and add the new form under another name until each consumer has moved.",
+        ],
+    },
+    RulePage {
         name: "api/changed-deprecation",
         title: "A deprecation or its sunset date changes",
         why: "Consumers plan by the sunset date. Taking it away, bringing it forward or garbling it lets the removal come as a surprise.",
