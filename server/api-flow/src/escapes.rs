@@ -73,9 +73,13 @@ impl Machine<'_> {
         }
     }
 
-    pub(crate) fn note_compared(&mut self, written: &[Expr; 2], operands: &Value, site: Site) {
-        if written.iter().any(Expr::is_constant) && operands.any(Atom::is_text) {
-            self.notes.compared.entry(site).or_default().add(&operands.only(Atom::is_text));
+    pub(crate) fn note_compared(&mut self, written: &Expr, value: &Value, site: Site) {
+        let is_constant = match written {
+            Expr::Either(cases) => cases.iter().any(Expr::is_constant),
+            other => other.is_constant(),
+        };
+        if is_constant && value.any(Atom::is_text) {
+            self.notes.compared.entry(site).or_default().add(&value.only(Atom::is_text));
         }
     }
 

@@ -171,8 +171,10 @@ impl<'a> Machine<'a> {
             Expr::Join(pieces, mark) => self.join(frame, pieces, *mark),
             Expr::Either(options) => options.iter().map(|option| self.evaluate(frame, option)).collect(),
             Expr::Compare(parts, _, mark) => {
-                let operands = self.evaluate(frame, &parts[0]).with(&self.evaluate(frame, &parts[1]));
-                self.note_compared(parts, &operands, frame.site(*mark));
+                for operand in &**parts {
+                    let value = self.evaluate(frame, operand);
+                    self.note_compared(operand, &value, frame.site(*mark));
+                }
                 Value::computed()
             }
             Expr::Then(steps) => steps.iter().fold(Value::default(), |_, step| self.evaluate(frame, step)),
@@ -215,6 +217,9 @@ impl<'a> Machine<'a> {
     fn guarded(&mut self, frame: &mut Frame<'a>, [subject, values, code]: &'a [Expr; 3]) -> Value {
         let (held, mut wanted) = (self.evaluate(frame, subject), Value::default());
         values.each().into_iter().for_each(|value| _ = wanted.add(&self.evaluate(frame, value)));
+        if let Expr::Name(_, mark) | Expr::Member(_, _, mark) = subject {
+            self.note_compared(values, &wanted, frame.site(*mark));
+        }
         let is_fixed = if let Expr::Member(object, key, _) = subject {
             let object = self.evaluate(frame, object);
             !object.is_empty()

@@ -6,6 +6,8 @@ use api_source::{
     summary::{Expr, Key, config_key},
 };
 
+use heck::ToLowerCamelCase;
+
 use crate::{
     machine::Machine,
     payload::Use,
@@ -32,6 +34,11 @@ impl Generated {
                     Expr::Object(entries, _) if code.is_generated => {
                         entries.iter().for_each(|entry| found.add_copy(&entry.key, &entry.value));
                     }
+                    Expr::Object(entries, _) => {
+                        found.named.extend(entries.iter().filter_map(|entry| {
+                            if let Key::Name(name, _) = entry.key { Some(name) } else { None }
+                        }));
+                    }
                     Expr::Name(name, _) | Expr::Member(_, name, _) if !code.is_generated => {
                         _ = found.named.insert(*name)
                     }
@@ -55,6 +62,11 @@ impl Generated {
                 |wire: &Name| *wire != own && !own.contains('_') && config_key(wire) == config_key(&own);
             self.wire_names.extend(read.filter(is_respelt).map(|wire| (own, wire)));
         });
+    }
+
+    /// Whether other code has a key, as the wire or a copy spells it.
+    pub(crate) fn is_named(&self, key: Name) -> bool {
+        self.named.contains(&key) || self.named.contains(&key.to_lower_camel_case().into())
     }
 
     pub(crate) fn wire_name(&self, name: Name) -> Name {

@@ -27,6 +27,7 @@ mod questions;
 mod reach;
 mod registry;
 mod routing;
+mod sent;
 mod shapes;
 mod templates;
 mod text;

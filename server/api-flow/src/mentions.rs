@@ -2,7 +2,7 @@
 
 use api_model::{
     Name, NameSet,
-    mentions::{DeclaredType, Mentions, Origin, Receiver, SourceFile, Why},
+    mentions::{DeclaredType, Group, Handling, Manner, Mentions, Origin, Receiver, SourceFile, Why},
     places::Places,
     url::{Segment, Url},
     usage::HttpCall,
@@ -221,8 +221,34 @@ impl Joiner<'_, '_> {
                 || calling.contains(&rules.name.into())
                 || self.followed.handlers.is_empty()
             {
+                self.add_handlings(id, &index);
                 self.add_receivers(id, index.receivers);
             }
+        }
+    }
+
+    fn add_handlings(&mut self, file: FileId, index: &FileIndex) {
+        let (machine, places) = (&*self.machine, &mut *self.places);
+        let mut place = |mark| machine.place(Site { file, mark }, places);
+        for found in &index.handlings {
+            let known =
+                machine.notes.compared.get(&Site { file, mark: found.mark }).filter(|_| found.is_constant);
+            let manners =
+                known.map_or(vec![found.manner], |values| values.texts().map(Manner::Compares).collect());
+            let (field, read, place) =
+                (machine.generated.wire_name(found.field), found.read.map(&mut place), place(found.mark));
+            self.mentions.handlings.extend(manners.into_iter().map(|manner| Handling {
+                field,
+                file,
+                read,
+                place,
+                manner,
+            }));
+        }
+        self.mentions.guarded.extend(index.guarded.iter().map(|&mark| place(mark)));
+        for group in index::groups_of(machine.program.code(file)) {
+            let words = group.words.into_iter().map(|(word, mark)| (word, place(mark))).collect();
+            self.mentions.groups.push(Group { file, role: group.role, words });
         }
     }
 

@@ -1,22 +1,21 @@
 //! Turns the solver's final state into the application's [`Usage`].
 
 use api_model::{
-    Name,
     places::Places,
-    surface::PlaceId,
+    surface::{Part, PlaceId},
     usage::{Confidence, Escape, How, HttpCall, Read, Usage},
 };
 use api_source::program::Site;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    heap::{Kind, Owner, Slot},
-    machine::{ActivationId, Machine, Map, OUTSIDE, Set},
+    heap::{Owner, Slot},
+    machine::{Activation, ActivationId, Machine, Map, OUTSIDE, Set},
     mentions::Followed,
     payload::{Payload, Use},
     routing::Handler,
     text::is_url_like,
-    value::{Atom, Value},
+    value::Value,
 };
 
 /// A call keeps this many of the files that it reaches, and of the places where its reply escapes.
@@ -34,6 +33,12 @@ impl Machine<'_> {
         self.forward_all(handlers, &live, &requests);
         let (mut calls, call_of) = self.calls(&requests, places);
         let traced = self.add_reads(&mut calls, &call_of, places);
+        for (request, site) in &self.notes.status_reads {
+            call_of
+                .get(request)
+                .into_iter()
+                .for_each(|&call| calls[call].status_reads.push(self.place(*site, places)));
+        }
         for (payload, site, reason) in self.escaped_payloads(&live, &roots) {
             let Payload { request, path, .. } = &self.payloads[payload as usize];
             let Some(call) = call_of.get(request).map(|&call| &mut calls[call]) else { continue };
@@ -110,16 +115,22 @@ impl Machine<'_> {
             call.is_passed_whole |= request.is_passed_whole;
             if is_whole && call.sends.is_none() {
                 call.sends = Some(keys);
-            } else {
-                call.also_sends.extend(
-                    keys.into_iter().filter(|key| !call.also_sends.contains(key)).collect::<Vec<_>>(),
-                );
+            }
+            for (part, value) in [(Part::Body, &request.payload), (Part::Query, &request.query)] {
+                self.add_sent(call, (part, &[]), value, places);
             }
             let maker = self.requests.get_index(id as usize).map_or(OUTSIDE, |(&(maker, _), _)| maker);
             let callers =
                 std::iter::successors(Some(maker), |&id| Some(self.activations[id as usize].origin.0))
                     .take_while(|&id| id != OUTSIDE);
-            call.reach.extend(callers.map(|id| self.activations[id as usize].closure.function.file));
+            for Activation { closure, origin: (caller, site), .. } in
+                callers.map(|id| &self.activations[id as usize])
+            {
+                call.reach.push(closure.function.file);
+                let place = (*caller != OUTSIDE).then(|| self.place(*site, places));
+                call.via
+                    .extend(place.filter(|place| call.via.len() < MAX_REACH && !call.via.contains(place)));
+            }
         }
         (calls.into_values().collect(), call_of)
     }
@@ -177,39 +188,5 @@ impl Machine<'_> {
         let Some((&key, parents)) = payload.path.split_last() else { return false };
         let parent = self.payload(Payload { path: parents.into(), ..Payload::whole(payload.request) });
         self.peek(Owner::Payload(parent), Slot::Key(key)).next().is_some()
-    }
-
-    /// The keys of what is sent, and whether those are all of them.
-    fn keys_of(&mut self, value: &Value) -> (Vec<Name>, bool) {
-        let (mut keys, mut is_whole) = (Set::default(), true);
-        let value = self.unboxed(value);
-        let spread: Value = value.objects().map(|id| self.spread_into(id)).collect();
-        for atom in value.with(&spread).atoms() {
-            let ty = match atom {
-                Atom::Object(id) if self.object(id).kind == Kind::Dictionary => {
-                    is_whole &= self.peek(Owner::Object(id), Slot::Dynamic).next().is_none();
-                    keys.extend(self.object(id).keys.keys().copied());
-                    continue;
-                }
-                Atom::Object(id) => self.object(id).class.map(|class| self.type_of_class(class)),
-                Atom::Typed(ty) => Some(ty),
-                Atom::Body(id) => self.payloads[id as usize].ty,
-                _ => None,
-            };
-            // A description does not say which of its keys a value has, but it has no others.
-            let is_described = ty.is_some_and(|ty| self.ty(ty).dialect.rules().has_structural_types);
-            match ty.map(|ty| self.model(ty)).filter(|model| model.written_as.is_none()) {
-                Some(_) if is_described && !keys.is_empty() => {}
-                Some(model) if !model.is_open => {
-                    keys.extend(model.properties.iter().flat_map(|it| [it.sent_as, it.code_name]))
-                }
-                _ => is_whole = false,
-            }
-        }
-        if self.affords_copies(keys.len()) {
-            (keys.into_iter().collect(), is_whole)
-        } else {
-            (Vec::new(), false)
-        }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     name::Name,
-    surface::{PlaceId, Scalar},
+    surface::{Form, PlaceId, Scalar},
 };
 
 /// An index into [`Mentions::files`].
@@ -20,6 +20,10 @@ pub struct Mentions {
     pub types: Vec<DeclaredType>,
     /// Strings that look like paths and are no part of a known call.
     pub paths: Vec<(Name, FileNumber, PlaceId)>,
+    pub handlings: Vec<Handling>,
+    /// The reads from something that is first tested for null.
+    pub guarded: Vec<PlaceId>,
+    pub groups: Vec<Group>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -87,6 +91,47 @@ impl fmt::Display for Why {
             Self::Limit => "the analysis met a limit",
         })
     }
+}
+
+/// Something that code does with a value, which shows what it takes that value to be.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Handling {
+    /// The member that it was read as, or else its variable.
+    pub field: Name,
+    pub file: FileNumber,
+    pub read: Option<PlaceId>,
+    pub place: PlaceId,
+    pub manner: Manner,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Manner {
+    /// It takes a member or an element of it, or calls a method.
+    Opens { expects: Option<Form>, is_guarded: bool },
+    /// It compares it with a string, a number, or a constant whose value is not known.
+    Compares(Name),
+    /// It asks whether there is one.
+    Tests,
+    /// It hands it to a function, untested.
+    Passes,
+}
+
+/// Words that are written together.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Group {
+    pub file: FileNumber,
+    pub role: Grouping,
+    pub words: Vec<(Name, PlaceId)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Grouping {
+    /// The keys that an object, a form or a query string is given.
+    Keys,
+    /// The strings in one list or table.
+    Strings,
+    /// The values of an enum.
+    Constants,
 }
 
 /// A consumer's own type.

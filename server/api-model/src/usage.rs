@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Name, Scalar,
     mentions::Mentions,
-    surface::{PlaceId, is_envelope_key},
+    surface::{Part, PlaceId, is_envelope_key},
     url::Url,
 };
 
@@ -31,8 +31,12 @@ pub struct HttpCall {
     pub sends: Option<Vec<Name>>,
     /// The query parameters that are given apart from the URL, if all of them are known.
     pub query: Option<Vec<Name>>,
-    /// The keys that it is seen to send, though it may send others.
-    pub also_sends: Vec<Name>,
+    /// The keys that it is seen to send, at any depth, though it may send others.
+    pub sent: Vec<Sent>,
+    /// Where the status of its response is read.
+    pub status_reads: Vec<PlaceId>,
+    /// The calls of functions that lead to it.
+    pub via: Vec<PlaceId>,
     pub is_passed_whole: bool,
     /// All that says it is a call is a path, given to a function that is not known.
     pub is_guess: bool,
@@ -40,6 +44,20 @@ pub struct HttpCall {
     /// The files that make it, ask for it or handle its reply, as indexes into [`Mentions::files`].
     pub reach: Vec<u32>,
     pub escapes: Vec<Escape>,
+}
+
+/// One key of a request.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sent {
+    pub part: Part,
+    pub path: Vec<Name>,
+    pub place: PlaceId,
+    /// The code writes this key, as opposed to sending something whose type has it.
+    pub is_spelt: bool,
+    /// It holds an object, all of whose keys are known.
+    pub is_whole: bool,
+    /// The strings that it is seen to hold.
+    pub values: Vec<Name>,
 }
 
 /// A place past which a part of a reply could not be followed.
@@ -86,6 +104,22 @@ impl HttpCall {
         self.escapes.iter().find(is_lost)
     }
 
+    /// Where it is seen to send a key. A form carries parameters too, so the part is not asked.
+    pub fn place_of_key(&self, path: &[Name]) -> Option<PlaceId> {
+        let is_listed = |name: Name| {
+            self.sends.iter().flatten().copied().chain(self.query_names()).any(|sent| sent == name)
+        };
+        let sent = self.sent.iter().find(|sent| sent.path == path).map(|sent| sent.place);
+        sent.or(matches!(path, [name] if is_listed(*name)).then_some(self.place))
+    }
+
+    /// Whether all that it sends at the top of its body and in its query is known.
+    pub fn is_wholly_known(&self) -> bool {
+        self.sends.is_some()
+            && self.query.is_some()
+            && self.urls.iter().all(|url| Url::parse(url).query.is_some())
+    }
+
     /// The query parameters that it is seen to send.
     pub fn query_names(&self) -> impl Iterator<Item = Name> + '_ {
         let in_urls =
@@ -123,6 +157,10 @@ pub enum How {
     Sends,
     Calls,
     Declares,
+    /// Compares something with it, or lists it among others.
+    Expects,
+    /// Takes it apart in a way that fails if it is null or of another type.
+    Opens,
     /// Its reply goes where it could not be followed.
     Loses,
 }

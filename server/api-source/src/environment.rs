@@ -16,6 +16,10 @@ const MAX_EXPANSIONS: u32 = 4;
 pub struct Variables(BTreeMap<String, Vec<String>>);
 
 impl Variables {
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        self.0.values().flatten().map(String::as_str)
+    }
+
     pub fn add(&mut self, key: &str, value: &str) {
         let values = self.0.entry(config_key(key)).or_default();
         if values.len() < MAX_VALUES && !values.iter().any(|held| held == value) {

@@ -64,9 +64,9 @@ pub(crate) fn analyse(
     );
     let files = codes.iter().map(|(path, code, is_own)| File { path, code, is_own: *is_own });
     let program = Program::new(files.collect(), &app.environment);
-    let Solution { mut surface, mut surface_places, usage, usage_places, work, .. } =
+    let Solution { mut surface, mut surface_places, usage, usage_places, runs_for, work } =
         solve(&program, &REGISTRY, &app.context_path, Limits::default());
-    let outline = Outline::of(&program, &surface, &surface_places);
+    let outline = Outline::of(&program, &surface, &surface_places, &runs_for);
     let documents =
         Vec::from_iter(app.spec_parts.iter().filter_map(|path| Some((path, snapshot.spec(path)?))));
     let mut loader = Loader::new(&documents, &mut surface, &mut surface_places);

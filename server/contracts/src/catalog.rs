@@ -39,7 +39,7 @@ pub(crate) fn declared_fields<'s>(
 ) -> Vec<Declared<'s>> {
     let mut all: IndexMap<(PlaceId, Name), Declared<'s>> = IndexMap::new();
     for endpoint in &surface.endpoints {
-        surface.each_field(endpoint.key, |path, field| {
+        surface.each_field(endpoint.key, Part::Response, |path, field| {
             let declared = all.entry((field.place, field.name)).or_insert_with(|| {
                 let ty = Level::new(surface, vec![field.shape]).describe();
                 Declared {

@@ -187,6 +187,8 @@ impl Evidence {
             (_, Confidence::Possible) => "may read",
             (How::Sends, _) => "sends",
             (How::Selects, _) => "selects",
+            (How::Expects, _) => "expects",
+            (How::Opens, _) => "takes apart",
             (How::Reads, _) => "reads",
             (How::Requires, _) => "requires",
             (How::Forwards, _) => "passes on",

@@ -48,6 +48,8 @@ pub(crate) struct Impact {
     pub(crate) doubt: String,
     /// Where something stood that is in no surface, with the content of its file then.
     pub(crate) origin: Option<(Location, Option<BlobId>)>,
+    /// Where such a thing stands now.
+    pub(crate) edited: Option<Location>,
 }
 
 pub(crate) struct Comparison<'c> {
@@ -65,8 +67,18 @@ type Impacts = IndexMap<(&'static str, Name, Name), Impact>;
 
 impl Impact {
     pub(crate) fn new(provider: usize, change: Change, verdict: Verdict, before: &str) -> Self {
-        let (endpoints, dependencies, doubt, origin) = Default::default();
-        Self { provider, change, verdict, before: before.to_owned(), endpoints, dependencies, doubt, origin }
+        let (endpoints, dependencies, doubt, origin, edited) = Default::default();
+        Self {
+            provider,
+            change,
+            verdict,
+            before: before.to_owned(),
+            endpoints,
+            dependencies,
+            doubt,
+            origin,
+            edited,
+        }
     }
 
     pub(crate) fn waivable(&self) -> Waivable {
@@ -155,8 +167,9 @@ impl Comparison<'_> {
                 );
             }
         }
-        for (change, labels) in
-            changes(&base.surface, now, self.today).into_iter().filter(|(change, _)| change.is_breaking)
+        for (change, labels) in changes(&base.surface, now, self.today)
+            .into_iter()
+            .filter(|(change, _)| change.is_breaking || !change.lost.is_empty())
         {
             add(Verdict::NoKnownImpact, change, base, labels.iter().map(Name::to_string).collect(), None);
         }
@@ -231,16 +244,24 @@ impl Comparison<'_> {
     ) -> Vec<(Change, Dependency)> {
         let (folder, mut unmet) = (&self.world.apps[provider].folder, Vec::new());
         let demands = |endpoint| {
-            versions
-                .iter()
-                .flat_map(move |(before, _)| new_demands(&before.surface, now, endpoint, self.today))
+            versions.iter().flat_map(move |&(before, is_recent)| {
+                // An old surface may have been stored before such inputs were read at all.
+                let is_shown =
+                    move |change: &Change| is_recent || before.surface.top(endpoint, change.part).is_some();
+                new_demands(&before.surface, now, endpoint, self.today).into_iter().filter(is_shown)
+            })
         };
         for linked in self.links.callers_of(provider).flat_map(|caller| &caller.calls) {
             let call = &self.world.analyses[linked.consumer].usage.calls[linked.call];
             for target in linked.targets().iter().filter(|target| target.app == provider) {
-                for change in demands(target.endpoint)
-                    .filter(|change| Always::of(call).omits(change.part, &change.name))
-                {
+                let is_omitted = |change: &Change| {
+                    let aliases = now
+                        .fields_at(target.endpoint, change.part, &[change.name])
+                        .into_iter()
+                        .flat_map(|field| &field.aliases);
+                    aliases.chain([&change.name]).all(|name| Always::of(call).omits(change.part, name))
+                };
+                for change in demands(target.endpoint).filter(is_omitted) {
                     let is_this_call = |held: &&Dependency| {
                         held.path.is_empty() && held.endpoint == target.endpoint && held.provider == *folder
                     };
@@ -281,6 +302,7 @@ impl Comparison<'_> {
             .into_iter()
             .chain(new)
             .chain(impact.origin.as_ref().map(|(at, _)| &at.path))
+            .chain(impact.edited.as_ref().map(|at| &at.path))
             .all(|path| self.world.snapshot.files.get(path).is_none_or(|file| file.is_sound()))
     }
 }

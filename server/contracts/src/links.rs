@@ -354,13 +354,25 @@ impl Uses<'_, '_> {
                 .into_iter()
                 .for_each(|read| self.see(target, Part::Response, &read));
         }
-        let in_body = call.sends.iter().flatten().chain(&call.also_sends).map(|&name| (Part::Body, name));
-        for (part, name) in in_body.chain(call.query_names().map(|name| (Part::Query, name))) {
-            if self.surfaces[target.app]
-                .iter()
-                .any(|surface| surface.takes_only(target.endpoint, part, &[name]))
+        let in_urls = call.query_names().map(|name| (Part::Query, vec![name], call.place, true));
+        let in_urls = in_urls.filter(|(_, path, ..)| call.sent.iter().all(|sent| sent.path != *path));
+        let listed = call.sent.iter().map(|sent| {
+            (sent.part, sent.path.clone(), if sent.is_spelt { sent.place } else { call.place }, sent.is_spelt)
+        });
+        for (part, path, place, is_spelt) in in_urls.chain(listed) {
+            let takes = |part, surface: &&Surface| {
+                if is_spelt {
+                    !surface.fields_at(target.endpoint, part, &path).is_empty()
+                } else {
+                    surface.takes_only(target.endpoint, part, &path)
+                }
+            };
+            // A form's fields are parameters to many servers, and some clients put their data in the query.
+            let mut parts = [part].into_iter().chain((part == Part::Body).then_some(Part::Query));
+            if let Some(part) =
+                parts.find(|&part| self.surfaces[target.app].iter().any(|surface| takes(part, surface)))
             {
-                self.see(target, part, &Read::new(vec![name], call.place, How::Sends, confidence));
+                self.see(target, part, &Read::new(path, place, How::Sends, confidence));
             }
         }
     }

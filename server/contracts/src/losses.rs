@@ -89,6 +89,7 @@ impl Wanted {
                         .iter()
                         .flat_map(|read| &read.path)
                         .chain(call.sends.iter().flatten())
+                        .chain(call.sent.iter().flat_map(|sent| &sent.path))
                         .copied()
                         .chain(call.query_names()),
                 );

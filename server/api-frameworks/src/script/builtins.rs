@@ -116,7 +116,7 @@ impl Framework for Builtins {
         registry.function(GLOBAL, &["Array", "Array.from", "Set"], functions::list);
         registry.function(GLOBAL, &["Object.values"], functions::values);
         registry.function(GLOBAL, &["Object.entries"], functions::pairs);
-        registry.function(GLOBAL, &["Map", "Object.fromEntries"], functions::dictionary);
+        registry.function(GLOBAL, &["Map", "Object.fromEntries", "FormData"], functions::dictionary);
         registry.function(GLOBAL, &["Object.assign"], functions::assign);
         registry.function(GLOBAL, &["require", "import"], require);
         registry.function(GLOBAL, &["Promise"], promise);
@@ -124,7 +124,7 @@ impl Framework for Builtins {
         registry.method(GLOBAL, &["replace"], strings::replace);
         registry.method(GLOBAL, &["join"], strings::join);
         registry.method(GLOBAL, &["get", "getItem", "at", "pop"], methods::get);
-        registry.method(GLOBAL, &["set", "setItem"], methods::put);
+        registry.method(GLOBAL, &["set", "setItem", "append"], methods::put);
         registry.method(GLOBAL, &["add", "push", "unshift", "next", "emit"], methods::add);
         registry.method(GLOBAL, &["update"], methods::merge);
         registry.method(GLOBAL, &["find", "findLast", "shift", "getValue"], methods::element);

@@ -62,6 +62,8 @@ pub struct Change {
     pub new_place: Option<PlaceId>,
     /// The body is built from another class now, so the old declaration may be untouched.
     pub is_other_class: bool,
+    /// The values or statuses that are gone.
+    pub lost: Vec<Name>,
 }
 
 impl ChangeKind {

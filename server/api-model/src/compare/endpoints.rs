@@ -1,6 +1,8 @@
 //! Two endpoints: their routes, parameters, status codes, media types and headers.
 
-use precedent_base::Date;
+use std::collections::BTreeMap;
+
+use precedent_base::{Date, words};
 
 use super::{Aspect, Change, ChangeKind, Comparer, Found, Pair, Shift, Subject, requests::request_terms};
 use crate::{
@@ -60,6 +62,8 @@ impl Comparer<'_> {
             let [before, now] = [(self.before, old), (self.now, new)]
                 .map(|(surface, it)| surface.roots(it.key, Part::Response));
             self.value(Subject::of_endpoint(old, Part::Response, new.place), &before, &now, &mut found);
+            found.changes.extend(self.lost_statuses(old, new));
+            found.inner.extend(self.inputs(old, new, Part::ResponseHeader).map(|pair| (pair, new.place)));
             found.inner.extend(
                 self.inputs(old, new, Part::Body)
                     .filter(|_| new.request.is_some())
@@ -69,6 +73,21 @@ impl Comparer<'_> {
         let parameters = Part::PARAMETERS.into_iter().filter_map(|part| self.inputs(old, new, part));
         found.inner.extend(parameters.map(|pair| (pair, new.place)));
         found
+    }
+
+    /// For code, which shows its statuses one by one.
+    fn lost_statuses(self, old: &Endpoint, new: &Endpoint) -> Option<Change> {
+        let [was, is] = [(self.before, old), (self.now, new)].map(|(surface, it)| {
+            BTreeMap::from_iter(surface.endpoints_at(it.key).flat_map(|it| it.statuses.iter().copied()))
+        });
+        let lost = Vec::from_iter(
+            was.keys().filter(|code| !is.contains_key(code)).map(|code| Name::from(code.to_string())),
+        );
+        let place =
+            is.iter().find(|(code, _)| !was.contains_key(code)).map_or(new.place, |(_, &place)| place);
+        let text = format!("no longer answers {}", words::list(&lost));
+        let change = Subject::of_endpoint(old, Part::Endpoint, place).altered(Aspect::Status, text, true);
+        (!lost.is_empty() && !is.is_empty()).then_some(Change { lost, ..change })
     }
 
     /// `None` where several handlers share the endpoint, since a parameter may only choose between them.

@@ -30,13 +30,19 @@ impl Comparer<'_> {
             return found;
         }
         let mut seen = BTreeSet::new();
-        for old in before.fields().filter(|old| seen.insert(old.name)) {
-            self.field([&before, &now], old.name, part, holder, &mut found);
+        let names = before.fields().flat_map(|old| [&old.name].into_iter().chain(&old.aliases));
+        for &name in names.filter(|&&name| seen.insert(name)) {
+            self.field([&before, &now], name, part, holder, &mut found);
         }
         let new_name =
             |change: &Change| if let ChangeKind::Renamed { to } = change.kind { Some(to) } else { None };
         seen.extend(found.changes.iter().filter_map(new_name));
-        for new in now.fields().filter(|new| !before.has_unknown && seen.insert(new.name)) {
+        let is_new = |new: &&Field| {
+            !before.has_unknown
+                && new.aliases.iter().all(|alias| !seen.contains(alias))
+                && seen.insert(new.name)
+        };
+        for new in now.fields().filter(is_new) {
             let is_demanded = part.is_input() && now.requires(new.name);
             let kind = if is_demanded { ChangeKind::NowRequired } else { ChangeKind::Added };
             found.changes.push(Subject::of_field(new, part, new.place).change(kind, is_demanded));
@@ -56,12 +62,24 @@ impl Comparer<'_> {
         let [before, now] = levels;
         let Some(old) = before.field(key) else { return };
         let Some(new) = now.field(key) else {
-            return found.changes.extend(self.loss(levels, old, part, holder));
+            return found
+                .changes
+                .extend(self.loss(levels, old, part, holder).map(|loss| Change { name: key, ..loss }));
         };
         let subject = Subject::of_field(old, part, new.place);
         let [old_shapes, new_shapes] =
             levels.map(|level| Vec::from_iter(level.fields_named(key).map(|it| it.shape)));
+        // In a URL or a header every value is text, which code converts as it likes.
+        let first = found.changes.len();
         self.value(subject, &old_shapes, &new_shapes, found);
+        if part.is_text() && !self.is_stated {
+            let typed = found.changes.split_off(first);
+            found.changes.extend(typed.into_iter().filter(|change| !change.lost.is_empty()));
+            return found.changes.extend(
+                (!before.requires(key) && now.requires(key))
+                    .then(|| subject.change(ChangeKind::NowRequired, true)),
+            );
+        }
         if !self.is_stated
             && old.owner == new.owner
             && let Some([old, new]) = before.beneath(key).zip(now.beneath(key)).map(<[_; 2]>::from)
@@ -95,9 +113,7 @@ impl Comparer<'_> {
         holder: PlaceId,
     ) -> Option<Change> {
         let is_body = matches!(part, Part::Response | Part::Body);
-        // Code shows only the parameters that it demands.
-        let is_unseen =
-            if self.is_stated { now.has_unknown } else { !is_body || is_out_of_sight(before, now, old) };
+        let is_unseen = if self.is_stated { now.has_unknown } else { is_out_of_sight(before, now, old) };
         if is_unseen {
             return None;
         }

@@ -39,7 +39,7 @@ impl Subject {
         changes
     }
 
-    fn values(self, old: &Limits, new: &Limits) -> Vec<Change> {
+    pub(super) fn values(self, old: &Limits, new: &Limits) -> Vec<Change> {
         let listed = |values: &[Name]| {
             let quoted = Vec::from_iter(values.iter().map(|value| format!("\"{value}\"")));
             short_list(&quoted, MOST_VALUES_NAMED)
@@ -68,8 +68,16 @@ impl Subject {
         }
         // The readers of an extensible enum were told to expect new values.
         let is_foretold = |shift| shift == Shift::Wider && old.is_extensible;
-        let change = |(text, shift): (String, Shift)| {
-            self.altered(Aspect::Values, text, shift.breaks(self.part) && !is_foretold(shift))
+        let is_gone = |value: &Name| new.values.as_ref().is_some_and(|values| !values.contains(value));
+        let change = |(text, shift): (String, Shift)| Change {
+            lost: old
+                .values
+                .iter()
+                .flatten()
+                .copied()
+                .filter(|value| shift == Shift::Narrower && is_gone(value))
+                .collect(),
+            ..self.altered(Aspect::Values, text, shift.breaks(self.part) && !is_foretold(shift))
         };
         clauses.into_iter().map(change).collect()
     }

@@ -97,6 +97,7 @@ impl Subject {
             old_place: None,
             new_place: Some(place),
             is_other_class: false,
+            lost: Vec::new(),
         }
     }
 

@@ -35,7 +35,7 @@ pub fn changes_on_path(
         return changes;
     }
     let (roots, mut holder) = (now.roots(new.key, part), new.place);
-    if roots.is_empty() && !comparer.is_stated {
+    if roots.is_empty() && !comparer.is_stated && !part.is_text() {
         return Vec::new();
     }
     let mut newer = Level::new(now, roots);
@@ -47,7 +47,8 @@ pub fn changes_on_path(
     let (mut found, mut part) = (Found::default(), part);
     for &key in path {
         comparer.field([&older, &newer], key, part, holder, &mut found);
-        found.changes.retain(hurts_a_user);
+        // Whom a lost value hurts is told by who names it.
+        found.changes.retain(|change| hurts_a_user(change) && (comparer.is_stated || change.lost.is_empty()));
         holder = newer.field(key).map_or(holder, |field| field.place);
         let is_retyped = found.changes.iter().any(|it| matches!(it.kind, ChangeKind::Retyped { .. }));
         let Some(beneath) = older.beneath(key).zip(newer.beneath(key)).filter(|_| !is_retyped) else { break };

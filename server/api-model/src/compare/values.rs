@@ -73,6 +73,15 @@ impl Comparer<'_> {
             return self.stated_value(subject, old, new, 0, found);
         }
         let (before, now) = (Level::new(self.before, old.to_vec()), Level::new(self.now, new.to_vec()));
+        if let ([was], [is]) = (&before.enums[..], &now.enums[..]) {
+            let subject = if was.name.is_empty() {
+                subject
+            } else {
+                Subject { name: was.name, owner: was.name, place: is.place, ..subject }
+            };
+            let narrowed = subject.values(was, is).into_iter().filter(|change| !change.lost.is_empty());
+            found.changes.extend(narrowed.map(|change| Change { is_breaking: true, ..change }));
+        }
         // A handler may add an error body of another form, so a whole body's old form must be gone.
         let counts = !subject.name.is_empty() || before.forms.is_disjoint(&now.forms);
         match inferred_type_change(&before, &now, subject.part).filter(|_| counts) {

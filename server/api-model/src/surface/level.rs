@@ -2,15 +2,53 @@
 
 use std::collections::BTreeSet;
 
-use super::{Field, Object, Shape, ShapeId, Surface};
+use serde::{Deserialize, Serialize};
+
+use super::{Field, Limits, Object, Shape, ShapeId, Surface};
 use crate::{Name, Scalar};
 
 /// One kind of JSON value, inside so many lists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Form {
     pub lists: u8,
     /// `None` for an object.
     pub scalar: Option<Scalar>,
+}
+
+impl Form {
+    pub const OBJECT: Self = Self { lists: 0, scalar: None };
+    /// Its elements may be anything.
+    pub const LIST: Self = Self { lists: 1, scalar: None };
+    pub const TEXT: Self = Self::of(Scalar::Text);
+    pub const NUMBER: Self = Self::of(Scalar::Number);
+
+    pub const fn of(scalar: Scalar) -> Self {
+        Self { lists: 0, scalar: Some(scalar) }
+    }
+
+    /// Without what a list holds, or whether a number is whole.
+    pub fn roughly(self) -> Self {
+        match self {
+            Self { lists: 1.., .. } => Self::LIST,
+            Self { scalar: Some(Scalar::Integer), .. } => Self::NUMBER,
+            other => other,
+        }
+    }
+
+    /// Such as "a list of objects".
+    pub fn describe(self) -> String {
+        let (single, plural) = match self.scalar {
+            None => ("an object", "objects"),
+            Some(Scalar::Text) => ("a string", "strings"),
+            Some(Scalar::Integer) => ("an integer", "integers"),
+            Some(Scalar::Number) => ("a number", "numbers"),
+            Some(Scalar::Boolean) => ("a boolean", "booleans"),
+        };
+        match self.lists {
+            0 => single.to_owned(),
+            lists => format!("a list of {}{plural}", "lists of ".repeat(usize::from(lists) - 1)),
+        }
+    }
 }
 
 /// Everything that can stand at one path. Lists are looked through, as consumers' reads are.
@@ -23,6 +61,8 @@ pub struct Level<'s> {
     /// Some alternative is not known at all.
     pub has_unknown: bool,
     pub is_nullable: bool,
+    /// Of the alternatives that allow only some values.
+    pub enums: Vec<&'s Limits>,
 }
 
 impl<'s> Level<'s> {
@@ -34,6 +74,7 @@ impl<'s> Level<'s> {
             forms: BTreeSet::new(),
             has_unknown: false,
             is_nullable: false,
+            enums: Vec::new(),
         };
         let mut pending: Vec<_> = shapes.into_iter().rev().map(|shape| (shape, Some(0u8))).collect();
         let mut seen = Vec::new();
@@ -42,6 +83,7 @@ impl<'s> Level<'s> {
                 continue;
             }
             seen.push(id);
+            level.enums.extend(surface.limits.get(&id).filter(|limits| limits.values.is_some()));
             let mut found = |scalar| level.forms.extend(lists.map(|lists| Form { lists, scalar }));
             match surface.shape(id) {
                 Shape::Unknown | Shape::Any => level.has_unknown = true,
@@ -69,7 +111,7 @@ impl<'s> Level<'s> {
     }
 
     pub fn fields_named(&self, name: Name) -> impl Iterator<Item = &'s Field> + '_ {
-        self.fields().filter(move |field| field.name == name)
+        self.fields().filter(move |field| field.answers_to(name))
     }
 
     pub fn field(&self, name: Name) -> Option<&'s Field> {
@@ -83,7 +125,7 @@ impl<'s> Level<'s> {
     /// Whether every object here must have this key.
     pub fn requires(&self, name: Name) -> bool {
         let has_it =
-            |object: &Object| object.fields.iter().any(|field| field.name == name && field.is_required);
+            |object: &Object| object.fields.iter().any(|field| field.answers_to(name) && field.is_required);
         !self.objects.is_empty() && self.objects.iter().all(|(_, object)| has_it(object))
     }
 
@@ -107,21 +149,8 @@ impl<'s> Level<'s> {
         path.iter().try_fold(self, |level, &key| level.beneath(key))
     }
 
-    /// Such as "a list of objects". Empty if nothing is known.
+    /// Empty if nothing is known.
     pub fn describe(&self) -> String {
-        let one = |form: &Form| {
-            let (single, plural) = match form.scalar {
-                None => ("an object", "objects"),
-                Some(Scalar::Text) => ("a string", "strings"),
-                Some(Scalar::Integer) => ("an integer", "integers"),
-                Some(Scalar::Number) => ("a number", "numbers"),
-                Some(Scalar::Boolean) => ("a boolean", "booleans"),
-            };
-            match form.lists {
-                0 => single.to_owned(),
-                lists => format!("a list of {}{plural}", "lists of ".repeat(usize::from(lists) - 1)),
-            }
-        };
-        self.forms.iter().map(one).collect::<Vec<_>>().join(" or ")
+        self.forms.iter().map(|form| form.describe()).collect::<Vec<_>>().join(" or ")
     }
 }

@@ -263,18 +263,28 @@ impl Surface {
             }
             places
         };
-        let is_compared = part == Part::Body || self.endpoints_at(key).any(|endpoint| endpoint.is_from_spec);
-        is_compared
-            && self
-                .fields_at(key, part, path)
-                .iter()
-                .any(|field| !self.returned.get_or_init(returned).contains(&field.place))
+        self.fields_at(key, part, path)
+            .iter()
+            .any(|field| !self.returned.get_or_init(returned).contains(&field.place))
     }
 
-    /// Visits each field of an endpoint's response once, by its shortest path.
-    pub fn each_field<'s>(&'s self, key: Name, mut visit: impl FnMut(&[Name], &'s Field)) {
+    /// The fields of an endpoint that allow only some values.
+    pub fn enum_fields(&self, key: Name) -> Vec<(&Field, &Limits)> {
+        let mut found = Vec::new();
+        for part in [Part::Response, Part::Body, Part::Query] {
+            self.each_field(key, part, |_, field| {
+                found.extend(
+                    Level::new(self, vec![field.shape]).enums.into_iter().map(|limits| (field, limits)),
+                )
+            });
+        }
+        found
+    }
+
+    /// Visits each field in one part of an endpoint once, by its shortest path.
+    pub fn each_field<'s>(&'s self, key: Name, part: Part, mut visit: impl FnMut(&[Name], &'s Field)) {
         let mut pending: std::collections::VecDeque<_> =
-            self.response(key).map(|top| (Vec::new(), top)).into_iter().collect();
+            self.top(key, part).map(|top| (Vec::new(), top)).into_iter().collect();
         let mut seen = BTreeSet::new();
         while let Some((path, level)) = pending.pop_front() {
             for &(id, object) in &level.objects {

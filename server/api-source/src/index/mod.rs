@@ -3,13 +3,21 @@
 //! It is linear in the file and has no limit, so whatever flow loses is still a candidate.
 
 mod exchange;
+mod forms;
+mod groups;
+mod handling;
 mod outline;
 mod reads;
+mod words;
+mod written;
 
 pub use self::{
     exchange::{Exchange, Lookup, Spelling},
+    groups::groups_of,
     outline::{Holder, Outline},
     reads::{FileIndex, Receiver},
+    words::{WordRole, Words, words_of},
+    written::Written,
 };
 
 /// Whether a string could be a URL or a part of one.
@@ -27,4 +35,12 @@ pub fn is_key_like(text: &str) -> bool {
     text.len() <= 60
         && text.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && text.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
+/// Whether a string could be one of the few values that a field takes, as opposed to prose, a path or a pattern.
+pub fn is_value_like(text: &str) -> bool {
+    (1..=48).contains(&text.len())
+        && text.starts_with(char::is_alphanumeric)
+        && text.matches(' ').count() < 3
+        && text.chars().all(|c| c.is_alphanumeric() || "_-.: ".contains(c))
 }

@@ -2,7 +2,10 @@
 
 use api_model::{Mark, Name, NameSet, url::http_method};
 
-use super::{is_key_like, is_path_like};
+use super::{
+    is_key_like, is_path_like,
+    written::{Written, nullable_variables},
+};
 use crate::{
     languages::property_of_getter,
     summary::{Call, Class, Code, Expr, Function, Item, Key, Modifiers},
@@ -32,6 +35,8 @@ pub struct Outline {
     pub holders: Vec<Holder>,
     /// The paths that decorators and annotations give, each with the function or class that has it.
     pub routes: Vec<(Name, Name, Mark)>,
+    /// The variables of the function being read that may hold null.
+    nulls: NameSet,
 }
 
 /// A class, or the keys that a function puts into dictionaries.
@@ -47,6 +52,7 @@ pub struct Holder {
     /// Its members are only set, on objects of any class.
     pub is_filling: bool,
     pub members: Vec<(Name, Mark)>,
+    pub written: Vec<Written>,
 }
 
 impl Outline {
@@ -58,6 +64,7 @@ impl Outline {
         }
         for function in &code.functions {
             let class = function.class.map(|class| code.classes[class as usize].name).unwrap_or_default();
+            outline.nulls = nullable_variables(function);
             let mut holder = Holder {
                 class,
                 path: Vec::from_iter(Some(function.name).filter(|name| !name.is_empty())),
@@ -68,9 +75,7 @@ impl Outline {
                 .iter()
                 .for_each(|body| outline.add_keys(body, &mut holder, function.name.is_empty()));
             outline.keep(holder);
-            if code.dialect.rules().has_accessors {
-                outline.add_setters(class, function);
-            }
+            outline.add_setters(class, function, code.dialect.rules().has_accessors);
             outline.add_routes(function.name, &function.modifiers);
         }
         outline
@@ -79,23 +84,36 @@ impl Outline {
     fn keep(&mut self, mut holder: Holder) {
         let mut seen = NameSet::default();
         holder.members.retain(|&(name, _)| is_key_like(&name) && seen.insert(name));
-        if !holder.members.is_empty() || !holder.model.is_empty() {
+        holder.written.retain(|it| {
+            it.declared.is_some() || it.evident.is_some() || it.may_be_null || holder.is_filling
+        });
+        if !holder.members.is_empty() || !holder.model.is_empty() || !holder.written.is_empty() {
             self.holders.push(holder);
         }
     }
 
     /// A member that is no longer set is sent empty or not at all, and its class may be generated.
-    fn add_setters(&mut self, class: Name, function: &Function) {
+    fn add_setters(&mut self, class: Name, function: &Function, has_accessors: bool) {
         let mut holder = Holder { class, path: vec![function.name], is_filling: true, ..Holder::default() };
         function.body.iter().for_each(|body| {
             body.walk(&mut |expression| {
-                if let Some(call) = expression.as_call().filter(|call| call.arguments.len() == 1) {
+                let Some(call) = expression.as_call() else { return };
+                if !has_accessors && call.name().starts_with(char::is_uppercase) {
+                    for Item { key, value } in &call.arguments {
+                        if let Key::Name(name, mark) = *key {
+                            holder.written.push(Written::of_value(name, mark, value, &self.nulls));
+                        }
+                    }
+                } else if let ([only], true) = (&*call.arguments, has_accessors) {
                     let set = call
                         .name()
                         .strip_prefix("set")
                         .and_then(|member| property_of_getter(&format!("get{member}")));
                     let member = set.or_else(|| is_builder_step(call).then(|| call.name().into()));
                     holder.members.extend(member.map(|name| (name, call.mark)));
+                    holder.written.extend(
+                        member.map(|name| Written::of_value(name, call.mark, &only.value, &self.nulls)),
+                    );
                 }
             });
         });
@@ -156,6 +174,7 @@ impl Outline {
                 let option = |call: &Call| RENAMING.iter().find_map(|key| call.named(key)?.text());
                 let given = given_name(&field.modifiers).or_else(|| option(initial?.as_call()?));
                 holder.members.push((given.unwrap_or(field.name), field.mark));
+                holder.written.push(Written::of_field(given.unwrap_or(field.name), field, initial));
             }
         }
         for method in class.methods.iter().map(|&method| &code.functions[method as usize]) {
@@ -167,11 +186,11 @@ impl Outline {
                 .annotations
                 .iter()
                 .any(|it| it.name().ends_with("property") || it.name() == "computed_field");
-            let Some(name) =
-                property_of_getter(&method.name).filter(|_| is_getter).or(is_property.then_some(method.name))
-            else {
-                continue;
-            };
+            let member =
+                property_of_getter(&method.name).filter(|_| is_getter).or(is_property.then_some(method.name));
+            let asked = member.or_else(|| method.name.strip_prefix("get_").map(Name::from));
+            holder.written.extend(asked.map(|name| Written::of_method(name, method)));
+            let Some(name) = member else { continue };
             let field = class.fields.iter().find(|field| field.name == name);
             if is_hidden(&method.modifiers) || given_name(&method.modifiers).is_some() {
                 holder.members.retain(|(held, _)| *held != name);
@@ -220,7 +239,12 @@ impl Outline {
                         Expr::Text(key, mark)
                             if call.name() == "of" || KEY_SETTERS.contains(&call.name()) =>
                         {
-                            holder.members.push((*key, *mark))
+                            let value =
+                                call.arguments.iter().skip_while(|other| !std::ptr::eq(*other, item)).nth(1);
+                            holder.members.push((*key, *mark));
+                            holder.written.extend(
+                                value.map(|it| Written::of_value(*key, *mark, &it.value, &self.nulls)),
+                            );
                         }
                         _ => {}
                     }
@@ -231,6 +255,7 @@ impl Outline {
                     if parts[0].last_name().is_some_and(|name| NOT_REPLIES.contains(&name.as_str())) => {}
                 Expr::Index(parts, mark) if let Some(key) = parts[1].text() => {
                     holder.members.push((key, *mark));
+                    holder.written.push(Written::of_value(key, *mark, &assign.value, &self.nulls));
                     return self.add_nested(key, &assign.value, holder);
                 }
                 Expr::Name(name, _) if is_top_level => return self.add_nested(*name, &assign.value, holder),
@@ -245,6 +270,7 @@ impl Outline {
         for Item { key, value } in entries {
             if let Key::Name(name, mark) = key {
                 holder.members.push((*name, *mark));
+                holder.written.push(Written::of_value(*name, *mark, value, &self.nulls));
                 self.add_nested(*name, value, holder);
             } else {
                 self.add_keys(value, holder, false);

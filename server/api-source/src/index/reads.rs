@@ -1,13 +1,13 @@
 //! Groups the names that a file reads by what they are read from.
 
-use api_model::{Mark, Name, NameMap, url::HOLE};
-use rustc_hash::FxHashMap;
+use api_model::{Mark, Name, NameMap, http::is_header_like, mentions::Manner, surface::Form, url::HOLE};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{is_key_like, is_path_like};
+use super::{forms::form_having, handling::Handling, is_key_like, is_path_like};
 use crate::{
     languages::property_of_getter,
     lower::{COMPONENT, ROW_PROPERTIES},
-    summary::{Call, ClassIndex, Code, Expr, FunctionIndex, Item, Key},
+    summary::{Call, ClassIndex, Code, Expr, FunctionIndex, FunctionKind, Item, Key},
 };
 
 /// Names for a component's own state, whose members a template sees as bare names.
@@ -42,6 +42,9 @@ pub struct FileIndex {
     pub receivers: Vec<Receiver>,
     /// Strings that look like paths, whatever they are passed to. A piece that is not known is a hole.
     pub paths: Vec<(Name, Mark)>,
+    pub handlings: Vec<Handling>,
+    /// The reads from something that is first tested for null.
+    pub guarded: Vec<Mark>,
 }
 
 /// A variable or a path from one, or strings that are used alike.
@@ -56,13 +59,15 @@ pub struct Receiver {
     pub written: Vec<Name>,
     /// Its names stand in strings, which may or may not be keys.
     pub is_quoted: bool,
+    /// The read that last gave it, while the file is walked.
+    pub(super) last_read: Option<(Name, Mark)>,
 }
 
-type Id = usize;
+pub(super) type Id = usize;
 
-struct Walker<'c> {
+pub(super) struct Walker<'c> {
     code: &'c Code,
-    index: FileIndex,
+    pub(super) index: FileIndex,
     /// For each function around the code, its variables. The first also has the names that nothing declares.
     scopes: Vec<NameMap<Option<Id>>>,
     children: FxHashMap<(Id, Name), Id>,
@@ -71,11 +76,16 @@ struct Walker<'c> {
     /// For the class around the code, its instance.
     instance: Option<Id>,
     is_walked: Vec<bool>,
+    /// What the functions around the code have tested so far.
+    pub(super) guards: Vec<Id>,
+    pub(super) handled: FxHashSet<(Id, Manner, Option<Mark>)>,
+    /// In a template, a value that stands by itself may be a condition.
+    is_in_template: bool,
 }
 
 impl FileIndex {
     pub fn of(code: &Code) -> Self {
-        let (index, children, strings) = Default::default();
+        let (index, children, strings, guards, handled, is_in_template) = Default::default();
         let is_walked = vec![false; code.functions.len()];
         let mut walker = Walker {
             code,
@@ -85,6 +95,9 @@ impl FileIndex {
             strings,
             instance: None,
             is_walked,
+            guards,
+            handled,
+            is_in_template,
         };
         walker.is_walked[0] = true;
         code.functions[0].body.iter().for_each(|body| _ = walker.walk(body));
@@ -148,7 +161,12 @@ impl Walker<'_> {
     fn read(&mut self, receiver: Option<Id>, name: Name, mark: Mark) -> Id {
         let receiver = receiver.unwrap_or_else(|| self.fresh([]));
         self.index.receivers[receiver].reads.push((name, mark));
-        self.child(receiver, name)
+        let child = self.child(receiver, name);
+        if child != receiver && !self.index.receivers[receiver].is_quoted {
+            self.open(receiver, form_having(&name, false), Some(mark));
+            self.index.receivers[child].last_read = Some((name, mark));
+        }
+        child
     }
 
     fn member(&mut self, object: &Expr, name: Name, mark: Mark) -> Id {
@@ -193,6 +211,8 @@ impl Walker<'_> {
         }
         let function = &self.code.functions[index as usize];
         self.scopes.push(function.locals.iter().map(|&name| (name, None)).collect());
+        let (guards, was_in_template) = (self.guards.len(), self.is_in_template);
+        self.is_in_template = function.kind == FunctionKind::Template;
         // A total comes before the element, and an index after it.
         let is_total = |name: Name| {
             ["acc", "sum", "total", "prev", "result", "memo"].iter().any(|start| name.starts_with(start))
@@ -212,6 +232,8 @@ impl Walker<'_> {
         }
         function.body.iter().for_each(|body| _ = self.walk(body));
         self.scopes.pop();
+        self.guards.truncate(guards);
+        self.is_in_template = was_in_template;
     }
 
     fn bind(&mut self, target: &Expr, value: Option<Id>) {
@@ -220,8 +242,8 @@ impl Walker<'_> {
                 let depth = self.depth_of(*name);
                 // An outer variable is read elsewhere too, so it stays the receiver that it is.
                 if depth + 1 < self.scopes.len() {
-                    let (variable, labels) = (self.variable(depth, *name), self.labels_of(value));
-                    return self.label(variable, labels);
+                    let variable = self.variable(depth, *name);
+                    return self.take_after(variable, value);
                 }
                 if let Some(value) = value {
                     self.label(value, [*name]);
@@ -261,11 +283,21 @@ impl Walker<'_> {
             Some(holder) if !is_self(object) => self.child(holder, name),
             _ => self.variable(0, name),
         };
+        self.take_after(assigned, value);
+    }
+
+    /// A receiver that is assigned to stays itself, and is known by its value too.
+    fn take_after(&mut self, assigned: Id, value: Option<Id>) {
         self.label(assigned, self.labels_of(value));
+        let given = value
+            .filter(|value| !self.guards.contains(value))
+            .and_then(|value| self.index.receivers[value].last_read);
+        let held = &mut self.index.receivers[assigned].last_read;
+        *held = held.or(given);
     }
 
     /// Gives the receiver that the expression stands for.
-    fn walk(&mut self, expression: &Expr) -> Option<Id> {
+    pub(super) fn walk(&mut self, expression: &Expr) -> Option<Id> {
         match expression {
             Expr::Name(name, _) => Some(self.variable(self.depth_of(*name), *name)),
             Expr::Member(object, name, mark) => Some(self.member(object, *name, *mark)),
@@ -278,8 +310,36 @@ impl Walker<'_> {
             }
             Expr::Index(parts, _) => {
                 self.walk(&parts[1]);
-                self.walk(&parts[0])
+                self.walk(&parts[0]).inspect(|&id| self.open(id, None, None))
             }
+            Expr::Compare(parts, _, mark) => {
+                self.compare(parts, *mark);
+                None
+            }
+            Expr::When(parts) => {
+                let subject = self.walk(&parts[0]);
+                if let Some((_, mark)) =
+                    subject.and_then(|id| self.index.receivers[id].last_read).or(name_and_mark(&parts[0]))
+                {
+                    self.compare_with(subject, &parts[1], mark);
+                }
+                parts[1..].iter().for_each(|part| _ = self.walk(part));
+                None
+            }
+            Expr::Effects(statements) if self.is_in_template => {
+                for statement in statements {
+                    let is_loop =
+                        matches!(statement, Expr::Assign(assign) if matches!(assign.value, Expr::Element(_)));
+                    self.walk(statement).filter(|_| !is_loop).into_iter().for_each(|id| self.guard(id));
+                }
+                None
+            }
+            // A template's loop passes over null. An element is not the value that was read.
+            Expr::Element(source) => self.walk(source).inspect(|&id| {
+                self.guards.extend(self.is_in_template.then_some(id));
+                self.open(id, Some(Form::LIST), None);
+                self.index.receivers[id].last_read = None;
+            }),
             Expr::Call(call) => self.call(call),
             Expr::New(new) => {
                 self.items(&new.arguments, new.ty.name, None);
@@ -312,9 +372,17 @@ impl Walker<'_> {
                 self.bind(&assign.target, value);
                 value
             }
-            Expr::Element(inner) | Expr::Return(inner) | Expr::Maybe(inner) => self.walk(inner),
+            Expr::Return(inner) | Expr::Maybe(inner) => self.walk(inner),
             Expr::Cast(cast) => self.walk(&cast.0),
-            Expr::Either(options) => options.iter().fold(None, |first, option| first.or(self.walk(option))),
+            Expr::Either(options) => {
+                let mut first = None;
+                for (position, option) in options.iter().enumerate() {
+                    let value = self.walk(option);
+                    value.filter(|_| position + 1 < options.len()).into_iter().for_each(|id| self.guard(id));
+                    first = first.or(value);
+                }
+                first
+            }
             Expr::Then(steps) => steps.iter().fold(None, |_, step| self.walk(step)),
             other => {
                 other.children().into_iter().for_each(|child| _ = self.walk(child));
@@ -349,10 +417,19 @@ impl Walker<'_> {
             return Some(self.member(object, property_of_getter(&name).unwrap_or(name), *mark));
         }
         let receiver = if is_self(object) { None } else { self.walk(object) };
+        receiver.into_iter().for_each(|id| self.open(id, form_having(&name, true), Some(*mark)));
+        if let ("equals" | "equalsIgnoreCase" | "includes" | "contains", [other]) =
+            (name.as_str(), &*call.arguments)
+        {
+            let given = self.walk(&other.value);
+            self.compare_with(given, object, *mark);
+            self.compare_with(receiver, &other.value, *mark);
+            return None;
+        }
         let is_lookup = ["get", "opt", "path", "pop"].iter().any(|start| name.starts_with(start));
         if let Some(Item { value: Expr::Text(key, mark), .. }) = call.arguments.first()
             && is_lookup
-            && is_key_like(key)
+            && (is_key_like(key) || is_header_like(key))
         {
             self.items(&call.arguments[1..], name, None);
             return Some(self.read(receiver, *key, *mark));
@@ -366,6 +443,8 @@ impl Walker<'_> {
         if !is_kept && !VISITING.contains(&name.as_str()) {
             return Some(self.result(call, name, receiver));
         }
+        // What a callback is shown is an element, and not the value that was read.
+        receiver.into_iter().for_each(|id| self.index.receivers[id].last_read = None);
         self.items(&call.arguments, name, receiver);
         Some(match receiver {
             Some(receiver) if is_kept => receiver,
@@ -380,6 +459,7 @@ impl Walker<'_> {
             .first()
             .is_some_and(|first| matches!(first.value, Expr::Name(..) | Expr::Member(..)));
         let data = call.arguments.first().filter(|_| has_data).and_then(|first| self.walk(&first.value));
+        data.into_iter().for_each(|id| self.pass(id));
         self.items(&call.arguments[usize::from(has_data)..], name, data);
         self.fresh([vec![name], self.labels_of(receiver), self.labels_of(data)].concat())
     }
@@ -411,7 +491,7 @@ impl Walker<'_> {
         }
         // A sort order may have a sign.
         let keys = text.trim_start_matches('-');
-        if !keys.split('.').all(is_key_like) {
+        if !keys.split('.').all(is_key_like) && !is_header_like(keys) {
             return;
         }
         let labels = self.labels_of(data);
@@ -443,8 +523,13 @@ impl Walker<'_> {
     }
 }
 
+fn name_and_mark(expression: &Expr) -> Option<(Name, Mark)> {
+    if let Expr::Name(name, mark) = expression { Some((*name, *mark)) } else { None }
+}
+
 fn is_self(object: &Expr) -> bool {
     match object {
+        Expr::Either(optional) if let [object, Expr::Null] = &**optional => is_self(object),
         Expr::This => true,
         Expr::Name(name, _) => SELVES.contains(&name.split('#').next().unwrap_or_default()),
         Expr::Member(object, name, _) => {

@@ -3,11 +3,11 @@
 use std::{collections::BTreeMap, fmt};
 
 use api_model::{
-    compare::ChangeKind,
+    compare::{Aspect, ChangeKind},
     url::{route_path, segments},
     usage::Confidence,
 };
-use precedent_base::{Date, RelPath, words};
+use precedent_base::{Date, RelPath, Severity, words};
 use precedent_memory::{Facts, Memory, NewFact};
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,7 @@ use crate::{
 };
 
 const KIND: &str = "analysis";
+const NO_CHANGE: &str = "That names no change that Precedent can check. Try \"remove FIELD from API\", \"rename FIELD to NAME\", \"change FIELD to a string\", \"remove GET /path\", \"add a required field NAME to POST /path\" or \"rename the query parameter NAME\".";
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Analysis {
@@ -41,6 +42,9 @@ pub struct Analysis {
     /// What a misspelt or ambiguous name may have meant.
     pub candidates: Vec<String>,
     pub earlier: Option<Earlier>,
+    /// It is about a part of the request.
+    #[serde(skip)]
+    pub is_taken: bool,
 }
 
 /// The last analysis of the same field or endpoint.
@@ -71,15 +75,18 @@ pub(crate) fn load_analyses(memory: &Memory) -> precedent_memory::Result<BTreeMa
 }
 
 /// The field or endpoint that a phrase is about.
-struct Subject {
-    api: usize,
+pub(super) struct Subject {
+    pub(super) api: usize,
     /// `Course.description`, or the endpoints' labels.
-    key: String,
-    field: Option<String>,
-    endpoints: Vec<String>,
-    evidence: Vec<Evidence>,
+    pub(super) key: String,
+    pub(super) field: Option<String>,
+    pub(super) endpoints: Vec<String>,
+    pub(super) evidence: Vec<Evidence>,
     /// Why it cannot be cleared, where nothing is known to use it.
-    doubt: Option<Doubt>,
+    pub(super) doubt: Option<Doubt>,
+    /// What a consumer would depend on, in words.
+    pub(super) thing: String,
+    pub(super) is_taken: bool,
 }
 
 impl Contracts {
@@ -99,35 +106,38 @@ impl Contracts {
             migration: None,
             candidates: Vec::new(),
             earlier: None,
+            is_taken: false,
         };
-        let Some(phrase) = phrase::parse(&analysis.change) else {
-            analysis.explanation = "That names no change that Precedent can check. Try \"remove FIELD from API\", \"rename FIELD to NAME\", \"change FIELD to a string\" or \"remove GET /path\".".to_owned();
-            return Ok(analysis);
-        };
-        if phrase.action == Action::Add {
-            let explanation = "A new response field or endpoint takes nothing from a consumer, unless that one rejects fields it does not know, which is not checked.".to_owned();
-            return Ok(Analysis { status: Status::NoKnownImpact, explanation, ..analysis });
-        }
-        let (api, mut subject) = match self.subject_of(&phrase) {
-            Ok(subject) => (self.now.apps[subject.api].clone(), subject),
-            Err(_) if let Some(Used { api, field, evidence, .. }) = self.unjoined_subject(&phrase) => {
-                let (key, endpoints) = (field.clone().unwrap_or_default(), Vec::new());
-                let api = App { folder: RelPath::new(&api), name: api, ..App::default() };
-                (api, Subject { api: 0, key, field, endpoints, evidence, doubt: None })
+        let phrase = phrase::parse(&analysis.change);
+        let topical = phrase::parse_topic(&analysis.change).map(|topical| self.topical_subject(&topical));
+        let (is_topical, action) =
+            (matches!(topical, Some(Ok(_))), phrase.as_ref().map(|phrase| phrase.action.clone()));
+        // A field may be called "header" or "value", so the plain reading is tried too.
+        let found = match (topical, phrase) {
+            (Some(Ok((subject, kind))), _) => Ok((self.now.apps[subject.api].clone(), subject, kind)),
+            (Some(Err(error)), Some(phrase)) if phrase.action != Action::Add => {
+                self.plain_subject(&phrase).map_err(|_| error)
             }
+            (Some(Err(error)), _) => Err(error),
+            (None, Some(phrase)) if phrase.action == Action::Add => {
+                let explanation = "A new response field, optional input or endpoint takes nothing from a consumer, unless that one rejects fields it does not know, which is not checked.".to_owned();
+                return Ok(Analysis { status: Status::NoKnownImpact, explanation, ..analysis });
+            }
+            (None, Some(phrase)) => self.plain_subject(&phrase),
+            (None, None) => Err(not_found(NO_CHANGE.to_owned(), Vec::new(), Vec::new())),
+        };
+        let (api, mut subject, kind) = match found {
+            Ok(found) => found,
             Err(Error::NotFound { message, candidates }) => {
                 return Ok(Analysis { explanation: message, candidates, ..analysis });
             }
             Err(other) => return Err(other),
         };
-        let doubt = subject
-            .doubt
-            .take()
-            .filter(|_| subject.evidence.is_empty() && phrase.action != Action::Deprecate);
+        let is_deprecation = !is_topical && action == Some(Action::Deprecate);
+        let doubt = subject.doubt.take().filter(|_| subject.evidence.is_empty() && !is_deprecation);
         subject.evidence.extend(doubt.iter().flat_map(|doubt| Evidence::of(&doubt.dependencies)));
         let consumers = Evidence::apps(&subject.evidence);
-        let thing = subject.field.as_deref().unwrap_or(&subject.key);
-        let kind = kind_of(&phrase.action, subject.field.is_some());
+        let thing = &subject.thing;
         analysis.rule = Some(kind.rule());
         if let Some(doubt) = doubt {
             let verb = if consumers.len() == 1 { "needs" } else { "need" };
@@ -138,8 +148,12 @@ impl Contracts {
             );
         } else if consumers.is_empty() {
             analysis.status = Status::NoKnownImpact;
-            analysis.explanation = format!("No known consumer uses {thing} of {}. {coverage}", api.name);
-        } else if phrase.action == Action::Deprecate {
+            analysis.explanation = if is_topical {
+                format!("No known consumer of {} depends on {thing}. {coverage}", api.name)
+            } else {
+                format!("No known consumer uses {thing} of {}. {coverage}", api.name)
+            };
+        } else if is_deprecation {
             analysis.status = Status::NoKnownImpact;
             analysis.explanation = format!(
                 "Deprecating {thing} changes nothing on the wire. Before it is removed, {} must stop using it.",
@@ -155,8 +169,18 @@ impl Contracts {
                 "depend"
             };
             analysis.status = Status::PotentiallyBreaking;
-            analysis.explanation = format!("{} {verb} on {thing} of {}.", words::list(&consumers), api.name);
-            analysis.migration = Some(migration_step(&kind, thing, &consumers));
+            analysis.explanation = format!(
+                "{} {verb} on {thing} {} {}.",
+                words::list(&consumers),
+                if is_topical { "in" } else { "of" },
+                api.name
+            );
+            let is_about_field = matches!(
+                kind,
+                ChangeKind::NowRequired | ChangeKind::Altered { aspect: Aspect::Nullability, .. }
+            );
+            let kept = subject.field.as_ref().filter(|_| is_about_field).unwrap_or(thing);
+            analysis.migration = Some(migration_step(&kind, kept, &consumers));
         }
         analysis.earlier = self.earlier_analysis(&api.folder, &subject.key, &subject.evidence);
 
@@ -180,6 +204,7 @@ impl Contracts {
             analysis.explanation += &format!(" This analysis was not remembered: {trouble}");
         }
         analysis.api = Some(api.name.clone());
+        analysis.is_taken = subject.is_taken;
         self.analyses.insert(key, recorded);
         Ok(Analysis {
             field: subject.field,
@@ -187,6 +212,32 @@ impl Contracts {
             evidence: subject.evidence,
             ..analysis
         })
+    }
+
+    fn plain_subject(&self, phrase: &Phrase) -> Result<(App, Subject, ChangeKind), Error> {
+        let (api, subject) = match self.subject_of(phrase) {
+            Ok(subject) => (self.now.apps[subject.api].clone(), subject),
+            Err(error) => {
+                let Used { api, field, evidence, .. } = self.unjoined_subject(phrase).ok_or(error)?;
+                let (key, endpoints) = (field.clone().unwrap_or_default(), Vec::new());
+                let api = App { folder: RelPath::new(&api), name: api, ..App::default() };
+                (
+                    api,
+                    Subject {
+                        api: 0,
+                        thing: key.clone(),
+                        is_taken: false,
+                        key,
+                        field,
+                        endpoints,
+                        evidence,
+                        doubt: None,
+                    },
+                )
+            }
+        };
+        let kind = kind_of(&phrase.action, subject.field.is_some());
+        Ok((api, subject, kind))
     }
 
     pub(crate) fn earlier_analysis(
@@ -214,7 +265,7 @@ impl Contracts {
         })
     }
 
-    fn subject_of(&self, phrase: &Phrase) -> Result<Subject, Error> {
+    pub(super) fn subject_of(&self, phrase: &Phrase) -> Result<Subject, Error> {
         let mut names = phrase.names.clone();
         // "Course API description" has no preposition between its two names.
         if let [only] = names.as_slice() {
@@ -279,6 +330,8 @@ impl Contracts {
             Some((api, first, _)) => Ok(Subject {
                 api: *api,
                 key: first.qualified_name(),
+                thing: first.field.name.to_string(),
+                is_taken: false,
                 doubt: {
                     let inquiries = self.inquiries();
                     inquiries.doubt_of_field(&inquiries.served_subject(
@@ -306,7 +359,12 @@ impl Contracts {
             .any(|(declared, _)| declared.field.owner.eq_ignore_ascii_case(name))
     }
 
-    fn endpoint_subject(&self, apis: &[usize], method: Option<&str>, path: &str) -> Result<Subject, Error> {
+    pub(super) fn endpoint_subject(
+        &self,
+        apis: &[usize],
+        method: Option<&str>,
+        path: &str,
+    ) -> Result<Subject, Error> {
         let all: Vec<_> = apis
             .iter()
             .flat_map(|&app| {
@@ -340,6 +398,8 @@ impl Contracts {
                 Ok(Subject {
                     api: *api,
                     key: endpoint.label(),
+                    thing: endpoint.label(),
+                    is_taken: false,
                     field: None,
                     doubt: self.inquiries().doubt_of_endpoint(*api, endpoint.key),
                     endpoints: vec![endpoint.label()],
@@ -379,6 +439,19 @@ fn kind_of(action: &Action, is_field: bool) -> ChangeKind {
     }
 }
 
+impl Analysis {
+    /// As `check` would report the change. One that could not be identified could not be checked.
+    pub fn severity(&self) -> Severity {
+        let is_sure = self.evidence.iter().any(|entry| entry.confidence != Confidence::Possible);
+        match self.status {
+            Status::Unknown if self.rule.is_none() => Severity::Error,
+            Status::PotentiallyBreaking if is_sure => Severity::Warning,
+            Status::PotentiallyBreaking | Status::Unknown => Severity::Information,
+            Status::NoKnownImpact => Severity::Hint,
+        }
+    }
+}
+
 impl fmt::Display for Earlier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "On {}, \"{}\" was {}. ", self.date, self.change, self.status)?;
@@ -400,7 +473,8 @@ impl fmt::Display for Analysis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}: {}", self.status, self.explanation)?;
         if self.field.is_some() && !self.endpoints.is_empty() {
-            writeln!(f, "\nReturned by {}", words::short_list(&self.endpoints, 6))?;
+            let verb = if self.is_taken { "Taken" } else { "Returned" };
+            writeln!(f, "\n{verb} by {}", words::short_list(&self.endpoints, 6))?;
         }
         if !self.evidence.is_empty() {
             writeln!(f, "\nEvidence")?;

@@ -321,6 +321,7 @@ fn base_change(
         old_place: None,
         new_place: None,
         is_other_class: false,
+        lost: Vec::new(),
     };
     (!labels.is_empty()).then_some((change, labels))
 }

@@ -11,6 +11,7 @@ mod lookup;
 mod phrase;
 mod remember;
 mod sync;
+mod topics;
 mod unjoined;
 mod waive;
 mod why;

@@ -1,6 +1,6 @@
 //! Reads a change as people type it.
 
-use api_model::{Name, url::http_method};
+use api_model::{Name, http::status_named, surface::Part, url::http_method};
 
 const REMOVING: &[&str] =
     &["remove", "drop", "delete", "omit", "hide", "stop", "retire", "kill", "strip", "rid", "without"];
@@ -20,6 +20,10 @@ const FILLER: &[&str] = &[
     "column", "endpoint", "route", "response", "responses", "payload", "json", "returning", "sending", "serving", "type",
     "class", "model", "dto", "out", "s", "will", "break", "breaks", "anything", "who", "do", "does", "going", "am",
 ];
+const DEMANDING: &[&str] = &["require", "requires", "required", "requiring", "mandatory"];
+const NULLS: &[&str] = &["null", "nullable", "none"];
+const VALUES: &[&str] = &["value", "enum", "constant", "member", "literal"];
+const INPUTS: &[&str] = &["parameter", "param", "query", "request", "body", "form", "input"];
 const PREPOSITIONS: &[&str] = &["from", "in", "of", "on", "for"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +45,27 @@ pub(super) struct Phrase {
     pub(super) endpoint: Option<(Option<Name>, String)>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Topic {
+    Demand,
+    Null,
+    Status,
+    Header,
+    Value,
+    Input,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Topical {
+    pub(super) topic: Topic,
+    /// Where an input travels.
+    pub(super) part: Part,
+    /// What changes, and then what holds it.
+    pub(super) names: Vec<String>,
+    pub(super) to: Option<String>,
+    pub(super) endpoint: Option<(Option<Name>, String)>,
+}
+
 fn is_form_of(word: &str, verbs: &[&str]) -> bool {
     let is_ending = |ending: &str| {
         matches!(ending, "" | "e" | "s" | "es" | "ed" | "ing" | "ped" | "ping" | "ted" | "ting")
@@ -50,26 +75,108 @@ fn is_form_of(word: &str, verbs: &[&str]) -> bool {
         .any(|verb| word.to_lowercase().strip_prefix(verb.trim_end_matches('e')).is_some_and(is_ending))
 }
 
+fn is_one_of(word: &str, list: &[&str]) -> bool {
+    list.contains(&word.to_lowercase().as_str())
+}
+
+fn spelt_out(text: &str) -> String {
+    text.replace("'s ", " of_ ").replace("’s ", " of_ ").replace("->", " to ").replace('→', " to ")
+}
+
+fn words_in(text: &str) -> Vec<&str> {
+    let words = text.split_whitespace().map(|word| word.trim_matches(|c| "\"'`“”‘’,.?!;:()".contains(c)));
+    words.filter(|word| !word.is_empty()).collect()
+}
+
+fn take_endpoint(words: &mut Vec<&str>) -> Option<(Option<Name>, String)> {
+    words.iter().position(|word| word.starts_with('/')).map(|at| {
+        let path = words.remove(at).to_owned();
+        (
+            at.checked_sub(1)
+                .and_then(|before| http_method(words[before]).inspect(|_| _ = words.remove(before))),
+            path,
+        )
+    })
+}
+
+/// `None` unless a change to something else than a response's field or an endpoint is named.
+pub(super) fn parse_topic(text: &str) -> Option<Topical> {
+    let text = spelt_out(text);
+    let mut words = words_in(&text);
+    let endpoint = take_endpoint(&mut words);
+    let has = |cues: &[&str]| words.iter().any(|word| is_one_of(word, cues));
+    let is_verb =
+        |word: &&str| [REMOVING, RENAMING, CHANGING, ADDING].iter().any(|verbs| is_form_of(word, verbs));
+    let is_taken_away = words.iter().any(|word| is_verb(word) && !is_form_of(word, ADDING));
+    let topic = match () {
+        () if has(DEMANDING)
+            && !has(&["not", "longer"])
+            && !words.iter().any(|word| is_form_of(word, REMOVING)) =>
+        {
+            Topic::Demand
+        }
+        () if has(NULLS) => Topic::Null,
+        () if !is_taken_away => return None,
+        () if endpoint.is_some()
+            && (has(&["answering", "answer"])
+                || words.iter().any(|word| word.len() == 3 && status_named(word).is_some())) =>
+        {
+            Topic::Status
+        }
+        () if has(&["header"]) => Topic::Header,
+        () if has(VALUES) => Topic::Value,
+        () if has(INPUTS) => Topic::Input,
+        () => return None,
+    };
+    let part = if has(&["header"]) {
+        Part::Header
+    } else if has(&["query", "parameter", "param"]) {
+        Part::Query
+    } else {
+        Part::Body
+    };
+    let is_adding = words.iter().any(|word| is_form_of(word, ADDING));
+    let marker = words
+        .iter()
+        .rposition(|word| is_one_of(word, &["to", "into", "as", "with"]))
+        .filter(|&at| !is_adding && at + 1 < words.len());
+    let to = marker.map(|at| words.remove(at + 1).to_owned()).filter(|_| topic != Topic::Null);
+    let is_noise = |word: &&str| {
+        is_verb(word)
+            || [
+                FILLER,
+                DEMANDING,
+                NULLS,
+                VALUES,
+                INPUTS,
+                &["header", "answering", "answer", "be", "new", "allow", "as", "with", "into"],
+            ]
+            .iter()
+            .any(|list| is_one_of(word, list))
+    };
+    let groups =
+        words.split(|word| is_one_of(word, PREPOSITIONS) || *word == "of_" || (is_adding && *word == "to"));
+    let names = groups.map(|group| {
+        Vec::from_iter(
+            group
+                .iter()
+                .copied()
+                .filter(|word| !is_noise(word) && (topic != Topic::Status || *word != "status")),
+        )
+        .join(" ")
+    });
+    Some(Topical { topic, part, names: names.filter(|name| !name.is_empty()).collect(), to, endpoint })
+}
+
 /// `None` if no change is named.
 pub(super) fn parse(text: &str) -> Option<Phrase> {
-    let text =
-        text.replace("'s ", " of_ ").replace("’s ", " of_ ").replace("->", " to ").replace('→', " to ");
-    let mut words: Vec<&str> = text
-        .split_whitespace()
-        .map(|word| word.trim_matches(|c| "\"'`“”‘’,.?!;:()".contains(c)))
-        .filter(|word| !word.is_empty())
-        .collect();
+    let text = spelt_out(text);
+    let mut words = words_in(&text);
     let verb = words.remove(words.iter().position(|word| {
         [REMOVING, RENAMING, CHANGING, ADDING, DEPRECATING].iter().any(|verbs| is_form_of(word, verbs))
     })?);
-    let is_one_of = |word: &str, list: &[&str]| list.contains(&word.to_lowercase().as_str());
+
     let mut action = match () {
-        // A new input that callers must send is checked once it is in the code.
-        () if is_form_of(verb, ADDING)
-            && words.iter().any(|word| is_one_of(word, &["required", "mandatory"])) =>
-        {
-            return None;
-        }
         () if is_form_of(verb, ADDING) => Action::Add,
         () if is_form_of(verb, DEPRECATING) => Action::Deprecate,
         () => Action::Remove,
@@ -103,14 +210,7 @@ pub(super) fn parse(text: &str) -> Option<Phrase> {
         let to = Some(target.join(" ")).filter(|to| !to.is_empty())?;
         action = if is_type { Action::Retype { to } } else { Action::Rename { to } };
     }
-    let endpoint = words.iter().position(|word| word.starts_with('/')).map(|at| {
-        let path = words.remove(at).to_owned();
-        (
-            at.checked_sub(1)
-                .and_then(|before| http_method(words[before]).inspect(|_| _ = words.remove(before))),
-            path,
-        )
-    });
+    let endpoint = take_endpoint(&mut words);
     let groups = words.split(|word| is_one_of(word, PREPOSITIONS) || *word == "of_");
     let names = groups.map(|group| {
         group.iter().filter(|word| !is_one_of(word, FILLER)).copied().collect::<Vec<_>>().join(" ")

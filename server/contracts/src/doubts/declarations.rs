@@ -1,58 +1,27 @@
 //! The provider's floor: members, keys and routes that a change takes out of code whose responses are not fully known.
 
-use std::sync::Arc;
-
 use api_model::{
     Mark, Name, NameSet,
     compare::{Aspect, Change, ChangeKind},
-    places::{Place, Spot},
     surface::{Part, Shape},
     url::{route_path, segments},
 };
 use indexmap::IndexMap;
 use precedent_base::RelPath;
 
-use super::{Doubt, Inquiries, Subject};
+use super::{Doubt, Edit, Input, Inquiries, Subject, unseen_change};
 use crate::{
     analysis::Analysis,
     impact::{Impact, Verdict},
     outline::{Holder, Outline},
 };
 
-fn removal(kind: ChangeKind, name: Name, owner: Name, part: Part) -> Change {
-    Change {
-        kind,
-        name,
-        owner,
-        part,
-        is_breaking: true,
-        old_place: None,
-        new_place: None,
-        is_other_class: false,
-    }
-}
-
 impl Inquiries<'_> {
     /// `known` are the changes that the surfaces show.
-    pub(crate) fn unseen_changes(&self, provider: usize, known: &[Impact]) -> Vec<Impact> {
-        let Some(earlier) = self.base.counterpart(&self.world.apps[provider], self.world) else {
-            return Vec::new();
-        };
-        let (before, now) = (&self.base.analyses[earlier], &self.world.analyses[provider]);
-        if Arc::ptr_eq(before, now) {
-            return Vec::new();
-        }
-        let mut impacts = Vec::new();
+    pub(super) fn unseen_changes(&self, edit: &Edit<'_>, known: &[Impact]) -> Vec<Impact> {
+        let (&Edit { provider, before, now, .. }, mut impacts) = (edit, Vec::new());
         let mut add = |change: Change, file: &RelPath, mark: Mark, doubt: Option<Doubt>| {
-            let Some(doubt) = doubt else { return };
-            let (mut impact, location) = (
-                Impact::new(provider, change, Verdict::Unknown, ""),
-                self.base.snapshot.locate(&Place { path: file.clone(), spot: Spot::Mark(mark) }),
-            );
-            impact.origin =
-                Some((location, self.base.snapshot.files.get(file).and_then(|file| file.blob.clone())));
-            doubt.apply(&mut impact);
-            impacts.push(impact);
+            impacts.extend(doubt.map(|doubt| self.unseen_impact(provider, change, (file, mark), doubt)));
         };
         let mut lost = before.outline.lost_members(&now.outline);
         lost.retain(|&(holder, name, _)| {
@@ -65,15 +34,39 @@ impl Inquiries<'_> {
         );
         lost.retain(|(holder, name, _)| !holder.is_filling || !gone.contains(name));
         for (holder, name, mark) in lost {
-            let doubt = self.doubt_of_member(provider, &before.outline, holder, name);
-            add(removal(ChangeKind::Removed, name, holder.name(), Part::Response), &holder.file, mark, doubt);
+            let read = self.doubt_of_member(provider, &before.outline, holder, name);
+            let siblings = before
+                .outline
+                .with_bases(holder)
+                .iter()
+                .flat_map(|it| &it.members)
+                .map(|&(name, _)| name)
+                .collect();
+            let may_be_input = holder.path.is_empty() && !holder.is_filling && !is_served(holder, before);
+            let sent = may_be_input
+                .then(|| self.doubt_of_input(&Input::unseen(provider, name, siblings, &[])))
+                .flatten();
+            let part = if sent
+                .as_ref()
+                .is_some_and(|sent| read.as_ref().is_none_or(|read| sent.is_use && !read.is_use))
+            {
+                Part::Body
+            } else {
+                Part::Response
+            };
+            add(
+                unseen_change(ChangeKind::Removed, name, holder.name(), part),
+                &holder.file,
+                mark,
+                Doubt::surer(read, sent),
+            );
         }
         let is_seen = known.iter().any(|impact| impact.change.part == Part::Endpoint);
         for route in before.outline.lost_routes(&now.outline).into_iter().filter(|_| !is_seen) {
             let path = route_path(&route.path);
             let spots = self.fitting(provider, &segments(&path), None, true);
             add(
-                removal(ChangeKind::EndpointRemoved, Name::default(), path.into(), Part::Endpoint),
+                unseen_change(ChangeKind::EndpointRemoved, Name::default(), path.into(), Part::Endpoint),
                 &route.file,
                 route.mark,
                 self.doubt_of_calls(provider, spots),
@@ -83,15 +76,15 @@ impl Inquiries<'_> {
         impacts
     }
 
-    fn doubt_of_member(
+    /// A member as it would be if its holder were sent. What a base class has, its heirs have too.
+    pub(super) fn declared_subject(
         &self,
         provider: usize,
         outline: &Outline,
         holder: &Holder,
         name: Name,
-    ) -> Option<Doubt> {
+    ) -> Subject {
         let catalogue = self.links.catalogue(provider, &self.versions);
-        // What a base class loses, its heirs lose too.
         let heirs = outline
             .holders
             .iter()
@@ -100,7 +93,17 @@ impl Inquiries<'_> {
             .into_iter()
             .chain(heirs.take(40))
             .map(|it| (None, catalogue.kind_of(&outline.with_sources(it))));
-        let doubt = self.doubt_of_field(&Subject { provider, name, kinds: kinds.collect() });
+        Subject { provider, name, kinds: kinds.collect() }
+    }
+
+    fn doubt_of_member(
+        &self,
+        provider: usize,
+        outline: &Outline,
+        holder: &Holder,
+        name: Name,
+    ) -> Option<Doubt> {
+        let doubt = self.doubt_of_field(&self.declared_subject(provider, outline, holder, name));
         if holder.is_filling {
             let readers = self.served_readers(provider, name);
             return doubt.or(readers).map(|doubt| Doubt {
@@ -180,7 +183,7 @@ impl Inquiries<'_> {
             let kind = ChangeKind::Altered { aspect: Aspect::Presence, text: "may be gone".to_owned() };
             let change = Change {
                 new_place: Some(endpoint.place),
-                ..removal(kind, old.name, old.owner, Part::Response)
+                ..unseen_change(kind, old.name, old.owner, Part::Response)
             };
             let impact = impacts
                 .entry((old.owner, old.name))
@@ -212,4 +215,12 @@ fn is_accounted_for(holder: &Holder, name: Name, before: &Analysis, now: &Analys
     holder.path.is_empty()
         && !old.is_empty()
         && (new.iter().any(|&(has_it, _)| has_it) || old.iter().all(|&(has_it, is_open)| !has_it && !is_open))
+}
+
+pub(super) fn is_served(holder: &Holder, analysis: &Analysis) -> bool {
+    analysis
+        .surface
+        .shapes
+        .iter()
+        .any(|shape| matches!(shape, Shape::Object(object) if object.name == holder.class))
 }

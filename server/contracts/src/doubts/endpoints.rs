@@ -63,13 +63,7 @@ impl Inquiries<'_> {
     }
 
     pub(super) fn doubt_of_calls(&self, provider: usize, spots: Vec<Trace>) -> Option<Doubt> {
-        let &(consumer, place, _, confidence) = spots.iter().min_by_key(|(.., confidence)| *confidence)?;
-        let reason = format!("the path at {} may lead there", self.shown(consumer, place));
-        Some(Doubt {
-            is_use: confidence < Confidence::Possible,
-            reason,
-            dependencies: self.dependencies(provider, &[], spots),
-        })
+        self.doubt_from(provider, &[], spots, |at| format!("the path at {at} may lead there"))
     }
 
     /// The calls that lead nowhere that is known and could lead to a route. A route that `is_partial` lacks its prefix.

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use api_model::{
     Name, NameSet,
-    compare::Change,
     usage::{Confidence, How},
 };
 use precedent_base::words;
@@ -98,37 +97,5 @@ impl Inquiries<'_> {
                 None => format!("some of its calls could not be followed, and {name} is read in {files}"),
             };
         Some(Doubt { is_use, reason, dependencies: self.dependencies(subject.provider, &[name], spots) })
-    }
-
-    /// A new demand, where a caller's request is not wholly known and is not seen to meet it.
-    pub(super) fn doubt_of_demand(
-        &self,
-        provider: usize,
-        change: &Change,
-        endpoints: &NameSet,
-    ) -> Option<Doubt> {
-        let mut spots = Vec::new();
-        for linked in self.links.callers_of(provider).flat_map(|caller| &caller.calls) {
-            let call = &self.world.analyses[linked.consumer].usage.calls[linked.call];
-            let is_sent = call
-                .sends
-                .iter()
-                .flatten()
-                .chain(&call.also_sends)
-                .copied()
-                .chain(call.query_names())
-                .any(|name| name == change.name);
-            if !is_sent
-                && linked
-                    .targets()
-                    .iter()
-                    .any(|target| target.app == provider && endpoints.contains(&target.endpoint))
-            {
-                spots.push((linked.consumer, call.place, How::Calls, Confidence::Possible));
-            }
-        }
-        let &(consumer, place, ..) = spots.first()?;
-        let reason = format!("what is sent at {} is not wholly known", self.shown(consumer, place));
-        Some(Doubt { is_use: false, reason, dependencies: self.dependencies(provider, &[], spots) })
     }
 }

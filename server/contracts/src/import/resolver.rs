@@ -209,7 +209,7 @@ fn selection(surface: &Surface, endpoint: Name, wanted: &Selected) -> Vec<Name> 
     let Some((first, rest)) = wanted.path.split_first() else { return Vec::new() };
     let holder = wanted.holder.as_ref().map(|holder| squashed(holder.trim_end_matches('s')));
     let mut best: Option<(bool, Vec<Name>)> = None;
-    surface.each_field(endpoint, |path, field| {
+    surface.each_field(endpoint, Part::Response, |path, field| {
         if field.name.eq_ignore_ascii_case(first) {
             let is_in_holder =
                 holder.as_ref().is_some_and(|holder| squashed(&field.owner).starts_with(holder));

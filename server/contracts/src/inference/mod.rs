@@ -11,4 +11,5 @@ pub(crate) use self::{
     caller::Caller,
     catalogue::{Catalogue, Kind},
     inquiry::{Candidate, Inquiry, Outcome},
+    vocabulary::{is_compound, is_everyday},
 };

@@ -43,7 +43,7 @@ const ALSO_THINGS: &[&str] = &[
 
 pub(super) type Words = Vec<Name>;
 
-pub(super) fn is_everyday(name: Name) -> bool {
+pub(crate) fn is_everyday(name: Name) -> bool {
     EVERYDAY.contains(&name.as_str())
 }
 
@@ -52,7 +52,7 @@ pub(super) fn is_built_in(name: Name) -> bool {
 }
 
 /// Such a name is seldom chosen twice by chance.
-pub(super) fn is_compound(name: Name) -> bool {
+pub(crate) fn is_compound(name: Name) -> bool {
     name.contains(|c: char| c == '_' || c.is_uppercase())
 }
 

@@ -23,8 +23,9 @@ pub(crate) fn place_of(
     if !world.apps[impact.provider].is_own() {
         return at(consumer().unwrap_or_default());
     }
-    let new = change.new_place.map(|place| world.declared_at(impact.provider, place));
-    if !change.kind.is_removal() {
+    let new =
+        impact.edited.clone().or(change.new_place.map(|place| world.declared_at(impact.provider, place)));
+    if !change.kind.is_removal() && impact.origin.is_none() {
         return at(new.unwrap_or_default());
     }
     let in_surface = before.zip(change.old_place).and_then(|(before, place)| {

@@ -1,7 +1,7 @@
 //! Words for each impact: the finding, and the marks on its consumers' lines.
 
 use api_model::{
-    compare::{Change, ChangeKind},
+    compare::{Aspect, Change, ChangeKind},
     surface::Part,
     usage::{Confidence, How},
 };
@@ -34,9 +34,22 @@ pub(crate) fn finding_id(impact: &Impact, api: &App) -> String {
     short_id(&[rule(impact), &subject_of(impact, api)], 6)
 }
 
-/// The field, or else the endpoint.
-fn thing(change: &Change) -> &str {
-    if change.name.is_empty() { &change.owner } else { &change.name }
+/// The field, or else the endpoint, with the value or the status of it that is gone.
+fn thing(change: &Change) -> String {
+    let holder = if change.name.is_empty() { change.owner } else { change.name };
+    match (&change.kind, &change.lost[..]) {
+        (ChangeKind::Altered { aspect: Aspect::Status, .. }, [_, ..]) => {
+            format!("status {} of {holder}", words::list(&change.lost))
+        }
+        (_, [_, ..]) => format!(
+            "the value {} of {holder}",
+            words::list(&Vec::from_iter(change.lost.iter().map(|it| format!("\"{it}\""))))
+        ),
+        _ if matches!(change.part, Part::Header | Part::ResponseHeader) && !change.name.is_empty() => {
+            format!("the header {holder}")
+        }
+        _ => holder.to_string(),
+    }
 }
 
 /// The type, or the endpoint where the type has no name that a person would know.
@@ -65,6 +78,15 @@ fn predicate(change: &Change, object: &str) -> String {
         ChangeKind::Removed | ChangeKind::Added | ChangeKind::EndpointAdded => {
             format!("no longer {verb}{object}")
         }
+        ChangeKind::Altered { aspect: Aspect::Status, .. } if !change.lost.is_empty() => {
+            format!("no longer answers with{object}")
+        }
+        ChangeKind::Altered { .. } if !change.lost.is_empty() => format!("no longer has{object}"),
+        ChangeKind::Altered { aspect: Aspect::Nullability, .. }
+            if change.part == Part::Response && !change.name.is_empty() =>
+        {
+            format!("may now return{object} as null")
+        }
         ChangeKind::Altered { text, .. } if change.name.is_empty() && change.part != Part::Endpoint => {
             format!("changed{object}: its {} {text}", change.part.noun())
         }
@@ -76,13 +98,16 @@ pub(crate) fn migration_step(kind: &ChangeKind, thing: &str, consumers: &[&str])
     let (who, has) = (words::short_list(consumers, 3), if consumers.len() == 1 { "has" } else { "have" });
     match kind {
         ChangeKind::Renamed { to } => {
-            format!("Keep {thing} as the name on the wire, or return both until {who} {has} moved to {to}.")
+            format!("Keep {thing} as the name on the wire, or have both until {who} {has} moved to {to}.")
         }
         ChangeKind::Retyped { .. } => format!(
             "Keep {thing} as it was and add the new form under another name, until {who} {has} moved to it."
         ),
         ChangeKind::EndpointMoved { to } => format!("Serve both paths until {who} {has} moved to {to}."),
         ChangeKind::EndpointRemoved => format!("Keep serving it until {who} {has} stopped calling it."),
+        ChangeKind::Altered { aspect: Aspect::Nullability, .. } => {
+            format!("Keep {thing} from being null until {who} {has} learnt to test for that.")
+        }
         ChangeKind::Altered { .. } => {
             format!("Check that {who} can cope with this, or keep {thing} as it was.")
         }
@@ -104,21 +129,27 @@ pub(crate) fn add_impact(
     let (change, evidence) = (&impact.change, Evidence::of(&impact.dependencies));
     let sure = &evidence[..evidence.partition_point(|entry| entry.confidence != Confidence::Possible)];
     let consumers = Evidence::apps(if sure.is_empty() { &evidence } else { sure });
-    let (who, thing, name) = (words::short_list(&consumers, 3), thing(change), &api.name);
+    let (who, thing, name) = (words::short_list(&consumers, 3), &*thing(change), &api.name);
     // Where no consumer's line shows which field is meant, its owner does.
     let is_vague = evidence.is_empty()
         && !change.name.is_empty()
+        && change.lost.is_empty()
         && (is_ambiguous || matches!(change.kind, ChangeKind::Altered { .. }));
     let fact = format!(
         "{name} {}",
         predicate(change, &format!(" {}", if is_vague { change.subject() } else { thing.to_owned() }))
     );
-    let of_which = if is_ambiguous { format!(" of {}", holder_of(impact)) } else { String::new() };
+    let of_which = if is_ambiguous && change.lost.is_empty() {
+        format!(" of {}", holder_of(impact))
+    } else {
+        String::new()
+    };
     let (severity, status, message, help) = match impact.verdict {
         Verdict::Breaks => {
             let (plain, singular) = match change.kind {
                 ChangeKind::NowRequired if sure.is_empty() => ("not send", ""),
                 ChangeKind::NowRequired => ("do not send", "does not send"),
+                _ if !change.lost.is_empty() => ("depend on", "depends on"),
                 _ if change.name.is_empty() => ("call", "calls"),
                 _ if change.part.is_input() => ("send", "sends"),
                 _ => ("depend on", "depends on"),
@@ -128,7 +159,8 @@ pub(crate) fn add_impact(
             } else {
                 if consumers.len() == 1 { singular } else { plain }.to_owned()
             };
-            let severity = if sure.is_empty() || change.depends_on_values() {
+            let is_shown = sure.iter().any(|entry| entry.how == How::Expects);
+            let severity = if sure.is_empty() || (change.depends_on_values() && !is_shown) {
                 Severity::Information
             } else {
                 Severity::Warning
@@ -144,6 +176,8 @@ pub(crate) fn add_impact(
         Verdict::Unknown => {
             let need = match change.kind {
                 ChangeKind::NowRequired => "send",
+                _ if !change.lost.is_empty() => "need",
+                _ if change.part.is_input() => "send",
                 _ if change.name.is_empty() => "call",
                 _ => "need",
             };
@@ -152,7 +186,11 @@ pub(crate) fn add_impact(
                 format!("Could not tell whether {who} {need}{ending} {thing}{of_which}: {}", impact.doubt);
             let help = format!(
                 "{fact}. Look at these places{}.",
-                if change.part == Part::Response && impact.origin.is_none() {
+                if change.part == Part::Response
+                    && impact.origin.is_none()
+                    && impact.edited.is_none()
+                    && change.lost.is_empty()
+                {
                     ", or ask `precedent api why`"
                 } else {
                     ""

@@ -12,7 +12,9 @@ use precedent_base::{
 use precedent_workspace::{Note, Options};
 
 use super::{
-    Invocation, explain,
+    Invocation,
+    check::FailOn,
+    explain,
     invocation::{date, require_good_settings, scan},
     output,
 };
@@ -54,6 +56,9 @@ enum Command {
         /// Also say why it breaks and how to migrate, in an LLM's words if one is set up
         #[arg(long)]
         explain: bool,
+        /// Exit with status 1 if `check` would report the change at this level or above, or if it names nothing here
+        #[arg(long, value_name = "LEVEL", value_enum, default_value_t = FailOn::Never)]
+        fail_on: FailOn,
         #[command(flatten)]
         model: explain::ModelOptions,
     },
@@ -153,11 +158,16 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
         Command::List { unresolved } => cli.print(&workspace.list_apis(unresolved)?),
         Command::Consumers(it) => cli.print(&workspace.consumers(it.api.as_deref(), it.field.as_deref())?),
         Command::Why { api, field } => cli.print(&workspace.why(&api, &field)?),
-        Command::Analyze { words, explain, model } if explain || model.show_prompt || model.fresh => {
+        Command::Analyze { words, explain, fail_on, model } => {
             let analysis = workspace.analyze_change(&words.join(" "))?;
-            explain::analysis(cli, &workspace, &analysis, &model)
+            let is_explained = explain || model.show_prompt || model.fresh;
+            let status = if is_explained {
+                explain::analysis(cli, &workspace, &analysis, &model)?
+            } else {
+                cli.print(&analysis)?
+            };
+            Ok(if fail_on.is_met_by(analysis.severity()) { ExitCode::FAILURE } else { status })
         }
-        Command::Analyze { words, .. } => cli.print(&workspace.analyze_change(&words.join(" "))?),
         Command::Remember { app, api, field, share } => {
             let mut remembered = workspace.remember_dependency(&app, &api, &field)?;
             if share {

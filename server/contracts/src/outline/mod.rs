@@ -1,14 +1,19 @@
 //! What a provider declares, whether or not a route was followed to it. It is the floor under its surface.
 
+mod wording;
+mod writing;
+
 use api_frameworks::imports_server;
-use api_model::{Mark, Name, NameSet, places::Places, surface::Surface};
+use api_model::{Mark, Name, NameSet, http::is_header_like, places::Places, surface::Surface};
 use api_source::{
     index,
-    program::{File, Program},
+    program::{File, FunctionRef, Program},
 };
 use precedent_base::RelPath;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+
+pub(crate) use self::{wording::Wording, writing::Writing};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Outline {
@@ -16,6 +21,9 @@ pub(crate) struct Outline {
     pub(crate) languages: Vec<Name>,
     pub(crate) holders: Vec<Holder>,
     pub(crate) routes: Vec<WrittenRoute>,
+    pub(crate) wordings: Vec<Wording>,
+    /// The headers that its settings name.
+    pub(crate) configured_headers: Vec<Name>,
 }
 
 /// A class, or the keys that a function puts into dictionaries.
@@ -31,6 +39,7 @@ pub(crate) struct Holder {
     /// Its members are only set, on objects of any class.
     pub(crate) is_filling: bool,
     pub(crate) members: Vec<(Name, Mark)>,
+    pub(crate) writings: Vec<Writing>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -56,7 +65,12 @@ impl Holder {
 }
 
 impl Outline {
-    pub(crate) fn of(program: &Program<'_>, surface: &Surface, places: &Places) -> Self {
+    pub(crate) fn of(
+        program: &Program<'_>,
+        surface: &Surface,
+        places: &Places,
+        runs_for: &FxHashMap<FunctionRef, Vec<Name>>,
+    ) -> Self {
         let with_handlers =
             FxHashSet::from_iter(surface.endpoints.iter().map(|endpoint| &places.get(endpoint.place).path));
         let serves = |file: &&File<'_>| {
@@ -69,22 +83,30 @@ impl Outline {
             ..Self::default()
         };
         outline.languages.sort();
+        let settings =
+            program.environment.own.values().filter(|value| is_header_like(value) && !dialects.is_empty());
+        outline.configured_headers = settings.map(Name::from).collect();
         let is_declaring = |file: &&File<'_>| {
             dialects.contains(&file.code.dialect)
                 && file.code.template.is_none()
                 && !file.path.as_str().contains("migrations/")
         };
-        for File { path, code, .. } in program.files.iter().filter(is_declaring) {
-            let index::Outline { holders, routes } = index::Outline::of(code);
-            let holder = |index::Holder { class, path: inner, bases, model, is_filling, members }| Holder {
-                file: (*path).clone(),
-                class,
-                path: inner,
-                bases,
-                model,
-                is_filling,
-                members,
-            };
+        for (file, File { path, code, .. }) in
+            (0..).zip(&program.files).filter(|(_, file)| is_declaring(file))
+        {
+            outline.wordings.extend(Wording::all_in(program, file, runs_for));
+            let index::Outline { holders, routes, .. } = index::Outline::of(code);
+            let holder =
+                |index::Holder { class, path: inner, bases, model, is_filling, members, written }| Holder {
+                    writings: written.iter().map(|written| Writing::of(written, code.dialect)).collect(),
+                    file: (*path).clone(),
+                    class,
+                    path: inner,
+                    bases,
+                    model,
+                    is_filling,
+                    members,
+                };
             outline.holders.extend(holders.into_iter().map(holder));
             outline.routes.extend(routes.into_iter().map(|(route, owner, mark)| WrittenRoute {
                 file: (*path).clone(),
