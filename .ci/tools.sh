@@ -37,3 +37,11 @@ on_path() {
   ln -sf "$@" "$TOOLS/bin/"
   [[ $PATH == "$TOOLS/bin:"* ]] || export PATH=$TOOLS/bin:$PATH
 }
+
+# step COMMAND...: runs it under a heading, and says how long it took.
+step() {
+  local started=$SECONDS
+  printf '\n== %s\n' "$*"
+  "$@"
+  printf '== took %d s\n' $((SECONDS - started))
+}

@@ -95,7 +95,13 @@ impl Doubt {
         Self { is_use: true, ..self }
     }
 
-    fn apply(self, impact: &mut Impact) {
+    fn made_unsure(mut self) -> Self {
+    let sightings = self.dependencies.iter_mut().flat_map(|used| &mut used.sightings);
+    sightings.for_each(|sighting| sighting.confidence = Confidence::Possible);
+    Self { is_use: false, ..self }
+}
+
+fn apply(self, impact: &mut Impact) {
         impact.verdict = if self.is_use { Verdict::Breaks } else { Verdict::Unknown };
         (impact.doubt, impact.dependencies) = (self.reason, self.dependencies);
     }
@@ -232,7 +238,8 @@ impl Inquiries<'_> {
                 let subject = self.served_subject(provider, change.name, change.owner, Some(&keys));
                 let is_lost = matches!(change.kind, ChangeKind::Removed | ChangeKind::Renamed { .. });
                 let read = self.doubt_of_field(&subject).map(|doubt| Doubt { is_use: false, ..doubt });
-                Doubt::surer(read, is_lost.then(as_input).flatten())
+                // A form often starts with every key of what it edits, so a key that is never read says little.
+read.or_else(|| is_lost.then(as_input)?.filter(|sent| sent.is_use).map(Doubt::made_unsure))
             }
             _ => None,
         }

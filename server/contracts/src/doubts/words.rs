@@ -75,8 +75,10 @@ impl Inquiries<'_> {
         for &header in was.iter().filter(|header| !is.contains(header)) {
             if let Some(doubt) = self.doubt_of_header(edit.provider, header, None, &NameSet::default()) {
                 let change = unseen_change(ChangeKind::Removed, header, "its settings".into(), Part::Header);
-                let mut impact = Impact::new(edit.provider, change, Verdict::Unknown, "");
-                doubt.apply(&mut impact);
+let mut impact = Impact::new(edit.provider, change, Verdict::Unknown, "");
+// A setting that names another header in its place holds for every endpoint.
+let is_replaced = is.iter().any(|other| !was.contains(other));
+if is_replaced { doubt.made_sure() } else { doubt }.apply(&mut impact);
                 impacts.push(impact);
             }
         }
