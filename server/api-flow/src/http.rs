@@ -27,6 +27,9 @@ const METHOD_OPTIONS: &[&str] = &["method", "type"];
 const PAYLOAD_STEPS: &[&str] = &["body", "bodyValue", "exchange"];
 const PAYLOAD_OPTIONS: &[&str] = &["json", "data", "body"];
 const QUERY_OPTIONS: &[&str] = &["params", "query", "searchParams"];
+const HEADER_STEPS: &[&str] = &["header", "defaultHeader", "setHeader", "addHeader"];
+const VERSION_STEPS: &[&str] = &["apiVersion", "defaultApiVersion"];
+const MAX_HEADER_VALUE: usize = 12;
 const CALLBACK_OPTIONS: &[&str] = &["success", "onSuccess"];
 /// Stands for a request's own URL in what a client makes of each.
 pub const REQUEST_URL: &str = "\u{4}";
@@ -72,6 +75,8 @@ pub struct ClientState {
     pub method: Value,
     pub payload: Value,
     pub query: Value,
+    /// As texts: `name=value`.
+    pub headers: Value,
 }
 
 impl ClientState {
@@ -87,6 +92,7 @@ pub(crate) struct Request {
     pub urls: Vec<Name>,
     pub payload: Value,
     pub query: Value,
+    pub headers: Vec<Name>,
     /// The body is handed on with no type to say which fields matter.
     pub is_passed_whole: bool,
     pub is_guess: bool,
@@ -240,6 +246,27 @@ impl Machine<'_> {
         let after_url = self.take_url(state, step, after_method, is_addressed);
         let is_all_options = after_url.len() == rest.len() && !self.option(arguments, URL_OPTIONS).is_empty();
         self.take_payload(state, step, if is_all_options { &[] } else { after_url });
+        self.take_headers(state, step);
+    }
+
+    fn take_headers(&mut self, state: &mut ClientState, Step { name, arguments, .. }: &Step<'_>) {
+        let listed = self.option(arguments, &["headers"]);
+        let listed = self.of_kind(&listed, Kind::Dictionary);
+        let mut headers =
+            Vec::from_iter(self.entries(&listed).into_iter().map(|(name, value, _)| (name, value)));
+        if HEADER_STEPS.contains(&name.as_str()) {
+            headers.extend(arguments.at(0).texts().map(|name| (name, arguments.at(1))));
+        } else if VERSION_STEPS.contains(&name.as_str()) {
+            headers.push(("api-version".into(), arguments.at(0)));
+        }
+        for (name, value) in headers {
+            // A value may be a secret, and only a short one chooses a handler.
+            let short = self
+                .spellings(&value)
+                .into_iter()
+                .map(|text| if text.len() > MAX_HEADER_VALUE { HOLE.to_string().into() } else { text });
+            state.headers.add(&short.map(|text| Atom::Text(format!("{name}={text}").into())).collect());
+        }
     }
 
     /// `client.send(request)`, where the request was built beforehand.
@@ -252,6 +279,7 @@ impl Machine<'_> {
         for request in &requests {
             state.method.add(&request.method);
             state.payload.add(&request.payload);
+            state.headers.add(&request.headers);
         }
         !requests.is_empty()
     }
@@ -364,6 +392,7 @@ impl Machine<'_> {
             urls: self.spellings(&state.url),
             payload: state.payload,
             query: state.query,
+            headers: state.headers.texts().collect(),
             is_passed_whole: false,
             is_guess: false,
         };

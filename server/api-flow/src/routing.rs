@@ -215,21 +215,20 @@ impl Machine<'_> {
             let slash_rule = above.iter().rev().find_map(|id| applications.get(id).copied());
             let is_mounted =
                 slash_rule.is_some() || above.iter().any(|id| self.routing.handed_on.contains(id));
-            let common = Handler {
-                methods: route.methods.clone(),
-                paths,
-                slash_rule,
-                is_mounted: (is_mounted || (sees_all && router.is_some())).then_some(is_mounted),
-                site,
-                ..Handler::default()
-            };
-            let first = handlers.len();
-            handlers.extend(
-                route.handler.atoms().flat_map(|atom| (route.expand)(self, &route, atom, common.clone())),
-            );
+            let is_mounted = (is_mounted || (sees_all && router.is_some())).then_some(is_mounted);
             // What a router puts after each of its paths.
-            if let Some(ending) = router.and_then(|router| self.hidden(router, "ending").texts().next()) {
-                handlers[first..].iter_mut().flat_map(|it| &mut it.paths).for_each(|path| *path += &ending);
+            let ending =
+                router.and_then(|router| self.hidden(router, "ending").texts().next()).unwrap_or_default();
+            let common = Handler { methods: route.methods.clone(), paths, site, ..Handler::default() };
+            for atom in route.handler.atoms() {
+                for mut handler in (route.expand)(self, &route, atom, common.clone()) {
+                    handler.paths.iter_mut().for_each(|path| *path += &ending);
+                    handlers.push(Handler {
+                        slash_rule: handler.slash_rule.or(slash_rule),
+                        is_mounted,
+                        ..handler
+                    });
+                }
             }
             if self.budget.is_spent() {
                 self.notes.limits.insert(site);

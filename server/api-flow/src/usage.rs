@@ -113,6 +113,8 @@ impl Machine<'_> {
                 ..HttpCall::default()
             });
             call.is_passed_whole |= request.is_passed_whole;
+            call.headers =
+                Set::from_iter(call.headers.iter().copied().chain(request.headers)).into_iter().collect();
             if is_whole && call.sends.is_none() {
                 call.sends = Some(keys);
             }

@@ -146,6 +146,13 @@ pub fn ends_in_slash(written: &str) -> Option<bool> {
     (!is_open).then_some(last.is_empty())
 }
 
+/// The parameters in a URL's query string, each with its value, which may have holes.
+pub fn query_values(url: &str) -> Vec<(Name, String)> {
+    let plain = split_hints(url).0;
+    let pairs = plain.split(['?', '&']).skip(1).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    pairs.map(|(name, value)| (name.into(), value.to_owned())).collect()
+}
+
 /// What stands before a variable that takes the rest of a path, and whether the route ends with that variable.
 pub fn before_rest(written: &str) -> Option<(&str, bool)> {
     static REST: LazyLock<Regex> = LazyLock::new(|| {

@@ -37,6 +37,8 @@ pub struct HttpCall {
     pub status_reads: Vec<PlaceId>,
     /// The calls of functions that lead to it.
     pub via: Vec<PlaceId>,
+    /// Those that it is seen to set, each as `name=value`, which may have holes.
+    pub headers: Vec<Name>,
     pub is_passed_whole: bool,
     /// All that says it is a call is a path, given to a function that is not known.
     pub is_guess: bool,

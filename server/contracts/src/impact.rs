@@ -145,11 +145,22 @@ impl Comparison<'_> {
                 add(Verdict::Breaks, change, before, label(before, dependency.endpoint), Some(broken));
             }
         }
+        for (change, before, broken) in self.rerouted(provider, versions, now) {
+            add(Verdict::Breaks, change, before, label(before, broken.endpoint), Some(broken));
+        }
         let Some(base) = self.past.apps.get(folder).and_then(|past| past.recent.last()) else {
             return impacts;
         };
         for (change, dependency) in self.unmet_demands(provider, versions, now) {
             add(Verdict::Breaks, change, base, label(base, dependency.endpoint), Some(dependency));
+        }
+        for called in self.base_dependencies.get(folder).into_iter().flatten() {
+            let is_gone = current_key(now, called.endpoint).is_none();
+            if let Some(left) = is_gone.then(|| self.left_behind(provider, called)).flatten() {
+                for (change, before, broken) in self.breaks_of(&left, &[(base, true)], now) {
+                    add(Verdict::Breaks, change, before, label(before, called.endpoint), Some(broken));
+                }
+            }
         }
         // The changes of a linked checkout that no application here meets are its own business.
         if !self.world.apps[provider].is_own() {
@@ -195,7 +206,7 @@ impl Comparison<'_> {
     }
 
     /// A field that is still there may have been met in its new form, so only a recent change to it counts.
-    fn uses_hurt(
+    pub(crate) fn uses_hurt(
         &self,
         dependency: &Dependency,
         change: &Change,

@@ -158,13 +158,14 @@ fn losses(old: &Surface, new: &Surface) -> Vec<Loss> {
     lost.chain(demanded).copied().collect()
 }
 
-/// Each endpoint, field and demand.
+/// Each endpoint, way of reaching it, field and demand.
 fn offers(surface: &Surface) -> FxHashSet<Loss> {
     let (mut all, digest) =
         (FxHashSet::default(), |path: u64, text: &str| xxh3_64_with_seed(text.as_bytes(), path));
     for endpoint in &surface.endpoints {
         let mut offer = |name: Name, digest: u64| all.insert((endpoint.key, name, digest));
         offer(Name::default(), 0);
+        offer(Name::default(), digest(0, &serde_json::json!(endpoint.routing).to_string()));
         for part in [Part::Response, Part::Body].into_iter().chain(Part::PARAMETERS) {
             let root = endpoint.root(part).map(|shape| (Name::default(), part as u64, shape));
             let (mut pending, mut first_paths) = (VecDeque::from_iter(root), FxHashMap::default());

@@ -87,7 +87,7 @@ pub(crate) fn expand(
     handler: Atom,
     common: Handler,
 ) -> Vec<Handler> {
-    let slash_rule = route.options.named("strict_slashes").map(|_| SlashRule::Lenient).or(common.slash_rule);
+    let slash_rule = route.options.named("strict_slashes").map(|_| SlashRule::Lenient);
     let common = Handler { returns_status: true, slash_rule, ..common };
     let Atom::Class(class) = handler else {
         return machine

@@ -25,7 +25,12 @@ pub fn current_key(now: &Surface, key: Name) -> Option<Name> {
 }
 
 pub(super) fn current<'s>(now: &'s Surface, old: &Endpoint) -> Option<&'s Endpoint> {
-    now.endpoints_at(current_key(now, old.key)?).next()
+    now.endpoints_at(current_key(now, old.key)?).find(|new| !is_left_out(old, new))
+}
+
+/// Its router was part of the application, and is no longer.
+fn is_left_out(old: &Endpoint, new: &Endpoint) -> bool {
+    old.routing.is_mounted == Some(true) && new.routing.is_mounted == Some(false)
 }
 
 impl Subject {
@@ -40,6 +45,7 @@ pub(super) fn disappearance(before: &Surface, now: &Surface, old: &Endpoint, tod
     let mut same_handler = now.endpoints.iter().filter(|new| {
         new.handler == old.handler
             && !old.handler.is_empty()
+            && !is_left_out(old, new)
             && (new.method == old.method || new.path == old.path)
     });
     match same_handler.find(|new| before.endpoints_at(new.key).next().is_none()) {
@@ -59,9 +65,7 @@ impl Comparer<'_> {
         if let Some(terms) = old.terms.as_deref().zip(new.terms.as_deref()) {
             self.terms(old, new, terms.into(), &mut found);
         } else {
-            let [before, now] = [(self.before, old), (self.now, new)]
-                .map(|(surface, it)| surface.roots(it.key, Part::Response));
-            self.value(Subject::of_endpoint(old, Part::Response, new.place), &before, &now, &mut found);
+            self.route(old, new.key, &mut found);
             found.changes.extend(self.lost_statuses(old, new));
             found.inner.extend(self.inputs(old, new, Part::ResponseHeader).map(|pair| (pair, new.place)));
             found.inner.extend(

@@ -5,9 +5,11 @@
 mod change;
 mod endpoints;
 mod fields;
+mod handlers;
 mod limits;
 mod on_path;
 mod requests;
+mod routes;
 mod values;
 mod walk;
 
@@ -22,6 +24,7 @@ pub use self::{
     change::{Aspect, Change, ChangeKind, member_label},
     endpoints::current_key,
     on_path::{changes_on_path, new_demands},
+    routes::{Met, changes_for_call},
     values::accepts,
     walk::changes,
 };

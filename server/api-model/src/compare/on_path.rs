@@ -5,11 +5,12 @@ use precedent_base::Date;
 use super::{
     Aspect, Change, ChangeKind, Comparer, Found, Subject,
     endpoints::{current, disappearance},
+    requests::restyled,
     values::inferred_type_change,
 };
 use crate::{
     Name,
-    surface::{Level, Part, Surface},
+    surface::{Endpoint, Level, Part, ShapeId, Surface},
 };
 
 /// What `before` offered at a path and `now` does not offer alike. A removal counts even after its sunset:
@@ -21,7 +22,7 @@ pub fn changes_on_path(
     today: Date,
 ) -> Vec<Change> {
     let Some(old) = before.endpoints_at(endpoint).next() else { return Vec::new() };
-    let Some(mut older) = before.top(old.key, part).filter(|top| top.clone().follow(path).is_some()) else {
+    let Some(older) = before.top(old.key, part).filter(|top| top.clone().follow(path).is_some()) else {
         return Vec::new();
     };
     let Some(new) = current(now, old) else { return vec![disappearance(before, now, old, today)] };
@@ -30,15 +31,33 @@ pub fn changes_on_path(
         let mut changes = if comparer.is_stated { comparer.endpoint(old, new).changes } else { Vec::new() };
         changes.retain(|it| {
             it.is_breaking
-                && matches!(it.kind, ChangeKind::Altered { aspect: Aspect::Status | Aspect::MediaType, .. })
+                && matches!(
+                    it.kind,
+                    ChangeKind::Altered { aspect: Aspect::Status | Aspect::MediaType | Aspect::Security, .. }
+                )
         });
         return changes;
     }
-    let (roots, mut holder) = (now.roots(new.key, part), new.place);
+    let mut changes = along(comparer, [old, new], (older, now.roots(new.key, part)), part, path);
+    if let Some((was, is)) = old.terms.as_deref().zip(new.terms.as_deref()) {
+        changes.extend(restyled(was, is).filter(|it| (it.part, it.name) == (part, path[0])));
+    }
+    changes
+}
+
+/// Follows a path from the top of what was offered, and from the shapes that stand there now.
+pub(super) fn along<'s>(
+    comparer: Comparer<'s>,
+    [old, new]: [&Endpoint; 2],
+    (mut older, roots): (Level<'s>, Vec<ShapeId>),
+    part: Part,
+    path: &[Name],
+) -> Vec<Change> {
+    let mut holder = new.place;
     if roots.is_empty() && !comparer.is_stated && !part.is_text() {
         return Vec::new();
     }
-    let mut newer = Level::new(now, roots);
+    let mut newer = Level::new(comparer.now, roots);
     if let Some(kind) =
         inferred_type_change(&older, &newer, part).filter(|_| older.forms.is_disjoint(&newer.forms))
     {

@@ -12,8 +12,11 @@ pub(super) fn request_terms(old: &Endpoint, new: &Endpoint, [was, is]: [&Terms; 
     let whole = Subject::of_endpoint(old, Part::Endpoint, new.place);
     let secured =
         was.security.as_ref().zip(is.security.as_ref()).and_then(|(was, is)| security(whole, was, is));
-    let restyled = was.styles.iter().filter_map(|was| is.styles.iter().find_map(|is| style(was, is)));
-    server(whole, new, was, is).into_iter().chain(secured).chain(restyled).collect()
+    server(whole, new, was, is).into_iter().chain(secured).chain(restyled(was, is)).collect()
+}
+
+pub(super) fn restyled<'t>(was: &'t Terms, is: &'t Terms) -> impl Iterator<Item = Change> + 't {
+    was.styles.iter().filter_map(|was| is.styles.iter().find_map(|is| style(was, is)))
 }
 
 /// Where neither has servers of its own, a new base path is one move of the whole document.

@@ -58,7 +58,7 @@ pub fn changes(before: &Surface, now: &Surface, today: Date) -> Vec<(Change, BTr
         )
         .collect();
     for new in now.endpoints.iter().filter(|new| before.endpoints_at(new.key).next().is_none()) {
-        if !destinations.contains(&new.label()) {
+        if !destinations.contains(&new.label()) && new.routing.is_mounted != Some(false) {
             let top = walk.leaf(
                 Subject::of_endpoint(new, Part::Endpoint, new.place).change(ChangeKind::EndpointAdded, false),
             );

@@ -18,6 +18,8 @@ pub(super) struct Fit {
     pub(super) affinity: usize,
     /// A page is no answer for a script.
     sends_data: bool,
+    /// A router that is left out has lost its prefix, which may make it fit better than it did.
+    may_be_mounted: bool,
     /// 2 if the paths are equal, 1 if the call has more segments in front, 0 if it has fewer.
     pub(super) alignment: u8,
     variables: usize,
@@ -39,6 +41,24 @@ impl Directory {
         methods: &[Name],
         route: &Route,
     ) -> Option<Fit> {
+        if !route.takes_rest {
+            return self.fit_whole(caller, url, named, methods, route);
+        }
+        let cut = |length: usize| Url { segments: url.segments[..length].to_vec(), ..url.clone() };
+        (1..=url.segments.len())
+            .filter_map(|length| self.fit_whole(caller, &cut(length), named, methods, route))
+            .max()
+    }
+
+    /// With one segment for each variable.
+    fn fit_whole(
+        &self,
+        caller: usize,
+        url: &Url,
+        named: Option<usize>,
+        methods: &[Name],
+        route: &Route,
+    ) -> Option<Fit> {
         let is_exact_method =
             methods.contains(&route.method) || (methods.is_empty() && route.method == "GET");
         if !is_exact_method && route.method != ANY_METHOD && !methods.is_empty() {
@@ -46,6 +66,7 @@ impl Directory {
         }
         let mut fit = Fit {
             is_exact_method,
+            may_be_mounted: route.may_be_mounted,
             is_current: route.is_current,
             sends_data: !route.is_page,
             is_near: self.apps[route.app].checkout.as_ref()

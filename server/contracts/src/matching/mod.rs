@@ -2,6 +2,7 @@
 
 mod fit;
 mod names;
+mod rerouted;
 mod routes;
 
 use std::{collections::BTreeSet, sync::Arc};
@@ -195,6 +196,10 @@ impl Directory {
 }
 
 fn best_targets(mut found: Vec<(Fit, &Route)>) -> Vec<Target> {
+    // A route that takes the rest of a path is often a proxy for the one that fits.
+    if found.iter().any(|(fit, route)| fit.is_sure && !route.takes_rest) {
+        found.retain(|(_, route)| !route.takes_rest);
+    }
     let top = found.iter().map(|(fit, _)| *fit).max().unwrap_or_default();
     found.retain(|(fit, _)| *fit == top);
     let is_sure = top.is_sure && found.iter().all(|(_, route)| route.app == found[0].1.app);

@@ -16,6 +16,8 @@ pub(super) struct Route {
     pub(super) context: usize,
     pub(super) is_current: bool,
     pub(super) is_from_code: bool,
+    pub(super) may_be_mounted: bool,
+    pub(super) takes_rest: bool,
     /// It answers any method, and with no data.
     pub(super) is_page: bool,
 }
@@ -37,6 +39,7 @@ pub(super) struct Routes {
 impl Routes {
     /// `versions` are what it serves now, and then what it served before. Gives the landmarks of the routes that changed.
     pub(super) fn set(&mut self, app: usize, versions: &[&Surface]) -> FxHashSet<Segment> {
+        let is_empty = |shape: &Shape| matches!(shape, Shape::Union(members) if members.is_empty());
         let (mut seen, mut routes) = (FxHashSet::default(), Vec::new());
         for (age, surface) in versions.iter().enumerate() {
             routes.extend(surface.endpoints.iter().filter(|endpoint| seen.insert(endpoint.key)).map(
@@ -48,7 +51,9 @@ impl Routes {
                     context: endpoint.context_segments,
                     is_current: age == 0,
                     is_from_code: !endpoint.is_from_spec,
-is_page: endpoint.method == ANY_METHOD && matches!(surface.shape(endpoint.response), Shape::Union(members) if members.is_empty()),
+                    may_be_mounted: endpoint.routing.is_mounted != Some(false),
+                    takes_rest: endpoint.routing.takes_rest,
+                    is_page: endpoint.method == ANY_METHOD && is_empty(surface.shape(endpoint.response)),
                 },
             ));
         }
