@@ -97,37 +97,43 @@ impl Machine<'_> {
         self.concatenate(&[Value::text(before), self.setting(key, &default), self.with_settings(after)])
     }
 
-/// Fills `{}`, `{name}`, `{0[key]}`, `%s` and `%(name)s`. A name may be a key of what is given, which is then read.
-pub fn format(&mut self, template: &Value, arguments: &Arguments) -> Value {
-    let fill = |template: Name| {
-        let (mut pieces, mut rest, mut next) = (Vec::new(), template.as_str(), 0);
-        while let Some((before, field, after)) = placeholder_in(rest) {
-            let (name, path) = field.split_at(field.find(['.', '[']).unwrap_or(field.len()));
-            let value = match (arguments.named(name), name.parse()) {
-                (Some(named), _) => named.clone(),
-                (_, Ok(position)) => arguments.at(position),
-                _ if is_key_like(name) && rest[before.len()..].starts_with("%(") => self.member(&arguments.at(0), name.into(), arguments.site),
-                _ if is_key_like(name) && !arguments.keywords.is_empty() => self.member(&arguments.keywords, name.into(), arguments.site),
-                _ => arguments.at(next),
-            };
-            pieces.extend([Value::text(before), self.member_at(&value, path, arguments.site)]);
-            (rest, next) = (after, next + 1);
-        }
-        pieces.push(Value::text(rest));
-        self.concatenate(&pieces)
-    };
-    template.texts().map(fill).collect::<Value>().or_unknown()
-}
-
+    /// Fills `{}`, `{name}`, `{0[key]}`, `%s` and `%(name)s`. A name may be a key of what is given, which is then read.
+    pub fn format(&mut self, template: &Value, arguments: &Arguments) -> Value {
+        let fill = |template: Name| {
+            let (mut pieces, mut rest, mut next) = (Vec::new(), template.as_str(), 0);
+            while let Some((before, field, after)) = placeholder_in(rest) {
+                let (name, path) = field.split_at(field.find(['.', '[']).unwrap_or(field.len()));
+                let value = match (arguments.named(name), name.parse()) {
+                    (Some(named), _) => named.clone(),
+                    (_, Ok(position)) => arguments.at(position),
+                    _ if is_key_like(name) && rest[before.len()..].starts_with("%(") => {
+                        self.member(&arguments.at(0), name.into(), arguments.site)
+                    }
+                    _ if is_key_like(name) && !arguments.keywords.is_empty() => {
+                        self.member(&arguments.keywords, name.into(), arguments.site)
+                    }
+                    _ => arguments.at(next),
+                };
+                pieces.extend([Value::text(before), self.member_at(&value, path, arguments.site)]);
+                (rest, next) = (after, next + 1);
+            }
+            pieces.push(Value::text(rest));
+            self.concatenate(&pieces)
+        };
+        template.texts().map(fill).collect::<Value>().or_unknown()
+    }
 }
 
 /// The text before the first placeholder, what that names, and the text after it.
 fn placeholder_in(text: &str) -> Option<(&str, &str, &str)> {
     let (before, rest) = text.split_at(text.find(['{', '%'])?);
     let (field, after) = match rest.split_at(1) {
-        ("{", inside) => inside.split_once('}').map(|(field, after)| (field.split([':', '!']).next().unwrap_or(field), after))?,
+        ("{", inside) => inside
+            .split_once('}')
+            .map(|(field, after)| (field.split([':', '!']).next().unwrap_or(field), after))?,
         (_, inside) => {
-            let (name, form) = inside.strip_prefix('(').and_then(|named| named.split_once(')')).unwrap_or(("", inside));
+            let (name, form) =
+                inside.strip_prefix('(').and_then(|named| named.split_once(')')).unwrap_or(("", inside));
             (name, form.split_once(['s', 'd', 'f', 'r'])?.1)
         }
     };

@@ -256,9 +256,14 @@ impl Comparison<'_> {
         let (folder, mut unmet) = (&self.world.apps[provider].folder, Vec::new());
         let demands = |endpoint| {
             versions.iter().flat_map(move |&(before, is_recent)| {
-                // An old surface may have been stored before such inputs were read at all.
+                // A surface with no statuses was stored when few inputs were read, so it does not show that one was absent.
+                let is_whole = is_recent
+                    || before
+                        .surface
+                        .endpoints_at(endpoint)
+                        .any(|it| it.is_from_spec || !it.statuses.is_empty());
                 let is_shown =
-                    move |change: &Change| is_recent || before.surface.top(endpoint, change.part).is_some();
+                    move |change: &Change| is_whole || before.surface.top(endpoint, change.part).is_some();
                 new_demands(&before.surface, now, endpoint, self.today).into_iter().filter(is_shown)
             })
         };

@@ -92,8 +92,8 @@ impl Framework for Builtins {
                 "Promise.all",
                 "Object.freeze",
                 "structuredClone",
-// At a module's top level, the grammar takes `await (x)` for a call.
-"await",
+                // At a module's top level, the grammar takes `await (x)` for a call.
+                "await",
             ],
             functions::same,
         );

@@ -372,7 +372,8 @@ impl Walker<'_> {
                 self.bind(&assign.target, value);
                 value
             }
-            Expr::Return(inner) | Expr::Maybe(inner) => self.walk(inner),
+            Expr::Return(result) => self.walk(result).inspect(|&id| self.pass(id)),
+            Expr::Maybe(code) => self.walk(code),
             Expr::Cast(cast) => self.walk(&cast.0),
             Expr::Either(options) => {
                 let mut first = None;
@@ -470,7 +471,10 @@ impl Walker<'_> {
             match key {
                 Key::Name(name, _) => _ = self.value_for(value, *name, data.filter(|_| context == COMPONENT)),
                 Key::Computed(key) => _ = (self.walk(key), self.walk(value)),
-                _ => _ = self.value_for(value, context, data),
+                _ => {
+                    let given = self.value_for(value, context, data).filter(|_| !context.is_empty());
+                    given.into_iter().for_each(|id| self.pass(id));
+                }
             }
         }
     }

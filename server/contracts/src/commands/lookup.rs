@@ -14,7 +14,7 @@ const MAX_CANDIDATES: usize = 10;
 pub(super) fn not_found(message: String, near: Vec<String>, all: Vec<String>) -> Error {
     let (lead, mut candidates) = if near.is_empty() { ("There is", all) } else { ("Did you mean", near) };
     let mut seen = std::collections::BTreeSet::new();
-candidates.retain(|candidate| seen.insert(candidate.clone()));
+    candidates.retain(|candidate| seen.insert(candidate.clone()));
     let listed = words::short_list(&candidates, MAX_CANDIDATES);
     let message = match lead {
         _ if candidates.is_empty() => message,

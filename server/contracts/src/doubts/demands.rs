@@ -94,7 +94,11 @@ impl Caller<'_> {
             {
                 None
             }
-            (_, None, Some(_)) if parents.iter().any(|&key| self.writing(Grouping::Keys, key).next().is_none()) => Some(Confidence::Possible),
+            (_, None, Some(_))
+                if parents.iter().any(|&key| self.writing(Grouping::Keys, key).next().is_none()) =>
+            {
+                Some(Confidence::Possible)
+            }
             _ if is_named || may_be_echoed => Some(Confidence::Possible),
             _ => Some(Confidence::Inferred),
         }

@@ -14,6 +14,35 @@ use super::{Doubt, Inquiries, calls::Nearness};
 const MANAGED: &[&str] = &["content-type", "content-length", "accept", "cache-control", "user-agent"];
 
 impl Inquiries<'_> {
+    /// A setting that newly names a header may override a framework's own, which no source shows. Gives the header
+    /// that a consumer sends and that has a word of the new one.
+    pub(super) fn doubt_of_override(&self, provider: usize, header: Name) -> Option<(Name, Doubt)> {
+        let (key, mut spots, mut sent) = (header_key(&header), Vec::new(), None);
+        let is_alike = |other: &Name| {
+            is_header_like(other)
+                && key.split('-').any(|word| word.len() > 3 && header_key(other).contains(word))
+        };
+        for caller in self.callers(provider, &NameSet::default()) {
+            let groups = caller
+                .usage
+                .mentions
+                .groups
+                .iter()
+                .filter(|it| it.role == Grouping::Keys && self.is_calling(provider, &caller, it.file));
+            let alike =
+                Vec::from_iter(groups.flat_map(|group| &group.words).filter(|(word, _)| is_alike(word)));
+            if alike.iter().all(|(word, _)| header_key(word) != key) {
+                sent = sent.or(alike.first().map(|&&(word, _)| word));
+                spots.extend(
+                    alike.iter().map(|&&(_, place)| (caller.app, place, How::Sends, Confidence::Possible)),
+                );
+            }
+        }
+        sent.zip(self.doubt_from(provider, &[], spots, |at| {
+            format!("{header} may take the place of the header at {at}")
+        }))
+    }
+
     /// Without a `part`, it is not known which way the header goes.
     pub(crate) fn doubt_of_header(
         &self,

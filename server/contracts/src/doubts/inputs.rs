@@ -102,19 +102,23 @@ impl Input {
 
 impl Edit<'_> {
     pub(super) fn has_gained(&self, roles: &[WordRole], word: Name) -> bool {
-        self.gained.iter().any(|(wording, gained, _)| *gained == word && roles.contains(&wording.role))
+        let is_it = |role, gained: Name| {
+            gained == word || (role == WordRole::Header && gained.eq_ignore_ascii_case(&word))
+        };
+        self.gained
+            .iter()
+            .any(|&(wording, gained, _)| roles.contains(&wording.role) && is_it(wording.role, gained))
     }
 
     /// Whether what a handler has lost is now in other code, which may well run for it.
     pub(super) fn has_moved(&self, change: &Change) -> bool {
         let is_lost = matches!(change.kind, ChangeKind::Removed | ChangeKind::Renamed { .. });
-        let is_respelt =
-            matches!(change.kind, ChangeKind::Renamed { to } if to.eq_ignore_ascii_case(&change.name));
+
         let is_member =
             || self.now.outline.count_members(change.name) > self.before.outline.count_members(change.name);
         match change.part {
             Part::Header | Part::ResponseHeader => {
-                is_respelt || (is_lost && self.has_gained(&[WordRole::Header], change.name))
+                is_lost && self.has_gained(&[WordRole::Header], change.name)
             }
             Part::Query => {
                 is_lost && (self.has_gained(&[WordRole::Lookup, WordRole::Value], change.name) || is_member())
@@ -185,6 +189,9 @@ impl Inquiries<'_> {
         company: Option<usize>,
     ) -> Option<Confidence> {
         let (is_telling, is_rare) = (!is_everyday(input.name), is_compound(input.name));
+        let outline = &self.world.analyses[input.provider].outline;
+        let is_gone =
+            || !outline.has_word(&[WordRole::Lookup], input.name) && outline.count_members(input.name) == 0;
         let nearest = |is_known: bool| {
             let calls = caller.calls.iter().filter(|(call, ..)| call.is_wholly_known() == is_known);
             calls.map(|&(call, ..)| self.nearness(caller, call, file, place)).max()
@@ -204,6 +211,14 @@ impl Inquiries<'_> {
             _ if (caller.is_obscure || near.is_some())
                 && is_telling
                 && company > if is_rare { 1 } else { 2 } =>
+            {
+                Some(Confidence::Inferred)
+            }
+            // With no other use in the provider, a rare key can hardly be meant for anything else.
+            _ if (caller.is_obscure || near.is_some())
+                && is_rare
+                && !input.endpoints.is_empty()
+                && is_gone() =>
             {
                 Some(Confidence::Inferred)
             }

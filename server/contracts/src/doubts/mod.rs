@@ -96,12 +96,12 @@ impl Doubt {
     }
 
     fn made_unsure(mut self) -> Self {
-    let sightings = self.dependencies.iter_mut().flat_map(|used| &mut used.sightings);
-    sightings.for_each(|sighting| sighting.confidence = Confidence::Possible);
-    Self { is_use: false, ..self }
-}
+        let sightings = self.dependencies.iter_mut().flat_map(|used| &mut used.sightings);
+        sightings.for_each(|sighting| sighting.confidence = Confidence::Possible);
+        Self { is_use: false, ..self }
+    }
 
-fn apply(self, impact: &mut Impact) {
+    fn apply(self, impact: &mut Impact) {
         impact.verdict = if self.is_use { Verdict::Breaks } else { Verdict::Unknown };
         (impact.doubt, impact.dependencies) = (self.reason, self.dependencies);
     }
@@ -188,6 +188,21 @@ impl Inquiries<'_> {
         impact
     }
 
+    /// The same, at a place in today's code.
+    fn edited_impact(
+        &self,
+        provider: usize,
+        change: Change,
+        (file, mark): (&RelPath, Mark),
+        doubt: Doubt,
+    ) -> Impact {
+        let mut impact = Impact::new(provider, change, Verdict::Unknown, "");
+        impact.edited =
+            Some(self.world.snapshot.locate(&Place { path: file.clone(), spot: Spot::Mark(mark) }));
+        doubt.apply(&mut impact);
+        impact
+    }
+
     fn origin_at(&self, file: &RelPath, mark: Mark) -> (Location, Option<BlobId>) {
         let location = self.base.snapshot.locate(&Place { path: file.clone(), spot: Spot::Mark(mark) });
         (location, self.base.snapshot.files.get(file).and_then(|file| file.blob.clone()))
@@ -239,7 +254,7 @@ impl Inquiries<'_> {
                 let is_lost = matches!(change.kind, ChangeKind::Removed | ChangeKind::Renamed { .. });
                 let read = self.doubt_of_field(&subject).map(|doubt| Doubt { is_use: false, ..doubt });
                 // A form often starts with every key of what it edits, so a key that is never read says little.
-read.or_else(|| is_lost.then(as_input)?.filter(|sent| sent.is_use).map(Doubt::made_unsure))
+                read.or_else(|| is_lost.then(as_input)?.filter(|sent| sent.is_use).map(Doubt::made_unsure))
             }
             _ => None,
         }

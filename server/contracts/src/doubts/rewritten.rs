@@ -3,7 +3,6 @@
 use api_model::{
     Name,
     compare::{Aspect, ChangeKind},
-    places::{Place, Spot},
     surface::{Form, Level, Part, Shape},
 };
 
@@ -56,17 +55,8 @@ impl Inquiries<'_> {
                 continue;
             }
             let Some((kind, part, doubt)) = self.doubt_of_writing(edit, holder, old, new) else { continue };
-            let mut impact = Impact::new(
-                edit.provider,
-                unseen_change(kind, new.name, holder.name(), part),
-                Verdict::Unknown,
-                "",
-            );
-            impact.edited = Some(
-                self.world.snapshot.locate(&Place { path: holder.file.clone(), spot: Spot::Mark(new.mark) }),
-            );
-            doubt.apply(&mut impact);
-            impacts.push(impact);
+            let change = unseen_change(kind, new.name, holder.name(), part);
+            impacts.push(self.edited_impact(edit.provider, change, (&holder.file, new.mark), doubt));
         }
         impacts
     }

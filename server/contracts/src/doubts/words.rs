@@ -4,7 +4,6 @@
 use api_model::{
     Name, NameSet,
     compare::{Aspect, Change, ChangeKind},
-    places::{Place, Spot},
     surface::Part,
 };
 use api_source::index::WordRole;
@@ -63,22 +62,31 @@ impl Inquiries<'_> {
                 .filter(|_| !known.iter().any(|it| is_about(it, word)))
             {
                 let change = unseen_change(ChangeKind::NowRequired, word, wording.name(), Part::Body);
-                let mut impact = Impact::new(edit.provider, change, Verdict::Unknown, "");
-                impact.edited = Some(
-                    self.world.snapshot.locate(&Place { path: wording.file.clone(), spot: Spot::Mark(mark) }),
-                );
-                doubt.apply(&mut impact);
-                impacts.push(impact);
+                impacts.push(self.edited_impact(edit.provider, change, (&wording.file, mark), doubt));
+            }
+        }
+        for &(wording, header, mark) in edit
+            .gained
+            .iter()
+            .filter(|(wording, ..)| wording.role == WordRole::Header && wording.function.is_empty())
+        {
+            let is_replacement = edit.lost.iter().any(|(other, ..)| other.role == WordRole::Header);
+            if let Some((sent, doubt)) =
+                self.doubt_of_override(edit.provider, header).filter(|_| !is_replacement)
+            {
+                let change =
+                    unseen_change(ChangeKind::Renamed { to: header }, sent, wording.name(), Part::Header);
+                impacts.push(self.edited_impact(edit.provider, change, (&wording.file, mark), doubt));
             }
         }
         let (was, is) = (&edit.before.outline.configured_headers, &edit.now.outline.configured_headers);
         for &header in was.iter().filter(|header| !is.contains(header)) {
             if let Some(doubt) = self.doubt_of_header(edit.provider, header, None, &NameSet::default()) {
                 let change = unseen_change(ChangeKind::Removed, header, "its settings".into(), Part::Header);
-let mut impact = Impact::new(edit.provider, change, Verdict::Unknown, "");
-// A setting that names another header in its place holds for every endpoint.
-let is_replaced = is.iter().any(|other| !was.contains(other));
-if is_replaced { doubt.made_sure() } else { doubt }.apply(&mut impact);
+                let mut impact = Impact::new(edit.provider, change, Verdict::Unknown, "");
+                // A setting that names another header in its place holds for every endpoint.
+                let is_replaced = is.iter().any(|other| !was.contains(other));
+                if is_replaced { doubt.made_sure() } else { doubt }.apply(&mut impact);
                 impacts.push(impact);
             }
         }

@@ -183,9 +183,9 @@ impl<'c> Caller<'c> {
     }
 
     /// A field that is never read as it is spelt may be read in camel case, even if too few others are to show that.
-pub(super) fn expect_name(&mut self, name: Name) {
-let mut reads = self.usage.mentions.receivers.iter().flat_map(|receiver| &receiver.reads);
-if !self.wire_names.is_empty() || reads.all(|&(read, _)| read != name) {
+    pub(super) fn expect_name(&mut self, name: Name) {
+        let mut reads = self.usage.mentions.receivers.iter().flat_map(|receiver| &receiver.reads);
+        if !self.wire_names.is_empty() || reads.all(|&(read, _)| read != name) {
             self.wire_names.insert(name.to_lower_camel_case().into(), name);
         }
     }
