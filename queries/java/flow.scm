@@ -51,6 +51,13 @@
 (formal_parameter (modifiers)? @parameter.modifiers type: (_) @parameter.type name: (_) @parameter.target) @parameter
 (spread_parameter (variable_declarator name: (_) @parameter.rest)) @parameter
 
+; An annotation among another's arguments is a call: Lombok's `onMethod_ = @JsonIgnore`.
+(element_value_pair value: (annotation name: (_) @call.callee arguments: (_) @call.arguments) @call)
+(element_value_pair value: (marker_annotation name: (_) @call.callee) @call)
+(element_value_array_initializer (annotation name: (_) @call.callee arguments: (_) @call.arguments) @call)
+(element_value_array_initializer (marker_annotation name: (_) @call.callee) @call)
+(annotation_argument_list (annotation name: (_) @call.callee arguments: (_) @call.arguments) @call)
+(annotation_argument_list (marker_annotation name: (_) @call.callee) @call)
 (annotation name: (_) @annotation.callee arguments: (_) @annotation.arguments) @annotation
 (marker_annotation name: (_) @annotation.callee) @annotation
 (element_value_pair key: (_) @pair.name value: (_) @pair.value) @pair

@@ -250,6 +250,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
             let resolved = this.machine.ty(ty).clone();
             let content = this.machine.content_type(ty);
             let declares_null = resolved.dialect.rules().declares_null;
+            let is_nullable = declares_null || resolved.path.is_empty();
             let mut inner = || {
                 content
                     .map(|content| this.of_type(source, content))
@@ -260,7 +261,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
                 Role::Map => Shape::Map(inner()),
                 Role::Literal => Shape::Scalar(Scalar::Text),
                 Role::Empty if declares_null => Shape::Null,
-                Role::Optional if declares_null => Shape::Union(vec![inner(), this.surface.add(Shape::Null)]),
+                Role::Optional if is_nullable => Shape::Union(vec![inner(), this.surface.add(Shape::Null)]),
                 Role::Empty => Shape::Union(Vec::new()),
                 Role::Union => Shape::Union(
                     resolved.arguments.iter().map(|&member| this.of_type(source, member)).collect(),

@@ -31,6 +31,8 @@ pub struct Resolved {
     pub path: Name,
     pub role: Role,
     pub dialect: Dialect,
+    /// What the place where a class is used says of it, for a framework's model: a key to leave out, or a view.
+    pub remarks: Vec<(&'static str, Name)>,
     nesting: u8,
 }
 
@@ -78,6 +80,29 @@ impl Machine<'_> {
 
     pub fn list_type(&mut self, element: TypeId) -> TypeId {
         self.built_in_type(Type::ARRAY, Role::List, vec![element])
+    }
+
+    /// A type that is said to hold null at times, in any language.
+    pub fn nullable_type(&mut self, ty: TypeId) -> TypeId {
+        self.built_in_type("", Role::Optional, vec![ty])
+    }
+
+    /// The same containers around something else.
+    pub fn with_innermost(&mut self, ty: TypeId, inner: TypeId) -> TypeId {
+        let Some(content) = self.content_type(ty) else { return inner };
+        let (mut outer, replaced) = (self.ty(ty).clone(), self.with_innermost(content, inner));
+        outer.arguments.iter_mut().rfind(|held| **held == content).into_iter().for_each(|held| *held = replaced);
+        self.intern(outer)
+    }
+
+    /// The type with [`Resolved::remarks`] on the class inside its containers.
+    pub fn with_remarks(&mut self, ty: TypeId, remarks: Vec<(&'static str, Name)>) -> TypeId {
+        let inner = self.ty(self.innermost(ty));
+        if inner.class.is_none() && inner.role != Role::Envelope {
+            return ty;
+        }
+        let remarked = self.intern(Resolved { remarks, ..inner.clone() });
+        self.with_innermost(ty, remarked)
     }
 
     pub fn scope_of(&self, function: FunctionRef) -> Scope {

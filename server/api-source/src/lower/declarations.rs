@@ -245,14 +245,14 @@ impl<'t> Lowering<'_, 't> {
             .imports
             .iter()
             .find(|import| import.local.is_some() && import.local == root.last_name());
-        Annotation { origin: import.map(|import| import.module).unwrap_or_default(), call }
+        Annotation { origin: import.map(|import| import.module).unwrap_or_default(), is_in_type: false, call }
     }
 
     /// Annotations can stand inside a type: `Annotated[str, Field(alias="a")]`, `List<@Valid Line>`.
     fn calls_within(&mut self, node: Node<'t>, depth: u32, calls: &mut Vec<Annotation>) {
         match self.forms.of(node) {
             Some(call) if matches!(call.form, Form::Call | Form::Annotation) => {
-                calls.push(self.annotation(node, call))
+                calls.push(Annotation { is_in_type: true, ..self.annotation(node, call) })
             }
             _ if depth < 8 => node.children().for_each(|child| self.calls_within(child, depth + 1, calls)),
             _ => {}

@@ -48,6 +48,8 @@ pub struct Modifiers {
 pub struct Annotation {
     /// The module that its name is imported from. Empty if no import names it.
     pub origin: Name,
+    /// It stands inside the declaration's type, as in `List<@Valid Line>`.
+    pub is_in_type: bool,
     pub call: Call,
 }
 
