@@ -91,7 +91,12 @@ impl Machine<'_> {
     pub fn with_innermost(&mut self, ty: TypeId, inner: TypeId) -> TypeId {
         let Some(content) = self.content_type(ty) else { return inner };
         let (mut outer, replaced) = (self.ty(ty).clone(), self.with_innermost(content, inner));
-        outer.arguments.iter_mut().rfind(|held| **held == content).into_iter().for_each(|held| *held = replaced);
+        outer
+            .arguments
+            .iter_mut()
+            .rfind(|held| **held == content)
+            .into_iter()
+            .for_each(|held| *held = replaced);
         self.intern(outer)
     }
 

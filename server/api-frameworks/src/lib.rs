@@ -16,7 +16,7 @@ use api_source::{
 use regex::Regex;
 
 pub use self::{
-    java::jackson::NAMING,
+    java::json::NAMING,
     script::{
         dev_server::{Proxy, proxies},
         postman::script_reads,
@@ -54,11 +54,12 @@ const FRAMEWORKS: &[&dyn Framework] = &[
     &java::spring_routes::SpringRoutes,
     &java::injection::Injection,
     &java::persistence::Persistence,
+    &java::pages::Pages,
     &java::retrofit::Retrofit,
     &java::jax_rs::JaxRs,
     &java::micronaut::Micronaut,
     &java::mappers::Mappers,
-    &java::jackson::Jackson,
+    &java::json::Serializers,
     &python::builtins::Builtins,
     &python::http_clients::HttpClients,
     &python::fastapi::FastApi,

@@ -8,7 +8,7 @@ use api_model::{
     url::{HINT_END, HINT_START, HOLE, http_method},
 };
 use api_source::{
-    languages::Dialect,
+    index::Exchange,
     program::{ClassRef, FunctionRef, Symbol},
     summary::{Expr, Modifiers, Parameter},
 };
@@ -24,10 +24,12 @@ pub(crate) struct Vocabulary {
     pub(crate) query_maps: &'static [&'static str],
 }
 
-pub(crate) const VALIDATION: Package =
-    Package(Dialect::Java, &["jakarta", "javax", "org.springframework", "org.hibernate"]);
-pub(crate) const VALIDATED: &[&str] = &["Valid", "Validated"];
-pub(crate) const REQUIRED: &[&str] = &["NotNull", "NotBlank", "NotEmpty"];
+/// What a build that uses Spring Boot may give its version under.
+#[rustfmt::skip]
+pub(crate) const SPRING_BOOT: &[&str] = &[
+    "spring-boot-starter-parent", "spring-boot-dependencies", "org.springframework.boot", "spring-boot-gradle-plugin",
+    "spring-boot-starter-web", "spring-boot-starter-webmvc", "spring-boot-starter-webflux", "spring-boot-maven-plugin",
+];
 
 pub(crate) struct Mapping {
     /// Empty if any method will do.
@@ -76,6 +78,16 @@ pub(crate) fn inherited_modifiers<'a>(machine: &mut Machine<'a>, class: ClassRef
     all
 }
 
+impl Mapped {
+    pub(crate) fn add_prefix(&mut self, machine: &Machine<'_>, prefix: &Value) {
+        if !prefix.is_empty() {
+            let own = self.handler.paths.iter().map(|path| Value::text(path)).collect();
+            self.handler.paths =
+                machine.join_paths(&[prefix.clone(), own]).texts().map(|it| it.to_string()).collect();
+        }
+    }
+}
+
 impl Vocabulary {
     pub(crate) fn mapping_of(&self, machine: &mut Machine<'_>, method: FunctionRef) -> Option<Mapping> {
         let mut mapping = None;
@@ -122,7 +134,7 @@ impl Vocabulary {
         )
     }
 
-    pub(crate) fn query_name<'a>(
+    fn query_name<'a>(
         &self,
         machine: &mut Machine<'a>,
         parameter: &'a Parameter,
@@ -186,7 +198,11 @@ impl Vocabulary {
         let this = Atom::Object(machine.shared_instance(class));
         let pieces = [self.class_paths(machine, ty), mapping.paths]
             .map(|paths| if paths.is_empty() { Value::text("") } else { paths });
-        let mut handler = Handler {
+        let stated = [&declared.modifiers, &machine.program.class(class).modifiers].into_iter().find_map(
+            |modifiers| Exchange::of_annotations(modifiers).statuses.first().map(|&(code, _)| code),
+        );
+        Handler {
+            status: stated,
             methods: mapping.methods,
             paths: machine.join_paths(&pieces).texts().map(|path| path.to_string()).collect(),
             name: declared.name,
@@ -194,17 +210,7 @@ impl Vocabulary {
             closure: Some(machine.method_closure(implementation, Some(this))),
             declared: declared.returns.as_ref().map(|written| machine.resolve(written, scope)),
             ..Handler::default()
-        };
-        for parameter in &declared.parameters {
-            if self.package.annotation(&parameter.modifiers, self.bodies).is_some() {
-                take_body(machine, &mut handler, parameter, scope);
-            }
-            if VALIDATION.annotation(&parameter.modifiers, REQUIRED).is_some() {
-                let name = self.query_name(machine, parameter, method);
-                handler.inputs.extend(name.map(|name| machine.required_input(name, &handler)));
-            }
         }
-        handler
     }
 
     /// Sends what a method of a client's interface describes. `base` is where its provider is.
@@ -250,16 +256,6 @@ impl Vocabulary {
         let response = Value::from(if is_wrapped { Atom::Response(payload) } else { Atom::Body(payload) });
         call.returned.map_or(response.clone(), |ty| machine.bind_unbound(&response, ty))
     }
-}
-
-pub(crate) fn take_body(
-    machine: &mut Machine<'_>,
-    handler: &mut Handler,
-    parameter: &Parameter,
-    scope: Scope,
-) {
-    handler.request = parameter.ty.as_ref().map(|written| machine.resolve(written, scope));
-    handler.validates = VALIDATION.annotation(&parameter.modifiers, VALIDATED).is_some();
 }
 
 /// A base URL that is `address`, with a hint that `label` names its provider.

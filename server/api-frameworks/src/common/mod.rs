@@ -2,9 +2,11 @@
 
 pub(crate) mod actions;
 pub(crate) mod annotated;
+pub(crate) mod beans;
 pub(crate) mod components;
 pub(crate) mod flags;
 pub(crate) mod functions;
+pub(crate) mod inputs;
 pub(crate) mod methods;
 pub(crate) mod routes;
 pub(crate) mod settings;

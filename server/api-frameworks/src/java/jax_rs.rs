@@ -1,15 +1,18 @@
 //! JAX-RS: resources, targets, and MicroProfile's clients.
 
 use api_flow::{AbstractCall, Client, Framework, Handler, Machine, Package, Registry, Role, Value};
+use api_model::surface::Part;
 use api_source::{
     languages::Dialect,
     program::{ClassRef, FunctionRef},
-    summary::Parameter,
 };
 
 use crate::common::{
-    annotated::{self, Mapped, REQUIRED, VALIDATED, Vocabulary},
-    functions, methods,
+    annotated::{self, Mapped, Vocabulary},
+    beans::Bean,
+    functions,
+    inputs::Input,
+    methods,
 };
 
 const JAX_RS: Package = Package(
@@ -25,6 +28,12 @@ const WORDS: Vocabulary = Vocabulary {
     query_parameters: &["QueryParam", "RestQuery"],
     query_maps: &["BeanParam"],
 };
+const PARAMETERS: &[(&[&str], Part)] = &[
+    (&["QueryParam", "RestQuery"], Part::Query),
+    (&["HeaderParam"], Part::Header),
+    (&["CookieParam", "RestCookie"], Part::Cookie),
+    (&["FormParam", "RestForm"], Part::Body),
+];
 static TARGET: Client = Client::new(&["get", "post", "put", "delete", "method"], &[]);
 
 pub(crate) struct JaxRs;
@@ -58,27 +67,59 @@ fn is_resource(machine: &mut Machine<'_>, class: ClassRef) -> bool {
 }
 
 fn handlers(machine: &mut Machine<'_>) -> Vec<Handler> {
-    let (program, mut handlers) = (machine.program, Vec::new());
+    let (program, mut handlers, prefix) = (machine.program, Vec::new(), application_path(machine));
     for class in program.all_classes() {
-        for Mapped { mut handler, method, scope } in
-            if is_resource(machine, class) { WORDS.handlers(machine, class) } else { Vec::new() }
-        {
-            // The one parameter that has no annotation is the body.
-            let is_bare = |it: &&Parameter| {
-                it.modifiers
-                    .annotations
-                    .iter()
-                    .all(|it| VALIDATED.contains(&it.name()) || REQUIRED.contains(&it.name()))
-            };
-            let takes_body = handler.methods.iter().any(|method| method.starts_with('P'));
-            for parameter in program.function(method).parameters.iter().filter(is_bare).filter(|_| takes_body)
-            {
-                annotated::take_body(machine, &mut handler, parameter, scope);
+        if !is_resource(machine, class) {
+            continue;
+        }
+        let ty = machine.type_of_class(class);
+        // A resource's own fields are filled for each request too.
+        let fields = Vec::from_iter(Bean::of(machine, ty).members.into_iter().map(Input::new));
+        for mut mapped in WORDS.handlers(machine, class) {
+            mapped.add_prefix(machine, &prefix);
+            for input in mapped.parameters(machine).iter().chain(&fields) {
+                bind(machine, &mut mapped, input, true);
             }
-            handlers.push(handler);
+            let is_void = |ty| machine.ty(machine.unwrapped(ty)).role == Role::Empty;
+            mapped.handler.status =
+                mapped.handler.status.or(mapped.handler.declared.is_some_and(is_void).then_some(204));
+            handlers.push(mapped.handler);
         }
     }
     handlers
+}
+
+/// With several applications, it is not known which serves a resource.
+fn application_path(machine: &mut Machine<'_>) -> Value {
+    let program = machine.program;
+    let annotated =
+        |class| Some((class, JAX_RS.annotation(&program.class(class).modifiers, &["ApplicationPath"])?));
+    let [(class, annotation)] = Vec::from_iter(program.all_classes().filter_map(annotated))[..] else {
+        return Value::default();
+    };
+    let replacing = ["quarkus.rest.path", "quarkus.resteasy.path", "spring.jersey.application-path"];
+    let written = annotation.first_or(&["value"]).filter(|_| program.environment.first(&replacing).is_none());
+    annotated::texts(machine, written, FunctionRef { file: class.file, index: 0 }, Some(class))
+}
+
+/// A parameter is optional unless a constraint says otherwise. The one that has no annotation is the body.
+fn bind<'a>(machine: &mut Machine<'a>, mapped: &mut Mapped, input: &Input<'a>, is_outer: bool) {
+    let notes = &input.member.notes;
+    let named = PARAMETERS.iter().find_map(|&(names, part)| Some((notes.find(names)?, part)));
+    if let Some((note, part)) = named {
+        let is_required = notes.find(&["DefaultValue"]).is_none() && input.is_constrained(machine);
+        mapped.take(machine, part, input, Some(note), is_required && (is_outer || !input.groups.is_empty()));
+    } else if notes.has(&["BeanParam", "MultipartForm"]) && is_outer {
+        for member in Bean::of(machine, input.member.ty).members {
+            bind(machine, mapped, &Input { groups: input.groups.clone(), ..Input::new(member) }, false);
+        }
+    } else if input.is_bare
+        && !mapped.handler.methods.is_empty()
+        && mapped.takes_body()
+        && !mapped.has_path_variable(input.member.name)
+    {
+        mapped.take_body(machine, input);
+    }
 }
 
 fn call_client(machine: &mut Machine<'_>, call: &AbstractCall<'_>) -> Option<Value> {

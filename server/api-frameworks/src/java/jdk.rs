@@ -80,7 +80,7 @@ impl Framework for Jdk {
         );
         registry.types(
             JDK,
-            &["int", "Integer", "long", "Long", "short", "Short", "byte", "BigInteger"],
+            &["int", "Integer", "long", "Long", "short", "Short", "byte", "Byte", "BigInteger"],
             Role::Scalar(Scalar::Integer),
         );
         registry.types(

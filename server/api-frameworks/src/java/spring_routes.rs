@@ -3,7 +3,7 @@
 use api_flow::{
     Arguments, Atom, Framework, Handler, Machine, Native, ObjectId, Package, Registry, Route, Value,
 };
-use api_model::url::http_method;
+use api_model::{surface::Part, url::http_method};
 use api_source::languages::Dialect;
 
 use crate::common::functions;
@@ -23,6 +23,9 @@ pub(crate) struct SpringRoutes;
 impl Framework for SpringRoutes {
     fn register(&self, registry: &mut Registry) {
         registry.signs.push("RouterFunction");
+        registry.request_members(SPRING, Part::Query, &["queryParam", "queryParams", "param", "params"]);
+        registry.request_members(SPRING, Part::Header, &["headers"]);
+        registry.request_members(SPRING, Part::Cookie, &["cookies"]);
         registry.function(SPRING, &["route", "nest"], start);
         registry.function(
             SPRING,

@@ -1,14 +1,13 @@
 //! Spring MVC and WebFlux: annotated controllers, and the interfaces that are annotated alike to be clients.
 
 use api_flow::{AbstractCall, Arguments, Atom, Framework, Handler, Machine, Package, Registry, Role, Value};
-use api_source::{
-    languages::Dialect,
-    program::FunctionRef,
-    summary::{Expr, Parameter},
-};
+use api_model::surface::Part;
+use api_source::{languages::Dialect, program::FunctionRef, summary::Parameter};
 
+use super::{spring_inputs, spring_matching, spring_prefixes};
 use crate::common::{
     annotated::{self, Mapped, Vocabulary},
+    beans::remarks,
     functions, methods,
 };
 
@@ -86,6 +85,19 @@ impl Framework for SpringWeb {
         registry.method(SPRING, &["body", "bodyValue"], methods::wrap);
         registry.method(SPRING, &["addAttribute", "addObject"], methods::put);
         registry.method(SPRING, &["addAllAttributes"], methods::merge);
+        // Of the servlet API, `WebRequest` and `ServerHttpRequest`.
+        registry.request_members(
+            SPRING,
+            Part::Query,
+            &["getParameter", "getParameterValues", "getParameterMap", "getQueryParams"],
+        );
+        registry.request_members(
+            SPRING,
+            Part::Header,
+            &["getHeader", "getHeaders", "getIntHeader", "getDateHeader"],
+        );
+        registry.request_members(SPRING, Part::Cookie, &["getCookies"]);
+        registry.request_members(SPRING, Part::Body, &["getPart", "getFile", "getFiles"]);
         registry.not_requests(&[
             "antMatchers",
             "requestMatchers",
@@ -122,14 +134,18 @@ fn with_body(_: &mut Machine<'_>, arguments: &Arguments) -> Value {
 /// The handlers of every controller. One that renders a page is run here, and is no endpoint.
 fn handlers(machine: &mut Machine<'_>) -> Vec<Handler> {
     let (program, mut handlers) = (machine.program, Vec::new());
+    let prefixes = spring_prefixes::all(machine);
     for class in program.all_classes() {
         if !WORDS.marks(machine, class, CONTROLLERS) {
             continue;
         }
         let sends_bodies = WORDS.marks(machine, class, BODY_MARKERS);
+        let prefix = spring_prefixes::of(machine, &prefixes, class);
         for mut mapped in WORDS.handlers(machine, class) {
-            super::spring_matching::describe(machine, class, &mut mapped);
-            add_required_parameters(machine, &mut mapped);
+            spring_matching::describe(machine, class, &mut mapped);
+            mapped.add_prefix(machine, &prefix);
+            spring_inputs::bind(machine, &mut mapped);
+            apply_view(machine, &mut mapped);
             let is_response = mapped.handler.declared.is_some_and(|ty| machine.ty(ty).role == Role::Response);
             if sends_bodies
                 || is_response
@@ -144,24 +160,13 @@ fn handlers(machine: &mut Machine<'_>) -> Vec<Handler> {
     handlers
 }
 
-/// A request parameter is required unless something says otherwise.
-fn add_required_parameters(machine: &mut Machine<'_>, mapped: &mut Mapped) {
-    mapped.handler.inputs.clear();
-    for parameter in &machine.program.function(mapped.method).parameters {
-        let Some((call, written)) =
-            SPRING.annotation(&parameter.modifiers, WORDS.query_parameters).zip(parameter.ty.as_ref())
-        else {
-            continue;
-        };
-        let ty = machine.resolve(written, mapped.scope);
-        let is_optional = matches!(machine.ty(ty).role, Role::Optional | Role::Map)
-            || parameter.modifiers.has_annotation("Nullable")
-            || call.named("required") == Some(&Expr::Boolean(false))
-            || call.named("defaultValue").is_some();
-        if !is_optional {
-            let name = WORDS.query_name(machine, parameter, mapped.method);
-            mapped.handler.inputs.extend(name.map(|name| machine.required_input(name, &mapped.handler)));
-        }
+/// `@JsonView` on a handler leaves out the properties of other views.
+fn apply_view(machine: &mut Machine<'_>, mapped: &mut Mapped) {
+    let annotations = &machine.program.function(mapped.method).modifiers.annotations;
+    let view = annotations.iter().find(|annotation| annotation.name() == "JsonView");
+    if let Some((view, declared)) = view.zip(mapped.handler.declared) {
+        let views = remarks::of_classes(machine, remarks::VIEW, view.first_or(&["value"]), mapped.scope);
+        mapped.handler.declared = Some(machine.with_remarks(declared, views));
     }
 }
 
