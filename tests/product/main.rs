@@ -19,4 +19,3 @@ mod references;
 mod safety;
 mod stories;
 mod tutor;
-mod wire_names;
