@@ -4,7 +4,11 @@ use std::{fmt::Write, fs, path::Path};
 
 use api_flow::{Limits, Solution, solve};
 use api_frameworks::REGISTRY;
-use api_model::{Name, surface::Level, url::Url};
+use api_model::{
+    Name,
+    surface::{Level, Part, ShapeId, Surface},
+    url::Url,
+};
 use api_source::{
     environment::Environment,
     lower::summarize,
@@ -24,12 +28,18 @@ fn solved(application: &str) -> Solution {
         assert!(summary.damage.is_none(), "{name}");
         (path, summary.content)
     });
-    let (files, environment) = (Vec::from_iter(files), Environment::default());
-    let files = files.iter().map(|(path, content)| {
-        let Content::Code(code) = content else { panic!("{path} has no code") };
-        File { path, code, is_own: true }
-    });
-    solve(&Program::new(files.collect(), &environment), &REGISTRY, "", Limits::default())
+    let (summaries, mut files, mut environment) = (Vec::from_iter(files), Vec::new(), Environment::default());
+    for (path, content) in &summaries {
+        match content {
+            Content::Code(code) => files.push(File { path, code, is_own: true }),
+            Content::Config(config) => {
+                config.entries.iter().for_each(|(key, value)| environment.own.add(key, value));
+                config.versions.iter().for_each(|(name, version)| environment.versions.add(name, version));
+            }
+            _ => panic!("{path} has neither code nor settings"),
+        }
+    }
+    solve(&Program::new(files, &environment), &REGISTRY, "", Limits::default())
 }
 
 fn dotted(path: &[Name]) -> String {
@@ -40,14 +50,34 @@ fn dotted(path: &[Name]) -> String {
     }
 }
 
+/// Each field as `name|alias!: values [fields]`, where `!` is for a required one and `?` for a nullable one.
+fn fields(surface: &Surface, shape: ShapeId, depth: u32) -> String {
+    let (level, mut all) = (Level::new(surface, vec![shape]), Vec::new());
+    for field in level.fields() {
+        let inner = Level::new(surface, vec![field.shape]);
+        let mut text =
+            Vec::from_iter([&field.name].into_iter().chain(&field.aliases).map(Name::as_str)).join("|");
+        text.extend(field.is_required.then_some('!').into_iter().chain(inner.is_nullable.then_some('?')));
+        if let Some(values) = &surface.limits(field.shape).values {
+            text += &format!(": {}", Vec::from_iter(values.iter().map(Name::as_str)).join("/"));
+        }
+        if depth > 0 && !inner.objects.is_empty() {
+            text += &format!(" {}", fields(surface, field.shape, depth - 1));
+        }
+        all.push(text);
+    }
+    format!("[{}]", all.join(", "))
+}
+
 fn shown(Solution { surface, usage, .. }: &Solution) -> String {
     let mut text = String::new();
     for endpoint in &surface.endpoints {
-        let fields = Vec::from_iter(
-            Level::new(surface, vec![endpoint.response]).fields().map(|field| field.name.as_str()),
-        );
-        writeln!(text, "serves {} with [{}]", endpoint.label(), fields.join(", "))
-            .expect("a string takes any text");
+        text += &format!("serves {} with {}\n", endpoint.label(), fields(surface, endpoint.response, 2));
+        for part in [Part::Query, Part::Header, Part::Cookie, Part::Body] {
+            text.extend(
+                endpoint.root(part).map(|shape| format!("  {} {}\n", part.noun(), fields(surface, shape, 2))),
+            );
+        }
     }
     for call in &usage.calls {
         let urls = Vec::from_iter(call.urls.iter().map(|url| Url::parse(url).shown()));

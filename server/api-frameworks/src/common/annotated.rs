@@ -29,6 +29,7 @@ pub(crate) struct Vocabulary {
 pub(crate) const SPRING_BOOT: &[&str] = &[
     "spring-boot-starter-parent", "spring-boot-dependencies", "org.springframework.boot", "spring-boot-gradle-plugin",
     "spring-boot-starter-web", "spring-boot-starter-webmvc", "spring-boot-starter-webflux", "spring-boot-maven-plugin",
+    "spring-boot.version",
 ];
 
 pub(crate) struct Mapping {

@@ -9,19 +9,10 @@ use api_source::{
 };
 
 use crate::common::{
-    annotated::{self, Mapped},
+    annotated::{self, Mapped, SPRING_BOOT},
     flags,
 };
 
-const BOOT: &[&str] = &[
-    "spring-boot-starter-parent",
-    "spring-boot-dependencies",
-    "org.springframework.boot",
-    "spring-boot-gradle-plugin",
-    "spring-boot-starter-web",
-    "spring-boot-starter-webflux",
-    "spring-boot.version",
-];
 const FRAMEWORK: &[&str] = &["spring-framework-bom", "spring-webmvc", "spring-webflux"];
 
 pub(super) fn describe(machine: &mut Machine<'_>, class: ClassRef, mapped: &mut Mapped) {
@@ -52,7 +43,7 @@ fn slash_rule(machine: &mut Machine<'_>) -> Option<SlashRule> {
     let mut configurers = (0..program.files.len() as FileId).filter(configures);
     let drops = configurers
         .find_map(|file| flags::written(machine, file, "setUseTrailingSlashMatch"))
-        .or_else(|| Some(program.environment.version(BOOT)? < Version(3, 0)))
+        .or_else(|| Some(program.environment.version(SPRING_BOOT)? < Version(3, 0)))
         .or_else(|| Some(program.environment.version(FRAMEWORK)? < Version(6, 0)));
     // Where the version is not known, only what every version refuses counts.
     Some(if drops == Some(false) { SlashRule::Exact } else { SlashRule::Drops })
