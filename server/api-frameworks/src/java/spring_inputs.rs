@@ -1,6 +1,6 @@
 //! What Spring binds to the parameters of a handler.
 
-use api_flow::{Machine, Property, TypeId};
+use api_flow::{Machine, TypeId};
 use api_model::{Name, surface::Part};
 use api_source::summary::Expr;
 
@@ -24,26 +24,7 @@ const PAGING: &[(&str, &str)] = &[
 ];
 
 pub(super) fn bind(machine: &mut Machine<'_>, mapped: &mut Mapped) {
-    let inputs = mapped.parameters(machine);
-    inputs.iter().for_each(|input| bind_one(machine, mapped, input));
-    if mapped.handler.request.is_some() || !mapped.takes_body() {
-        return;
-    }
-    // A request parameter may as well be a form's field. It is demanded only where callers are likely to put it.
-    let mut is_form = inputs.iter().any(|input| is_file(machine, input.member.ty));
-    let annotations = machine.program.function(mapped.method).modifiers.annotations.iter();
-    for media in annotations.filter_map(|annotation| annotation.named("consumes")).flat_map(Expr::each) {
-        is_form |= media.text().or(media.last_name()).is_some_and(|it| it.to_lowercase().contains("form"));
-    }
-    let mut fields = Vec::new();
-    for (_, parameter) in mapped.handler.inputs.iter_mut().filter(|(part, _)| *part == Part::Query) {
-        fields.push((
-            Part::Body,
-            Property { is_required: parameter.is_required && is_form, ..parameter.clone() },
-        ));
-        parameter.is_required &= !is_form;
-    }
-    mapped.handler.inputs.extend(fields);
+    mapped.parameters(machine).iter().for_each(|input| bind_one(machine, mapped, input));
 }
 
 fn bind_one<'a>(machine: &mut Machine<'a>, mapped: &mut Mapped, input: &Input<'a>) {

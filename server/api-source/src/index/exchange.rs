@@ -285,9 +285,11 @@ impl<'c> Walker<'c> {
         };
         let mut receiver = callee.clone();
         receiver.names.pop();
-        if ["get", "opt", "pop", "path", "query"].iter().any(|start| name.starts_with(start)) {
+        if matches!(name, "param" | "firstHeader")
+            || ["get", "opt", "pop", "path", "query"].iter().any(|start| name.starts_with(start))
+        {
             // `getParameter` says where it looks, and `get` does not.
-            let is_plain = matches!(name, "get" | "getlist" | "getFirst" | "pop");
+            let is_plain = matches!(name, "get" | "getlist" | "getFirst" | "firstHeader" | "pop");
             return self.look_up(if is_plain { receiver } else { callee }, first, false);
         }
         if call.arguments.len() > 1 && (name.to_lowercase().ends_with("header") || is_headers(&receiver)) {

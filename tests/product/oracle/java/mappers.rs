@@ -54,11 +54,11 @@ impl Library {
     }
 
     /// The class that makes the mapper, and `application.properties`. Precedent learns of the options from a bean
-    /// in odd batches, and from the settings in even ones. The first has none.
+    /// in odd batches, and from the settings in even ones. Jackson's first has none.
     pub(super) fn set_up(self, random: &mut Rng, batch: usize) -> (String, String) {
         let is_bean = batch % 2 == 1;
         let mut options = if self == Self::Jackson { jackson(random, is_bean) } else { gson(random) };
-        options.retain(|_| batch > 0);
+        options.retain(|_| batch > 0 || self == Self::Gson);
         let mut settings = format!("spring.mvc.converters.preferred-json-mapper={}\n", self.name());
         let (ty, mut made) = match self {
             Self::Gson => ("Gson", "new GsonBuilder()".to_owned()),

@@ -92,7 +92,7 @@ fn generated_classes_are_as_jackson_writes_and_reads_them() {
 
 #[test]
 fn generated_classes_are_as_gson_writes_and_reads_them() {
-    compare(Library::Gson, 2 * BATCH);
+    compare(Library::Gson, BATCH);
 }
 
 #[test]

@@ -60,6 +60,8 @@ pub(crate) struct Bean<'a> {
     pub(crate) is_interface: bool,
     /// It is made from one value, by code of its own.
     pub(crate) has_delegate: bool,
+    /// `@JsonCreator` says through what it is read.
+    pub(crate) has_marked_creator: bool,
 }
 
 impl Access {
@@ -166,6 +168,7 @@ impl<'a> Bean<'a> {
             function.parameters.iter().any(|parameter| parameter.modifiers.has_annotation("JsonProperty"))
         };
         let marked = functions().find(|function| function.modifiers.has_annotation("JsonCreator"));
+        self.has_marked_creator = marked.is_some();
         if let Some(function) = marked {
             let notes = Notes::of(program, &function.modifiers, class);
             self.has_delegate = match notes.word("JsonCreator", "mode") {

@@ -37,6 +37,10 @@ pub(super) fn model<'a>(machine: &mut Machine<'a>, subject: &Subject<'_, 'a>) ->
     add_properties(machine, subject, subject.side, &mut model);
     if subject.side == Side::Writing {
         add_consumers_names(machine, subject, &mut model);
+    } else if subject.has_loose_creator() {
+        let is_listed =
+            |parameter: &Member<'_>| model.properties.iter().any(|it| it.received_as == parameter.name);
+        model.is_open |= !bean.each(Kind::Parameter).all(is_listed);
     }
     let position = |property: &Property| bean.members.iter().position(|it| Some(it.site) == property.site);
     model.properties.sort_by_key(|property| position(property).unwrap_or(usize::MAX));
@@ -95,7 +99,7 @@ fn used<'s, 'a>(
             (Side::Writing, kind) => {
                 matches!(kind, Kind::Getter | Kind::Field) && !notes.has(&["JsonTypeId"])
             }
-            (Side::Reading, _) if ignored.contains(&property.name) => false,
+            (Side::Reading, Kind::Getter) if ignored.contains(&property.name) => false,
             // Jackson 2 fills the collection that a getter returns.
             (Side::Reading, Kind::Getter) => {
                 let ty = machine.ty(member.ty);
@@ -138,8 +142,9 @@ fn add_properties<'a>(machine: &mut Machine<'a>, subject: &Subject<'_, 'a>, side
         declare_at_field(subject.bean, &linked, &mut property);
         property.is_received = side == Side::Reading;
         // Only a creator can tell that a key is missing.
+        let stated = if subject.has_loose_creator() { &member.notes } else { notes };
         property.is_required |=
-            member.kind == Kind::Parameter && notes.flag("JsonProperty", "required") == Some(true);
+            member.kind == Kind::Parameter && stated.flag("JsonProperty", "required") == Some(true);
         if let Some(alias) = notes.find(&["JsonAlias"]) {
             property.aliases = alias.texts(machine, alias.value()).unwrap_or_default();
         }
@@ -184,6 +189,12 @@ fn unwrap<'a>(machine: &mut Machine<'a>, property: &Property, notes: &Notes<'a>,
     }
     let [prefix, suffix] = ["prefix", "suffix"]
         .map(|key| note.texts(machine, note.call.named(key)).and_then(|mut it| it.pop()).unwrap_or_default());
+    // Whether affixes reach through a second unwrapping depends on the order in which serializers are made.
+    let is_nested = Bean::of(machine, ty).members.iter().any(|member| member.notes.has(&["JsonUnwrapped"]));
+    if is_nested && !(prefix.is_empty() && suffix.is_empty()) {
+        model.is_open = true;
+        return true;
+    }
     let (inner, lifted) = (machine.model(ty), |name: Name| Name::from(format!("{prefix}{name}{suffix}")));
     model.is_open |= inner.is_open || inner.written_as.is_some();
     model.properties.extend(inner.properties.iter().filter(|_| inner.written_as.is_none()).map(|held| {

@@ -3,6 +3,7 @@
 
 use api_flow::Machine;
 use api_model::{Name, Scalar};
+use api_source::version::Version;
 use indexmap::IndexMap;
 
 use super::{
@@ -24,6 +25,8 @@ const MARKED_FOR_READING: &[&str] = &["JsonDeserialize", "JsonMerge"];
 struct Accessor<'s, 'a> {
     member: &'s Member<'a>,
     given: Option<Name>,
+    /// Its property's name before any strategy.
+    linked_as: Name,
     /// Its name is a constant that the source does not show.
     is_nameless: bool,
     is_marked: bool,
@@ -56,22 +59,34 @@ impl<'s, 'a> Subject<'s, 'a> {
         groups.retain(|&name, group| prune(name, group, side, &mut ignored));
         let (naming, mut linked) = (self.naming(), Vec::new());
         let mut translated = Groups::new();
-        for (name, group) in by_given_names(groups, &mut ignored) {
+        for (name, group) in by_given_names(groups) {
             let is_given = group.iter().any(|it| it.given.is_some());
+            let group = group.into_iter().map(|accessor| Accessor { linked_as: name, ..accessor });
             translated.entry(if is_given { name } else { naming.apply(name) }).or_default().extend(group);
         }
         for (name, mut group) in translated {
             sort(&mut group, side);
-            let is_given = group.iter().any(|it| it.given.is_some());
+            let (first, is_given) = (group[0], group.iter().any(|it| it.given.is_some()));
+            let is_named = is_given || (naming != Naming::Unknown && group.iter().all(|it| !it.is_nameless));
+            let is_renamed =
+                first.member.kind == Kind::Parameter && first.given.is_none() && first.member.name != name;
+            // Annotations are merged before a strategy can give two properties one name.
+            let merged = group.iter().filter(|it| it.linked_as == first.linked_as);
             linked.push(Linked {
                 name,
-                is_name_known: is_given
-                    || (naming != Naming::Unknown && group.iter().all(|it| !it.is_nameless)),
-                notes: group.iter().map(|it| it.member.notes.clone()).collect(),
+                is_name_known: is_named && !(is_renamed && self.has_loose_creator()),
+                notes: merged.map(|it| it.member.notes.clone()).collect(),
                 members: group.iter().map(|it| it.member).collect(),
             });
         }
         (linked, ignored)
+    }
+
+    /// Before 2.18, or 2.15 for a record, the parameters of a constructor that is not marked go by their own names,
+    /// beside or in the place of the properties that they are linked to.
+    pub(super) fn has_loose_creator(&self) -> bool {
+        let is_old = |version| !self.bean.is_record || version < Version(2, 15);
+        !self.bean.has_marked_creator && self.mapper.old_version.is_some_and(is_old)
     }
 
     pub(super) fn naming(&self) -> Naming {
@@ -136,7 +151,10 @@ impl<'s, 'a> Subject<'s, 'a> {
         let is_parameter = member.kind == Kind::Parameter;
         let (is_marked, is_ignored) =
             if is_parameter { (given.is_some(), false) } else { (is_marked, is_ignored) };
-        Some((name, Accessor { member, given, is_nameless, is_marked, is_visible, is_ignored }))
+        Some((
+            name,
+            Accessor { member, given, linked_as: name, is_nameless, is_marked, is_visible, is_ignored },
+        ))
     }
 
     /// Jackson 2 lowers every leading capital: `getURLPath` is `urlpath`.
@@ -221,18 +239,14 @@ fn prune(name: Name, group: &mut Vec<Accessor<'_, '_>>, side: Side, ignored: &mu
 }
 
 /// One given name renames all that is linked. Several part it.
-fn by_given_names<'s, 'a>(groups: Groups<'s, 'a>, ignored: &mut Vec<Name>) -> Groups<'s, 'a> {
+fn by_given_names<'s, 'a>(groups: Groups<'s, 'a>) -> Groups<'s, 'a> {
     let mut renamed = Groups::new();
     for (implied, group) in groups {
         let names = Vec::from_iter(group.iter().filter_map(|it| it.given));
         let shared = names.first().copied().unwrap_or(implied);
         let is_parted = names.iter().any(|&name| name != shared);
         for accessor in group.into_iter().filter(|it| !is_parted || it.given.is_some()) {
-            let name = accessor.given.unwrap_or(shared);
-            if accessor.member.kind == Kind::Parameter && !names.is_empty() {
-                ignored.retain(|&held| held != name);
-            }
-            renamed.entry(name).or_default().push(accessor);
+            renamed.entry(accessor.given.unwrap_or(shared)).or_default().push(accessor);
         }
     }
     renamed

@@ -15,6 +15,7 @@ use crate::common::{
     beans::{Access, class_names},
 };
 
+const JACKSON: &[&str] = &["jackson-bom", "jackson-databind"];
 #[rustfmt::skip]
 const PREFERRED: &[&str] = &[
     "spring.mvc.converters.preferred-json-mapper", "spring.http.converters.preferred-json-mapper",
@@ -66,6 +67,8 @@ pub(super) struct Visibility {
 #[derive(Default)]
 pub(super) struct Mapper {
     pub(super) library: Library,
+    /// Jackson's, where it is older than 2.18.
+    pub(super) old_version: Option<Version>,
     pub(super) naming: Naming,
     pub(super) visibility: Visibility,
     /// Gson writes only what has `@Expose`.
@@ -107,7 +110,8 @@ impl Visibility {
 impl Mapper {
     pub(super) fn of(machine: &mut Machine<'_>) -> Self {
         let (program, set_up) = (machine.program, SetUp::of(machine.program));
-        let mut mapper = Self { library: library(program, &set_up), ..Self::default() };
+        let mut mapper =
+            Self { library: library(program, &set_up), old_version: old_version(program), ..Self::default() };
         let as_before = program.environment.first(&["spring.jackson.use-jackson2-defaults"]);
         if mapper.library == Library::Jackson3 && as_before.as_deref() != Some("true") {
             mapper.features.extend([ENUMS_BY_TO_STRING, ENUMS_READ_BY_TO_STRING]);
@@ -196,6 +200,14 @@ impl Mapper {
     }
 }
 
+fn old_version(program: &Program<'_>) -> Option<Version> {
+    let managed = || match program.environment.version(SPRING_BOOT)? {
+        boot if boot < Version(3, 1) => Some(Version(2, 14)),
+        boot => (boot < Version(3, 4)).then_some(Version(2, 15)),
+    };
+    program.environment.version(JACKSON).or_else(managed).filter(|&version| version < Version(2, 18))
+}
+
 fn library(program: &Program<'_>, set_up: &SetUp<'_>) -> Library {
     let imports = |root: &str| {
         program.files.iter().flat_map(|file| &file.code.imports).any(|import| import.module.starts_with(root))
@@ -210,12 +222,7 @@ fn library(program: &Program<'_>, set_up: &SetUp<'_>) -> Library {
         Some("jsonb") => Library::Other,
         _ if converts("Gson") => Library::Gson,
         _ if converts("FastJson") || converts("Jsonb") => Library::Other,
-        _ if is_from(SPRING_BOOT, 4)
-            || is_from(&["jackson-bom", "jackson-databind"], 3)
-            || imports("tools.jackson") =>
-        {
-            Library::Jackson3
-        }
+        _ if is_from(SPRING_BOOT, 4) || is_from(JACKSON, 3) || imports("tools.jackson") => Library::Jackson3,
         _ if (imports("jakarta.json.bind") || imports("javax.json.bind")) && !imports("com.fasterxml") => {
             Library::Other
         }
