@@ -25,6 +25,28 @@ impl<'a> Machine<'a> {
         value.atoms().filter_map(closure).collect()
     }
 
+    /// The application's methods that references such as `handler::find` name.
+    pub fn referenced_methods(&mut self, value: &Value) -> Vec<Closure> {
+        let mut closures = Vec::new();
+        for atom in value.atoms() {
+            let Atom::Bound(id) = atom else { continue };
+            let (receiver, name, _) = self.bound_methods[id as usize].clone();
+            for this in receiver.atoms() {
+                let class = match this {
+                    Atom::Object(id) => self.object(id).class,
+                    Atom::Typed(ty) => self.ty(ty).class,
+                    Atom::Class(class) => Some(class),
+                    _ => None,
+                };
+                let Some(ty) = class.map(|class| self.type_of_class(class)) else { continue };
+                let this = Some(this).filter(|this| matches!(this, Atom::Object(_)));
+                let methods = self.methods_named(ty, name, None);
+                closures.extend(methods.into_iter().map(|method| self.method_closure(method, this)));
+            }
+        }
+        closures
+    }
+
     /// Where a function's name stands.
     pub fn site_of(&self, function: FunctionRef) -> Site {
         Site { file: function.file, mark: self.program.function(function).mark }

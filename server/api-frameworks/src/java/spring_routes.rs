@@ -83,6 +83,7 @@ fn expand(machine: &mut Machine<'_>, _: &Route, handler: Atom, common: Handler) 
     match machine.closures_in(&handler.into())[..] {
         [closure] => vec![machine.handler_for(closure, common)],
         _ => vec![Handler {
+            also_runs: machine.referenced_methods(&handler.into()),
             returns: machine.apply(&handler.into(), common.site, [&Value::unknown()]),
             ..common
         }],

@@ -105,6 +105,7 @@ impl Framework for SpringWeb {
             "mvcMatchers",
             "addMapping",
             "addPathPatterns",
+            "addPathPrefix",
             "excludePathPatterns",
             "addViewController",
             "loginPage",
