@@ -29,5 +29,5 @@ fn convert(json: &ast::Value<'_>, text: &str) -> Node {
         ast::Value::StringLit(string) => Value::Scalar(string.value.as_ref().into()),
         _ => Value::Scalar(text[span.bytes()].into()),
     };
-    Node { span, value }
+    Node { span, value, is_quoted: matches!(json, ast::Value::StringLit(_)) }
 }

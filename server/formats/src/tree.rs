@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 pub struct Node {
     pub span: Span,
     pub value: Value,
+    /// It is a string whatever it spells, as `"1"` and `"null"` are.
+    pub is_quoted: bool,
 }
 
 /// Scalars stay text, so `200:` and `"200":` are the same key.
@@ -39,11 +41,6 @@ impl Node {
             Value::Scalar(text) => Some(text),
             _ => None,
         }
-    }
-
-    /// Whether a scalar is a string whatever it spells, as `"1"` and `"null"` are. Its span holds its quotes.
-    pub fn is_quoted(&self) -> bool {
-        self.text().is_some_and(|text| self.span.bytes().len() >= text.len() + 2)
     }
 
     pub fn items(&self) -> &[Node] {

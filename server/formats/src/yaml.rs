@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use precedent_base::Span;
-use saphyr_parser::{Event, Parser};
+use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use crate::{Entry, Node, SyntaxError, Value};
 
@@ -57,8 +57,12 @@ pub fn parse_yaml(text: &str) -> Result<Vec<Node>, SyntaxError> {
                 let anchor = collection.anchor;
                 (collection.close(event == Event::MappingEnd), anchor)
             }
-            Event::Scalar(scalar, _, anchor, _) => {
-                let node = Node { span, value: Value::Scalar(scalar.as_ref().into()) };
+            Event::Scalar(scalar, style, anchor, _) => {
+                let node = Node {
+                    span,
+                    value: Value::Scalar(scalar.as_ref().into()),
+                    is_quoted: style != ScalarStyle::Plain,
+                };
                 (Measured { node, values: 1 + scalar.len() / BYTES_PER_VALUE, depth: 0 }, anchor)
             }
             Event::Alias(anchor) => {
@@ -99,7 +103,11 @@ impl OpenCollection {
         let end = self.children.iter().map(|child| child.node.span.end).fold(self.start, u32::max);
         let nodes = self.children.into_iter().map(|child| child.node);
         let value = if is_map { Value::Map(entries(nodes).into()) } else { Value::List(nodes.collect()) };
-        Measured { node: Node { span: Span { start: self.start, end }, value }, values, depth }
+        Measured {
+            node: Node { span: Span { start: self.start, end }, value, is_quoted: false },
+            values,
+            depth,
+        }
     }
 }
 
@@ -139,7 +147,7 @@ mod tests {
         let text = "- [1   , '1', null   , \"null\"]\n- 1    # one\n-\n\n\n- &a 1\n- *a\n";
         let top = &parse_yaml(text).unwrap()[0];
         let scalars = top.items()[0].items().iter().chain(&top.items()[1..]);
-        let quoted = Vec::from_iter(scalars.map(crate::Node::is_quoted));
+        let quoted = Vec::from_iter(scalars.map(|node| node.is_quoted));
         assert_eq!(quoted, [false, true, false, true, false, false, false, false]);
     }
 

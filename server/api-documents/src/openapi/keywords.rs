@@ -41,13 +41,13 @@ pub(super) fn is_null_type(node: &Node) -> bool {
 }
 
 pub(super) fn is_null(node: &Node) -> bool {
-    is_null_type(node) && !node.is_quoted()
+    is_null_type(node) && !node.is_quoted
 }
 
 /// The type that all the values of an `enum` or a `const` have.
 pub(super) fn type_of_values(schema: &Node) -> Option<&'static str> {
     let type_of = |value: &Node| match value.text()? {
-        _ if value.is_quoted() => Some("string"),
+        _ if value.is_quoted => Some("string"),
         "true" | "false" => Some("boolean"),
         text => match text.parse::<f64>().ok().filter(|number| number.is_finite()) {
             Some(number) if number.fract() == 0.0 => Some("integer"),
