@@ -53,6 +53,7 @@
 (block) @block
 [(global_statement) (nonlocal_statement)] @outer
 (assignment left: (_) @declare.target type: (_)? @declare.type right: (_)? @declare.value) @declare
+(type_alias_statement left: (type (identifier) @declare.target) right: (_) @declare.value) @declare
 (named_expression name: (_) @declare.target value: (_) @declare.value) @declare
 (as_pattern . (_) @declare.value alias: (_) @declare.target) @declare
 (augmented_assignment left: (_) @append.target operator: ["+=" "|="] right: (_) @append.value) @append
@@ -66,17 +67,19 @@
 
 ; Expressions
 
-(identifier) @name
+[(identifier) (ellipsis)] @name
 [(string) (concatenated_string)] @string
 (string_content) @literal
 (interpolation expression: (_) @same.value) @same
 (integer) @integer
+(unary_operator operator: "-" argument: (integer)) @integer
 (float) @number
 [(true) (false)] @boolean
 (none) @null
 
 (attribute object: (_) @member.object attribute: (_) @member.name) @member
-(subscript value: (_) @index.object . subscript: (_) @index.key) @index
+(subscript value: (_) @index.object subscript: (_) @index.key) @index
+(generic_type (identifier) @index.object (type_parameter (_) @index.key)) @index
 (call function: (_) @call.callee arguments: (_) @call.arguments) @call
 (keyword_argument name: (_) @pair.name value: (_) @pair.value) @pair
 (pair key: (_) @pair.key value: (_) @pair.value) @pair
@@ -91,6 +94,7 @@
 (dictionary_comprehension body: (_) @comprehension.value) @comprehension
 
 (binary_operator operator: ["+" "|"]) @join
+(union_type) @join
 (binary_operator left: (_) @format.text operator: "%" right: (_) @format.values) @format
 (boolean_operator) @either
 (conditional_expression . (_) @choice.value . (_) @choice.test . (_) @choice.value .) @choice

@@ -21,12 +21,19 @@ pub struct Model {
     pub written_as: Option<WrittenAs>,
     /// The values that an enum has on the wire, if all are known. A number is written in decimal.
     pub values: Vec<Name>,
+    /// Where it is declared, if not by a class.
+    pub site: Option<Site>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum WrittenAs {
     Scalar(Scalar),
     Type(TypeId),
+    /// It is not read as it is written.
+    Apart {
+        sent: TypeId,
+        received: TypeId,
+    },
     Unknown,
 }
 
@@ -84,6 +91,14 @@ impl Model {
 
 impl<'a> Machine<'a> {
     pub fn model(&mut self, ty: TypeId) -> Rc<Model> {
+        self.model_by(ty, |machine| {
+            let found =
+                machine.hooks_for(machine.ty(ty).dialect).model.iter().find_map(|model| model(machine, ty));
+            found.unwrap_or_else(|| machine.declared_model(ty))
+        })
+    }
+
+    pub(crate) fn model_by(&mut self, ty: TypeId, make: impl FnOnce(&mut Self) -> Model) -> Rc<Model> {
         if let Some(known) = self.models.get(&ty) {
             return known.clone();
         }
@@ -93,8 +108,7 @@ impl<'a> Machine<'a> {
         }
         // Stands in while the model is made, which ends the cycle of a class that unwraps itself.
         self.models.insert(ty, unknown);
-        let found = self.hooks_for(self.ty(ty).dialect).model.iter().find_map(|model| model(self, ty));
-        let mut model = found.unwrap_or_else(|| self.declared_model(ty));
+        let mut model = make(self);
         model.is_open |= self.ancestors(ty).into_iter().any(|(class, _)| self.program.class(class).broken);
         self.affords_copies(model.properties.len());
         let model = Rc::new(model);

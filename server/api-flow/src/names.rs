@@ -10,7 +10,7 @@ use api_source::{
 use crate::{
     evaluate::Frame,
     heap::{Kind, Owner, Slot},
-    machine::{ActivationId, Closure, Machine},
+    machine::{ActivationId, Closure, Machine, OUTSIDE},
     value::{Atom, ObjectId, Value},
 };
 
@@ -80,7 +80,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn look_up(&mut self, frame: &mut Frame<'a>, name: Name, site: Site) -> Value {
-        let is_own_activation = self.activation().closure == frame.closure;
+        let is_own_activation = self.current != OUTSIDE && self.activation().closure == frame.closure;
         if let Some(at) = self.program.local(frame.closure.function, name).filter(|_| is_own_activation) {
             let value = frame.locals.get(at).clone();
             if !frame.function.encloses {

@@ -96,6 +96,9 @@ impl<'a> Machine<'a> {
             let Some(mut name) = self.spelt_key(key, function) else { continue };
             if part == Part::Header && name.starts_with("HTTP_") {
                 name = header_key(&name).into();
+            } else if part == Part::Header && name.contains('_') && !name.contains(char::is_lowercase) {
+                // The server's own variables, such as `REMOTE_ADDR`, stand among the headers.
+                continue;
             }
             reach.keys.push((
                 part,

@@ -84,7 +84,7 @@ pub enum Role {
     Union,
     /// An object type that is written in place.
     Record,
-    /// One of the strings that are its arguments.
+    /// One of the constants that are its arguments.
     Literal,
     /// No value at all.
     Empty,
@@ -171,6 +171,8 @@ pub struct Hooks {
     pub applications: Vec<fn(&mut Machine<'_>) -> Vec<(Value, SlashRule)>>,
     /// The handlers of a view class whose library base brings some. It is given one with the paths.
     pub view: Vec<fn(&mut Machine<'_>, ClassRef, &Handler) -> Option<Vec<Handler>>>,
+    /// Adds what the decorators of a registered handler say of its request and its reply.
+    pub describe: Vec<fn(&mut Machine<'_>, &mut Handler, FunctionRef)>,
     /// The properties that a type has on the wire.
     pub model: Vec<fn(&mut Machine<'_>, TypeId) -> Option<Model>>,
     /// Makes something else than an instance.

@@ -39,9 +39,7 @@ pub struct Handler {
     pub declared: Option<TypeId>,
     /// Whether the framework cuts the response down to the declared type, whatever was returned.
     pub is_filtered: bool,
-    /// Keys that the route leaves out, or the only ones that it lets through.
-    pub excluded: Vec<Name>,
-    pub included: Option<Vec<Name>>,
+
     pub request: Option<TypeId>,
     /// Whether a body that lacks a required field is refused.
     pub validates: bool,
@@ -179,14 +177,6 @@ impl Machine<'_> {
             self.routing.routes.shift_remove(&(site, None, route.handler.clone()));
         }
         self.routing.routes.insert((site, router, route.handler.clone()), route);
-    }
-
-    /// An input that a request must have, of which only the name is known.
-    pub fn required_input(&mut self, name: Name, handler: &Handler) -> (Part, Property) {
-        (
-            Part::Query,
-            Property { is_required: true, ..Property::new(name, self.unknown_type(), handler.name, None) },
-        )
     }
 
     /// A handler that runs this function.

@@ -96,12 +96,27 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
     fn inputs(&mut self, handler: &Handler, reach: &Reach, place: u32) -> Vec<(Part, ShapeId)> {
         let mut shapes = Vec::new();
         for part in [Part::Body, Part::Query, Part::Header, Part::Cookie, Part::ResponseHeader] {
-            let checked = reach.received.iter().find(|(held, _)| *held == part).map(|&(_, ty)| (ty, true));
-            let declared = handler.request.filter(|_| part == Part::Body).map(|ty| (ty, handler.validates));
-            let typed =
-                declared.or(checked).map(|(ty, validates)| self.of_type(Source::Received(ty, validates), ty));
+            let mut checked =
+                Vec::from_iter(reach.received.iter().filter(|(held, _)| *held == part).map(|&(_, ty)| ty));
+            checked.dedup();
+            // A body is any one of the types that it is checked against, and parameters are those of them all.
+            let (typed, loose) = match (part, handler.request) {
+                (Part::Body, Some(ty)) => {
+                    (Some(self.of_type(Source::Received(ty, handler.validates), ty)), Vec::new())
+                }
+                (Part::Body, None) => {
+                    let all = Vec::from_iter(
+                        checked.iter().map(|&ty| self.of_type(Source::Received(ty, true), ty)),
+                    );
+                    ((!all.is_empty()).then(|| self.surface.add(Shape::Union(all))), Vec::new())
+                }
+                _ => (None, Vec::from_iter(checked.iter().map(|&ty| self.machine.model(ty)))),
+            };
+            let loose = loose.iter().flat_map(|model| &model.properties).filter(|it| it.is_received);
+            let own = handler.inputs.iter().filter(|(held, _)| *held == part).map(|(_, it)| it);
+            let found = reach.keys.iter().filter(|(held, _)| *held == part).map(|(_, it)| it);
             let mut fields = Vec::<Field>::new();
-            for (_, property) in handler.inputs.iter().chain(&reach.keys).filter(|(held, _)| *held == part) {
+            for property in own.chain(loose).chain(found) {
                 match fields.iter_mut().find(|field| field.answers_to(property.received_as)) {
                     Some(held) => held.is_required |= property.is_required,
                     None => {
@@ -153,7 +168,11 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
                 let site = Site { file: class.file, mark: self.machine.program.class(class).mark };
                 (resolved.name, site, self.machine.model(ty).values.clone())
             }
-            None if resolved.role == Role::Literal => {
+            None if resolved.role == Role::Envelope => {
+                let model = self.machine.model(ty);
+                (resolved.name, model.site.unwrap_or(self.handler_site), model.values.clone())
+            }
+            None if self.literal_kind(ty).is_some() => {
                 let values = resolved.arguments.iter().map(|&value| self.machine.ty(value).name).collect();
                 (Name::default(), self.handler_site, values)
             }
@@ -166,6 +185,13 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
         }
     }
 
+    /// Of a literal type whose values are all of one kind.
+    fn literal_kind(&self, ty: TypeId) -> Option<Scalar> {
+        let resolved = self.machine.ty(ty);
+        let mut kinds = resolved.arguments.iter().map(|&value| self.machine.scalar_of(value));
+        kinds.next()?.filter(|&first| resolved.role == Role::Literal && kinds.all(|kind| kind == Some(first)))
+    }
+
     fn response(&mut self, handler: &Handler) -> ShapeId {
         let mut returns = handler.returns.clone();
         if handler.returns_status {
@@ -175,30 +201,11 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
                 .only(|atom| !tuples.any(|tuple| tuple == atom))
                 .with(&self.machine.at_position(&tuples, 0));
         }
-        let shape = match handler.declared {
+        match handler.declared {
             Some(ty) if handler.is_filtered => self.of_type(Source::Sent(ty), ty),
             Some(ty) => self.of_declared(ty, &returns),
             None => self.of_value(&returns),
-        };
-        if handler.excluded.is_empty() && handler.included.is_none() {
-            shape
-        } else {
-            self.filtered(shape, handler)
         }
-    }
-
-    fn filtered(&mut self, shape: ShapeId, handler: &Handler) -> ShapeId {
-        let mut copy = self.surface.shapes[shape as usize].clone();
-        match &mut copy {
-            Shape::List(element) => *element = self.filtered(*element, handler),
-            Shape::Object(object) => object.fields.retain(|field| {
-                !handler.excluded.contains(&field.code_name)
-                    && handler.included.as_ref().is_none_or(|only| only.contains(&field.code_name))
-            }),
-            _ => {}
-        }
-        let copy = self.if_afforded(copy);
-        self.surface.add(copy)
     }
 
     fn of_declared(&mut self, ty: TypeId, value: &Value) -> ShapeId {
@@ -259,7 +266,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
             match resolved.role {
                 Role::List => Shape::List(inner()),
                 Role::Map => Shape::Map(inner()),
-                Role::Literal => Shape::Scalar(Scalar::Text),
+                Role::Literal => this.literal_kind(ty).map_or(Shape::Unknown, Shape::Scalar),
                 Role::Empty if declares_null => Shape::Null,
                 Role::Optional if is_nullable => Shape::Union(vec![inner(), this.surface.add(Shape::Null)]),
                 Role::Empty => Shape::Union(Vec::new()),
@@ -283,11 +290,15 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
         match model.written_as {
             Some(WrittenAs::Scalar(scalar)) => return Shape::Scalar(scalar),
             Some(WrittenAs::Type(other)) => return Shape::Union(vec![self.of_type(side, other)]),
+            Some(WrittenAs::Apart { sent, received }) => {
+                let other = if let Source::Received(..) = side { received } else { sent };
+                return Shape::Union(vec![self.of_type(side, other)]);
+            }
             Some(WrittenAs::Unknown) => return Shape::Unknown,
             None => {}
         }
         let resolved = self.machine.ty(ty).clone();
-        let site = resolved.class.map_or(self.handler_site, |class| Site {
+        let site = resolved.class.map_or(model.site.unwrap_or(self.handler_site), |class| Site {
             file: class.file,
             mark: self.machine.program.class(class).mark,
         });

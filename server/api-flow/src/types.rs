@@ -5,13 +5,14 @@ use std::rc::Rc;
 use api_model::{Name, Scalar};
 use api_source::{
     languages::Dialect,
-    program::{ClassRef, FileId, FunctionRef, Symbol},
+    program::{ClassRef, FileId, FunctionRef, Site, Symbol},
     summary::{Class, Type},
 };
 use rustc_hash::FxHashMap;
 
 use crate::{
     machine::{Machine, Set},
+    model::{Model, WrittenAs},
     registry::{Package, Role},
     value::TypeId,
 };
@@ -19,6 +20,7 @@ use crate::{
 /// A class that holds a `Box<Box<T>>` of itself would expand forever.
 const MAX_NESTING: u8 = 8;
 const MAX_ANCESTORS: usize = 24;
+const MAX_DEPTH: u32 = 32;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Resolved {
@@ -42,6 +44,7 @@ pub(crate) struct Types {
     /// What each written name is in each scope, without arguments.
     names: FxHashMap<(FileId, Option<ClassRef>, Name), TypeId>,
     lineages: FxHashMap<TypeId, Rc<[TypeId]>>,
+    depth: u32,
 }
 
 /// Where a type is written, and what the type variables there stand for.
@@ -62,6 +65,47 @@ impl Machine<'_> {
         resolved.nesting =
             resolved.arguments.iter().map(|&argument| self.ty(argument).nesting + 1).max().unwrap_or(0);
         self.types.all.insert_full(resolved).0 as TypeId
+    }
+
+    /// The same container around other types.
+    pub fn with_arguments(&mut self, ty: TypeId, arguments: Vec<TypeId>) -> TypeId {
+        self.intern(Resolved { arguments, ..self.ty(ty).clone() })
+    }
+
+    /// The type, told from itself by `tag`, with the model that `make` gives: one without some of its keys, say.
+    pub fn variant(&mut self, ty: TypeId, tag: &str, make: impl FnOnce(&mut Self) -> Model) -> TypeId {
+        let mut resolved = self.ty(ty).clone();
+        resolved.remarks.push(("variant", tag.into()));
+        let variant = self.intern(resolved);
+        self.model_by(variant, |machine| {
+            machine.deeper(make).unwrap_or(Model::written_as(WrittenAs::Unknown))
+        });
+        variant
+    }
+
+    /// A type that a framework makes of something else than a class, which stands at `site`.
+    pub fn made_type(
+        &mut self,
+        name: &str,
+        site: Site,
+        tag: &str,
+        make: impl FnOnce(&mut Self) -> Model,
+    ) -> TypeId {
+        let bare = self.built_in_type(name, Role::Envelope, Vec::new());
+        self.variant(bare, &format!("{}:{}:{tag}", site.file, site.mark), |machine| Model {
+            site: Some(site),
+            ..make(machine)
+        })
+    }
+
+    /// `None` past a depth, since each declaration of a long chain can lead to the next.
+    fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        (self.types.depth < MAX_DEPTH).then(|| {
+            self.types.depth += 1;
+            let result = work(self);
+            self.types.depth -= 1;
+            result
+        })
     }
 
     /// A type that has no name in any library.
@@ -147,11 +191,17 @@ impl Machine<'_> {
 
     fn type_named(&mut self, written: &Type, scope: Scope) -> TypeId {
         let dialect = self.program.code(scope.file).dialect;
+        for (sign, scalar) in [(Type::TEXT, Scalar::Text), (Type::INTEGER, Scalar::Integer)] {
+            if let Some(value) = written.name.strip_prefix(sign) {
+                return self.built_in_type(value, Role::Scalar(scalar), Vec::new());
+            }
+        }
         let path = match self.symbol_named(written.name, scope) {
             Symbol::Class(class) => return self.type_of_class(class),
             Symbol::Variable(file, name) if let Some(class) = self.class_in_variable(file, name) => {
                 return self.type_of_class(class);
             }
+            Symbol::Variable(file, name) if let Some(ty) = self.aliased_type(file, name) => return ty,
             Symbol::Library(path) => path,
             _ => written.name,
         };
@@ -170,6 +220,24 @@ impl Machine<'_> {
             return self.type_of_class(class);
         }
         self.intern(Resolved { name: short_name(written), path, role, dialect, ..Resolved::default() })
+    }
+
+    /// What a variable stands for where types are values: `Key = Annotated[int, Field(gt=0)]`.
+    fn aliased_type(&mut self, file: FileId, name: Name) -> Option<TypeId> {
+        if self.program.rules(file).has_structural_types {
+            return None;
+        }
+        let written = Type::spelt_by(self.program.code(file).functions[0].assigned(name)?)?;
+        // An alias that holds itself ends at this.
+        let unknown = self.unknown_type();
+        if let Some(&known) = self.types.names.get(&(file, None, name)) {
+            return Some(known);
+        }
+        self.types.names.insert((file, None, name), unknown);
+        let ty =
+            self.deeper(|machine| machine.resolve(&written, Scope { file, class: None, applied: None }))?;
+        self.types.names.insert((file, None, name), ty);
+        Some(ty)
     }
 
     /// The class that a module exports by default.

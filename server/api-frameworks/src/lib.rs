@@ -60,6 +60,7 @@ const FRAMEWORKS: &[&dyn Framework] = &[
     &java::micronaut::Micronaut,
     &java::mappers::Mappers,
     &java::json::Serializers,
+    &python::orm::Orm,
     &python::builtins::Builtins,
     &python::http_clients::HttpClients,
     &python::fastapi::FastApi,
@@ -67,8 +68,11 @@ const FRAMEWORKS: &[&dyn Framework] = &[
     &python::django::Django,
     &python::rest_framework::RestFramework,
     &python::rest_serializers::RestSerializers,
+    &python::marshmallow::Marshmallow,
+    &python::smorest::Smorest,
+    &python::restx::Restx,
+    &python::ninja::Ninja,
     &python::pydantic::Pydantic,
-    &python::orm::Orm,
 ];
 
 /// Imports that show traffic which is not followed.
@@ -87,7 +91,7 @@ pub const OTHER_CHANNELS: &[(&str, &[&str])] = &[
 #[rustfmt::skip]
 const OTHER_SERVERS: &[Package] = &[
     Package(Dialect::Java, &["io.javalin", "io.vertx.ext.web", "spark", "jakarta.servlet", "javax.servlet", "com.sun.net.httpserver"]),
-    Package(Dialect::Python, &["tornado.web", "aiohttp.web", "falcon", "litestar", "sanic", "bottle", "pyramid", "ninja", "cherrypy"]),
+    Package(Dialect::Python, &["tornado.web", "aiohttp.web", "falcon", "litestar", "sanic", "bottle", "pyramid", "cherrypy"]),
     Package(Dialect::Script, &["express", "fastify", "koa", "@nestjs/common", "hono", "@hapi/hapi"]),
 ];
 

@@ -1,7 +1,8 @@
 //! What Python's web frameworks share: routers, their decorators, and classes with a method for each verb.
 
 use api_flow::{
-    Arguments, Atom, Builtin, Decoration, Handler, Kind, Machine, Native, ObjectId, Route, TypeId, Value,
+    Arguments, Atom, Builtin, Closure, Decoration, Handler, Kind, Machine, Native, ObjectId, Route, TypeId,
+    Value,
 };
 use api_model::{
     Name,
@@ -93,7 +94,7 @@ pub(crate) fn expand(
         return machine
             .closures_in(&handler.into())
             .into_iter()
-            .map(|closure| machine.handler_for(closure, common.clone()))
+            .map(|closure| described(machine, closure, common.clone()))
             .collect();
     };
     let (ty, mut handlers) = (machine.type_of_class(class), Vec::new());
@@ -106,10 +107,16 @@ pub(crate) fn expand(
             continue;
         };
         let this = Atom::Object(machine.shared_instance(class));
-        handlers.push(machine.handler_for(
-            machine.method_closure(method, Some(this)),
-            Handler { methods: vec![verb], ..common.clone() },
-        ));
+        let closure = machine.method_closure(method, Some(this));
+        handlers.push(described(machine, closure, Handler { methods: vec![verb], ..common.clone() }));
     }
     handlers
+}
+
+/// A handler, with what its decorators say.
+fn described(machine: &mut Machine<'_>, closure: Closure, common: Handler) -> Handler {
+    let mut handler = machine.handler_for(closure, common);
+    let hooks = &machine.hooks(closure.function.file).describe;
+    hooks.iter().for_each(|describe| describe(machine, &mut handler, closure.function));
+    handler
 }

@@ -40,7 +40,11 @@ impl Framework for Builtins {
     fn register(&self, registry: &mut Registry) {
         registry.types(STANDARD, &["Optional"], Role::Optional);
         registry.types(STANDARD, &["Annotated"], Role::Annotated);
-        registry.types(STANDARD, &["Awaitable", "Required", "NotRequired"], Role::Wrapper);
+        registry.types(
+            STANDARD,
+            &["Awaitable", "Required", "NotRequired", "Final", "InitVar"],
+            Role::Wrapper,
+        );
         registry.types(
             STANDARD,
             &[
@@ -59,6 +63,7 @@ impl Framework for Builtins {
             Role::List,
         );
         registry.types(STANDARD, &["dict", "Dict", "Mapping"], Role::Map);
+        registry.types(STANDARD, &["Literal"], Role::Literal);
         registry.types(STANDARD, &["Union"], Role::Union);
         registry.types(STANDARD, &["None"], Role::Empty);
         registry.types(STANDARD, &["Any"], Role::Any);

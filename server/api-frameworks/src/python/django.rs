@@ -3,13 +3,18 @@
 use api_flow::{
     Arguments, Atom, Framework, Handler, Kind, Machine, Native, Package, Registry, Route, Value, is_exact,
 };
-use api_model::{Name, surface::SlashRule, url::http_method};
+use api_model::{
+    Name,
+    surface::{Part, SlashRule},
+    url::http_method,
+};
 use api_source::{
     languages::Dialect,
     program::{FileId, FunctionRef, Symbol},
     summary::Expr,
 };
 
+use super::shared::requests::keep_allowed;
 use crate::common::{flags, functions, routes};
 
 const DJANGO: Package = Package(Dialect::Python, &["django"]);
@@ -26,6 +31,10 @@ impl Framework for Django {
         registry.hooks(DJANGO).applications.push(applications);
         registry.function(DJANGO, &["urls.path", "re_path", "urls.url"], path);
         registry.function(DJANGO, &["urls.include"], include);
+        registry.request_members(DJANGO, Part::Query, &["GET"]);
+        registry.request_members(DJANGO, Part::Body, &["POST", "FILES", "body"]);
+        registry.request_members(DJANGO, Part::Header, &["headers", "META"]);
+        registry.request_members(DJANGO, Part::Cookie, &["COOKIES"]);
         registry.function(DJANGO, &["JsonResponse", "csrf_exempt", "login_required"], functions::same);
         registry.function(DJANGO, &["redirect", "HttpResponseRedirect"], functions::nothing);
         registry.function(
@@ -109,6 +118,9 @@ fn expand(machine: &mut Machine<'_>, route: &Route, view: Atom, common: Handler)
             let listed = listed.first_or(&["http_method_names"]).map(Expr::each).unwrap_or_default();
             handler.methods = listed.into_iter().filter_map(|method| http_method(&method.text()?)).collect();
         }
+    }
+    if let Atom::Class(class) = view {
+        keep_allowed(machine.program, class, &mut handlers);
     }
     handlers
 }

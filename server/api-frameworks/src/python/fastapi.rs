@@ -1,16 +1,23 @@
 //! FastAPI and Starlette.
 
 use api_flow::{
-    Arguments, Atom, Decoration, Framework, Handler, Machine, Native, ObjectId, Package, Registry, Role,
-    Route, TypeId, Value, is_url_like,
+    Arguments, Atom, Decoration, Framework, Handler, Machine, Native, ObjectId, Package, Registry, Route,
+    TypeId, Value, is_url_like,
 };
-use api_model::{Name, surface::SlashRule, url::route_path};
+use api_model::{
+    Name,
+    surface::{Part, SlashRule},
+};
 use api_source::{
     languages::Dialect,
     program::{FunctionRef, Site},
-    summary::{Call, Expr, Gathers, Parameter},
+    summary::{Expr, Parameter},
 };
 
+use super::{
+    fastapi_handlers,
+    shared::{signature, written::Place},
+};
 use crate::common::{flags, functions, routes};
 
 const FASTAPI: Package = Package(Dialect::Python, &["fastapi", "starlette", "fastapi_utils"]);
@@ -41,6 +48,10 @@ impl Framework for FastApi {
         registry.method(FASTAPI, &["TemplateResponse"], |machine, _, arguments| {
             Some(functions::render_page(machine, arguments))
         });
+        registry.request_members(FASTAPI, Part::Query, &["query_params"]);
+        registry.request_members(FASTAPI, Part::Body, &["json", "form"]);
+        registry.request_members(FASTAPI, Part::Header, &["headers"]);
+        registry.request_members(FASTAPI, Part::Cookie, &["cookies"]);
         let hooks = registry.hooks(FASTAPI);
         hooks.decorator.push((routes::DECORATORS, decorator));
         hooks.applications.push(|machine| {
@@ -127,11 +138,13 @@ fn dependency<'a>(
     function: FunctionRef,
     parameter: &'a Parameter,
 ) -> Option<Value> {
-    let provider = machine.constant(
-        FASTAPI.annotation(&parameter.modifiers, &["Depends"])?.first_or(&["dependency"])?,
-        function,
-        None,
-    );
+    // A default is evaluated as any other is.
+    if let Some(Expr::Call(_)) = parameter.default {
+        return None;
+    }
+    let written =
+        signature::dependency(Place::around(machine.program, function), parameter)?.at_or(0, "dependency")?;
+    let provider = machine.constant(written.expr, written.place.function, None);
     Some(machine.call(&provider.only(Atom::is_code), &Arguments::new(machine.site_of(function), [])))
 }
 
@@ -139,67 +152,8 @@ fn expand(machine: &mut Machine<'_>, route: &Route, handler: Atom, common: Handl
     let mut handlers = routes::expand(machine, route, handler, common);
     for handler in &mut handlers {
         if let Some(closure) = handler.closure {
-            describe_response(machine, handler, closure.function, &route.options);
-            describe_request(machine, handler, closure.function);
+            fastapi_handlers::describe(machine, handler, closure.function, &route.options);
         }
     }
     handlers
-}
-
-fn describe_response(
-    machine: &mut Machine<'_>,
-    handler: &mut Handler,
-    function: FunctionRef,
-    options: &Arguments,
-) {
-    let as_type = |atom| if let Atom::Type(ty) = atom { Some(ty) } else { None };
-    handler.declared = match options.named("response_model") {
-        Some(model) => model.atoms().find_map(as_type).filter(|&ty| machine.ty(ty).role != Role::Empty),
-        None => machine
-            .program
-            .function(function)
-            .returns
-            .as_ref()
-            .map(|written| machine.resolve(written, machine.scope_of(function))),
-    };
-    handler.is_filtered =
-        handler.declared.is_some_and(|ty| machine.ty(machine.innermost(ty)).class.is_some());
-    let mut keys = |option| options.named(option).map(|keys| Vec::from_iter(machine.elements(keys).texts()));
-    (handler.excluded, handler.included) =
-        (keys("response_model_exclude").unwrap_or_default(), keys("response_model_include"));
-}
-
-fn describe_request(machine: &mut Machine<'_>, handler: &mut Handler, function: FunctionRef) {
-    for parameter in machine
-        .program
-        .function(function)
-        .parameters
-        .iter()
-        .filter(|parameter| parameter.gathers == Gathers::One)
-    {
-        let Some(written) = &parameter.ty else { continue };
-        let ty = machine.resolve(written, machine.scope_of(function));
-        let marker = parameter.default.as_ref().and_then(Expr::as_call).or(parameter
-            .modifiers
-            .annotations
-            .first()
-            .map(|it| &it.call));
-        let has_default =
-            parameter.default.as_ref().is_some_and(|default| default.as_call().is_none_or(Call::has_default));
-        let is_in_path =
-            handler.paths.iter().any(|path| route_path(path).contains(&format!("{{{}}}", parameter.name())));
-        match marker.map(Call::name) {
-            None | Some("Body") if machine.model(machine.unwrapped(ty)).validates => {
-                (handler.request, handler.validates) = (Some(ty), true)
-            }
-            None | Some("Query")
-                if machine.scalar_of(machine.innermost(ty)).is_some() && !has_default && !is_in_path =>
-            {
-                let name =
-                    marker.and_then(|marker| marker.named("alias")?.text()).unwrap_or(parameter.name());
-                handler.inputs.push(machine.required_input(name, handler));
-            }
-            _ => {}
-        }
-    }
 }

@@ -1,7 +1,10 @@
 //! Flask and Quart, with the resources of Flask-RESTful and Flask-RESTX.
 
 use api_flow::{Arguments, Atom, Framework, Machine, Native, ObjectId, Package, Registry, TypeId, Value};
-use api_model::{Name, surface::SlashRule};
+use api_model::{
+    Name,
+    surface::{Part, SlashRule},
+};
 use api_source::{languages::Dialect, program::Site};
 
 use crate::common::{functions, routes};
@@ -32,6 +35,10 @@ impl Framework for Flask {
         );
         registry.function(FLASK, &["abort", "redirect"], functions::nothing);
         registry.function(FLASK, &["render_template"], render_template);
+        registry.request_members(FLASK, Part::Query, &["args"]);
+        registry.request_members(FLASK, Part::Body, &["json", "get_json", "form", "files"]);
+        registry.request_members(FLASK, Part::Header, &["headers"]);
+        registry.request_members(FLASK, Part::Cookie, &["cookies"]);
         let hooks = registry.hooks(FLASK);
         hooks.decorator.push((routes::DECORATORS, |machine, decoration| {
             routes::decorate(machine, decoration, &ROUTER, routes::expand)

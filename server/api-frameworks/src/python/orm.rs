@@ -16,6 +16,8 @@ const ONE: &[&str] = &[
     "get",
     "get_or_404",
     "first_or_404",
+    "one_or_404",
+    "earliest",
     "scalar",
     "scalar_one",
     "scalar_one_or_none",
@@ -34,11 +36,23 @@ impl Framework for Orm {
             query(machine, &arguments.at(0), arguments.site).or_unknown()
         });
         registry.function(ORM, &["get_object_or_404"], |machine, arguments| {
-            instances(machine, &arguments.at(0)).or_unknown()
+            let queries = arguments.at(0).only(|atom| machine.is_sequence(atom));
+            instances(machine, &arguments.at(0)).with(&machine.elements(&queries)).or_unknown()
         });
-        registry.method(ORM, &["query"], start);
-        registry.method(ORM, &["execute", "exec", "scalars", "scalar"], run);
+        registry.function(ORM, &["get_list_or_404"], |machine, arguments| {
+            query(machine, &arguments.at(0), arguments.site).or_unknown()
+        });
+        registry.method(ORM, &["query", "select"], start);
+        registry.method(ORM, &["get", "get_one", "get_or_404"], by_key);
+        registry.method(
+            ORM,
+            &["execute", "exec", "scalars", "scalar", "paginate", "first_or_404", "one_or_404"],
+            run,
+        );
         registry.method(ORM, &["relationship"], relationship);
+        registry.function(ORM, &["models.ForeignKey", "models.OneToOneField"], |machine, arguments| {
+            relationship(machine, &Value::default(), arguments).unwrap_or_else(Value::unknown)
+        });
         registry.function(ORM, &["relationship"], |machine, arguments| {
             relationship(machine, &Value::default(), arguments).unwrap_or_else(Value::unknown)
         });
@@ -64,6 +78,12 @@ fn start(machine: &mut Machine<'_>, _: &Value, arguments: &Arguments) -> Option<
         .filter(|query| !query.is_empty() && arguments.positional.len() == 1)
 }
 
+/// `session.get(Book, id)`.
+fn by_key(machine: &mut Machine<'_>, session: &Value, arguments: &Arguments) -> Option<Value> {
+    let is_lookup = arguments.positional.len() == 2 && !session.any(Atom::is_traced);
+    Some(instances(machine, &arguments.at(0))).filter(|found| is_lookup && !found.is_empty())
+}
+
 fn run(machine: &mut Machine<'_>, _: &Value, arguments: &Arguments) -> Option<Value> {
     let query = *machine.natives(&arguments.at(0), &QUERY).first()?;
     step(machine, query, arguments)
@@ -73,9 +93,30 @@ fn step(machine: &mut Machine<'_>, id: ObjectId, arguments: &Arguments) -> Optio
     let this = Value::from(Atom::Object(id));
     Some(match arguments.name.as_str() {
         name if ONE.contains(&name) => machine.elements(&this),
+        "annotate" => {
+            let (rows, added) = (machine.elements(&this), machine.keyword_dictionary(arguments));
+            machine.of_kind(&rows, Kind::Dictionary).objects().for_each(|row| machine.merge(row, &added));
+            this
+        }
+        "get_or_create" | "update_or_create" => {
+            let pair = [machine.elements(&this), Value::computed()];
+            machine.sequence(Kind::Tuple, arguments.site, &pair)
+        }
+        "values" if !arguments.positional.is_empty() => columns(machine, arguments),
         name if NO_ROWS.contains(&name) => Value::unknown(),
         _ => this,
     })
+}
+
+/// `values("title", n=Count("loans"))` gives dictionaries. A later `annotate` adds to them.
+fn columns(machine: &mut Machine<'_>, arguments: &Arguments) -> Value {
+    let row = machine.keyword_dictionary(arguments);
+    for id in row.objects() {
+        for (position, key) in arguments.positional.iter().enumerate() {
+            machine.put_under(id, key, &Value::unknown(), arguments.site_of(position));
+        }
+    }
+    machine.collection(Kind::Native(&QUERY), arguments.site, &row)
 }
 
 /// A page of a query has the rows as its `items`, and numbers besides.

@@ -1,16 +1,17 @@
-//! Django REST framework's routers, view sets and paginators.
+//! Django REST framework's routers and view sets.
 
 use api_flow::{
-    Arguments, Atom, Framework, Handler, Kind, Machine, Native, ObjectId, Package, Registry, Resolved, Route,
+    Arguments, Atom, Framework, Handler, Machine, Native, ObjectId, Package, Registry, Resolved, Route,
     TypeId, Value,
 };
-use api_model::{Name, Scalar, mentions::Why, url::http_method};
+use api_model::{Name, surface::Part, url::http_method};
 use api_source::{
     languages::Dialect,
-    program::{ClassRef, FileId, Site, Symbol},
+    program::{ClassRef, Site},
     summary::Expr,
 };
 
+use super::{rest_pagination, rest_views, shared::requests::keep_allowed};
 use crate::common::{flags, functions, methods};
 
 const DRF: Package =
@@ -45,6 +46,9 @@ impl Framework for RestFramework {
         registry.function(DRF, ROUTERS, new_router);
         registry.function(DRF, &["Response"], functions::same);
         registry.method(DRF, &["to_representation"], methods::new_dictionary);
+        registry.request_members(DRF, Part::Query, &["query_params"]);
+        registry.request_members(DRF, Part::Body, &["data"]);
+        rest_pagination::register(registry);
         let hooks = registry.hooks(DRF);
         hooks.initialise.push(initialise);
         hooks.member.push(|machine, id, _, name| {
@@ -87,13 +91,25 @@ fn register_view_set(machine: &mut Machine<'_>, id: ObjectId, arguments: &Argume
 fn view_set(machine: &mut Machine<'_>, _: &Route, view: Atom, common: Handler) -> Vec<Handler> {
     let Atom::Class(class) = view else { return Vec::new() };
     let actions = [standard_actions(machine, class, true), extra_actions(machine, class)].concat();
-    actions.into_iter().map(|action| handler(machine, class, action, &common)).collect()
+    handlers(machine, class, actions, &common)
 }
 
 fn generic_view(machine: &mut Machine<'_>, class: ClassRef, common: &Handler) -> Option<Vec<Handler>> {
     let ty = machine.type_of_class(class);
     let actions = machine.extends(ty, DRF, VIEWS).then(|| standard_actions(machine, class, false))?;
-    Some(actions.into_iter().map(|action| handler(machine, class, action, common)).collect())
+    Some(handlers(machine, class, actions, common))
+}
+
+fn handlers(
+    machine: &mut Machine<'_>,
+    class: ClassRef,
+    actions: Vec<Action>,
+    common: &Handler,
+) -> Vec<Handler> {
+    let mut handlers =
+        Vec::from_iter(actions.into_iter().map(|action| handler(machine, class, action, common)));
+    keep_allowed(machine.program, class, &mut handlers);
+    handlers
 }
 
 fn standard_actions(machine: &mut Machine<'_>, class: ClassRef, is_view_set: bool) -> Vec<Action> {
@@ -172,7 +188,7 @@ fn handler(
         .is_none()
         .then(|| machine.call_method(&Atom::Object(view).into(), name, &Arguments::new(of_class, [])));
     let paths = common.paths.iter().map(|path| format!("{path}{suffix}")).collect();
-    Handler {
+    let mut handler = Handler {
         methods,
         paths,
         name,
@@ -180,7 +196,9 @@ fn handler(
         closure,
         returns: inherited.unwrap_or_default(),
         ..Handler::default()
-    }
+    };
+    rest_views::describe(machine, &mut handler, view, class);
+    handler
 }
 
 /// The methods that a generic view inherits.
@@ -190,84 +208,6 @@ fn view_method(
     ty: TypeId,
     arguments: &Arguments,
 ) -> Option<Value> {
-    if !machine.extends(ty, DRF, VIEWS) {
-        return None;
-    }
-    let (this, site) = (Value::from(Atom::Object(view)), arguments.site);
-    let serializers = |machine: &mut Machine<'_>| {
-        machine.call_method(&this, "get_serializer_class".into(), &Arguments::new(site, []))
-    };
-    Some(match arguments.name.as_str() {
-        "get_serializer_class" => machine.member(&this, "serializer_class".into(), site),
-        "get_serializer" => {
-            let classes = serializers(machine);
-            machine.call(&classes, arguments)
-        }
-        "retrieve" | "create" | "update" | "partial_update" | "list" => {
-            let classes = serializers(machine);
-            let typed = |atom| {
-                if let Atom::Class(class) = atom {
-                    Atom::Typed(machine.type_of_class(class))
-                } else {
-                    Atom::Unknown(Why::Library)
-                }
-            };
-            let data: Value = classes.atoms().map(typed).collect();
-            if arguments.name != "list" {
-                return Some(data);
-            }
-            let list = machine.collection(Kind::List, site, &data);
-            paginated(machine, view, list, site)
-        }
-        "get_paginated_response" => paginated(machine, view, arguments.at(0), site),
-        "destroy" => Value::default(),
-        _ => return None,
-    })
-}
-
-/// Wraps a list in the envelope of the view's paginator, or of the one in the project's settings.
-fn paginated(machine: &mut Machine<'_>, view: ObjectId, list: Value, site: Site) -> Value {
-    let is_declared = machine
-        .object(view)
-        .class
-        .is_some_and(|class| machine.field_named(class, "pagination_class".into()).is_some());
-    let paginators = if is_declared {
-        machine.member(&Atom::Object(view).into(), "pagination_class".into(), site)
-    } else {
-        default_paginator(machine, site)
-    };
-    let mut envelopes = Value::default();
-    for paginator in paginators.without(Atom::is_unknown).atoms() {
-        let own = Value::from(paginator).classes().find_map(|class| {
-            let ty = machine.type_of_class(class);
-            machine.call_declared(
-                ty,
-                None,
-                "get_paginated_response".into(),
-                &Arguments::new(site, [list.clone()]),
-            )
-        });
-        let (text, count) =
-            (Value::from(Atom::Scalar(Scalar::Text)), Value::from(Atom::Scalar(Scalar::Integer)));
-        let usual = [("count", count), ("next", text.clone()), ("previous", text), ("results", list.clone())];
-        envelopes.add(&own.unwrap_or_else(|| machine.dictionary(site, &usual)));
-    }
-    if envelopes.is_empty() { list } else { envelopes }
-}
-
-fn default_paginator(machine: &mut Machine<'_>, site: Site) -> Value {
-    let (program, name) = (machine.program, Name::from("REST_FRAMEWORK"));
-    let files = (0..program.files.len() as FileId).filter(|&file| program.has_variable(file, name));
-    let settings: Value =
-        files.map(|file| machine.symbol_value(Symbol::Variable(file, name), site)).collect();
-    let configured = machine.key_of(&settings, "DEFAULT_PAGINATION_CLASS");
-    let resolve = |dotted: Name| {
-        let own = dotted
-            .rsplit_once('.')
-            .and_then(|(module, class)| Some((program.module(site.file, module)?, class)));
-        own.map_or(Atom::Library(dotted).into(), |(module, class)| {
-            machine.member(&Atom::Module(module).into(), class.into(), site)
-        })
-    };
-    configured.texts().map(resolve).collect()
+    let class = machine.ty(ty).class.filter(|_| machine.extends(ty, DRF, VIEWS))?;
+    rest_views::inherited_method(machine, view, class, arguments)
 }

@@ -275,6 +275,9 @@ impl<'c> Walker<'c> {
         let mut callee = self.walk(&call.callee);
         self.note_statuses(name, &call.arguments, call.mark);
         let arguments = Vec::from_iter(call.arguments.iter().map(|item| self.walk(&item.value)));
+        if name == "loads" {
+            return arguments.into_iter().next().unwrap_or_default();
+        }
         let first = call.arguments.first().filter(|first| first.key == Key::None).map(|first| &first.value);
         let (Expr::Member(..), Some(first)) = (&call.callee, first) else {
             if COPYING.contains(&name) {

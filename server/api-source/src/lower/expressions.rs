@@ -151,7 +151,7 @@ impl<'t> Lowering<'_, 't> {
             Form::Member => self.member(matched, Expr::Member),
             Form::Reference => self.member(matched, Expr::Reference),
             Form::Index => {
-                let parts = Box::new([self.object(matched), self.part(matched, Part::Key)]);
+                let parts = Box::new([self.object(matched), self.key(node, matched)]);
                 let mark =
                     mark_of(&parts[1]).unwrap_or_else(|| self.mark(matched.part(Part::Key).unwrap_or(node)));
                 Expr::Index(parts, mark)
@@ -207,6 +207,16 @@ impl<'t> Lowering<'_, 't> {
     fn object(&mut self, matched: &Matched<'t>) -> Expr {
         let object = self.part(matched, Part::Object);
         if matched.part(Part::Test).is_some() { Expr::Either([object, Expr::Null].into()) } else { object }
+    }
+
+    /// Several keys are one tuple: `Annotated[int, Query()]`.
+    fn key(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
+        let mut keys = Vec::from_iter(matched.parts(Part::Key));
+        if keys.len() < 2 {
+            return self.part(matched, Part::Key);
+        }
+        keys.sort_by_key(|key| key.index());
+        Expr::Tuple(keys.into_iter().map(|key| self.item(key)).collect(), self.mark(node))
     }
 
     fn assignment(&mut self, matched: &Matched<'t>, value: Expr) -> Expr {

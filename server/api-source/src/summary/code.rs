@@ -152,6 +152,23 @@ impl Function {
         }
     }
 
+    /// What a variable is set to, where only one statement sets it.
+    pub fn assigned(&self, name: Name) -> Option<&Expr> {
+        let (mut pending, mut found) = (Vec::from_iter(&self.body), None);
+        while let Some(statement) = pending.pop() {
+            match statement {
+                Expr::Effects(statements) => pending.extend(statements),
+                Expr::Maybe(code) => pending.push(code),
+                Expr::When(parts) => pending.push(&parts[2]),
+                Expr::Assign(assign) if matches!(assign.target, Expr::Name(target, _) if target == name) => {
+                    found = Some(found.is_none().then_some(&assign.value)?);
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
     /// The field, where the body does nothing but return one.
     pub fn returned_field(&self) -> Option<Name> {
         match self.only_result()? {
@@ -293,13 +310,6 @@ impl Call {
 
     pub fn named(&self, name: &str) -> Option<&Expr> {
         Item::named(&self.arguments, name)
-    }
-
-    /// Whether a call that describes a field or a parameter supplies a value for it.
-    pub fn has_default(&self) -> bool {
-        // `...` lowers to an unknown value.
-        self.first_or(&["default"]).is_some_and(|default| *default != Expr::Unknown)
-            || self.named("default_factory").is_some()
     }
 
     /// The first argument without a name, else the first of those with one of these names.

@@ -3,6 +3,8 @@
 use api_model::Name;
 use serde::{Deserialize, Serialize};
 
+use super::Expr;
+
 const MAX_DEPTH: usize = 16;
 
 /// `List<Course>`, `list[Course]` and `Course[]` are each a name with one argument.
@@ -18,6 +20,50 @@ impl Type {
     pub const UNION: &str = "|";
     /// An object type that is written in place. Each argument is a key, with its type as its own argument.
     pub const RECORD: &str = "{}";
+
+    /// Before the name of a type that is one string, or one integer.
+    pub const TEXT: char = '"';
+    pub const INTEGER: char = '#';
+
+    /// The type that an expression spells, where types are values too.
+    pub fn spelt_by(expression: &Expr) -> Option<Self> {
+        let any = |part: &Expr| match part {
+            Expr::Text(forward, _) => Self::parse(forward),
+            Expr::Call(call) => Self::spelt_by(&call.callee).unwrap_or_default(),
+            _ => Self::spelt_by(part).unwrap_or_default(),
+        };
+        Some(match expression {
+            Expr::Type(written) => (**written).clone(),
+            Expr::Null => Self::named("None".into()),
+            Expr::Name(name, _) => Self::named(*name),
+            Expr::Member(owner, name, _) => {
+                Self::named(format!("{}.{name}", Self::spelt_by(owner)?.name).into())
+            }
+            Expr::Join(members, _)
+                if matches!(members.first()?, Expr::Name(..) | Expr::Member(..) | Expr::Index(..)) =>
+            {
+                Self { name: Self::UNION.into(), arguments: members.iter().map(any).collect() }
+            }
+            Expr::Index(parts, _) => {
+                let generic = Self::spelt_by(&parts[0])?;
+                let argument = |part: &Expr| match part {
+                    Expr::Text(text, _) if generic.is_literal() => Self::constant(Self::TEXT, text),
+                    Expr::Integer(number) => Self::constant(Self::INTEGER, &number.to_string()),
+                    _ => any(part),
+                };
+                Self { arguments: parts[1].each().into_iter().map(argument).collect(), ..generic }
+            }
+            _ => return None,
+        })
+    }
+
+    fn constant(kind: char, value: &str) -> Self {
+        Self::named(format!("{kind}{value}").into())
+    }
+
+    fn is_literal(&self) -> bool {
+        self.simple_name() == "Literal"
+    }
 
     pub fn parse(text: &str) -> Self {
         Reader { rest: text }.union(0)
@@ -65,9 +111,11 @@ impl<'t> Reader<'t> {
         let mut ty =
             if name.is_empty() && self.eat("{") { self.record(depth) } else { Type::named(name.into()) };
         if !self.rest.starts_with("[]") && (self.eat("<") || self.eat("[")) {
-            let mut arguments = vec![self.union(depth + 1)];
-            while self.eat(",") {
-                arguments.push(self.union(depth + 1));
+            let mut arguments = Vec::new();
+            // A list may end with a comma.
+            while arguments.is_empty() || (self.eat(",") && !self.rest.trim_start().starts_with(']')) {
+                let constant = if ty.is_literal() { self.constant() } else { None };
+                arguments.push(constant.unwrap_or_else(|| self.union(depth + 1)));
             }
             let _ = self.eat(">") || self.eat("]");
             // Java's diamond has no argument.
@@ -81,6 +129,19 @@ impl<'t> Reader<'t> {
             }
         }
         ty
+    }
+
+    fn constant(&mut self) -> Option<Type> {
+        let rest = self.rest.trim_start();
+        if let Some(quote) = rest.chars().next().filter(|first| "\"'".contains(*first)) {
+            let (text, rest) = rest[1..].split_once(quote)?;
+            self.rest = rest;
+            return Some(Type::constant(Type::TEXT, text));
+        }
+        let (number, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != '-')?);
+        number.parse::<i64>().ok()?;
+        self.rest = rest;
+        Some(Type::constant(Type::INTEGER, number))
     }
 
     /// Reads through the closing brace.
@@ -112,7 +173,11 @@ impl<'t> Reader<'t> {
 
     /// Quotes are passed over, which reads Python's forward references.
     fn skip_filler(&mut self) {
-        self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || "\"':".contains(c));
+        let is_filler = |c: char| c.is_whitespace() || "\"':".contains(c);
+        self.rest = self.rest.trim_start_matches(is_filler);
+        while self.rest.starts_with("# ") {
+            self.rest = self.rest.split_once('\n').unwrap_or_default().1.trim_start_matches(is_filler);
+        }
     }
 
     fn word(&mut self) -> &'t str {
@@ -164,6 +229,8 @@ mod tests {
             (": Course[] | null", "|([](Course) null)"),
             ("Optional['list[Course]']", "Optional(list(Course))"),
             ("Annotated[int, Field(alias='a]')]", "Annotated(int Field)"),
+            ("Literal['on-loan', \"a, b\", -1, None,] | None", "|(Literal(\"on-loan \"a, b #-1 None) None)"),
+            ("Union[A,  # The usual one.\n B]", "Union(A B)"),
         ] {
             assert_eq!(shown(&Type::parse(text)), expected);
         }
