@@ -26,6 +26,9 @@ const CALLS: &[(&str, &[&str])] = &[
     ("get_object", &["get_queryset"]),
     ("get_serializer", &["get_serializer_class", "get_serializer_context"]),
 ];
+/// What these take depends on the view that runs them. Any other hook is evaluated once for all views, since a function
+/// has only so many contexts, and the application's own calls need them.
+const BY_VIEW: &[&str] = &["update", "filter_queryset", "paginate_queryset"];
 const STATUSES: &[(&str, u16)] = &[("create", 201), ("destroy", 204)];
 
 /// What an inherited method does with the request.
@@ -69,7 +72,10 @@ impl Effects {
         }
         for &called in CALLS.iter().filter(|(caller, _)| *caller == method).flat_map(|(_, called)| *called) {
             match machine.methods_named(ty, called.into(), None).first() {
-                Some(&own) => self.runs.push(machine.method_closure(own, Some(Atom::Object(view)))),
+                Some(&own) => {
+                    let this = BY_VIEW.contains(&called).then_some(Atom::Object(view));
+                    self.runs.push(machine.method_closure(own, this));
+                }
                 None => self.add(machine, view, class, called),
             }
         }
@@ -84,9 +90,7 @@ fn serializers(machine: &mut Machine<'_>, view: ObjectId, site: Site) -> Value {
 pub(super) fn describe(machine: &mut Machine<'_>, handler: &mut Handler, view: ObjectId, class: ClassRef) {
     let (ty, program) = (machine.type_of_class(class), machine.program);
     let initial = machine.methods_named(ty, "initial".into(), None);
-    handler
-        .also_runs
-        .extend(initial.into_iter().map(|it| machine.method_closure(it, Some(Atom::Object(view)))));
+    handler.also_runs.extend(initial.into_iter().map(|it| machine.method_closure(it, None)));
     let Some(closure) = handler.closure else {
         let mut effects = Effects::default();
         effects.add(machine, view, class, &handler.name);
