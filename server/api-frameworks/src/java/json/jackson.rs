@@ -141,13 +141,13 @@ fn add_properties<'a>(machine: &mut Machine<'a>, subject: &Subject<'_, 'a>, side
         let mut property = subject.property(machine, member, linked.name, notes, within);
         declare_at_field(subject.bean, &linked, &mut property);
         property.is_received = side == Side::Reading;
+        let is_parameter = member.kind == Kind::Parameter;
+        let stated = if is_parameter && subject.has_loose_creator() { &member.notes } else { notes };
         // Only a creator can tell that a key is missing.
-        let stated = if subject.has_loose_creator() { &member.notes } else { notes };
-        property.is_required |=
-            member.kind == Kind::Parameter && stated.flag("JsonProperty", "required") == Some(true);
-        if let Some(alias) = notes.find(&["JsonAlias"]) {
-            property.aliases = alias.texts(machine, alias.value()).unwrap_or_default();
-        }
+        property.is_required |= is_parameter && stated.flag("JsonProperty", "required") == Some(true);
+        let aliases = stated.find(&["JsonAlias"]).and_then(|alias| alias.texts(machine, alias.value()));
+        model.is_open |= side == Side::Reading && aliases.is_none() && notes.find(&["JsonAlias"]).is_some();
+        property.aliases = aliases.unwrap_or_default();
         if !unwrap(machine, &property, notes, model) {
             model.is_open |= !linked.is_name_known;
             model.properties.extend(linked.is_name_known.then_some(property));

@@ -218,7 +218,9 @@ fn prune(name: Name, group: &mut Vec<Accessor<'_, '_>>, side: Side, ignored: &mu
         ignored.extend(group.iter().all(|it| it.member.kind == Kind::Getter).then_some(name));
     }
     sort(group, side);
-    let mut stated = group.iter().map(|it| it.member.notes.word("JsonProperty", "access"));
+    // Only one member of each kind is asked.
+    let kinds = group.chunk_by(|one, next| one.member.kind == next.member.kind);
+    let mut stated = kinds.map(|kind| kind[0].member.notes.word("JsonProperty", "access"));
     let is_field_of = |it: &Accessor<'_, '_>, wanted| it.member.kind == Kind::Field && side == wanted;
     match stated.find(|access| !["", "AUTO"].contains(access)) {
         Some("READ_ONLY") => {
