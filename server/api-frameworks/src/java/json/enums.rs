@@ -86,6 +86,8 @@ impl<'a> Constant<'a> {
             .filter(|it| it.value().is_some());
         let by_to_string = if is_read { mapper::ENUMS_READ_BY_TO_STRING } else { mapper::ENUMS_BY_TO_STRING };
         let name = match given {
+            // Which of the two wins has changed between versions.
+            Some(_) if !is_gson && mapper.has(by_to_string) && mapper.old_version.is_some() => return None,
             Some(note) => note.name(machine)?,
             None if is_gson => self.field.name,
             None if subject.bean.notes.has(&["EnumNaming"]) => return None,

@@ -119,7 +119,7 @@ fn used<'s, 'a>(
             && is_in_view
             && (side == Side::Reading || notes.find(&["JsonBackReference"]).is_none())
             && lists.iter().all(|list| passes(list, property.name))
-            && !is_ignored_type(machine, member.ty)
+            && (member.kind == Kind::Parameter || !is_ignored_type(machine, member.ty))
         {
             found.push((property, member));
         }
