@@ -30,18 +30,18 @@ impl<'a> Lombok<'a> {
         Self { on_class: notes(class), options: around.map(notes).collect() }
     }
 
-    /// Of a field that states none.
-    pub(super) fn access(&self, field: &Notes<'_>) -> Access {
+    /// Of a field that states none. Lombok passes over those whose names start with `$`.
+    pub(super) fn access(&self, name: &str, field: &Notes<'_>) -> Access {
         match self.on_class.word("FieldDefaults", "level") {
-            _ if field.has(&["PackagePrivate"]) => Access::Package,
+            _ if name.starts_with('$') || field.has(&["PackagePrivate"]) => Access::Package,
             "" if self.on_class.has(&["Value"]) => Access::Private,
             word => level(word).unwrap_or(Access::Package),
         }
     }
 
-    pub(super) fn makes_final(&self, field: &Notes<'_>) -> bool {
+    pub(super) fn makes_final(&self, name: &str, field: &Notes<'_>) -> bool {
         let stated = self.on_class.flag("FieldDefaults", "makeFinal");
-        stated.unwrap_or(self.on_class.has(&["Value"])) && !field.has(&["NonFinal"])
+        stated.unwrap_or(self.on_class.has(&["Value"])) && !field.has(&["NonFinal"]) && !name.starts_with('$')
     }
 
     /// A method that is written under one of an accessor's possible names, in any case, takes its place.

@@ -211,13 +211,17 @@ fn fields<'a>(machine: &mut Machine<'a>, class: ClassRef, scope: Scope) -> Vec<M
         let Some(written) = field.ty.as_ref().filter(|_| !field.modifiers.has("static")) else { continue };
         let (ty, site) = (machine.resolve(written, scope), Site { file: class.file, mark: field.mark });
         let notes = Notes::of(program, &field.modifiers, class);
-        let unstated = if declared.modifiers.has("record") { Access::Private } else { lombok.access(&notes) };
+        let unstated = if declared.modifiers.has("record") {
+            Access::Private
+        } else {
+            lombok.access(&field.name, &notes)
+        };
         members.push(Member {
             access: Access::of(&field.modifiers, unstated),
             field: Some(field.name),
             initial: machine.initial_expression(class, field),
             is_transient: field.modifiers.has("transient"),
-            is_final: field.modifiers.has("final") || lombok.makes_final(&notes),
+            is_final: field.modifiers.has("final") || lombok.makes_final(&field.name, &notes),
             notes,
             ..Member::plain(Kind::Field, field.name, ty, declared.name, site)
         });

@@ -126,8 +126,9 @@ impl<'s, 'a> Subject<'s, 'a> {
         let given = names.iter().find_map(|note| note.name(machine));
         let is_nameless = names.iter().any(|note| note.texts(machine, note.value()).is_none());
         let is_marked = !names.is_empty() || notes.find(MARKING).or(notes.find(marking)).is_some();
-        let is_ignored =
-            notes.has(&["JsonIgnore", "JsonbTransient"]) || notes.all(&["Transient"]).any(is_of_beans);
+        let is_transient =
+            notes.find(&["JsonIgnore"]).is_none() && notes.all(&["Transient"]).any(is_of_beans);
+        let is_ignored = notes.has(&["JsonIgnore", "JsonbTransient"]) || is_transient;
         let is_fixed = self.mapper.library == Library::Jackson3 && side == Side::Reading && member.is_final;
         let is_whole = notes.has(&["JsonValue", "JsonAnyGetter", "JsonAnySetter"]);
         let is_flag = machine.scalar_of(member.ty) == Some(Scalar::Boolean);

@@ -7,7 +7,7 @@ use super::{
     Side, Subject,
     mapper::{DATES_AS_NUMBERS, Library, NUMBERS_AS_STRINGS},
 };
-use crate::common::beans::{Notes, class_names, is_enum};
+use crate::common::beans::{Notes, class_names};
 
 /// As numbers, these are milliseconds.
 const DATES: &[&str] = &["Date", "Timestamp"];
@@ -121,9 +121,8 @@ fn formatted(
         Some(Scalar::Integer | Scalar::Number) if shape == "STRING" => Some(text),
         Some(Scalar::Boolean) if shape == "STRING" => Some(text),
         Some(Scalar::Boolean) => is_numeric.then_some(integer),
-        // An enum's own annotations may say otherwise.
-        None if is_enum(machine, ty) => (!["", "ANY"].contains(&shape)).then_some(Role::Any),
-        None => (shape == "ARRAY" && machine.ty(ty).class.is_some()).then_some(Role::Any),
+        // The class's own annotations may say otherwise.
+        None => (!["", "ANY"].contains(&shape) && machine.ty(ty).class.is_some()).then_some(Role::Any),
         Some(_) => None,
     };
     let is_number =
