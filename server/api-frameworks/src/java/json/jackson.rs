@@ -115,11 +115,12 @@ fn used<'s, 'a>(
                 .map_or(subject.mapper.has(IN_EVERY_VIEW), |note| {
                     class_names(note.value()).iter().any(|view| views.contains(view))
                 });
+        let is_demanded = member.kind == Kind::Parameter && !subject.has_loose_creator();
         if is_usable
             && is_in_view
             && (side == Side::Reading || notes.find(&["JsonBackReference"]).is_none())
             && lists.iter().all(|list| passes(list, property.name))
-            && (member.kind == Kind::Parameter || !is_ignored_type(machine, member.ty))
+            && (is_demanded || !is_ignored_type(machine, member.ty))
         {
             found.push((property, member));
         }
@@ -148,7 +149,10 @@ fn add_properties<'a>(machine: &mut Machine<'a>, subject: &Subject<'_, 'a>, side
         let aliases = stated.find(&["JsonAlias"]).and_then(|alias| alias.texts(machine, alias.value()));
         model.is_open |= side == Side::Reading && aliases.is_none() && notes.find(&["JsonAlias"]).is_some();
         property.aliases = aliases.unwrap_or_default();
-        if !unwrap(machine, &property, notes, model) {
+        // An older Jackson cannot unwrap into a creator.
+        if is_parameter && subject.mapper.old_version.is_some() && notes.find(&["JsonUnwrapped"]).is_some() {
+            model.is_open = true;
+        } else if !unwrap(machine, &property, notes, model) {
             model.is_open |= !linked.is_name_known;
             model.properties.extend(linked.is_name_known.then_some(property));
         }
