@@ -355,7 +355,8 @@ impl<'a> Machine<'a> {
                 .only_class(ty.name, closure.function.file)
                 .is_some_and(|class| self.holds_anything(class))
         };
-        let is_inherited = |this: Atom| matches!(this, Atom::Object(id) if self.is_shared_instance(id));
+        // A view with a fixed action is one handler's own.
+        let is_inherited = |this: Atom| matches!(this, Atom::Object(id) if self.is_shared_instance(id) || self.object(id).fixed.is_some());
         closure.this.is_some_and(is_inherited)
             || (self.program.rules(closure.function.file).enforces_types
                 && ((function.kind == FunctionKind::Constructor || function.name.starts_with("set"))

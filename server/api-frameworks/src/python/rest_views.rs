@@ -26,8 +26,7 @@ const CALLS: &[(&str, &[&str])] = &[
     ("get_object", &["get_queryset"]),
     ("get_serializer", &["get_serializer_class", "get_serializer_context"]),
 ];
-/// What these take depends on the view that runs them. Any other hook is evaluated once for all views, since a function
-/// has only so many contexts, and the application's own calls need them.
+/// What these take depends on the view that runs them. Any other hook is evaluated once for all views.
 const BY_VIEW: &[&str] = &["update", "filter_queryset", "paginate_queryset"];
 const STATUSES: &[(&str, u16)] = &[("create", 201), ("destroy", 204)];
 
