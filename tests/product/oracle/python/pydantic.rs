@@ -208,7 +208,7 @@ fn routes(app: &mut Application, model: &Model) {
             )
         }
         3 => (format!("response_model={name}"), "JSONResponse({'other': 1})".to_owned()),
-        4 => (String::new(), format!("make_{name}().model_dump(mode='json')")),
+        4 => (String::new(), format!("make_{name}().model_dump({})", app.options(&[(2, "mode='json'")]))),
         _ => (
             String::new(),
             format!("make_{name}().model_dump(mode='json', by_alias={by_alias}, {option}={keys})"),

@@ -42,6 +42,8 @@ impl Selection {
 #[derive(Clone, Debug)]
 pub(crate) struct Dump {
     by_alias: bool,
+    /// It gives Python's own values, and whatever encodes them next decides the form of a `Decimal`.
+    is_python: bool,
     include: Option<Selection>,
     exclude: Option<Selection>,
 }
@@ -52,6 +54,8 @@ impl Dump {
         let option = |name| call.named(&format!("{prefix}{name}")).filter(|value| !value.is_none());
         Self {
             by_alias: option("by_alias").and_then(Written::flag).unwrap_or(by_alias),
+            is_python: matches!(call.call.name(), "model_dump" | "dict")
+                && option("mode").and_then(Written::text).is_none_or(|mode| mode != "json"),
             include: option("include").map(|keys| Selection::of(keys, 0)),
             exclude: option("exclude").map(|keys| Selection::of(keys, 0)),
         }
@@ -64,13 +68,13 @@ impl Dump {
             _ => None,
         };
         let exclude = self.exclude.as_ref().and_then(|keys| keys.at(key));
-        (exclude != Some(Selection::Whole)).then_some(Self { by_alias: self.by_alias, include, exclude })
+        (exclude != Some(Selection::Whole)).then_some(Self { include, exclude, ..*self })
     }
 
     /// The type as it is written with these options. It is the same where they change nothing.
     pub(crate) fn applied(&self, machine: &mut Machine<'_>, ty: TypeId) -> TypeId {
         let selects = self.include.is_some() || self.exclude.is_some();
-        if !selects && (self.by_alias || !has_aliases(machine, ty)) {
+        if !selects && !self.alters(machine, ty) {
             return ty;
         }
         let (role, arguments) = (machine.ty(ty).role, machine.ty(ty).arguments.clone());
@@ -95,6 +99,9 @@ impl Dump {
 
     fn model(&self, machine: &mut Machine<'_>, ty: TypeId) -> Model {
         let mut model = Model::clone(&machine.model(ty));
+        if self.leaves_encoding(machine, &model) {
+            return Model::written_as(WrittenAs::Unknown);
+        }
         if let Some(WrittenAs::Type(held) | WrittenAs::Apart { sent: held, .. }) = &mut model.written_as {
             *held = self.applied(machine, *held);
         }
@@ -107,24 +114,31 @@ impl Dump {
         model.properties = model.properties.into_iter().filter_map(dumped).collect();
         model
     }
-}
 
-/// Whether any key in a type, at any depth, is not its field's name.
-fn has_aliases(machine: &mut Machine<'_>, ty: TypeId) -> bool {
-    let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
-    while let Some(next) = pending.pop().filter(|_| machine.affords(1)) {
-        if !seen.insert(next) {
-            continue;
-        }
-        pending.extend(&machine.ty(next).arguments);
-        let model = machine.model(next);
-        if model.properties.iter().any(|property| property.sent_as != property.code_name) {
-            return true;
-        }
-        pending.extend(model.properties.iter().map(|property| property.ty));
-        if let Some(WrittenAs::Type(held) | WrittenAs::Apart { sent: held, .. }) = model.written_as {
-            pending.push(held);
-        }
+    fn leaves_encoding(&self, machine: &Machine<'_>, model: &Model) -> bool {
+        let Some(WrittenAs::Apart { sent, received }) = model.written_as else { return false };
+        self.is_python && machine.scalar_of(sent).is_some() && machine.ty(received).role == Role::Any
     }
-    false
+
+    /// Whether anything in a type, at any depth, is not written as it is by alias and in JSON.
+    fn alters(&self, machine: &mut Machine<'_>, ty: TypeId) -> bool {
+        let (mut pending, mut seen) =
+            (Vec::from_iter((!self.by_alias || self.is_python).then_some(ty)), FxHashSet::default());
+        while let Some(next) = pending.pop().filter(|_| machine.affords(1)) {
+            if !seen.insert(next) {
+                continue;
+            }
+            pending.extend(&machine.ty(next).arguments);
+            let model = machine.model(next);
+            let has_aliases = model.properties.iter().any(|property| property.sent_as != property.code_name);
+            if (has_aliases && !self.by_alias) || self.leaves_encoding(machine, &model) {
+                return true;
+            }
+            pending.extend(model.properties.iter().map(|property| property.ty));
+            if let Some(WrittenAs::Type(held) | WrittenAs::Apart { sent: held, .. }) = model.written_as {
+                pending.push(held);
+            }
+        }
+        false
+    }
 }
