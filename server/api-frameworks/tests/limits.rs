@@ -62,6 +62,9 @@ fn what_is_kept_is_limited() {
     let relations = numbered(12, |n| format!("    f{n}: 'M{n}'\n"));
     let related = numbered(12, |n| format!("class M{n}(BaseModel):\n{relations}"));
     let heirs = numbered(100, |n| format!("class C{n}(B): pass\nC{n}.model_validate(requests.get('/a'))\n"));
+    let filtered = numbered(100, |n| {
+        format!("@r.get('/a{n}', response_model=B, response_model_exclude=['k{n}'])\ndef a{n}(): return 1\n")
+    });
     let cases = [
         ("objects", called_often(|_| "    b = [a]\n".to_owned())),
         ("texts", called_often(|n| format!("    b = a + '/{n:0200}'\n"))),
@@ -69,7 +72,7 @@ fn what_is_kept_is_limited() {
         ("spread keys", keys.clone() + &routes("", "{**b}")),
         ("sent keys", keys.clone() + &"requests.post('/a', json=b)\n".repeat(100)),
         ("inherited fields", model.clone() + &heirs),
-        ("filtered fields", model.clone() + &routes(", response_model=B, response_model_exclude=['a']", "1")),
+        ("filtered fields", model.clone() + &filtered),
     ];
     for (name, code) in cases {
         assert!(is_cut_short(&code, limits), "{name}");
