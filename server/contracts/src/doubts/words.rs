@@ -4,6 +4,7 @@
 use api_model::{
     Name, NameSet,
     compare::{Aspect, Change, ChangeKind},
+    mentions::Grouping,
     surface::Part,
 };
 use api_source::index::WordRole;
@@ -11,6 +12,7 @@ use api_source::index::WordRole;
 use super::{Demand, Doubt, Edit, Input, Inquiries, LostValue, unseen_change};
 use crate::{
     impact::{Impact, Verdict},
+    inference::is_everyday,
     outline::Wording,
 };
 
@@ -199,6 +201,13 @@ impl Inquiries<'_> {
         let mut calls = callers.iter().flat_map(|caller| &caller.calls);
         let is_request =
             calls.any(|(call, ..)| siblings.iter().any(|&key| call.place_of_key(&[key]).is_some()));
+        let is_written = |&key: &Name| {
+            !is_everyday(key)
+                && callers.iter().any(|caller| caller.writing(Grouping::Keys, key).next().is_some())
+        };
+        if !is_request && !siblings.iter().any(is_written) {
+            return None;
+        }
         let demand = Demand {
             provider: edit.provider,
             part: Part::Body,
