@@ -45,6 +45,7 @@ const FRAMEWORKS: &[&dyn Framework] = &[
     &script::angular::Angular,
     &script::angularjs::AngularJs,
     &script::zod::Zod,
+    &script::generated_clients::GeneratedClients,
     &java::jdk::Jdk,
     &java::reactive::Reactive,
     &java::http_clients::HttpClients,

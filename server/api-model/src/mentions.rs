@@ -128,6 +128,8 @@ pub struct Group {
 pub enum Grouping {
     /// The keys that an object, a form or a query string is given.
     Keys,
+    /// The keys that are given only under some condition.
+    OptionalKeys,
     /// The strings in one list or table.
     Strings,
     /// The values of an enum.

@@ -13,6 +13,9 @@ pub const HOLE: char = '\u{1}';
 pub const HINT_START: char = '\u{2}';
 pub const HINT_END: char = '\u{3}';
 
+/// Starts the hint of a call that names an operation, and no URL.
+pub const OPERATION: &str = "operation ";
+
 pub const HTTP_METHODS: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 
 pub fn http_method(word: &str) -> Option<Name> {

@@ -6,7 +6,7 @@ use api_documents::manifest::Always;
 use api_model::{
     Name,
     surface::{Level, Part, PlaceId, Surface},
-    url::Url,
+    url::{OPERATION, Url},
     usage::{Confidence, How, HttpCall, Read},
 };
 use indexmap::IndexMap;
@@ -89,6 +89,22 @@ pub(crate) struct Versions<'w> {
 impl<'w> Versions<'w> {
     pub(crate) fn new(world: &'w World, past: &'w Past) -> Self {
         Self { world, past, known: vec![OnceLock::new(); world.apps.len()] }
+    }
+
+    /// The endpoints that a document gives this `operationId`. Where there is none, the client is somebody else's.
+    fn operations_named(&self, name: &str) -> Result<Vec<Target>, Miss> {
+        let of_app = |app: usize| {
+            let mut endpoints = self[app].iter().flat_map(|surface| &surface.endpoints);
+            endpoints.find(|it| it.is_from_spec && it.handler == name).map(|it| Target::sure(app, it.key))
+        };
+        let mut found = Vec::from_iter((0..self.known.len()).filter_map(of_app));
+        let is_sure = found.iter().all(|target| target.endpoint == found[0].endpoint);
+        found.iter_mut().for_each(|target| target.is_sure = is_sure);
+        if found.is_empty() {
+            Err(Miss::OutsideHost(format!("the client that has {name}")))
+        } else {
+            Ok(found)
+        }
     }
 }
 
@@ -188,7 +204,12 @@ impl Links {
         };
         for (index, call) in analysis.usage.calls.iter().enumerate() {
             let urls = Vec::from_iter(call.urls.iter().map(|url| Url::parse(url)));
-            let mut targets = self.directory.resolve(consumer, &urls, &call.methods);
+            let operation =
+                urls.iter().flat_map(|url| &url.hints).find_map(|hint| hint.strip_prefix(OPERATION));
+            let mut targets = match operation {
+                Some(name) => surfaces.operations_named(name),
+                None => self.directory.resolve(consumer, &urls, &call.methods),
+            };
             if let Ok(found) = &mut targets {
                 found.retain(|target| {
                     matters(target)

@@ -5,6 +5,7 @@ pub(crate) mod angularjs;
 pub(crate) mod axios;
 pub(crate) mod builtins;
 pub(crate) mod dev_server;
+pub(crate) mod generated_clients;
 pub(crate) mod jquery;
 pub(crate) mod lodash;
 pub(crate) mod mobx;

@@ -116,7 +116,9 @@ impl Comparer<'_> {
                 .or_else(|| is.replies.iter().find(|now| is_same_class(reply, now)))
             else {
                 let text = format!("no longer answers {}", reply.status);
-                found.changes.push(whole.altered(Aspect::Status, text, reply.status.starts_with('2')));
+                let is_success = reply.status.starts_with('2');
+                let lost = Vec::from_iter((!is_success).then_some(reply.status));
+                found.changes.push(Change { lost, ..whole.altered(Aspect::Status, text, is_success) });
                 continue;
             };
             self.media(

@@ -30,40 +30,17 @@ pub fn groups_of(code: &Code) -> Vec<Group> {
     let mut groups = Vec::new();
     for body in code.functions.iter().filter_map(|function| function.body.as_ref()) {
         // By what the object that is given them is called.
-        let mut given = IndexMap::<Name, Vec<(Name, Mark)>>::new();
-        body.walk(&mut |expression| match expression {
-            Expr::Object(entries, _) => groups.push(keys_of(entries)),
-            Expr::Call(call) if call.name() == "dict" => groups.push(keys_of(&call.arguments)),
-            Expr::Call(call)
-                if let Expr::Member(object, ..) = &call.callee
-                    && ADDING.contains(&call.name()) =>
-            {
-                if let [Item { value: Expr::Text(key, mark), .. }, _, ..] = &*call.arguments {
-                    given.entry(object.last_name().unwrap_or_default()).or_default().push((*key, *mark));
-                }
+        let (mut given, mut optional) = (IndexMap::<Name, Vec<(Name, Mark)>>::new(), Vec::new());
+        body.walk(&mut |expression| {
+            given_keys(expression, &mut |object, key| given.entry(object).or_default().push(key));
+            match expression {
+                Expr::Object(entries, _) => groups.push(keys_of(entries)),
+                Expr::Call(call) if call.name() == "dict" => groups.push(keys_of(&call.arguments)),
+                _ => add_optional_keys(expression, &mut optional),
             }
-            Expr::Assign(assign) => match &assign.target {
-                Expr::Member(object, key, mark) if let Some(name) = object.last_name() => {
-                    given.entry(name).or_default().push((*key, *mark))
-                }
-                Expr::Index(parts, mark) if let Some(key) = parts[1].text() => {
-                    given.entry(parts[0].last_name().unwrap_or_default()).or_default().push((key, *mark));
-                }
-                _ => {}
-            },
-            Expr::Tuple(pair, _) if let [Item { value: Expr::Text(key, mark), .. }, _] = &**pair => {
-                given.entry(Name::default()).or_default().push((*key, *mark));
-            }
-            Expr::Text(text, mark) if text.contains('=') && !text.contains(' ') => {
-                let keys = text
-                    .split(['?', '&'])
-                    .filter_map(|pair| Some(pair.split_once('=')?.0))
-                    .filter(|key| is_key_like(key));
-                given.entry("?".into()).or_default().extend(keys.map(|key| (key.into(), *mark)));
-            }
-            _ => {}
         });
         groups.extend(given.into_values().map(|words| Group { role: Grouping::Keys, words }));
+        groups.push(Group { role: Grouping::OptionalKeys, words: optional });
         add_tables(body, &mut groups);
     }
     groups.extend(
@@ -72,9 +49,65 @@ pub fn groups_of(code: &Code) -> Vec<Group> {
             .map(|class| Group { role: Grouping::Constants, words: constants_of(code, class) }),
     );
     groups.retain(|group| {
-        (1 + usize::from(group.role != Grouping::Keys)..=MAX_WORDS).contains(&group.words.len())
+        (1 + usize::from(matches!(group.role, Grouping::Strings | Grouping::Constants))..=MAX_WORDS)
+            .contains(&group.words.len())
     });
     groups
+}
+
+/// The keys that one statement adds to something that exists, each with what that is called.
+fn given_keys(expression: &Expr, found: &mut impl FnMut(Name, (Name, Mark))) {
+    match expression {
+        Expr::Call(call)
+            if let Expr::Member(object, ..) = &call.callee
+                && ADDING.contains(&call.name()) =>
+        {
+            if let [Item { value: Expr::Text(key, mark), .. }, _, ..] = &*call.arguments {
+                found(object.last_name().unwrap_or_default(), (*key, *mark));
+            }
+        }
+        Expr::Assign(assign) => match &assign.target {
+            Expr::Member(object, key, mark) if let Some(name) = object.last_name() => {
+                found(name, (*key, *mark))
+            }
+            Expr::Index(parts, mark) if let Some(key) = parts[1].text() => {
+                found(parts[0].last_name().unwrap_or_default(), (key, *mark))
+            }
+            _ => {}
+        },
+        Expr::Tuple(pair, _) if let [Item { value: Expr::Text(key, mark), .. }, _] = &**pair => {
+            found(Name::default(), (*key, *mark))
+        }
+        Expr::Text(text, mark) if text.contains('=') && !text.contains(' ') => {
+            let keys = text.split(['?', '&']).filter_map(|pair| Some(pair.split_once('=')?.0));
+            keys.filter(|key| is_key_like(key)).for_each(|key| found("?".into(), (key.into(), *mark)));
+        }
+        _ => {}
+    }
+}
+
+/// A short `if` with no `else` that adds a key, or a choice of which only one side has it.
+fn add_optional_keys(expression: &Expr, keys: &mut Vec<(Name, Mark)>) {
+    match expression {
+        Expr::Effects(arms)
+            if let [Expr::Maybe(test), Expr::Maybe(arm)] = &**arms
+                && matches!(**test, Expr::Compare(..)) =>
+        {
+            let mut added = Vec::new();
+            arm.walk(&mut |statement| given_keys(statement, &mut |_, key| added.push(key)));
+            keys.extend(added.iter().filter(|_| added.len() <= 2));
+        }
+        Expr::Then(steps) if let [Expr::Compare(..), Expr::Either(sides)] = &**steps => {
+            let of_side = |side: &Expr| {
+                if let Expr::Object(entries, _) = side { keys_of(entries).words } else { Vec::new() }
+            };
+            let all = Vec::from_iter(sides.iter().flat_map(of_side));
+            keys.extend(
+                all.iter().filter(|(key, _)| all.iter().filter(|(other, _)| other == key).count() == 1),
+            );
+        }
+        _ => {}
+    }
 }
 
 fn keys_of(entries: &[Item]) -> Group {

@@ -372,6 +372,10 @@ impl Walker<'_> {
                 self.bind(&assign.target, value);
                 value
             }
+            Expr::Return(result) if let Expr::Tuple(items, _) = &**result => {
+                self.items(items, "return".into(), None);
+                None
+            }
             Expr::Return(result) => self.walk(result).inspect(|&id| self.pass(id)),
             Expr::Maybe(code) => self.walk(code),
             Expr::Cast(cast) => self.walk(&cast.0),

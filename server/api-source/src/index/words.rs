@@ -49,7 +49,18 @@ pub fn words_of(code: &Code) -> Vec<Words> {
         let words = statuses_in(&Exchange::of_annotations(&class.modifiers));
         all.push(Words { role: WordRole::Status, class: class.name, function: None, words });
     }
-    for (index, function) in (0..).zip(&code.functions) {
+    // A function with no name counts as a part of the one around it, which comes before it.
+    let mut owners = Vec::from_iter(0..code.functions.len() as FunctionIndex);
+    for (index, function) in code.functions.iter().enumerate() {
+        let owner = owners[index];
+        function.body.iter().for_each(|body| {
+            body.walk(&mut |expression| match *expression {
+                Expr::Function(inner) if owner > 0 && code.functions[inner as usize].name.is_empty() => {
+                    owners[inner as usize] = owner
+                }
+                _ => {}
+            })
+        });
         let class = function.class.map(|class| &code.classes[class as usize]);
         if function.kind == FunctionKind::Initializer && class.is_some_and(is_enum) {
             continue;
@@ -58,7 +69,7 @@ pub fn words_of(code: &Code) -> Vec<Words> {
         all.extend(words_in(function).map(|(role, words)| Words {
             role,
             class,
-            function: Some(index),
+            function: Some(owner),
             words,
         }));
     }

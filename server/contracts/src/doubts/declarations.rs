@@ -208,7 +208,10 @@ fn is_accounted_for(holder: &Holder, name: Name, before: &Analysis, now: &Analys
             object.name == holder.class || object.fields.iter().any(|field| field.owner == holder.class)
         });
         Vec::from_iter(of_class.map(|object| {
-            (object.fields.iter().any(|field| field.name == name || field.code_name == name), object.is_open)
+            (
+                object.fields.iter().any(|field| field.answers_to(name) || field.code_name == name),
+                object.is_open,
+            )
         }))
     };
     let (old, new) = (objects(before), objects(now));

@@ -76,8 +76,18 @@ impl Caller<'_> {
     ) -> Option<Confidence> {
         let holder = call.sent.iter().find(|sent| sent.path == parents);
         let is_named = demand.names.iter().any(|&name| self.knows(name, demand.part));
-        if demand.names.iter().any(|&name| call.place_of_key(&[parents, &[name]].concat()).is_some()) {
-            return None;
+        let sent = demand
+            .names
+            .iter()
+            .find_map(|&name| Some((name, call.place_of_key(&[parents, &[name]].concat())?)));
+        if let Some((name, place)) = sent {
+            let is_once = call
+                .sent
+                .iter()
+                .filter(|sent| sent.path.last() == Some(&name))
+                .all(|sent| sent.place == place);
+            let is_optional = self.writing(Grouping::OptionalKeys, name).any(|(_, written)| written == place);
+            return (is_once && is_optional).then_some(Confidence::Inferred);
         }
         let may_be_echoed = demand.is_returned && (!endpoint.starts_with("POST") || !parents.is_empty());
         match (demand.part, holder, parents.first()) {
@@ -87,6 +97,9 @@ impl Caller<'_> {
                 None
             }
             (Part::Cookie, ..) => Some(Confidence::Possible),
+            (_, _, None) if demand.part != Part::Header && call.is_wholly_known() => {
+                Some(Confidence::Inferred)
+            }
             (_, Some(holder), _) if holder.is_whole => Some(Confidence::Traced),
             (_, None, Some(&top))
                 if call.place_of_key(&[top]).is_none()
@@ -114,7 +127,10 @@ impl Caller<'_> {
                 && 2 * shared > group.words.len()
                 && group.words.iter().all(|(word, _)| *word != name)
         });
-        alike.map(|group| (self.app, group.words[0].1, How::Calls, Confidence::Possible)).collect()
+        let places = alike
+            .map(|group| group.words[0].1)
+            .chain(self.writing(Grouping::OptionalKeys, name).map(|(_, place)| place));
+        places.map(|place| (self.app, place, How::Calls, Confidence::Possible)).collect()
     }
 }
 

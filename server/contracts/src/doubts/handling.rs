@@ -1,9 +1,9 @@
 //! Whether what a consumer does with a field would fail if that were null, or of another form.
 
 use api_model::{
-    Name,
+    Name, NameSet,
     mentions::{Handling, Manner},
-    surface::{Form, PlaceId},
+    surface::{Form, PlaceId, Surface},
     usage::{Confidence, How},
 };
 use rustc_hash::FxHashMap;
@@ -89,6 +89,33 @@ impl Inquiries<'_> {
         let spots = self.handlings_by(readers).into_iter().filter_map(spot).collect();
         self.doubt_from(subject.provider, &[subject.name], spots, |at| {
             format!("it may be used with no test for null at {at}")
+        })
+    }
+
+    /// A whole reply has another form, and no field of it is known to be read. A bare value has none, and is asked for to be used.
+    pub(super) fn doubt_of_body(
+        &self,
+        provider: usize,
+        before: &Surface,
+        endpoints: &NameSet,
+    ) -> Option<Doubt> {
+        let mut spots = Vec::new();
+        for caller in self.callers(provider, endpoints) {
+            for &(call, endpoint, sure) in &caller.calls {
+                let is_bare = before
+                    .response(endpoint)
+                    .is_some_and(|top| top.forms.iter().all(|form| form.scalar.is_some()));
+                match (is_bare, endpoint.starts_with("GET")) {
+                    (true, true) => {
+                        spots.push((caller.app, call.place, How::Calls, sure.max(Confidence::Inferred)))
+                    }
+                    (false, false) if call.escapes.is_empty() => {}
+                    _ => spots.push((caller.app, call.place, How::Calls, Confidence::Possible)),
+                }
+            }
+        }
+        self.doubt_from(provider, &[], spots, |at| {
+            format!("what is done with the reply at {at} is not known")
         })
     }
 

@@ -249,6 +249,9 @@ impl Inquiries<'_> {
                 self.doubt_of_header(provider, change.name, Some(change.part), &keys)
             }
             (ChangeKind::Removed | ChangeKind::Renamed { .. }, part) if part.is_input() => as_input(),
+            (ChangeKind::Retyped { .. }, Part::Response) if change.name.is_empty() => {
+                self.doubt_of_body(provider, &edit?.before.surface, &keys)
+            }
             (_, Part::Response) if !change.name.is_empty() => {
                 let subject = self.served_subject(provider, change.name, change.owner, Some(&keys));
                 let is_lost = matches!(change.kind, ChangeKind::Removed | ChangeKind::Renamed { .. });

@@ -129,7 +129,16 @@ impl Inquiries<'_> {
         served.sort();
         served.dedup();
         if served.is_empty() {
-            return self.declared_subject(edit.provider, &edit.now.outline, holder, name);
+            let of_class = edit
+                .now
+                .outline
+                .holders
+                .iter()
+                .filter(|it| (&it.file, it.class) == (&holder.file, holder.class));
+            let listing = of_class
+                .filter(|it| it.path.is_empty() && !it.class.is_empty() && it.has(name))
+                .max_by_key(|it| it.members.len());
+            return self.declared_subject(edit.provider, &edit.now.outline, listing.unwrap_or(holder), name);
         }
         let kinds =
             served.into_iter().flat_map(|owner| self.served_subject(edit.provider, name, owner, None).kinds);

@@ -246,7 +246,32 @@ impl Inquiries<'_> {
         }
         if lost.is_gone && !is_everyday(lost.value) && lost.value.len() > 2 {
             let strings = caller.naming(lost.value).filter(|&(.., is_quoted)| is_quoted);
-            found.extend(strings.map(|(file, place, _)| (file, place, Confidence::Possible)));
+            // The options of a form stand one to a line, in no table.
+            let has_sibling = |file| {
+                let quoted = mentions
+                    .receivers
+                    .iter()
+                    .filter(|it| it.is_quoted && it.file == file)
+                    .flat_map(|it| &it.reads);
+                lost.is_choice
+                    && quoted
+                        .into_iter()
+                        .any(|(other, _)| *other != lost.value && lost.siblings.contains(other))
+            };
+            let is_listed =
+                |place| mentions.groups.iter().any(|group| group.words.contains(&(lost.value, place)));
+            let judged = strings.map(|(file, place, _)| {
+                (
+                    file,
+                    place,
+                    if has_sibling(file) && !is_listed(place) {
+                        Confidence::Inferred
+                    } else {
+                        Confidence::Possible
+                    },
+                )
+            });
+            found.extend(judged);
         }
         found.retain(|&(file, ..)| self.is_calling(lost.provider, caller, file));
         found

@@ -95,7 +95,15 @@ impl Outline {
         before.holders.iter().for_each(|holder| earlier.entry(key(holder)).or_default().push(holder));
         let mut found = Vec::new();
         for holder in &self.holders {
-            let Some(twins) = earlier.get(&key(holder)) else { continue };
+            // A new method may rewrite what its class already sent.
+            let of_class = || {
+                earlier
+                    .get(&(holder.file.clone(), holder.class, Vec::new(), false))
+                    .filter(|_| !holder.class.is_empty())
+            };
+            let (twins, is_new) =
+                earlier.get(&key(holder)).map_or((of_class(), true), |twins| (Some(twins), false));
+            let Some(twins) = twins else { continue };
             let names =
                 holder.writings.iter().map(|it| it.name).chain(holder.members.iter().map(|&(name, _)| name));
             for new in indexmap::IndexSet::<_>::from_iter(names)
@@ -103,6 +111,9 @@ impl Outline {
                 .filter_map(|name| holder.writing_of(name))
             {
                 let old = Vec::from_iter(twins.iter().filter_map(|twin| twin.writing_of(new.name)));
+                if is_new && (old.is_empty() || !new.may_be_null) {
+                    continue;
+                }
                 if old.iter().all(|old| !old.is_like(&new)) {
                     found.push((holder, old.first().copied(), new));
                 }
