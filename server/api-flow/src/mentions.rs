@@ -1,7 +1,7 @@
 //! Joins each file's index with what flow and types say of its reads.
 
 use api_model::{
-    Name, NameSet,
+    Name, NameMap, NameSet,
     mentions::{DeclaredType, Group, Handling, Manner, Mentions, Origin, Receiver, SourceFile, Why},
     places::Places,
     url::{Segment, Url},
@@ -54,6 +54,7 @@ struct Joiner<'j, 'a> {
     /// By class, or else by the name of a type whose source is not here.
     types: Map<Result<ClassRef, Name>, DeclaredType>,
     local: FxHashSet<ClassRef>,
+    constants: NameMap<Option<Name>>,
     mentions: Mentions,
 }
 
@@ -75,7 +76,8 @@ impl Machine<'_> {
             }
         }
         let (types, local, mentions) = Default::default();
-        let mut joiner = Joiner { machine: self, followed, places, seen, types, local, mentions };
+        let constants = index::constant_keys(self.program);
+        let mut joiner = Joiner { constants, machine: self, followed, places, seen, types, local, mentions };
         joiner.add_bindings();
         joiner.add_files();
         Mentions { types: joiner.types.into_values().collect(), ..joiner.mentions }
@@ -274,6 +276,7 @@ impl Joiner<'_, '_> {
         let (labels, written, is_quoted) = (found.labels, found.written, found.is_quoted);
         let mut receiver = Receiver { file, labels, written, is_quoted, is_on_server, ..Receiver::default() };
         for (mut name, mark) in found.reads {
+            name = self.constants.get(&name).copied().flatten().unwrap_or(name);
             let site = Site { file, mark };
             let (Seen { lost, typed }, is_traced) =
                 (self.seen.get(&site).copied().unwrap_or_default(), self.followed.traced.contains(&site));

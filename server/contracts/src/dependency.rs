@@ -188,7 +188,7 @@ impl Evidence {
             (How::Sends, _) => "sends",
             (How::Selects, _) => "selects",
             (How::Expects, _) => "expects",
-            (How::Opens, _) => "takes apart",
+            (How::Opens, _) => "dereferences",
             (How::Reads, _) => "reads",
             (How::Requires, _) => "requires",
             (How::Forwards, _) => "passes on",

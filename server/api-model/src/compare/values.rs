@@ -3,7 +3,7 @@
 use super::{Aspect, Change, ChangeKind, Comparer, Found, Pair, Shift, Subject};
 use crate::{
     Scalar,
-    surface::{Field, Form, Level, Part, Shape, ShapeId, Surface},
+    surface::{Field, Form, Level, Limits, Part, Shape, ShapeId, Surface},
 };
 
 /// A list may hold itself with no object between, so the descent needs a bound.
@@ -73,7 +73,14 @@ impl Comparer<'_> {
             return self.stated_value(subject, old, new, 0, found);
         }
         let (before, now) = (Level::new(self.before, old.to_vec()), Level::new(self.now, new.to_vec()));
-        if let ([was], [is]) = (&before.enums[..], &now.enums[..]) {
+        // A parameter that is now a number takes none of the words that it did.
+        let no_words = Limits { values: Some(Vec::new()), place: subject.place, ..Limits::default() };
+        let is_number = subject.part.is_text()
+            && before.forms.contains(&Form::TEXT)
+            && !now.forms.is_empty()
+            && now.forms.iter().all(|form| form.roughly() == Form::NUMBER);
+        let allowed = if is_number { vec![&no_words] } else { now.enums.clone() };
+        if let ([was], [is]) = (&before.enums[..], &allowed[..]) {
             let subject = if was.name.is_empty() {
                 subject
             } else {

@@ -6,8 +6,11 @@ use api_model::{
     http::{as_status, is_header_like, status_named},
 };
 
-use super::is_key_like;
-use crate::summary::{Call, Expr, Function, Item, Key, Modifiers};
+use super::{is_key_like, is_shouted};
+use crate::{
+    languages::property_of_getter,
+    summary::{Call, Expr, Function, Item, Key, Modifiers},
+};
 
 /// What the classes and modules that list statuses are called, in lower case.
 #[rustfmt::skip]
@@ -17,6 +20,7 @@ const STATUS_HOLDERS: &[&str] = &[
 ];
 /// They give a dictionary with the keys of their receiver or their argument.
 const COPYING: &[&str] = &["copy", "dict", "to_dict", "deepcopy"];
+const EMPTINESS: &[&str] = &["isBlank", "isEmpty", "isNull", "isNullOrEmpty"];
 /// Methods that set a header without spelling it.
 const HEADER_SETTERS: &[(&str, &str)] = &[
     ("setBearerAuth", "Authorization"),
@@ -30,6 +34,8 @@ const HEADER_SETTERS: &[(&str, &str)] = &[
 #[derive(Default)]
 pub struct Exchange<'c> {
     pub lookups: Vec<Lookup<'c>>,
+    /// The members without which it refuses.
+    pub demanded_members: Vec<(Name, Mark)>,
     pub statuses: Vec<(u16, Mark)>,
     pub headers: Vec<(Spelling<'c>, Mark)>,
 }
@@ -58,9 +64,17 @@ impl<'c> Spelling<'c> {
                 (is_key_like(&text.replace(['-', '.', '[', ']'], "_"))).then_some((Self::Text(*text), *mark))
             }
             Expr::Name(name, mark) | Expr::Member(_, name, mark) => {
-                (!name.contains(char::is_lowercase)).then_some((Self::Constant(expression), *mark))
+                is_shouted(name).then_some((Self::Constant(expression), *mark))
             }
             _ => None,
+        }
+    }
+
+    /// The text, or else the constant's name.
+    pub(super) fn name(self) -> Option<Name> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Constant(constant) => constant.last_name(),
         }
     }
 
@@ -185,24 +199,38 @@ impl<'c> Walker<'c> {
         self.conditions -= 1;
     }
 
-    /// An `if` with its arms, or a `try` with its handlers, whose first part always runs.
+    /// An `if` with its arms, or a `try` with its handlers. A handler that does not refuse makes up for what is missing.
     fn branch(&mut self, first: &'c Expr, rest: &'c [Expr]) {
         let mut refuses = false;
-        if let Expr::Compare(..) = first {
-            rest.iter().take(1).for_each(|arm| {
-                arm.walk(&mut |part| match part {
-                    Expr::Integer(number) => refuses |= matches!(number, 400 | 422),
-                    Expr::New(new) => refuses |= is_failure(&new.ty.name),
-                    other => {
-                        refuses |= other
-                            .last_name()
-                            .is_some_and(|name| is_failure(&name) || name.contains("BAD_REQUEST"))
-                    }
-                })
+        for arm in rest.iter().take(1) {
+            arm.walk(&mut |part| match part {
+                Expr::Integer(number) => refuses |= matches!(number, 400 | 422),
+                Expr::New(new) => refuses |= is_failure(&new.ty.name),
+                other => {
+                    refuses |= other
+                        .last_name()
+                        .is_some_and(|name| is_failure(&name) || name.contains("BAD_REQUEST"))
+                }
             });
         }
-        self.condition(first, refuses && self.conditions == 0);
+        if matches!(first, Expr::Effects(_)) && !refuses {
+            self.conditionally([first].into_iter());
+        } else {
+            self.condition(first, refuses && self.conditions == 0);
+        }
         self.conditionally(rest.iter());
+    }
+
+    /// Notes a member that is refused when it is empty.
+    fn demand(&mut self, checked: &Expr) {
+        let member = match checked {
+            Expr::Call(call) if call.arguments.is_empty() => {
+                Some((property_of_getter(call.name()).unwrap_or(call.name().into()), call.mark))
+            }
+            Expr::Member(_, name, mark) => Some((*name, *mark)),
+            _ => None,
+        };
+        self.found.demanded_members.extend(member);
     }
 
     /// Where the function `refuses` if the condition holds, a key that it finds missing is demanded.
@@ -222,6 +250,17 @@ impl<'c> Walker<'c> {
                     self.look_up(right, &parts[0], refuses && !is_equal);
                 } else if let Some(lookup) = left.lookup.filter(|_| parts[1] == Expr::Null) {
                     self.found.lookups[lookup].is_demanded |= refuses && *is_equal;
+                } else if parts[1] == Expr::Null && refuses && *is_equal {
+                    self.demand(&parts[0]);
+                }
+            }
+            Expr::Call(call)
+                if let ([checked], true) =
+                    (&*call.arguments, refuses && EMPTINESS.contains(&call.name())) =>
+            {
+                match self.walk(&checked.value).lookup {
+                    Some(lookup) => self.found.lookups[lookup].is_demanded = true,
+                    None => self.demand(&checked.value),
                 }
             }
             other => _ = self.walk(other),

@@ -3,7 +3,7 @@
 use api_model::{Mark, Name, mentions::Grouping};
 use indexmap::IndexMap;
 
-use super::{is_key_like, is_value_like};
+use super::{is_key_like, is_value_like, outline::is_naming};
 use crate::summary::{Class, Code, Expr, Item, Key};
 
 /// More than this are data, such as a page's translations.
@@ -145,7 +145,12 @@ pub(super) fn constants_of(code: &Code, class: &Class) -> Vec<(Name, Mark)> {
         let initial = field.initial.and_then(|index| code.functions[index as usize].only_result());
         words.extend(initial.and_then(|initial| value_in(initial.each().first()?)));
         if class.modifiers.has("enum") && field.ty.is_none() {
-            let given = field.modifiers.annotations.iter().find_map(|it| value_in(it.first_or(&["value"])?));
+            let given = field
+                .modifiers
+                .annotations
+                .iter()
+                .filter(|it| is_naming(it.name()))
+                .find_map(|it| value_in(it.first_or(&["value"])?));
             words.push(given.unwrap_or((field.name, field.mark)));
         }
     }

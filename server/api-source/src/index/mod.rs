@@ -11,6 +11,10 @@ mod reads;
 mod words;
 mod written;
 
+use api_model::{Name, NameMap, http::is_header_like};
+
+use crate::program::Program;
+
 pub use self::{
     exchange::{Exchange, Lookup, Spelling},
     groups::groups_of,
@@ -43,4 +47,27 @@ pub fn is_value_like(text: &str) -> bool {
         && text.starts_with(char::is_alphanumeric)
         && text.matches(' ').count() < 3
         && text.chars().all(|c| c.is_alphanumeric() || "_-.: ".contains(c))
+}
+
+/// Whether a name is written as a constant's is: `TOKEN_TTL`.
+pub(crate) fn is_shouted(name: &str) -> bool {
+    name.len() > 1 && !name.contains(char::is_lowercase)
+}
+
+/// The keys that constants stand for, by the constants' names. A name with several values has none.
+pub fn constant_keys(program: &Program<'_>) -> NameMap<Option<Name>> {
+    let mut keys = NameMap::<Option<Name>>::default();
+    for code in program.files.iter().map(|file| file.code) {
+        for field in
+            code.classes.iter().flat_map(|class| &class.fields).filter(|field| is_shouted(&field.name))
+        {
+            let text = field.initial.and_then(|index| code.functions[index as usize].only_result()?.text());
+            if let Some(key) = text.filter(|text| is_key_like(text) || is_header_like(text)) {
+                keys.entry(field.name)
+                    .and_modify(|held| *held = held.filter(|held| *held == key))
+                    .or_insert(Some(key));
+            }
+        }
+    }
+    keys
 }

@@ -3,7 +3,8 @@
 use api_model::{Mark, Name, NameSet, url::http_method};
 
 use super::{
-    is_key_like, is_path_like,
+    is_key_like, is_path_like, is_shouted,
+    words::is_enum,
     written::{Written, nullable_variables},
 };
 use crate::{
@@ -58,7 +59,7 @@ pub struct Holder {
 impl Outline {
     pub fn of(code: &Code) -> Self {
         let mut outline = Self::default();
-        for class in code.classes.iter().filter(|class| !class.modifiers.has("enum")) {
+        for class in code.classes.iter().filter(|class| !is_enum(class)) {
             outline.add_class(code, class);
             outline.add_routes(class.name, &class.modifiers);
         }
@@ -236,6 +237,11 @@ impl Outline {
                         Expr::Text(text, mark) if is_path_like(text) => {
                             self.routes.push((*text, holder.path.first().copied().unwrap_or_default(), *mark))
                         }
+                        Expr::Name(constant, mark) | Expr::Member(_, constant, mark)
+                            if is_shouted(constant) && KEY_SETTERS.contains(&call.name()) =>
+                        {
+                            holder.members.push((*constant, *mark));
+                        }
                         Expr::Text(key, mark)
                             if call.name() == "of" || KEY_SETTERS.contains(&call.name()) =>
                         {
@@ -290,12 +296,13 @@ impl Outline {
 }
 
 /// Serializers agree on what such annotations are called.
+pub(super) fn is_naming(annotation: &str) -> bool {
+    annotation.ends_with("Property") && annotation.starts_with("Json")
+        || annotation.ends_with("SerializedName")
+        || annotation == "JSONField"
+}
+
 fn given_name(modifiers: &Modifiers) -> Option<Name> {
-    let is_naming = |name: &str| {
-        name.ends_with("Property") && name.starts_with("Json")
-            || name.ends_with("SerializedName")
-            || name == "JSONField"
-    };
     modifiers
         .annotations
         .iter()

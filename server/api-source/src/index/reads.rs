@@ -3,7 +3,7 @@
 use api_model::{Mark, Name, NameMap, http::is_header_like, mentions::Manner, surface::Form, url::HOLE};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{forms::form_having, handling::Handling, is_key_like, is_path_like};
+use super::{forms::form_having, handling::Handling, is_key_like, is_path_like, is_shouted};
 use crate::{
     languages::property_of_getter,
     lower::{COMPONENT, ROW_PROPERTIES},
@@ -439,6 +439,13 @@ impl Walker<'_> {
             self.items(&call.arguments[1..], name, None);
             return Some(self.read(receiver, *key, *mark));
         }
+        if let [Item { value: Expr::Name(constant, mark) | Expr::Member(_, constant, mark), .. }] =
+            &*call.arguments
+            && is_lookup
+            && is_shouted(constant)
+        {
+            return Some(self.read(receiver, *constant, *mark));
+        }
         // With a string, `get` asks for something else.
         let is_asking = call
             .arguments
@@ -464,7 +471,10 @@ impl Walker<'_> {
             .first()
             .is_some_and(|first| matches!(first.value, Expr::Name(..) | Expr::Member(..)));
         let data = call.arguments.first().filter(|_| has_data).and_then(|first| self.walk(&first.value));
-        data.into_iter().for_each(|id| self.pass(id));
+        // These fail on null, as a member would.
+        let opens = matches!(name.as_str(), "keys" | "entries" | "values" | "len" | "sorted");
+        data.into_iter()
+            .for_each(|id| if opens { self.open(id, None, Some(call.mark)) } else { self.pass(id) });
         self.items(&call.arguments[usize::from(has_data)..], name, data);
         self.fresh([vec![name], self.labels_of(receiver), self.labels_of(data)].concat())
     }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Exchange,
     groups::{constants_of, value_in},
+    is_shouted,
 };
 use crate::summary::{Class, Code, Expr, Function, FunctionIndex, FunctionKind, Parameter};
 
@@ -77,7 +78,7 @@ pub fn words_of(code: &Code) -> Vec<Words> {
     all
 }
 
-fn is_enum(class: &Class) -> bool {
+pub(super) fn is_enum(class: &Class) -> bool {
     class.modifiers.has("enum")
         || class.bases.iter().any(|base| base.name.ends_with("Enum") || base.name.ends_with("Choices"))
 }
@@ -91,10 +92,10 @@ fn words_in(function: &Function) -> [(WordRole, Vec<(Name, Mark)>); 5] {
     function.body.iter().for_each(|body| add_strings(body, &mut strings));
     let keys = |only_demanded: bool| {
         let lookups = exchange.lookups.iter().filter(|lookup| lookup.is_demanded || !only_demanded);
-        Vec::from_iter(lookups.filter_map(|lookup| Some((lookup.key.text()?, lookup.mark))))
+        Vec::from_iter(lookups.filter_map(|lookup| Some((lookup.key.name()?, lookup.mark))))
     };
     let lookups = [keys(false), function.parameters.iter().filter_map(input_name).collect()].concat();
-    let set = exchange.headers.iter().filter_map(|&(key, mark)| Some((key.text()?, mark)));
+    let set = exchange.headers.iter().filter_map(|&(key, mark)| Some((key.name()?, mark)));
     let is_header = |(text, _): &(Name, Mark)| is_header_like(text) || text.starts_with("HTTP_X_");
     let named = strings.iter().chain(&lookups).copied().filter(is_header);
     let headers = set
@@ -105,7 +106,15 @@ fn words_in(function: &Function) -> [(WordRole, Vec<(Name, Mark)>); 5] {
     [
         (WordRole::Value, strings),
         (WordRole::Lookup, lookups.into_iter().filter(|word| !is_header(word)).collect()),
-        (WordRole::Demand, keys(true)),
+        // Settings and a server's variables are in capitals.
+        (
+            WordRole::Demand,
+            [keys(true), exchange.demanded_members.clone()]
+                .into_iter()
+                .flatten()
+                .filter(|(key, _)| !is_shouted(key))
+                .collect(),
+        ),
         (WordRole::Status, statuses_in(&exchange)),
         (WordRole::Header, headers),
     ]

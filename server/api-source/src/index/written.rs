@@ -3,7 +3,7 @@
 use api_model::{Mark, Name, NameSet, surface::Form};
 
 use super::forms::evident_form;
-use crate::summary::{Expr, Field, Function, Modifiers, Type};
+use crate::summary::{Annotation, Expr, Field, Function, Modifiers, Type};
 
 const REQUIRING: &[&str] = &["NotNull", "NotBlank", "NotEmpty", "NonNull", "Nonnull"];
 
@@ -27,6 +27,11 @@ fn has_any(modifiers: &Modifiers, names: &[&str]) -> bool {
     names.iter().any(|name| modifiers.has_annotation(name))
 }
 
+fn says_required(annotation: &Annotation) -> bool {
+    annotation.named("required") == Some(&Expr::Boolean(true))
+        || annotation.named("requiredMode").and_then(Expr::last_name).is_some_and(|mode| mode == "REQUIRED")
+}
+
 impl Written {
     pub(super) fn of_field(name: Name, field: &Field, initial: Option<&Expr>) -> Self {
         let maker = initial.and_then(Expr::as_call);
@@ -43,7 +48,9 @@ impl Written {
             may_be_null: field.ty.as_ref().is_some_and(holds_null)
                 || has_any(&field.modifiers, &["Nullable"])
                 || is_set(&["null", "nullable", "allow_null", "allow_none"]),
-            is_required: has_any(&field.modifiers, REQUIRING) || is_set(&["required"]),
+            is_required: has_any(&field.modifiers, REQUIRING)
+                || is_set(&["required"])
+                || field.modifiers.annotations.iter().any(says_required),
         }
     }
 

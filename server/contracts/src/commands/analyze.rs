@@ -109,13 +109,15 @@ impl Contracts {
             is_taken: false,
         };
         let phrase = phrase::parse(&analysis.change);
-        let topical = phrase::parse_topic(&analysis.change).map(|topical| self.topical_subject(&topical));
+        let topic = phrase::parse_topic(&analysis.change);
+        let is_about_status = topic.as_ref().is_some_and(|it| it.topic == phrase::Topic::Status);
+        let topical = topic.map(|topic| self.topical_subject(&topic));
         let (is_topical, action) =
             (matches!(topical, Some(Ok(_))), phrase.as_ref().map(|phrase| phrase.action.clone()));
         // A field may be called "header" or "value", so the plain reading is tried too.
         let found = match (topical, phrase) {
             (Some(Ok((subject, kind))), _) => Ok((self.now.apps[subject.api].clone(), subject, kind)),
-            (Some(Err(error)), Some(phrase)) if phrase.action != Action::Add => {
+            (Some(Err(error)), Some(phrase)) if phrase.action != Action::Add && !is_about_status => {
                 self.plain_subject(&phrase).map_err(|_| error)
             }
             (Some(Err(error)), _) => Err(error),
@@ -169,12 +171,15 @@ impl Contracts {
                 "depend"
             };
             analysis.status = Status::PotentiallyBreaking;
-            analysis.explanation = format!(
-                "{} {verb} on {thing} {} {}.",
-                words::list(&consumers),
-                if is_topical { "in" } else { "of" },
-                api.name
-            );
+            let who = words::list(&consumers);
+            analysis.explanation = match (&kind, &subject.field) {
+                (ChangeKind::NowRequired, Some(field)) => {
+                    format!("{who} would not send {field} to {}.", api.name)
+                }
+                _ => {
+                    format!("{who} {verb} on {thing} {} {}.", if is_topical { "in" } else { "of" }, api.name)
+                }
+            };
             let is_about_field = matches!(
                 kind,
                 ChangeKind::NowRequired | ChangeKind::Altered { aspect: Aspect::Nullability, .. }

@@ -79,6 +79,10 @@ fn is_one_of(word: &str, list: &[&str]) -> bool {
     list.contains(&word.to_lowercase().as_str())
 }
 
+fn is_constant(word: &str) -> bool {
+    word.len() > 1 && word != "API" && word.chars().all(|c| c.is_uppercase() || c == '_')
+}
+
 fn spelt_out(text: &str) -> String {
     text.replace("'s ", " of_ ").replace("’s ", " of_ ").replace("->", " to ").replace('→', " to ")
 }
@@ -116,7 +120,7 @@ pub(super) fn parse_topic(text: &str) -> Option<Topical> {
             Topic::Demand
         }
         () if has(NULLS) => Topic::Null,
-        () if !is_taken_away => return None,
+        () if !is_taken_away && !has(&["instead"]) => return None,
         () if endpoint.is_some()
             && (has(&["answering", "answer"])
                 || words.iter().any(|word| word.len() == 3 && status_named(word).is_some())) =>
@@ -126,6 +130,7 @@ pub(super) fn parse_topic(text: &str) -> Option<Topical> {
         () if has(&["header"]) => Topic::Header,
         () if has(VALUES) => Topic::Value,
         () if has(INPUTS) => Topic::Input,
+        () if words.iter().any(|word| word.rsplit('.').next().is_some_and(is_constant)) => Topic::Value,
         () => return None,
     };
     let part = if has(&["header"]) {
@@ -135,6 +140,10 @@ pub(super) fn parse_topic(text: &str) -> Option<Topical> {
     } else {
         Part::Body
     };
+    // "return 200 instead of 201" names the new one first.
+    if let Some(at) = words.iter().position(|word| *word == "instead") {
+        words.drain(..=at);
+    }
     let is_adding = words.iter().any(|word| is_form_of(word, ADDING));
     let marker = words
         .iter()

@@ -74,7 +74,7 @@ impl Contracts {
             served.retain(|(app, endpoint)| *app == api && endpoints.contains(&endpoint.label()));
         }
         if phrase.topic == Topic::Status {
-            return self.status_subject(&served, names.first());
+            return self.status_subject(&served, names.first(), phrase.to.as_ref());
         }
         let name = names.first().ok_or_else(|| missing("That does not say what changes.".to_owned()))?;
         let (holder, name) = name
@@ -124,6 +124,7 @@ impl Contracts {
         &self,
         served: &[Served<'_>],
         code: Option<&String>,
+        to: Option<&String>,
     ) -> Result<(Subject, ChangeKind), Error> {
         let (api, endpoint) = served[0];
         let known = Vec::from_iter(endpoint.statuses.iter().map(|(code, _)| code.to_string()));
@@ -137,6 +138,9 @@ impl Contracts {
                 known.clone(),
             )
         })?;
+        if to == Some(code) {
+            return Err(missing(format!("{} already answers with {code}.", endpoint.label())));
+        }
         let doubt = self.inquiries().doubt_of_statuses(api, &[code.as_str().into()], &keys(served));
         Ok((
             Subject::of(served, format!("status {code} of {}", endpoint.label()), None, doubt),

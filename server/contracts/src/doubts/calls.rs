@@ -80,7 +80,8 @@ impl Inquiries<'_> {
                 .iter()
                 .filter(|linked| linked.is_lost() && !usage.calls[linked.call].is_guess)
                 .count();
-            let is_unseen = calls.is_empty() && (5 * lost >= links.calls.len() || !links.adrift.is_empty());
+            let is_unseen = 2 * lost > links.calls.len()
+                || (calls.is_empty() && (5 * lost >= links.calls.len() || !links.adrift.is_empty()));
             let is_obscure =
                 endpoints.is_empty() || is_unseen || links.paths.iter().any(|(_, target)| is_meant(&target));
             Caller { app, usage, calls, is_obscure }

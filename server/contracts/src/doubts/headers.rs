@@ -9,6 +9,7 @@ use api_model::{
 };
 
 use super::{Doubt, Inquiries, calls::Nearness};
+use crate::inference::is_compound;
 
 /// Frameworks set and read these whatever the code says.
 const MANAGED: &[&str] = &["content-type", "content-length", "accept", "cache-control", "user-agent"];
@@ -84,15 +85,18 @@ impl Inquiries<'_> {
             let sent = keys.flat_map(|group| {
                 group.words.iter().map(|&(word, place)| (word, group.file, place, How::Sends))
             });
-            for (_, file, place, how) in
-                sent.filter(|(word, ..)| is_header_like(word)).chain(read).filter(|(word, ..)| is_it(word))
+            for (_, file, place, how) in sent
+                .filter(|&(word, ..)| is_header_like(&word) || is_compound(word))
+                .chain(read)
+                .filter(|(word, ..)| is_it(word))
             {
                 let near =
                     caller.calls.iter().map(|&(call, ..)| self.nearness(&caller, call, file, place)).max();
                 let confidence = match near {
                     _ if !self.is_calling(provider, &caller, file) => continue,
                     Some(Nearness::Beside | Nearness::Reached) => Confidence::Inferred,
-                    None if !caller.is_obscure => continue,
+                    // A header that is sent is most often set once, for every call.
+                    None if !(caller.is_obscure || (is_gone && how == How::Sends)) => continue,
                     _ if is_gone => Confidence::Inferred,
                     _ => Confidence::Possible,
                 };

@@ -110,6 +110,10 @@ impl Edit<'_> {
             .any(|&(wording, gained, _)| roles.contains(&wording.role) && is_it(wording.role, gained))
     }
 
+    fn has_lost_lookup(&self, key: Name) -> bool {
+        self.lost.iter().any(|(wording, word, _)| wording.role == WordRole::Lookup && *word == key)
+    }
+
     /// Whether what a handler has lost is now in other code, which may well run for it.
     pub(super) fn has_moved(&self, change: &Change) -> bool {
         let is_lost = matches!(change.kind, ChangeKind::Removed | ChangeKind::Renamed { .. });
@@ -118,12 +122,17 @@ impl Edit<'_> {
             || self.now.outline.count_members(change.name) > self.before.outline.count_members(change.name);
         match change.part {
             Part::Header | Part::ResponseHeader => {
-                is_lost && self.has_gained(&[WordRole::Header], change.name)
+                is_lost && self.has_gained(&[WordRole::Header, WordRole::Lookup], change.name)
             }
             Part::Query => {
                 is_lost && (self.has_gained(&[WordRole::Lookup, WordRole::Value], change.name) || is_member())
             }
-            Part::Body => is_lost && self.has_gained(&[WordRole::Lookup], change.name),
+            // A key that is now one of a list may be looked up in a loop.
+            Part::Body => {
+                is_lost
+                    && self.has_gained(&[WordRole::Lookup, WordRole::Value], change.name)
+                    && self.has_lost_lookup(change.name)
+            }
             Part::Endpoint => {
                 !change.lost.is_empty()
                     && change.lost.iter().all(|&code| self.has_gained(&[WordRole::Status], code))
@@ -224,7 +233,9 @@ impl Inquiries<'_> {
             }
             Some(Nearness::Beside | Nearness::Reached) => Some(Confidence::Possible),
             Some(Nearness::Neighbour) if is_telling || company > 0 => Some(Confidence::Possible),
-            _ if is_beside_known && is_telling => Some(Confidence::Possible),
+            _ if is_telling && (is_beside_known || ((caller.is_obscure || near.is_some()) && is_gone())) => {
+                Some(Confidence::Possible)
+            }
             _ if (caller.is_obscure || near.is_some()) && (is_rare || company > usize::from(!is_telling)) => {
                 Some(Confidence::Possible)
             }

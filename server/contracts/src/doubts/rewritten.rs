@@ -86,7 +86,15 @@ impl Inquiries<'_> {
                 ChangeKind::Altered { aspect: Aspect::Nullability, text: "may now be null".to_owned() };
             // A constraint that is dropped lets a null in, but nothing is seen to put one there.
             let doubt = self.doubt_of_null(&subject, &self.readers(&subject))?;
-            return Some((kind, Part::Response, Doubt { is_use: doubt.is_use && new.may_be_null, ..doubt }));
+            // A setter does not show whose member it is, nor that the object is sent.
+            let is_vague = holder.is_filling
+                && (old.name.is_empty()
+                    || subject.kinds.iter().any(|(_, it)| it.name != subject.kinds[0].1.name));
+            return Some((
+                kind,
+                Part::Response,
+                if new.may_be_null && !is_vague { doubt } else { doubt.made_unsure() },
+            ));
         }
         let is_class =
             |name: Name, analysis: &Analysis| analysis.outline.holders.iter().any(|it| it.class == name);
@@ -128,6 +136,13 @@ impl Inquiries<'_> {
         let mut served = Vec::from_iter(sent.filter(is_its).map(|(_, owner)| owner));
         served.sort();
         served.dedup();
+        if served.is_empty() && holder.is_filling {
+            let declaring =
+                edit.now.outline.holders.iter().filter(|it| it.path.is_empty() && it.has(name)).take(20);
+            let kinds = declaring
+                .flat_map(|it| self.declared_subject(edit.provider, &edit.now.outline, it, name).kinds);
+            return Subject { provider: edit.provider, name, kinds: kinds.collect() };
+        }
         if served.is_empty() {
             let of_class = edit
                 .now

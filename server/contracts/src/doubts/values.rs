@@ -3,7 +3,7 @@
 use api_model::{
     Name, NameSet,
     mentions::{Grouping, Handling, Manner},
-    surface::{Field, Level, Shape, Surface},
+    surface::{Field, Level, Part, Shape, Surface},
     usage::{Confidence, How},
 };
 use api_source::index::WordRole;
@@ -32,6 +32,8 @@ pub(crate) struct LostValue {
     pub(crate) fields: Vec<(Name, Name)>,
     /// Nothing else in the provider has it.
     pub(crate) is_gone: bool,
+    /// A URL may spell an enum otherwise than JSON does, so a value can be lost in one part alone.
+    pub(crate) only_in: Option<Part>,
 }
 
 fn fields_of(surface: &Surface) -> impl Iterator<Item = &Field> {
@@ -75,6 +77,7 @@ impl LostValue {
             successors: NameSet::default(),
             fields,
             is_gone,
+            only_in: None,
         }
     }
 
@@ -86,6 +89,16 @@ impl LostValue {
 }
 
 impl Edit<'_> {
+    pub(super) fn still_allows(&self, enumeration: Name, value: Name) -> bool {
+        let mut enums = self
+            .now
+            .surface
+            .limits
+            .values()
+            .filter(|limits| limits.name == enumeration && !enumeration.is_empty());
+        enums.any(|limits| limits.values.iter().flatten().any(|held| *held == value))
+    }
+
     /// Adds what the outlines know of a lost value.
     pub(super) fn complete(&self, lost: &mut LostValue) {
         let own = self.gained.iter().filter(|(wording, ..)| wording.name() == lost.holder);
@@ -101,14 +114,18 @@ impl Inquiries<'_> {
         let judge = |&value: &Name| {
             let mut lost = LostValue::of_enum(impact.provider, &edit.before.surface, (name, owner), value);
             edit.complete(&mut lost);
+            lost.only_in = edit.still_allows(owner, value).then_some(impact.change.part);
             self.doubt_of_value(&lost).map(|(doubt, field)| (value, doubt, field))
         };
-        let surest = impact.change.lost.iter().filter_map(judge).min_by_key(|(_, doubt, _)| !doubt.is_use);
-        if let Some((value, doubt, field)) =
-            surest.filter(|(_, doubt, _)| doubt.is_use || impact.verdict != Verdict::Breaks)
-        {
-            (impact.change.name, impact.change.lost) = (field.unwrap_or(name), vec![value]);
-            doubt.apply(impact);
+        let mut doubts = Vec::from_iter(impact.change.lost.iter().filter_map(judge));
+        let is_use = doubts.iter().any(|(_, doubt, _)| doubt.is_use);
+        doubts.retain(|(_, doubt, _)| doubt.is_use || (!is_use && impact.verdict != Verdict::Breaks));
+        if let Some((_, first, field)) = doubts.first() {
+            let (reason, field) = (first.reason.clone(), field.unwrap_or(name));
+            (impact.change.name, impact.change.lost) =
+                (field, doubts.iter().map(|&(value, ..)| value).collect());
+            let dependencies = doubts.into_iter().flat_map(|(_, doubt, _)| doubt.dependencies).collect();
+            Doubt { is_use, reason, dependencies }.apply(impact);
         }
         let mut written = edit
             .lost
@@ -125,6 +142,12 @@ impl Inquiries<'_> {
         }
         let (mut spots, mut compared) = (Vec::<Trace>::new(), Vec::new());
         for caller in self.callers(lost.provider, &NameSet::default()) {
+            if lost.only_in.is_none_or(Part::is_input) {
+                spots.extend(self.sendings(lost, &caller));
+            }
+            if lost.only_in.is_some_and(Part::is_input) {
+                continue;
+            }
             let handlings = caller.usage.mentions.handlings.iter();
             for test in handlings.filter(|it| {
                 it.manner == Manner::Compares(lost.value) && self.is_calling(lost.provider, &caller, it.file)
@@ -133,7 +156,6 @@ impl Inquiries<'_> {
                 spots.extend(confidence.map(|confidence| (caller.app, test.place, How::Expects, confidence)));
                 compared.extend(confidence.map(|confidence| (confidence, test.field)));
             }
-            spots.extend(self.sendings(lost, &caller));
             spots.extend(self.listings(lost, &caller));
         }
         let only = Some(&lost.fields)
@@ -192,11 +214,16 @@ impl Inquiries<'_> {
         let mut spots = Vec::new();
         for linked in &self.links.consumers[caller.app].calls {
             for target in linked.targets().iter().filter(|target| target.app == lost.provider) {
-                for sent in caller.usage.calls[linked.call]
-                    .sent
+                let call = &caller.usage.calls[linked.call];
+                let mut pairs = call
+                    .urls
                     .iter()
-                    .filter(|sent| sent.values.contains(&lost.value))
-                {
+                    .flat_map(|url| url.as_str().split(['?', '&']).skip(1))
+                    .filter_map(|pair| pair.split_once('='));
+                if pairs.any(|(key, value)| lost.value == value && (lost.is_gone || lost.fits(key.into()))) {
+                    spots.push((caller.app, call.place, How::Expects, Confidence::Inferred));
+                }
+                for sent in call.sent.iter().filter(|sent| sent.values.contains(&lost.value)) {
                     let fields =
                         self.versions[lost.provider][0].fields_at(target.endpoint, sent.part, &sent.path);
                     let is_typed =

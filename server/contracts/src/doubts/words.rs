@@ -13,11 +13,17 @@ use super::{Demand, Doubt, Edit, Input, Inquiries, LostValue, unseen_change};
 use crate::{
     impact::{Impact, Verdict},
     inference::is_everyday,
-    outline::Wording,
+    outline::{Holder, Wording},
 };
 
 fn words_in(wording: &Wording) -> NameSet {
     wording.words.iter().map(|&(word, _)| word).collect()
+}
+
+fn is_named_as_input(class: &str) -> bool {
+    ["Request", "Form", "Param", "Input", "Command", "Payload", "Create", "Update"]
+        .iter()
+        .any(|word| class.contains(word))
 }
 
 fn is_about(impact: &Impact, word: Name) -> bool {
@@ -29,6 +35,22 @@ impl Edit<'_> {
     fn still_serves(&self, wording: &Wording) -> bool {
         wording.endpoints.is_empty()
             || wording.endpoints.iter().any(|&key| self.now.surface.endpoints_at(key).next().is_some())
+    }
+
+    /// What a function and the others of its class looked up.
+    fn looked_up_with(&self, wording: &Wording) -> NameSet {
+        let is_beside = |it: &&Wording| {
+            (&it.file, it.class) == (&wording.file, wording.class)
+                && (!it.class.is_empty() || it.function == wording.function)
+        };
+        self.before
+            .outline
+            .wordings
+            .iter()
+            .filter(|it| it.role == WordRole::Lookup)
+            .filter(is_beside)
+            .flat_map(words_in)
+            .collect()
     }
 
     fn takes(&self, wording: &Wording, name: Name) -> bool {
@@ -124,7 +146,7 @@ impl Inquiries<'_> {
                 let doubt = self.doubt_of_input(&Input::unseen(
                     provider,
                     word,
-                    words_in(wording),
+                    edit.looked_up_with(wording),
                     &wording.endpoints,
                 ))?;
                 Some((unseen_change(ChangeKind::Removed, word, owner, Part::Body), doubt))
@@ -142,7 +164,7 @@ impl Inquiries<'_> {
                 );
                 Some((change, if is_gone { doubt.made_sure() } else { doubt }))
             }
-            WordRole::Header if !has_moved(&[WordRole::Header]) => {
+            WordRole::Header if !has_moved(&[WordRole::Header, WordRole::Lookup]) => {
                 let doubt = self.doubt_of_header(provider, word, None, &endpoints)?;
                 let is_sent = doubt
                     .dependencies
@@ -171,7 +193,9 @@ impl Inquiries<'_> {
         value: Name,
     ) -> Option<(Doubt, Option<Name>)> {
         let (provider, is_choice) = (edit.provider, wording.role == WordRole::Choice);
-        if !is_choice && edit.now.outline.count_members(value) > 0 {
+        if edit.still_allows(wording.class, value)
+            || (!is_choice && edit.now.outline.count_members(value) > 0)
+        {
             return None;
         }
         let typed =
@@ -189,13 +213,22 @@ impl Inquiries<'_> {
             .or_else(|| (!is_choice && lost.is_gone).then(as_key)?.map(|doubt| (doubt, None)))
     }
 
-    /// Any dictionary may be subscripted, so the function's other keys must show that this one is a request.
+    /// Anything may be subscripted or checked, so the keys beside this one must show that it is a request's.
     fn doubt_of_new_lookup(&self, edit: &Edit<'_>, wording: &Wording, name: Name) -> Option<Doubt> {
-        let is_twin = |it: &&Wording| {
-            it.role == WordRole::Lookup
-                && (&it.file, it.class, it.function) == (&wording.file, wording.class, wording.function)
+        let is_input = |it: &&Holder| {
+            it.path.is_empty() && it.has(name) && (it.class == wording.class || is_named_as_input(&it.class))
         };
-        let siblings = words_in(edit.before.outline.wordings.iter().find(is_twin)?);
+        let members = edit
+            .before
+            .outline
+            .holders
+            .iter()
+            .filter(is_input)
+            .flat_map(|it| &it.members)
+            .map(|&(member, _)| member);
+        let siblings = NameSet::from_iter(
+            edit.looked_up_with(wording).into_iter().chain(members).filter(|key| *key != name),
+        );
         let endpoints = Vec::from_iter(wording.endpoints.iter().map(|&key| (key, Vec::new())));
         let callers = self.callers(edit.provider, &wording.endpoints.iter().copied().collect());
         let mut calls = callers.iter().flat_map(|caller| &caller.calls);

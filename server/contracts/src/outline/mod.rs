@@ -86,6 +86,9 @@ impl Outline {
         let settings =
             program.environment.own.values().filter(|value| is_header_like(value) && !dialects.is_empty());
         outline.configured_headers = settings.map(Name::from).collect();
+        let constants = index::constant_keys(program);
+        let spelt =
+            |(name, mark): (Name, Mark)| (constants.get(&name).copied().flatten().unwrap_or(name), mark);
         let is_declaring = |file: &&File<'_>| {
             dialects.contains(&file.code.dialect)
                 && file.code.template.is_none()
@@ -94,7 +97,7 @@ impl Outline {
         for (file, File { path, code, .. }) in
             (0..).zip(&program.files).filter(|(_, file)| is_declaring(file))
         {
-            outline.wordings.extend(Wording::all_in(program, file, runs_for));
+            outline.wordings.extend(Wording::all_in(program, file, runs_for, spelt));
             let index::Outline { holders, routes, .. } = index::Outline::of(code);
             let holder =
                 |index::Holder { class, path: inner, bases, model, is_filling, members, written }| Holder {
@@ -105,7 +108,7 @@ impl Outline {
                     bases,
                     model,
                     is_filling,
-                    members,
+                    members: Vec::into_iter(members).map(spelt).collect(),
                 };
             outline.holders.extend(holders.into_iter().map(holder));
             outline.routes.extend(routes.into_iter().map(|(route, owner, mark)| WrittenRoute {

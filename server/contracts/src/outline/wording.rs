@@ -30,6 +30,7 @@ impl Wording {
         program: &Program<'_>,
         file: FileId,
         runs_for: &FxHashMap<FunctionRef, Vec<Name>>,
+        spelt: impl Fn((Name, Mark)) -> (Name, Mark),
     ) -> Vec<Self> {
         let mut all = IndexMap::<_, Self>::new();
         for Words { role, class, function, words } in words_of(program.code(file)) {
@@ -46,7 +47,10 @@ impl Wording {
             let held = all.entry((role, class, name)).or_insert_with(new);
             held.endpoints
                 .extend(function.and_then(|function| runs_for.get(&function)).into_iter().flatten());
-            held.words.extend(words);
+            // An enum's constant is its own name.
+            held.words.extend(words.into_iter().map(|word| {
+                if matches!(role, WordRole::Lookup | WordRole::Header) { spelt(word) } else { word }
+            }));
         }
         for wording in all.values_mut() {
             wording.words.sort();

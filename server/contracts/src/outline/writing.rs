@@ -103,7 +103,7 @@ impl Outline {
             };
             let (twins, is_new) =
                 earlier.get(&key(holder)).map_or((of_class(), true), |twins| (Some(twins), false));
-            let Some(twins) = twins else { continue };
+            let twins = twins.map_or(&[][..], Vec::as_slice);
             let names =
                 holder.writings.iter().map(|it| it.name).chain(holder.members.iter().map(|&(name, _)| name));
             for new in indexmap::IndexSet::<_>::from_iter(names)
@@ -111,6 +111,14 @@ impl Outline {
                 .filter_map(|name| holder.writing_of(name))
             {
                 let old = Vec::from_iter(twins.iter().filter_map(|twin| twin.writing_of(new.name)));
+                if holder.is_filling
+                    && old.is_empty()
+                    && new.may_be_null
+                    && before.count_members(new.name) > 0
+                {
+                    found.push((holder, Some(Writing::default()), new));
+                    continue;
+                }
                 if is_new && (old.is_empty() || !new.may_be_null) {
                     continue;
                 }

@@ -27,7 +27,8 @@ fn rule(impact: &Impact) -> &'static str {
 }
 
 fn subject_of(impact: &Impact, api: &App) -> String {
-    format!("{} {} {}", api.folder, impact.change.owner, impact.change.name)
+    let lost = impact.change.lost.iter().map(|value| format!(" {value}"));
+    format!("{} {} {}{}", api.folder, impact.change.owner, impact.change.name, lost.collect::<String>())
 }
 
 pub(crate) fn finding_id(impact: &Impact, api: &App) -> String {
