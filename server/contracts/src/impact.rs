@@ -63,7 +63,7 @@ pub(crate) struct Comparison<'c> {
     pub(crate) today: Date,
 }
 
-type Impacts = IndexMap<(&'static str, Name, Name), Impact>;
+type Impacts = IndexMap<(&'static str, Name, Name, bool), Impact>;
 
 impl Impact {
     pub(crate) fn new(provider: usize, change: Change, verdict: Verdict, before: &str) -> Self {
@@ -129,7 +129,7 @@ impl Comparison<'_> {
                        before: &Served,
                        labels: BTreeSet<String>,
                        dependency: Option<Dependency>| {
-            let key = (change.kind.rule(), change.name, change.owner);
+            let key = (change.kind.rule(), change.name, change.owner, change.lost.is_empty());
             let impact =
                 impacts.entry(key).or_insert_with(|| Impact::new(provider, change, verdict, &before.digest));
             if impact.verdict == verdict {
@@ -256,12 +256,8 @@ impl Comparison<'_> {
         let (folder, mut unmet) = (&self.world.apps[provider].folder, Vec::new());
         let demands = |endpoint| {
             versions.iter().flat_map(move |&(before, is_recent)| {
-                // A surface with no statuses was stored when few inputs were read, so it does not show that one was absent.
-                let is_whole = is_recent
-                    || before
-                        .surface
-                        .endpoints_at(endpoint)
-                        .any(|it| it.is_from_spec || !it.statuses.is_empty());
+                // An early surface has few inputs, so it does not show that one was absent.
+                let is_whole = is_recent || !before.surface.is_early();
                 let is_shown =
                     move |change: &Change| is_whole || before.surface.top(endpoint, change.part).is_some();
                 new_demands(&before.surface, now, endpoint, self.today).into_iter().filter(is_shown)
@@ -310,6 +306,14 @@ impl Comparison<'_> {
         let old = before
             .zip(impact.change.old_place)
             .and_then(|((served, _), place)| served.locations.get(place as usize));
+        // What an earlier release made of a file that has not changed since is no change.
+        let is_misread = |(served, is_recent): &(&Served, bool), at: &Location| {
+            let blob = self.world.snapshot.files.get(&at.path).and_then(|file| file.blob.as_ref());
+            !is_recent && served.surface.is_early() && blob.is_some() && served.blobs.get(&at.path) == blob
+        };
+        if before.zip(old).is_some_and(|(before, at)| is_misread(before, at)) {
+            return false;
+        }
         let new = impact
             .change
             .new_place

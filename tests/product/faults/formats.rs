@@ -80,6 +80,28 @@ fn every_released_format_opens_whole() {
     }
 }
 
+/// That release read less of each framework, so its surfaces differ from today's even where the code does not.
+#[test]
+fn what_an_earlier_release_made_of_unchanged_code_is_no_break() {
+    for (statuses, status) in [("statuses", 1), ("unread", 0)] {
+        let sandbox = Sandbox::new();
+        let provider = "from flask import Flask\napp = Flask(__name__)\n@app.get('/books')\ndef one():\n    return {'title': 'Emma'}\n";
+        sandbox.write("api/requirements.txt", "flask");
+        sandbox.write("api/main.py", provider);
+        sandbox.write("job/requirements.txt", "requests");
+        sandbox.write("job/run.py", "import requests\nrequests.get('http://api/books').json()['heading']\n");
+        sandbox.commit();
+        succeed(&sandbox, &["check"]);
+        let [(_, memory), _] = pairs(&sandbox, Path::new(""));
+        let as_then = format!(
+            "UPDATE api_surfaces SET digest = 'then', surface = replace(replace(surface, 'title', 'heading'), 'statuses', '{statuses}');
+             UPDATE api_revisions SET digest = 'then'"
+        );
+        Connection::open(memory).unwrap().execute_batch(&as_then).unwrap();
+        assert_eq!(sandbox.run(&["check"]).status, status, "{statuses}");
+    }
+}
+
 #[test]
 fn the_present_format_has_a_fixture_with_every_documented_kind() {
     let sandbox = Sandbox::new();

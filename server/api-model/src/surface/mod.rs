@@ -203,6 +203,22 @@ impl Surface {
         self.shapes.get(id as usize).unwrap_or(&Shape::Unknown)
     }
 
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.shapes
+            .iter()
+            .filter_map(|shape| if let Shape::Object(object) = shape { Some(object) } else { None })
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.objects().flat_map(|object| &object.fields)
+    }
+
+    /// Whether it was stored by a release that read less of a framework: code now always has statuses.
+    pub fn is_early(&self) -> bool {
+        self.endpoints.iter().all(|it| it.statuses.is_empty())
+            && self.endpoints.iter().any(|it| !it.is_from_spec)
+    }
+
     pub fn limits(&self, id: ShapeId) -> &Limits {
         static NONE: LazyLock<Limits> = LazyLock::new(Limits::default);
         self.limits.get(&id).unwrap_or(&NONE)

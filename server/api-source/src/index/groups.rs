@@ -3,7 +3,7 @@
 use api_model::{Mark, Name, mentions::Grouping};
 use indexmap::IndexMap;
 
-use super::{is_key_like, is_value_like, outline::is_naming};
+use super::{is_key_like, is_value_like, outline::is_naming, words::is_enum};
 use crate::summary::{Class, Code, Expr, Item, Key};
 
 /// More than this are data, such as a page's translations.
@@ -143,8 +143,9 @@ pub(super) fn constants_of(code: &Code, class: &Class) -> Vec<(Name, Mark)> {
     let mut words = Vec::new();
     for field in &class.fields {
         let initial = field.initial.and_then(|index| code.functions[index as usize].only_result());
-        words.extend(initial.and_then(|initial| value_in(initial.each().first()?)));
-        if class.modifiers.has("enum") && field.ty.is_none() {
+        let value = initial.and_then(|initial| value_in(initial.each().first()?));
+        words.extend(value);
+        if (class.modifiers.has("enum") || (is_enum(class) && value.is_none())) && field.ty.is_none() {
             let given = field
                 .modifiers
                 .annotations

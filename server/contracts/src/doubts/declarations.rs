@@ -3,7 +3,7 @@
 use api_model::{
     Mark, Name, NameSet,
     compare::{Aspect, Change, ChangeKind},
-    surface::{Part, Shape},
+    surface::Part,
     url::{route_path, segments},
 };
 use indexmap::IndexMap;
@@ -199,12 +199,7 @@ impl Inquiries<'_> {
 /// Whether the surfaces say what became of a class's member: it is still sent, or its class is known and never sent it.
 fn is_accounted_for(holder: &Holder, name: Name, before: &Analysis, now: &Analysis) -> bool {
     let objects = |analysis: &'_ Analysis| {
-        let all = analysis
-            .surface
-            .shapes
-            .iter()
-            .filter_map(|shape| if let Shape::Object(object) = shape { Some(object) } else { None });
-        let of_class = all.filter(|object| {
+        let of_class = analysis.surface.objects().filter(|object| {
             object.name == holder.class || object.fields.iter().any(|field| field.owner == holder.class)
         });
         Vec::from_iter(of_class.map(|object| {
@@ -221,9 +216,5 @@ fn is_accounted_for(holder: &Holder, name: Name, before: &Analysis, now: &Analys
 }
 
 pub(super) fn is_served(holder: &Holder, analysis: &Analysis) -> bool {
-    analysis
-        .surface
-        .shapes
-        .iter()
-        .any(|shape| matches!(shape, Shape::Object(object) if object.name == holder.class))
+    analysis.surface.objects().any(|object| object.name == holder.class)
 }

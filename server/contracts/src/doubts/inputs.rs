@@ -4,7 +4,7 @@ use api_model::{
     Name, NameSet,
     compare::{Change, ChangeKind},
     mentions::{FileNumber, Grouping},
-    surface::{Field, Part, PlaceId, Shape, Surface},
+    surface::{Field, Part, PlaceId, Surface},
     usage::{Confidence, How, HttpCall},
 };
 use api_source::index::WordRole;
@@ -13,7 +13,10 @@ use super::{
     Doubt, Edit, Inquiries, Trace,
     calls::{Caller, Nearness, company},
 };
-use crate::inference::{is_compound, is_everyday};
+use crate::{
+    analysis::Analysis,
+    inference::{is_compound, is_everyday},
+};
 
 /// A query parameter, or a key of a body or a form.
 pub(crate) struct Input {
@@ -27,6 +30,32 @@ pub(crate) struct Input {
     endpoints: NameSet,
     /// The keys that were followed to a call have already been compared with it.
     is_in_surface: bool,
+}
+
+/// Where else the provider still has an input's name. A consumer may write it for that.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Elsewhere {
+    Nowhere,
+    Declared,
+    Returned,
+}
+
+impl Elsewhere {
+    fn of(now: &Analysis, name: Name) -> Self {
+        let is_declared = now.surface.fields().any(|field| field.name == name)
+            || now.outline.has_word(&[WordRole::Lookup], name)
+            || now.outline.holders.iter().any(|it| it.path.is_empty() && it.has(name));
+        let mut is_returned = false;
+        for endpoint in now.surface.endpoints.iter().filter(|_| is_declared) {
+            now.surface
+                .each_field(endpoint.key, Part::Response, |_, field| is_returned |= field.name == name);
+        }
+        match (is_declared, is_returned) {
+            (false, _) => Self::Nowhere,
+            (true, false) => Self::Declared,
+            (true, true) => Self::Returned,
+        }
+    }
 }
 
 /// The path at which an endpoint takes a declared field.
@@ -46,11 +75,8 @@ pub(super) fn path_to(
 }
 
 pub(super) fn siblings_in(surface: &Surface, (name, owner): (Name, Name)) -> NameSet {
-    let objects = surface
-        .shapes
-        .iter()
-        .filter_map(|shape| if let Shape::Object(object) = shape { Some(object) } else { None });
-    let holders = objects
+    let holders = surface
+        .objects()
         .filter(|object| object.fields.iter().any(|field| field.answers_to(name) && field.owner == owner));
     holders.flat_map(|object| &object.fields).map(|field| field.name).collect()
 }
@@ -144,6 +170,7 @@ impl Edit<'_> {
 
 impl Inquiries<'_> {
     pub(crate) fn doubt_of_input(&self, input: &Input) -> Option<Doubt> {
+        let elsewhere = Elsewhere::of(&self.world.analyses[input.provider], input.name);
         let mut spots = Vec::new();
         for caller in self.callers(input.provider, &input.endpoints) {
             let seen = |&(call, _, confidence): &(&HttpCall, Name, Confidence)| {
@@ -153,7 +180,7 @@ impl Inquiries<'_> {
                 Some((caller.app, place, How::Sends, confidence))
             };
             spots.extend(caller.calls.iter().filter(|_| !input.is_in_surface).filter_map(seen));
-            spots.extend(self.unfollowed_keys(input, &caller));
+            spots.extend(self.unfollowed_keys(input, &caller, elsewhere));
         }
         let name = input.name;
         self.doubt_from(input.provider, &[name], spots, |at| {
@@ -162,7 +189,7 @@ impl Inquiries<'_> {
     }
 
     /// The places where the name is written and was not followed to any call.
-    fn unfollowed_keys(&self, input: &Input, caller: &Caller<'_>) -> Vec<Trace> {
+    fn unfollowed_keys(&self, input: &Input, caller: &Caller<'_>, elsewhere: Elsewhere) -> Vec<Trace> {
         let is_followed = |place| {
             caller
                 .usage
@@ -170,6 +197,8 @@ impl Inquiries<'_> {
                 .iter()
                 .any(|call| call.sent.iter().any(|sent| sent.place == place && sent.is_spelt))
         };
+        // An object that was followed to one call may be copied into another.
+        let is_unique = elsewhere == Elsewhere::Nowhere && is_compound(input.name);
         let keys = caller
             .writing(Grouping::Keys, input.name)
             .filter(|(group, _)| group.words.iter().all(|&(word, _)| Some(word) != input.successor));
@@ -177,15 +206,12 @@ impl Inquiries<'_> {
             keys.map(|(group, place)| (group.file, place, Some(company(group, input.name, &input.siblings))));
         // A form's control is named by a string, or bound to a member.
         let others = caller.naming(input.name).map(|(file, place, _)| (file, place, None));
-        let judge = |(file, place, company)| {
-            let confidence = self.confidence_of_key(input, caller, (file, place), company)?;
-            (self.is_calling(input.provider, caller, file) && !is_followed(place)).then_some((
-                caller.app,
-                place,
-                How::Sends,
-                confidence,
-            ))
-        };
+        let judge =
+            |(file, place, company)| {
+                let confidence = self.confidence_of_key(input, caller, (file, place), company, elsewhere)?;
+                (self.is_calling(input.provider, caller, file) && (is_unique || !is_followed(place)))
+                    .then_some((caller.app, place, How::Sends, confidence))
+            };
         keys.chain(others).filter_map(judge).collect()
     }
 
@@ -196,16 +222,16 @@ impl Inquiries<'_> {
         caller: &Caller<'_>,
         (file, place): (FileNumber, PlaceId),
         company: Option<usize>,
+        elsewhere: Elsewhere,
     ) -> Option<Confidence> {
         let (is_telling, is_rare) = (!is_everyday(input.name), is_compound(input.name));
-        let outline = &self.world.analyses[input.provider].outline;
-        let is_gone =
-            || !outline.has_word(&[WordRole::Lookup], input.name) && outline.count_members(input.name) == 0;
+        let is_gone = elsewhere == Elsewhere::Nowhere;
         let nearest = |is_known: bool| {
             let calls = caller.calls.iter().filter(|(call, ..)| call.is_wholly_known() == is_known);
             calls.map(|&(call, ..)| self.nearness(caller, call, file, place)).max()
         };
-        let (near, is_beside_known) = (nearest(false), nearest(true) == Some(Nearness::Beside));
+        let (near, near_known) = (nearest(false), nearest(true));
+        let is_beside_known = near_known == Some(Nearness::Beside);
         let Some(company) = company else {
             return (near >= Some(Nearness::Reached) && is_telling).then_some(Confidence::Possible);
         };
@@ -216,8 +242,11 @@ impl Inquiries<'_> {
             }
             Some(Nearness::Reached) if is_rare => Some(Confidence::Inferred),
             // What is known of a call does not show what is added to its URL in place.
-            _ if is_beside_known && is_rare => Some(Confidence::Inferred),
+            _ if is_rare && (is_beside_known || (near_known == Some(Nearness::Reached) && is_gone)) => {
+                Some(Confidence::Inferred)
+            }
             _ if (caller.is_obscure || near.is_some())
+                && elsewhere != Elsewhere::Returned
                 && is_telling
                 && company > if is_rare { 1 } else { 2 } =>
             {
@@ -227,13 +256,13 @@ impl Inquiries<'_> {
             _ if (caller.is_obscure || near.is_some())
                 && is_rare
                 && !input.endpoints.is_empty()
-                && is_gone() =>
+                && is_gone =>
             {
                 Some(Confidence::Inferred)
             }
             Some(Nearness::Beside | Nearness::Reached) => Some(Confidence::Possible),
             Some(Nearness::Neighbour) if is_telling || company > 0 => Some(Confidence::Possible),
-            _ if is_telling && (is_beside_known || ((caller.is_obscure || near.is_some()) && is_gone())) => {
+            _ if is_telling && (is_beside_known || ((caller.is_obscure || near.is_some()) && is_gone)) => {
                 Some(Confidence::Possible)
             }
             _ if (caller.is_obscure || near.is_some()) && (is_rare || company > usize::from(!is_telling)) => {

@@ -22,7 +22,7 @@ use api_model::{
     Mark, Name, NameSet,
     compare::{Aspect, Change, ChangeKind},
     places::{Place, Spot},
-    surface::{Part, PlaceId, Shape},
+    surface::{Part, PlaceId},
     url::endpoint_key,
     usage::{Confidence, How},
 };
@@ -215,9 +215,8 @@ impl Inquiries<'_> {
         else {
             return;
         };
-        let has_it = |shape: &Shape| matches!(shape, Shape::Object(object) if object.fields.iter().any(|field| (field.name, field.owner) == (*name, *owner)));
         let now = self.versions[impact.provider][0];
-        if !now.shapes.iter().any(has_it) {
+        if !now.fields().any(|field| (field.name, field.owner) == (*name, *owner)) {
             return;
         }
         let subject = self.served_subject(impact.provider, *name, *owner, None);

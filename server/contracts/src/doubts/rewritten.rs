@@ -3,7 +3,7 @@
 use api_model::{
     Name,
     compare::{Aspect, ChangeKind},
-    surface::{Form, Level, Part, Shape},
+    surface::{Form, Level, Part},
 };
 
 use super::{Demand, Doubt, Edit, Inquiries, Subject, declarations::is_served, unseen_change};
@@ -21,11 +21,7 @@ fn owners(holder: &Holder) -> impl Iterator<Item = Name> {
 /// Whether the surface knows the form of a member's value.
 fn is_known(holder: &Holder, name: Name, analysis: &Analysis) -> bool {
     let surface = &analysis.surface;
-    let fields = surface
-        .shapes
-        .iter()
-        .flat_map(|shape| if let Shape::Object(object) = shape { &object.fields[..] } else { &[] });
-    let mut own = fields.filter(|field| {
+    let mut own = surface.fields().filter(|field| {
         (field.name == name || field.code_name == name) && owners(holder).any(|owner| owner == field.owner)
     });
     own.any(|field| {

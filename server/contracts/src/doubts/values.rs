@@ -3,7 +3,7 @@
 use api_model::{
     Name, NameSet,
     mentions::{Grouping, Handling, Manner},
-    surface::{Field, Level, Part, Shape, Surface},
+    surface::{Level, Part, Surface},
     usage::{Confidence, How},
 };
 use api_source::index::WordRole;
@@ -36,13 +36,6 @@ pub(crate) struct LostValue {
     pub(crate) only_in: Option<Part>,
 }
 
-fn fields_of(surface: &Surface) -> impl Iterator<Item = &Field> {
-    surface
-        .shapes
-        .iter()
-        .flat_map(|shape| if let Shape::Object(object) = shape { &object.fields[..] } else { &[] })
-}
-
 impl LostValue {
     /// A value of an enum, or of the one field that lists its own.
     pub(crate) fn of_enum(
@@ -52,7 +45,7 @@ impl LostValue {
         value: Name,
     ) -> Self {
         let (mut siblings, mut fields) = (NameSet::default(), Vec::new());
-        for field in fields_of(surface) {
+        for field in surface.fields() {
             for limits in Level::new(surface, vec![field.shape]).enums {
                 if limits.name == owner || (field.name, field.owner) == (name, owner) {
                     siblings.extend(limits.values.iter().flatten());

@@ -59,7 +59,10 @@ impl Edit<'_> {
                 .iter()
                 .any(|&part| !self.now.surface.fields_at(key, part, &[name]).is_empty())
         };
-        wording.endpoints.iter().any(|&key| takes(key))
+        let is_member = |it: &Holder| {
+            (&it.file, it.class) == (&wording.file, wording.class) && it.path.is_empty() && it.has(name)
+        };
+        wording.endpoints.iter().any(|&key| takes(key)) || self.now.outline.holders.iter().any(is_member)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use api_model::{compare::Change, surface::Shape};
+use api_model::compare::Change;
 use precedent_base::{Finding, words};
 
 use super::{
@@ -112,8 +112,7 @@ fn is_ambiguous(impact: &Impact, seen: &Comparison<'_>) -> bool {
     let Change { name, owner, .. } = impact.change;
     let before = seen.past.served(&seen.world.apps[impact.provider].folder, &impact.before);
     let surface = before.map_or(&seen.world.analyses[impact.provider].surface, |served| &served.surface);
-    let has_namesake = |shape: &Shape| matches!(shape, Shape::Object(object) if object.fields.iter().any(|field| field.name == name && field.owner != owner));
-    !name.is_empty() && surface.shapes.iter().any(has_namesake)
+    !name.is_empty() && surface.fields().any(|field| field.name == name && field.owner != owner)
 }
 
 /// Those that are known to use an API of the workspace itself.
