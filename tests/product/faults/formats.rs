@@ -94,7 +94,8 @@ fn what_an_earlier_release_made_of_unchanged_code_is_no_break() {
         succeed(&sandbox, &["check"]);
         let [(_, memory), _] = pairs(&sandbox, Path::new(""));
         let as_then = format!(
-            "UPDATE api_surfaces SET digest = 'then', surface = replace(replace(surface, 'title', 'heading'), 'statuses', '{statuses}');
+            "PRAGMA foreign_keys = OFF;
+             UPDATE api_surfaces SET digest = 'then', surface = replace(replace(surface, 'title', 'heading'), 'statuses', '{statuses}');
              UPDATE api_revisions SET digest = 'then'"
         );
         Connection::open(memory).unwrap().execute_batch(&as_then).unwrap();

@@ -213,7 +213,7 @@ fn converted(machine: &mut Machine<'_>, ty: TypeId) -> TypeId {
     struct Converted(Vec<&'static str>);
     let (inner, program) = (machine.innermost(ty), machine.program);
     if !is_enum(machine, inner) {
-        let role = machine.scalar_of(inner).map_or(Role::Any, |_| Role::Scalar(Scalar::Text));
+        let role = machine.scalar_of(inner).map_or(Role::Any, Role::Scalar);
         return machine.built_in_type("", role, Vec::new());
     }
     let targets = machine.cached(|_| {

@@ -8,6 +8,7 @@ mod groups;
 mod handling;
 mod outline;
 mod reads;
+mod strings;
 mod words;
 mod written;
 

@@ -1,9 +1,9 @@
 //! Groups the names that a file reads by what they are read from.
 
-use api_model::{Mark, Name, NameMap, http::is_header_like, mentions::Manner, surface::Form, url::HOLE};
+use api_model::{Mark, Name, NameMap, http::is_header_like, mentions::Manner, surface::Form};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{forms::form_having, handling::Handling, is_key_like, is_path_like, is_shouted};
+use super::{forms::form_having, handling::Handling, is_key_like, is_shouted};
 use crate::{
     languages::property_of_getter,
     lower::{COMPONENT, ROW_PROPERTIES},
@@ -72,7 +72,7 @@ pub(super) struct Walker<'c> {
     scopes: Vec<NameMap<Option<Id>>>,
     children: FxHashMap<(Id, Name), Id>,
     /// By the key or the function that they are given to.
-    strings: NameMap<Id>,
+    pub(super) strings: NameMap<Id>,
     /// For the class around the code, its instance.
     instance: Option<Id>,
     is_walked: Vec<bool>,
@@ -110,7 +110,7 @@ impl FileIndex {
 }
 
 impl Walker<'_> {
-    fn fresh(&mut self, labels: impl IntoIterator<Item = Name>) -> Id {
+    pub(super) fn fresh(&mut self, labels: impl IntoIterator<Item = Name>) -> Id {
         self.index.receivers.push(Receiver::default());
         let id = self.index.receivers.len() - 1;
         self.label(id, labels);
@@ -129,7 +129,7 @@ impl Walker<'_> {
         }
     }
 
-    fn labels_of(&self, id: Option<Id>) -> Vec<Name> {
+    pub(super) fn labels_of(&self, id: Option<Id>) -> Vec<Name> {
         id.map(|id| self.index.receivers[id].labels.clone()).unwrap_or_default()
     }
 
@@ -158,7 +158,7 @@ impl Walker<'_> {
         })
     }
 
-    fn read(&mut self, receiver: Option<Id>, name: Name, mark: Mark) -> Id {
+    pub(super) fn read(&mut self, receiver: Option<Id>, name: Name, mark: Mark) -> Id {
         let receiver = receiver.unwrap_or_else(|| self.fresh([]));
         self.index.receivers[receiver].reads.push((name, mark));
         let child = self.child(receiver, name);
@@ -501,43 +501,6 @@ impl Walker<'_> {
             other => return self.walk(other),
         }
         None
-    }
-
-    fn string(&mut self, text: Name, mark: Mark, context: Name, data: Option<Id>) {
-        if is_path_like(&text) {
-            return self.index.paths.push((text, mark));
-        }
-        // A sort order may have a sign.
-        let keys = text.trim_start_matches('-');
-        if !keys.split('.').all(is_key_like) && !is_header_like(keys) {
-            return;
-        }
-        let labels = self.labels_of(data);
-        let group = labels.first().map_or(context, |label| format!("{context} {label}").into());
-        let mut receiver = self.strings.get(&group).copied().unwrap_or_else(|| {
-            let id = self.fresh(labels);
-            self.index.receivers[id].is_quoted = true;
-            *self.strings.entry(group).or_insert(id)
-        });
-        for key in keys.split('.') {
-            receiver = self.read(Some(receiver), key.into(), mark);
-        }
-    }
-
-    fn join(&mut self, pieces: &[Expr], mark: Mark) {
-        let mut joined = String::new();
-        for piece in pieces {
-            match piece.text() {
-                Some(text) => joined += &text,
-                None => {
-                    self.walk(piece);
-                    joined.push(HOLE);
-                }
-            }
-        }
-        if is_path_like(&joined) {
-            self.index.paths.push((joined.into(), mark));
-        }
     }
 }
 

@@ -101,6 +101,12 @@ impl Doubt {
         Self { is_use: false, ..self }
     }
 
+    fn into_impact(self, provider: usize, change: Change) -> Impact {
+        let mut impact = Impact::new(provider, change, Verdict::Unknown, "");
+        self.apply(&mut impact);
+        impact
+    }
+
     fn apply(self, impact: &mut Impact) {
         impact.verdict = if self.is_use { Verdict::Breaks } else { Verdict::Unknown };
         (impact.doubt, impact.dependencies) = (self.reason, self.dependencies);
@@ -182,10 +188,7 @@ impl Inquiries<'_> {
         (file, mark): (&RelPath, Mark),
         doubt: Doubt,
     ) -> Impact {
-        let mut impact = Impact::new(provider, change, Verdict::Unknown, "");
-        impact.origin = Some(self.origin_at(file, mark));
-        doubt.apply(&mut impact);
-        impact
+        Impact { origin: Some(self.origin_at(file, mark)), ..doubt.into_impact(provider, change) }
     }
 
     /// The same, at a place in today's code.
@@ -196,11 +199,8 @@ impl Inquiries<'_> {
         (file, mark): (&RelPath, Mark),
         doubt: Doubt,
     ) -> Impact {
-        let mut impact = Impact::new(provider, change, Verdict::Unknown, "");
-        impact.edited =
-            Some(self.world.snapshot.locate(&Place { path: file.clone(), spot: Spot::Mark(mark) }));
-        doubt.apply(&mut impact);
-        impact
+        let edited = self.world.snapshot.locate(&Place { path: file.clone(), spot: Spot::Mark(mark) });
+        Impact { edited: Some(edited), ..doubt.into_impact(provider, change) }
     }
 
     fn origin_at(&self, file: &RelPath, mark: Mark) -> (Location, Option<BlobId>) {

@@ -6,12 +6,13 @@ use api_model::{
     compare::{Aspect, Change, ChangeKind},
     mentions::Grouping,
     surface::Part,
+    usage::How,
 };
 use api_source::index::WordRole;
 
 use super::{Demand, Doubt, Edit, Input, Inquiries, LostValue, unseen_change};
 use crate::{
-    impact::{Impact, Verdict},
+    impact::Impact,
     inference::is_everyday,
     outline::{Holder, Wording},
 };
@@ -110,11 +111,11 @@ impl Inquiries<'_> {
         for &header in was.iter().filter(|header| !is.contains(header)) {
             if let Some(doubt) = self.doubt_of_header(edit.provider, header, None, &NameSet::default()) {
                 let change = unseen_change(ChangeKind::Removed, header, "its settings".into(), Part::Header);
-                let mut impact = Impact::new(edit.provider, change, Verdict::Unknown, "");
+
                 // A setting that names another header in its place holds for every endpoint.
                 let is_replaced = is.iter().any(|other| !was.contains(other));
-                if is_replaced { doubt.made_sure() } else { doubt }.apply(&mut impact);
-                impacts.push(impact);
+                let doubt = if is_replaced { doubt.made_sure() } else { doubt };
+                impacts.push(doubt.into_impact(edit.provider, change));
             }
         }
         impacts
@@ -169,11 +170,8 @@ impl Inquiries<'_> {
             }
             WordRole::Header if !has_moved(&[WordRole::Header, WordRole::Lookup]) => {
                 let doubt = self.doubt_of_header(provider, word, None, &endpoints)?;
-                let is_sent = doubt
-                    .dependencies
-                    .iter()
-                    .flat_map(|it| &it.sightings)
-                    .any(|it| it.how == api_model::usage::How::Sends);
+                let is_sent =
+                    doubt.dependencies.iter().flat_map(|it| &it.sightings).any(|it| it.how == How::Sends);
                 Some((
                     unseen_change(
                         ChangeKind::Removed,
