@@ -12,7 +12,7 @@
 (export_statement
   (export_clause (export_specifier name: (_) @import.name alias: (_)? @import.alias) @import)
   source: (_) @import.module)
-(export_specifier name: (_) @declare.value alias: (_) @declare.target) @declare
+(export_specifier name: (_) @export.value alias: (_) @export.name) @export
 (export_statement "default" value: (_) @export.value) @export
 (export_statement "default" declaration: (_) @export.value) @export
 (assignment_expression
@@ -21,9 +21,9 @@
   (#eq? @_module "module")
   (#eq? @_exports "exports")) @export
 (assignment_expression
-  left: (member_expression object: (identifier) @_exports property: (_) @declare.target)
-  right: (_) @declare.value
-  (#eq? @_exports "exports")) @declare
+  left: (member_expression object: (identifier) @_exports property: (_) @export.name)
+  right: (_) @export.value
+  (#eq? @_exports "exports")) @export
 
 ; Declarations
 

@@ -10,7 +10,7 @@ use crate::{
     environment::Environment,
     languages::{Alias, Rules, bundler_aliases},
     lower::is_component,
-    summary::{Class, ClassIndex, Code, Function, FunctionIndex, FunctionKind, Import},
+    summary::{Class, ClassIndex, Code, Function, FunctionIndex, FunctionKind, Import, exported},
 };
 
 /// Bounds the following of re-exports, which can form cycles.
@@ -228,6 +228,12 @@ impl<'a> Program<'a> {
         })
     }
 
+    fn export_of(&self, file: FileId, name: Name, hops: u32) -> Option<Symbol> {
+        let is_imported = self.code(file).imports.iter().any(|import| import.local == Some(name));
+        let apart = is_imported.then(|| exported(name)).filter(|&apart| self.has_variable(file, apart));
+        self.symbol_within(file, apart.unwrap_or(name), hops)
+    }
+
     fn declares(&self, class: ClassRef, name: Name) -> bool {
         self.class(class).fields.iter().any(|field| field.name == name)
             || self.methods_of(class).any(|(_, m)| m.name == name)
@@ -272,7 +278,7 @@ impl<'a> Program<'a> {
                 self.nested_class(class, name).map_or(Symbol::Member(class, name), Symbol::Class)
             }
             Symbol::Module(path) => {
-                let declared = self.module_file(path).and_then(|file| self.symbol_within(file, name, hops));
+                let declared = self.module_file(path).and_then(|file| self.export_of(file, name, hops));
                 let submodule = || self.existing(&format!("{path}/{name}")).map(Symbol::Module);
                 // `from . import x` inside a package finds itself before it finds the submodule.
                 let inside =

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::summary::{
     Annotation, Class, ClassIndex, Expr, Field, Function, FunctionIndex, FunctionKind, Gathers, Import,
-    Modifiers, Parameter, Type,
+    Modifiers, Parameter, Type, exported,
 };
 
 impl<'t> Lowering<'_, 't> {
@@ -32,6 +32,17 @@ impl<'t> Lowering<'_, 't> {
             member: name.or(default.map(|_| "default".into())),
         });
         Expr::Unknown
+    }
+
+    /// `export { client as axios }` leaves the module's own `axios` as it was imported.
+    pub(super) fn export(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
+        let written = matched.part(Part::Name);
+        let name = written.map_or("default".into(), |name| self.name(name));
+        let is_taken = name != "default" && self.out.code.imports.iter().any(|it| it.local == Some(name));
+        let target =
+            Expr::Name(if is_taken { exported(name) } else { name }, self.mark(written.unwrap_or(node)));
+        self.out.declare(&target);
+        Expr::assign(target, self.part(matched, Part::Value))
     }
 
     pub(super) fn class_statement(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {

@@ -76,11 +76,7 @@ impl<'t> Lowering<'_, 't> {
             Form::Function | Form::Lambda => self.function_statement(node, matched),
             Form::Field | Form::Annotation | Form::Unfinished | Form::Prose => Expr::Unknown,
             Form::Parameter => self.part(matched, Part::Rest),
-            Form::Export => {
-                let target = Expr::Name("default".into(), self.mark(node));
-                self.out.declare(&target);
-                Expr::assign(target, self.part(matched, Part::Value))
-            }
+            Form::Export => self.export(node, matched),
             Form::Block | Form::Effects => effects(self.each_child(node)),
             Form::Branch => {
                 let lower = |child| {

@@ -36,6 +36,11 @@ pub struct Import {
     pub member: Option<Name>,
 }
 
+/// The variable that holds an export, where the module also imports something under that name.
+pub fn exported(name: Name) -> Name {
+    format!("export {name}").into()
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Modifiers {
     /// Such as `static`, `public` or `record`.
