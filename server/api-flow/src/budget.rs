@@ -3,13 +3,13 @@
 //! Work is counted and never timed, so a limit is met at the same place on every computer.
 
 use api_source::program::FunctionRef;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::machine::Machine;
 
 /// Keeping something to the end costs more than looking at it.
 const COST_OF_A_RECORD: usize = 4;
-/// A function that is given URLs may be the wrapper that every call goes through, so it has this many shares.
+/// Every call may go through one wrapper or interceptor, so that has this many shares.
 const SHARES_OF_A_WRAPPER: u64 = 12;
 
 #[derive(Clone, Copy)]
@@ -23,11 +23,20 @@ pub struct Limits {
     pub credit: u64,
     /// Once all the runs of one function have cost this much, it is not run for anything new.
     pub share: u64,
+    /// The most that one run of a function may cost by itself. A file's top level has no such limit.
+    pub run: u64,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { question: 1_000_000, pool: 3_000_000, pool_per_function: 250, credit: 1000, share: 40_000 }
+        Self {
+            question: 1_000_000,
+            pool: 3_000_000,
+            pool_per_function: 250,
+            credit: 1000,
+            share: 40_000,
+            run: 100_000,
+        }
     }
 }
 
@@ -41,6 +50,17 @@ pub(crate) struct Budget {
     /// What each function has cost, without those that it calls, and the sum of that.
     accounts: FxHashMap<FunctionRef, u64>,
     accounted: u64,
+    /// Where [`Self::unaccounted`] ends the innermost run.
+    end_of_run: u64,
+    /// The functions that were seen to lead to a request, or to be given a response.
+    pub(crate) wrappers: FxHashSet<FunctionRef>,
+}
+
+/// One run of a function.
+pub(crate) struct Account {
+    function: FunctionRef,
+    opened: u64,
+    outer_end: u64,
 }
 
 impl Budget {
@@ -54,6 +74,8 @@ impl Budget {
             total: 0,
             accounts: FxHashMap::default(),
             accounted: 0,
+            end_of_run: u64::MAX,
+            wrappers: FxHashSet::default(),
         }
     }
 
@@ -74,19 +96,28 @@ impl Budget {
         self.allowance = self.pool;
     }
 
-    /// Gives what [`Self::close_account`] needs, when a function starts to run.
-    pub(crate) fn open_account(&self) -> u64 {
+    /// What the runs in progress have cost so far.
+    fn unaccounted(&self) -> u64 {
         self.total + self.spent.get() - self.accounted
     }
 
-    pub(crate) fn close_account(&mut self, function: FunctionRef, opened: u64) {
-        let own = self.open_account() - opened;
-        self.accounted += own;
-        *self.accounts.entry(function).or_default() += own;
+    pub(crate) fn open_account(&mut self, function: FunctionRef) -> Account {
+        let opened = self.unaccounted();
+        let end = if function.index == 0 { u64::MAX } else { opened + self.limits.run };
+        Account { function, opened, outer_end: std::mem::replace(&mut self.end_of_run, end) }
     }
 
-    pub(crate) fn has_share(&self, function: FunctionRef, is_given_url: bool) -> bool {
-        let share = self.limits.share * if is_given_url { SHARES_OF_A_WRAPPER } else { 1 };
+    /// Gives what the run cost.
+    pub(crate) fn close_account(&mut self, Account { function, opened, outer_end }: Account) -> u64 {
+        let own = self.unaccounted() - opened;
+        (self.accounted, self.end_of_run) = (self.accounted + own, outer_end);
+        *self.accounts.entry(function).or_default() += own;
+        own
+    }
+
+    pub(crate) fn has_share(&self, function: FunctionRef, is_in_exchange: bool) -> bool {
+        let is_wrapper = is_in_exchange && self.wrappers.contains(&function);
+        let share = self.limits.share * if is_wrapper { SHARES_OF_A_WRAPPER } else { 1 };
         self.accounts.get(&function).is_none_or(|&cost| cost < share)
     }
 
@@ -98,7 +129,7 @@ impl Budget {
     }
 
     pub(crate) fn is_spent(&self) -> bool {
-        self.spent.get() > self.allowance
+        self.spent.get() > self.allowance || self.unaccounted() > self.end_of_run
     }
 
     pub(crate) fn charge(&self, work: usize) {

@@ -15,6 +15,7 @@ use crate::{
     machine::{Closure, Machine},
     native::Native,
     registry::{AbstractCall, Role},
+    types::Methods,
     value::{Atom, ObjectId, TypeId, Value},
 };
 
@@ -176,7 +177,11 @@ impl<'a> Machine<'a> {
     }
 
     /// The nearest declarations of a method. Overloads are told apart by their number of arguments.
-    pub fn methods_named(&mut self, ty: TypeId, name: Name, arity: Option<usize>) -> Vec<FunctionRef> {
+    pub fn methods_named(&mut self, ty: TypeId, name: Name, arity: Option<usize>) -> Methods {
+        let key = (ty, name, arity.map(|arity| arity.min(255) as u8));
+        if let Some(known) = self.types.methods.get(&key) {
+            return known.clone();
+        }
         let (program, lineage) = (self.program, self.lineage(ty));
         let declared_in = |&ancestor: &TypeId| {
             let class = self.ty(ancestor).class?;
@@ -190,9 +195,10 @@ impl<'a> Machine<'a> {
             let named = program
                 .methods_of(class)
                 .filter(|(_, method)| method.name == name && fits(&method.parameters));
-            Some(named.map(|(method, _)| method).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+            Some(named.map(|(method, _)| method).collect::<Methods>()).filter(|found| !found.is_empty())
         };
-        lineage.iter().find_map(declared_in).unwrap_or_default()
+        let found = lineage.iter().find_map(declared_in).unwrap_or_default();
+        self.types.methods.entry(key).or_insert(found).clone()
     }
 
     pub fn call_declared(

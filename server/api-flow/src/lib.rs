@@ -7,6 +7,7 @@ mod arguments;
 mod assign;
 mod budget;
 mod calls;
+mod cells;
 mod construct;
 mod declared;
 mod escapes;
@@ -15,6 +16,7 @@ mod foreign;
 mod generated;
 mod heap;
 mod http;
+mod liveness;
 mod locals;
 mod machine;
 mod members;
@@ -29,6 +31,7 @@ mod registry;
 mod routing;
 mod sent;
 mod shapes;
+mod solution;
 mod templates;
 mod text;
 mod types;
@@ -43,10 +46,10 @@ pub use self::{
     machine::{Closure, Machine},
     model::{Model, Property, WrittenAs},
     native::Native,
-    questions::{Solution, solve},
     registry::{AbstractCall, Builtin, Decoration, FieldRead, Framework, Method, Package, Registry, Role},
     routing::{Handler, Route},
+    solution::{Basis, Earlier, Solution, amend, solve},
     text::{hinted, is_exact, is_url_like, text_atom},
-    types::{Resolved, Scope},
+    types::{Methods, Resolved, Scope},
     value::{Atom, ObjectId, TypeId, Value},
 };

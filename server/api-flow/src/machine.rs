@@ -1,7 +1,7 @@
 //! The solver. A function is evaluated once for each distinct set of arguments, which keeps the callers of a
 //! wrapper apart. Objects and captured variables live in cells, and whatever read a cell runs again when it grows.
 
-use std::{collections::VecDeque, rc::Rc};
+use std::{cmp::Reverse, collections::BinaryHeap, rc::Rc};
 
 use api_model::surface::{Part, Scalar};
 use api_model::{Name, mentions::Why, usage::EscapeReason};
@@ -15,6 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{
     budget::{Budget, Limits},
+    cells::{Cell, Cells},
     escapes::{Notes, Sight},
     generated::Generated,
     heap::{Birth, Object, Owner, Slot},
@@ -66,8 +67,16 @@ pub(crate) struct Activation {
     pub(crate) sink: Option<(Owner, Slot)>,
     depth: u8,
     runs: u8,
+    /// Of its latest run, without those that it calls.
+    cost: u32,
+    /// How many calls lead to it from code that still counts.
+    pub(crate) callers: u32,
+    /// None does any longer, so it is not run again unless one does. It may have become outdated meanwhile.
+    pub(crate) is_dormant: bool,
+    pub(crate) is_outdated: bool,
     is_queued: bool,
-    is_given_url: bool,
+    /// It is given a URL or a response.
+    is_in_exchange: bool,
     /// Its question ran out of work before it was finished. The next to call it runs it again.
     pub(crate) is_cut: bool,
 }
@@ -83,21 +92,6 @@ pub(crate) struct Trace {
     pub(crate) escapes: Vec<(Atom, Site, EscapeReason)>,
 }
 
-#[derive(Default)]
-struct Cell {
-    value: Value,
-    readers: Vec<ActivationId>,
-}
-
-impl Cell {
-    fn read_by(&mut self, reader: ActivationId) -> Value {
-        if self.readers.last() != Some(&reader) {
-            self.readers.push(reader);
-        }
-        self.value.clone()
-    }
-}
-
 pub struct Machine<'a> {
     pub program: &'a Program<'a>,
     pub(crate) registry: &'a Registry,
@@ -110,8 +104,9 @@ pub struct Machine<'a> {
     pub(crate) activations: Vec<Activation>,
     memo: FxHashMap<(Closure, Rc<[Value]>), ActivationId>,
     contexts: FxHashMap<FunctionRef, u32>,
-    cells: FxHashMap<(Owner, Slot), Cell>,
-    queue: VecDeque<ActivationId>,
+    cells: Cells,
+    /// The cheapest runs first, since a costly one mostly reads what many others write.
+    queue: BinaryHeap<Reverse<(u32, ActivationId)>>,
     pub(crate) questions: Questions,
 
     pub(crate) closures: Set<Closure>,
@@ -125,6 +120,8 @@ pub struct Machine<'a> {
     pub(crate) clients: Set<ClientState>,
     pub(crate) requests: Map<(ActivationId, Site), Request>,
     pub(crate) payloads: Set<Payload>,
+    /// For a payload and a key, the payload beneath it.
+    pub(crate) beneath: FxHashMap<(PayloadId, Name), PayloadId>,
     pub(crate) uses: Map<(PayloadId, Site), Use>,
     pub(crate) notes: Notes,
     pub(crate) routing: Routing,
@@ -157,6 +154,7 @@ impl<'a> Machine<'a> {
             clients: Default::default(),
             requests: Default::default(),
             payloads: Default::default(),
+            beneath: Default::default(),
             uses: Default::default(),
             notes: Default::default(),
             routing: Default::default(),
@@ -178,25 +176,25 @@ impl<'a> Machine<'a> {
     }
 
     pub fn load(&mut self, owner: Owner, slot: Slot) -> Value {
-        let value = self.cells.entry((owner, slot)).or_default().read_by(self.current);
+        let value = self.cells.get_or_add(owner, slot).read_by(self.current);
         self.budget.charge(1 + value.atoms().count() / 4);
         value
     }
 
     /// As [`Self::load`], but nothing runs again if the cell grows.
     pub(crate) fn peek(&self, owner: Owner, slot: Slot) -> impl Iterator<Item = Atom> + '_ {
-        self.cells.get(&(owner, slot)).into_iter().flat_map(|cell| cell.value.atoms())
+        self.cells.get(owner, slot).into_iter().flat_map(|cell| cell.value.atoms())
     }
 
     pub fn store(&mut self, owner: Owner, slot: Slot, value: &Value) {
         if value.is_empty() {
             return;
         }
-        let cell = self.cells.entry((owner, slot)).or_default();
+        let cell = self.cells.get_or_add(owner, slot);
         let (has_grown, is_full) = (cell.value.add(value), cell.value.is_full());
         if has_grown {
             self.budget.charge_records(1);
-            std::mem::take(&mut cell.readers).into_iter().for_each(|reader| self.enqueue(reader));
+            cell.take_readers().into_iter().for_each(|reader| self.enqueue(reader));
             self.note_if_kept(owner, value);
         }
         if is_full && slot != Slot::Any {
@@ -204,17 +202,19 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn enqueue(&mut self, id: ActivationId) {
+    pub(crate) fn enqueue(&mut self, id: ActivationId) {
         let activation = &mut self.activations[id as usize];
         if id == OUTSIDE || activation.is_queued {
             return;
         }
-        if activation.runs < MAX_RUNS
+        if activation.is_dormant {
+            activation.is_outdated = true;
+        } else if activation.runs < MAX_RUNS
             && (activation.runs < 2
-                || self.budget.has_share(activation.closure.function, activation.is_given_url))
+                || self.budget.has_share(activation.closure.function, activation.is_in_exchange))
         {
             activation.is_queued = true;
-            self.queue.push_back(id);
+            self.queue.push(Reverse((activation.cost, id)));
         } else {
             self.note_limit_in(id);
         }
@@ -234,6 +234,9 @@ impl<'a> Machine<'a> {
         let id = self.activate(closure, arguments, site);
         if self.activation().trace.callees.last() != Some(&id) {
             self.activation().trace.callees.push(id);
+            if !self.activation().is_dormant {
+                self.hold(id);
+            }
         }
         id
     }
@@ -249,8 +252,11 @@ impl<'a> Machine<'a> {
         }
         let limit = self.context_limit(closure, &key.1);
         let depth = self.activation().depth.saturating_add(1);
-        let is_given_url = key.1.iter().flat_map(Value::texts).any(|text| is_url_like(&text));
-        let has_share = self.budget.has_share(closure.function, is_given_url);
+        let is_given_response = key.1.iter().any(|given| given.any(|atom| matches!(atom, Atom::Response(_))));
+        self.budget.wrappers.extend(is_given_response.then_some(closure.function));
+        let is_in_exchange =
+            is_given_response || key.1.iter().flat_map(Value::texts).any(|text| is_url_like(&text));
+        let has_share = self.budget.has_share(closure.function, is_in_exchange);
         let contexts = self.contexts.entry(closure.function).or_default();
         if *contexts > 0 && (*contexts >= limit || depth > MAX_CALL_DEPTH || !has_share) {
             key.1.iter().for_each(|argument| self.escape(argument, site, EscapeReason::Limit));
@@ -274,7 +280,7 @@ impl<'a> Machine<'a> {
             arguments: key.1.clone(),
             origin,
             depth,
-            is_given_url,
+            is_in_exchange,
             ..Default::default()
         });
         self.memo.insert(key, id);
@@ -289,9 +295,11 @@ impl<'a> Machine<'a> {
     fn resumed(&mut self, id: ActivationId) -> ActivationId {
         let activation = &self.activations[id as usize];
         if activation.is_cut
+            && !activation.is_dormant
             && activation.runs < MAX_RUNS
             && self.stack < MAX_STACK
             && !self.budget.is_spent()
+            && self.budget.has_share(activation.closure.function, activation.is_in_exchange)
         {
             self.run(id);
         }
@@ -385,17 +393,21 @@ impl<'a> Machine<'a> {
         (activation.is_queued, activation.is_cut) = (false, false);
         activation.runs += 1;
         let earlier = std::mem::take(&mut activation.trace);
-        let account = self.budget.open_account();
+        let (function, requests) = (self.running(), self.requests.len());
+        let account = self.budget.open_account(function);
         let mut result = self.evaluate_function();
-        let function = self.running();
-        self.budget.close_account(function, account);
-        if self.budget.is_spent() {
+        let is_cut = self.budget.is_spent();
+        self.activation().cost = self.budget.close_account(account) as u32;
+        self.budget.wrappers.extend((self.requests.len() > requests).then_some(function));
+        if is_cut {
             // What an earlier run found still holds.
             let activation = self.activation();
             activation.is_cut = true;
             activation.trace.callees.extend(earlier.callees);
             activation.trace.requests.extend(earlier.requests);
             result = result.with(&activation.result.value).with(&Value::unknown_as(Why::Limit));
+        } else {
+            self.release(earlier.callees);
         }
         if let Some((owner, slot)) = self.activation().sink {
             self.store(owner, slot, &result);
@@ -404,14 +416,17 @@ impl<'a> Machine<'a> {
         let cell = &mut self.activations[id as usize].result;
         if cell.value != result {
             cell.value = result;
-            std::mem::take(&mut cell.readers).into_iter().for_each(|reader| self.enqueue(reader));
+            cell.take_readers().into_iter().for_each(|reader| self.enqueue(reader));
         }
     }
 
     /// Runs what is queued until nothing changes. Each is a question of its own.
     pub(crate) fn settle(&mut self) {
-        while let Some(id) = self.queue.pop_front() {
-            if self.budget.begin(self.activations[id as usize].runs == 0) {
+        while let Some(Reverse((_, id))) = self.queue.pop() {
+            let activation = &mut self.activations[id as usize];
+            if activation.is_dormant {
+                (activation.is_queued, activation.is_outdated) = (false, true);
+            } else if self.budget.begin(self.activations[id as usize].runs == 0) {
                 self.run(id);
             } else {
                 self.activations[id as usize].is_cut = true;

@@ -223,10 +223,15 @@ impl<'a> Machine<'a> {
     }
 
     fn field_of_type(&mut self, ty: TypeId, name: Name) -> Option<(ClassRef, TypeId, &'a Field)> {
-        self.lineage(ty).iter().find_map(|&ancestor| {
-            let class = self.ty(ancestor).class?;
-            Some((class, ancestor, self.program.class(class).fields.iter().find(|field| field.name == name)?))
-        })
+        let known = self.types.fields.get(&(ty, name)).copied();
+        let (class, ancestor, at) = known.unwrap_or_else(|| {
+            let found = self.ancestors(ty).into_iter().find_map(|(class, ancestor)| {
+                let at = self.program.class(class).fields.iter().position(|field| field.name == name)?;
+                Some((class, ancestor, at as u32))
+            });
+            *self.types.fields.entry((ty, name)).or_insert(found)
+        })?;
+        Some((class, ancestor, &self.program.class(class).fields[at as usize]))
     }
 
     pub fn instance_member(

@@ -55,11 +55,39 @@ struct Joiner<'j, 'a> {
     types: Map<Result<ClassRef, Name>, DeclaredType>,
     local: FxHashSet<ClassRef>,
     constants: NameMap<Option<Name>>,
+    known: FxHashSet<Vec<Segment>>,
+    /// The languages in which calls are made.
+    calling: NameSet,
     mentions: Mentions,
 }
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
     pub(crate) fn mentions(&mut self, followed: &Followed<'_>, places: &mut Places) -> Mentions {
+        let mut joiner = self.joiner(Mentions::default(), followed, places);
+        joiner.add_bindings();
+        joiner.add_files();
+        joiner.finish()
+    }
+
+    /// Adds to what the other files mention.
+    pub(crate) fn amended_mentions(
+        &mut self,
+        others: Mentions,
+        edited: &[FileId],
+        followed: &Followed<'_>,
+        places: &mut Places,
+    ) -> Mentions {
+        let mut joiner = self.joiner(others, followed, places);
+        edited.iter().for_each(|&file| joiner.add_file(file));
+        joiner.finish()
+    }
+
+    fn joiner<'j>(
+        &'j mut self,
+        mentions: Mentions,
+        followed: &'j Followed<'j>,
+        places: &'j mut Places,
+    ) -> Joiner<'j, 'a> {
         let mut seen = FxHashMap::<Site, Seen>::default();
         for &(site, sight) in followed.live.iter().flat_map(|&id| &self.activations[id as usize].trace.sights)
         {
@@ -75,12 +103,10 @@ impl Machine<'_> {
                 Sight::Lost(why) => held.lost = held.lost.max(Some(why)),
             }
         }
-        let (types, local, mentions) = Default::default();
-        let constants = index::constant_keys(self.program);
-        let mut joiner = Joiner { constants, machine: self, followed, places, seen, types, local, mentions };
-        joiner.add_bindings();
-        joiner.add_files();
-        Mentions { types: joiner.types.into_values().collect(), ..joiner.mentions }
+        let (types, local) = Default::default();
+        let (constants, known) = (index::constant_keys(self.program), known_pieces(followed.calls));
+        let calling = followed.calls.iter().map(|call| call.language).collect();
+        Joiner { constants, known, calling, machine: self, followed, places, seen, types, local, mentions }
     }
 
     fn each_nested_class(
@@ -106,10 +132,19 @@ impl Machine<'_> {
 }
 
 impl Joiner<'_, '_> {
+    fn finish(mut self) -> Mentions {
+        self.mentions.types.extend(self.types.into_values());
+        self.mentions
+    }
+
     fn declared(&mut self, ty: TypeId) -> (u32, &mut DeclaredType) {
         let Resolved { name, class, dialect, .. } = *self.machine.ty(ty);
+        // An amendment keeps the types that the calls were bound to.
+        if let Some(index) = self.mentions.types.iter().position(|earlier| earlier.name == name) {
+            return (index as u32, &mut self.mentions.types[index]);
+        }
         let entry = self.types.entry(class.ok_or(name));
-        let index = entry.index() as u32;
+        let index = (self.mentions.types.len() + entry.index()) as u32;
         let declared = entry.or_insert_with(|| {
             let machine = &mut *self.machine;
             let model = machine.model(ty);
@@ -188,9 +223,7 @@ impl Joiner<'_, '_> {
         for (file, other) in Vec::from_iter(imports.chain(links)) {
             neighbours[file as usize].push(other);
         }
-        let known = known_pieces(self.followed.calls);
-        // A language that runs in browsers is a caller until shown otherwise. In a server, any other must be seen to call.
-        let calling = NameSet::from_iter(self.followed.calls.iter().map(|call| call.language));
+
         for ((id, file), mut neighbours) in (0..).zip(&program.files).zip(neighbours) {
             let (rules, has_grammar) = (program.rules(id), file.code.dialect != Dialect::Tokens);
             neighbours.sort_unstable();
@@ -202,30 +235,28 @@ impl Joiner<'_, '_> {
                 is_generated: file.code.is_generated,
                 neighbours,
             });
-            if !reached.contains(&id) {
-                continue;
+            if reached.contains(&id) {
+                self.add_file(id);
             }
-            let index = FileIndex::of(file.code);
-            for &(path, mark) in
-                index.paths.iter().filter(|(path, _)| !known.contains(&Url::parse(path).segments))
-            {
-                self.mentions.paths.push((
-                    path,
-                    id,
-                    self.machine.place(Site { file: id, mark }, self.places),
-                ));
-            }
-            if file.code.is_generated {
-                continue;
-            }
-            if rules.shares_globals
-                || !has_grammar
-                || calling.contains(&rules.name.into())
-                || self.followed.handlers.is_empty()
-            {
-                self.add_handlings(id, &index);
-                self.add_receivers(id, index.receivers);
-            }
+        }
+    }
+
+    fn add_file(&mut self, id: FileId) {
+        let (code, rules) = (self.machine.program.code(id), self.machine.program.rules(id));
+        let index = FileIndex::of(code);
+        for &(path, mark) in
+            index.paths.iter().filter(|(path, _)| !self.known.contains(&Url::parse(path).segments))
+        {
+            self.mentions.paths.push((path, id, self.machine.place(Site { file: id, mark }, self.places)));
+        }
+        // A language that runs in browsers is a caller until shown otherwise. In a server, any other must be seen to call.
+        let may_call = rules.shares_globals
+            || code.dialect == Dialect::Tokens
+            || self.calling.contains(&rules.name.into())
+            || self.followed.handlers.is_empty();
+        if may_call && !code.is_generated {
+            self.add_handlings(id, &index);
+            self.add_receivers(id, index.receivers);
         }
     }
 

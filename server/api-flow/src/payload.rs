@@ -54,18 +54,25 @@ impl<'a> Machine<'a> {
         let ty = ty
             .map(|ty| self.innermost(ty))
             .filter(|&ty| self.ty(ty).class.is_some() || self.ty(ty).role == Role::Envelope);
-        self.payload(Payload { ty, ..self.payloads[id as usize].clone() })
+        self.variant_of(id, ty, self.payloads[id as usize].is_guessed)
+    }
+
+    fn variant_of(&mut self, id: PayloadId, ty: Option<TypeId>, is_guessed: bool) -> PayloadId {
+        let held = &self.payloads[id as usize];
+        if (held.ty, held.is_guessed) == (ty, is_guessed) {
+            return id;
+        }
+        self.payload(Payload { ty, is_guessed, ..held.clone() })
     }
 
     /// The same part of the same reply, however it was reached.
     pub(crate) fn plain(&mut self, id: PayloadId) -> PayloadId {
-        self.payload(Payload { ty: None, is_guessed: false, ..self.payloads[id as usize].clone() })
+        self.variant_of(id, None, false)
     }
 
     /// The value with its payloads marked as reached by an assumption.
     pub fn guessed(&mut self, value: &Value) -> Value {
-        let mut guess =
-            |id: PayloadId| self.payload(Payload { is_guessed: true, ..self.payloads[id as usize].clone() });
+        let mut guess = |id: PayloadId| self.variant_of(id, self.payloads[id as usize].ty, true);
         let guessed = value.atoms().map(|atom| match atom {
             Atom::Body(id) => Atom::Body(guess(id)),
             Atom::Response(id) => Atom::Response(guess(id)),
@@ -88,14 +95,16 @@ impl<'a> Machine<'a> {
         how: How,
         site: Site,
     ) -> Option<PayloadId> {
-        let mut inner = Payload { ty: None, ..self.payloads[id as usize].clone() };
-        if inner.path.len() == MAX_PATH {
+        if self.payloads[id as usize].path.len() == MAX_PATH {
             self.escape(&Atom::Body(id).into(), site, EscapeReason::Limit);
             return None;
         }
         self.budget.charge(2);
-        inner.path.push(key);
-        let inner = self.payload(inner);
+        let inner = *self.beneath.entry((id, key)).or_insert_with(|| {
+            let mut inner = Payload { ty: None, ..self.payloads[id as usize].clone() };
+            inner.path.push(key);
+            self.payloads.insert_full(inner).0 as PayloadId
+        });
         let expects = ty.and_then(|ty| self.scalar_of(self.unwrapped(ty)));
         self.uses.entry((inner, site)).or_insert(Use { how, expects });
         Some(self.retyped(inner, ty))

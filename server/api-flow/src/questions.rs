@@ -2,34 +2,33 @@
 //!
 //! Each has a bound of its own. One that meets it costs only what it did not reach.
 
-use api_model::{Name, places::Places, surface::Surface, usage::Usage};
+use std::{collections::BTreeSet, rc::Rc};
+
+use api_model::Name;
 use api_source::{
-    program::{FunctionRef, Program},
+    languages::Dialect,
+    program::{FileId, FunctionRef, Program},
     summary::FunctionKind,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    budget::Limits,
     heap::{Owner, Slot},
-    machine::{ActivationId, Closure, Machine, OUTSIDE, Set},
-    registry::Registry,
+    machine::{ActivationId, Closure, Machine, Set},
     routing::Handler,
-    shapes::SurfaceBuilder,
     value::Value,
 };
 
-/// What an application's code says.
-#[derive(Default)]
-pub struct Solution {
-    pub surface: Surface,
-    pub surface_places: Places,
-    /// For each function, the endpoints that run it.
-    pub runs_for: FxHashMap<FunctionRef, Vec<Name>>,
-    pub usage: Usage,
-    pub usage_places: Places,
-    /// The work that it took.
-    pub work: u64,
+/// The functions that make and mount routers although nothing is seen to call them, each by its file and its name.
+pub(crate) type SetUp = BTreeSet<(FileId, Name)>;
+
+/// Which code is run, besides the handlers and all that they call.
+#[derive(Clone, Copy)]
+pub(crate) enum Extent<'e> {
+    /// The top levels in a server's language, and its set-up.
+    Serving(&'e SetUp),
+    Files(&'e [FileId]),
+    Whole,
 }
 
 #[derive(Default)]
@@ -41,6 +40,8 @@ pub(crate) struct Questions {
     offers: FxHashMap<(FunctionRef, Option<ActivationId>), Offer>,
     /// The functions that have had their credit.
     asked: FxHashSet<FunctionRef>,
+    /// The handlers that are declared, once they have been sought.
+    declared: Option<Vec<Handler>>,
     next_closure: usize,
 }
 
@@ -51,75 +52,99 @@ struct Offer {
     sink: Option<(Owner, Slot)>,
 }
 
-/// `context_path` stands before every route.
-pub fn solve(program: &Program<'_>, registry: &Registry, context_path: &str, limits: Limits) -> Solution {
-    let mut machine = Machine::new(program, registry, limits);
-    let handlers = machine.run_application();
-    let mut usage_places = Places::default();
-    machine.budget.begin_afresh();
-    let usage = machine.usage(&handlers, &mut usage_places);
-    machine.budget.begin_afresh();
-    let mut builder = SurfaceBuilder::new(&mut machine);
-    handlers.iter().for_each(|handler| builder.add_handler(handler, context_path));
-    let (surface, surface_places, runs_for) = (builder.surface, builder.places, builder.runs_for);
-    machine.budget.begin(false);
-    if tracing::enabled!(tracing::Level::DEBUG) {
-        for (function, work) in machine.budget.costliest(12) {
-            tracing::debug!(work, file = %program.path(function.file), name = %program.function(function).name, "costly");
+impl Extent<'_> {
+    fn has(self, program: &Program<'_>, function: FunctionRef) -> bool {
+        match self {
+            Self::Serving(set_up) => set_up.contains(&(function.file, program.function(function).name)),
+            Self::Files(files) => files.contains(&function.file),
+            Self::Whole => true,
         }
     }
-    tracing::debug!(
-        work = machine.budget.total,
-        activations = machine.activations.len(),
-        limits = usage.limits.len(),
-        "solved"
-    );
-    Solution { surface, surface_places, runs_for, usage, usage_places, work: machine.budget.total }
 }
 
 impl Machine<'_> {
-    /// Runs the application from its entry points, then whatever those did not reach.
-    fn run_application(&mut self) -> Vec<Handler> {
-        let program = self.program;
+    /// Runs the application from its entry points, then whatever those did not reach. A later call goes on from there.
+    pub(crate) fn run_application(&mut self, extent: Extent<'_>) -> Vec<Handler> {
+        let (program, serving) = (self.program, self.serving_dialects());
         let own_files = || (0..).zip(&program.files).filter(|(_, file)| file.is_own);
-        for (file, _) in own_files().filter(|(file, _)| program.rules(*file).runs_top_level) {
+        let is_loaded =
+            |file: FileId| matches!(extent, Extent::Whole) || serving.contains(&program.code(file).dialect);
+        for (file, _) in
+            own_files().filter(|&(file, _)| program.rules(file).runs_top_level && is_loaded(file))
+        {
             self.begin_question(FunctionRef { file, index: 0 });
             self.module_activation(file);
         }
         self.settle();
         self.budget.begin_afresh();
-        let dialects = Set::from_iter(program.files.iter().map(|file| file.code.dialect));
-        let finders =
-            Vec::from_iter(dialects.into_iter().flat_map(|dialect| &self.hooks_for(dialect).handlers));
-        let mut handlers = Vec::from_iter(finders.into_iter().flat_map(|find| find(self)));
+        let mut handlers = self.declared_handlers();
         self.run_handlers(&mut handlers);
 
-        self.run_unreached_closures();
+        self.questions.next_closure = 0;
+        self.run_unreached_closures(extent);
         for class in program.all_classes().filter(|&class| {
             program.files[class.file as usize].is_own && !program.class(class).name.is_empty()
         }) {
-            for (method, declared) in program.methods_of(class) {
+            for (method, declared) in
+                program.methods_of(class).filter(|&(method, _)| extent.has(program, method))
+            {
                 let is_inert = self.registry.inert_methods.contains(&declared.name);
                 if declared.body.is_some() && declared.kind != FunctionKind::Constructor && !is_inert {
                     self.speculate(self.method_closure(method, None));
                 }
             }
         }
-        self.run_unreached_closures();
-        for (file, held) in own_files() {
-            if let Some(index) = held.code.template {
-                self.speculate(Closure { function: FunctionRef { file, index }, scope: None, this: None });
-            }
+        self.run_unreached_closures(extent);
+        let templates =
+            own_files().filter_map(|(file, held)| Some(FunctionRef { file, index: held.code.template? }));
+        for function in templates.filter(|_| matches!(extent, Extent::Whole)) {
+            self.speculate(Closure { function, scope: None, this: None });
         }
-
         self.settle();
 
         self.budget.begin_afresh();
         handlers.extend(self.registered_handlers());
         self.run_handlers(&mut handlers);
-        self.run_unreached_closures();
+        self.run_unreached_closures(extent);
         self.run_handlers(&mut handlers);
         handlers
+    }
+
+    /// The languages in which some file imports a server.
+    pub(crate) fn serving_dialects(&mut self) -> Rc<Set<Dialect>> {
+        self.cached(|machine| {
+            let mut dialects = Set::default();
+            for code in machine.program.files.iter().map(|file| file.code) {
+                if !dialects.contains(&code.dialect) && machine.registry.is_server_imported_by(code) {
+                    dialects.insert(code.dialect);
+                }
+            }
+            dialects
+        })
+    }
+
+    fn declared_handlers(&mut self) -> Vec<Handler> {
+        if self.questions.declared.is_none() {
+            let dialects = Set::from_iter(self.program.files.iter().map(|file| file.code.dialect));
+            let finders =
+                Vec::from_iter(dialects.into_iter().flat_map(|dialect| &self.hooks_for(dialect).handlers));
+            self.questions.declared = Some(finders.into_iter().flat_map(|find| find(self)).collect());
+        }
+        self.questions.declared.clone().unwrap_or_default()
+    }
+
+    /// The entry points that have changed the routing since this was last asked, and the functions around them.
+    pub(crate) fn take_set_up(&mut self) -> SetUp {
+        let (mut makers, mut set_up) = (std::mem::take(&mut self.routing.makers), SetUp::new());
+        for next in 0.. {
+            let Some(&id) = makers.get_index(next) else { break };
+            let Some(root) = self.first_callers(id).last() else { continue };
+            let Closure { function, scope, .. } = self.activations[root as usize].closure;
+            set_up
+                .extend((function.index != 0).then(|| (function.file, self.program.function(function).name)));
+            makers.extend(scope);
+        }
+        set_up
     }
 
     fn begin_question(&mut self, function: FunctionRef) -> bool {
@@ -142,13 +167,16 @@ impl Machine<'_> {
     }
 
     /// In rounds, since what reads a shared cell would else run again for each function that adds to it.
-    fn run_unreached_closures(&mut self) {
+    fn run_unreached_closures(&mut self, extent: Extent<'_>) {
         self.settle();
         while self.questions.next_closure < self.closures.len() {
             while let Some(&closure) = self.closures.get_index(self.questions.next_closure) {
                 self.questions.next_closure += 1;
                 let (program, function) = (self.program, closure.function);
-                if program.files[function.file as usize].is_own && program.function(function).body.is_some() {
+                if program.files[function.file as usize].is_own
+                    && program.function(function).body.is_some()
+                    && extent.has(program, function)
+                {
                     self.speculate(closure);
                 }
             }
@@ -159,6 +187,7 @@ impl Machine<'_> {
     /// Runs a function that nothing has called, since a framework or another module may.
     fn speculate(&mut self, closure: Closure) {
         if !self.questions.called.contains(&(closure.function, closure.scope))
+            && closure.scope.is_none_or(|scope| !self.activations[scope as usize].is_dormant)
             && !self.is_spare(closure.function)
             && self.begin_question(closure.function)
         {
@@ -170,6 +199,7 @@ impl Machine<'_> {
         let offer = self.questions.offers.get(&(closure.function, closure.scope)).cloned();
         let Offer { arguments, sink } = offer.unwrap_or(Offer { arguments: Vec::new(), sink: None });
         let id = self.activate(closure, arguments, self.site_of(closure.function));
+        self.hold(id);
         self.questions.speculative.push(id);
         if let Some((owner, slot)) = sink {
             self.activations[id as usize].sink = sink;
@@ -185,29 +215,5 @@ impl Machine<'_> {
                 .offers
                 .insert((closure.function, closure.scope), Offer { arguments: arguments.to_vec(), sink });
         }
-    }
-
-    /// The activations that the final state still leads to, and those among them that nothing calls.
-    pub(crate) fn live_activations(&self) -> (Vec<ActivationId>, Vec<ActivationId>) {
-        let (mut is_live, mut roots) = (vec![false; self.activations.len()], Vec::new());
-        for &root in [OUTSIDE].iter().chain(&self.questions.speculative) {
-            let Closure { function, scope, .. } = self.activations[root as usize].closure;
-            let is_root = !self.questions.called.contains(&(function, scope))
-                && scope.is_none_or(|id| is_live[id as usize]);
-            if root != OUTSIDE && !is_root {
-                continue;
-            }
-            roots.push(root);
-            let mut pending = vec![root];
-            while let Some(id) = pending.pop() {
-                if !std::mem::replace(&mut is_live[id as usize], true) {
-                    pending.extend(&self.activations[id as usize].trace.callees);
-                }
-            }
-        }
-        (
-            (0..).zip(is_live).skip(1).filter_map(|(id, is_live)| is_live.then_some(id)).collect(),
-            roots.split_off(1),
-        )
     }
 }

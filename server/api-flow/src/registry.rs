@@ -9,7 +9,7 @@ use api_model::{
 use api_source::{
     languages::Dialect,
     program::{ClassRef, FileId, FunctionRef, Site},
-    summary::{Annotation, Field, Modifiers, Parameter},
+    summary::{Annotation, Code, Field, Import, Modifiers, Parameter},
 };
 use rustc_hash::FxHashMap;
 
@@ -287,6 +287,20 @@ impl Registry {
     /// What a library's type is on the wire, by its name alone.
     pub fn role_named(&self, dialect: Dialect, name: Name) -> Option<Role> {
         self.roles.get(dialect, name)
+    }
+
+    /// Whether a file imports something with which to serve HTTP.
+    pub fn is_server_imported_by(&self, code: &Code) -> bool {
+        let servers = || self.servers.iter().filter(|package| package.0 == code.dialect);
+        let is_server = |import: &Import| {
+            servers().any(|package| {
+                package.holds(&import.module)
+                    || import.member.is_some_and(|member| {
+                        package.1.iter().any(|root| root.rsplit_once('.') == Some((&import.module, &member)))
+                    })
+            })
+        };
+        code.imports.iter().any(is_server)
     }
 
     pub fn inert_methods(&mut self, names: &[&str]) {

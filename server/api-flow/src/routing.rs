@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     arguments::Arguments,
     heap::{Kind, Owner, Slot},
-    machine::{Closure, Machine, Map, Set},
+    machine::{ActivationId, Closure, Machine, Map, Set},
     model::Property,
     native::Native,
     value::{Atom, ObjectId, TypeId, Value},
@@ -98,6 +98,8 @@ pub(crate) struct Routing {
     handed_on: Set<ObjectId>,
     /// For each place that mounts, whether it was given something that was not followed, and so may be any router.
     is_blind: Map<Site, bool>,
+    /// The activations that made or changed any of this.
+    pub(crate) makers: Set<ActivationId>,
 }
 
 #[derive(Clone)]
@@ -126,6 +128,7 @@ fn joined(pieces: &[&str]) -> String {
 
 impl Machine<'_> {
     pub fn new_router(&mut self, kind: &'static Native, site: Site, tag: &str, prefix: &Value) -> Value {
+        self.routing.makers.insert(self.current);
         self.native_for(kind, site, tag.into(), &[("prefix", prefix)])
     }
 
@@ -141,6 +144,7 @@ impl Machine<'_> {
     }
 
     pub fn mount(&mut self, parents: &Value, children: &Value, prefix: &Value, replaces: bool, site: Site) {
+        self.routing.makers.insert(self.current);
         if self.routers_in(parents).is_empty() {
             self.hand_on(children);
         }
@@ -159,6 +163,7 @@ impl Machine<'_> {
     pub fn hand_on(&mut self, value: &Value) {
         for atom in self.members_of(value) {
             let routers = self.routers_in(&atom.into());
+            self.routing.makers.extend((!routers.is_empty()).then_some(self.current));
             self.routing.handed_on.extend(routers);
         }
     }
@@ -167,12 +172,15 @@ impl Machine<'_> {
     pub fn note_mounted(&mut self, children: &Value, site: Site) {
         let members = self.members_of(children);
         let is_blind = members.is_empty() || members.iter().any(|atom| atom.is_unknown());
+        self.routing.makers.insert(self.current);
         self.routing.is_blind.insert(site, is_blind);
     }
 
     /// Without a router, its prefix is not known.
     pub fn add_route(&mut self, router: Option<ObjectId>, route: Route) {
         let site = route.options.site;
+        self.routing.makers.insert(self.current);
+
         if router.is_some() {
             self.routing.routes.shift_remove(&(site, None, route.handler.clone()));
         }

@@ -43,9 +43,15 @@ pub(crate) struct Types {
     all: Set<Resolved>,
     /// What each written name is in each scope, without arguments.
     names: FxHashMap<(FileId, Option<ClassRef>, Name), TypeId>,
+    of_classes: FxHashMap<ClassRef, TypeId>,
     lineages: FxHashMap<TypeId, Rc<[TypeId]>>,
+    /// What was found under a name, with the number of arguments where that tells.
+    pub(crate) methods: FxHashMap<(TypeId, Name, Option<u8>), Methods>,
+    pub(crate) fields: FxHashMap<(TypeId, Name), Option<(ClassRef, TypeId, u32)>>,
     depth: u32,
 }
+
+pub type Methods = smallvec::SmallVec<[FunctionRef; 2]>;
 
 /// Where a type is written, and what the type variables there stand for.
 #[derive(Clone, Copy)]
@@ -118,8 +124,11 @@ impl Machine<'_> {
     }
 
     pub fn type_of_class(&mut self, class: ClassRef) -> TypeId {
-        let (name, dialect) = (self.program.class(class).name, self.program.code(class.file).dialect);
-        self.intern(Resolved { name, class: Some(class), dialect, ..Resolved::default() })
+        *self.types.of_classes.entry(class).or_insert_with(|| {
+            let (name, dialect) = (self.program.class(class).name, self.program.code(class.file).dialect);
+            let resolved = Resolved { name, class: Some(class), dialect, ..Resolved::default() };
+            self.types.all.insert_full(resolved).0 as TypeId
+        })
     }
 
     pub fn list_type(&mut self, element: TypeId) -> TypeId {

@@ -5,7 +5,7 @@ use api_model::{
     surface::{Part, PlaceId},
     usage::{Confidence, Escape, How, HttpCall, Read, Usage},
 };
-use api_source::program::Site;
+use api_source::program::{FileId, Site};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
@@ -14,6 +14,7 @@ use crate::{
     mentions::Followed,
     payload::{Payload, Use},
     routing::Handler,
+    solution::Earlier,
     text::is_url_like,
     value::Value,
 };
@@ -26,7 +27,8 @@ const MAX_ESCAPES: usize = 24;
 pub(crate) type CallOf = FxHashMap<u32, usize>;
 
 impl Machine<'_> {
-    pub(crate) fn usage(&mut self, handlers: &[Handler], places: &mut Places) -> Usage {
+    /// With the files that some call or reply passes through.
+    pub(crate) fn usage(&mut self, handlers: &[Handler], places: &mut Places) -> (Usage, FxHashSet<FileId>) {
         let (live, roots) = self.live_activations();
         let requests =
             Set::from_iter(live.iter().flat_map(|&id| self.activations[id as usize].trace.requests.clone()));
@@ -47,6 +49,19 @@ impl Machine<'_> {
                 call.escapes.push(Escape { path: path.to_vec(), place: self.place(site, places), reason });
             }
         }
+        let placed = FxHashSet::from_iter(places.iter().map(|place| &place.path));
+        let mut involved = FxHashSet::from_iter(calls.iter().flat_map(|call| &call.reach).copied());
+        involved.extend(
+            (0..).zip(&self.program.files).filter(|(_, file)| placed.contains(file.path)).map(|(id, _)| id),
+        );
+        let bound = self
+            .payloads
+            .iter()
+            .filter_map(|payload| payload.ty)
+            .chain(self.notes.bindings.iter().map(|&(_, ty)| ty));
+        for ty in Set::from_iter(bound) {
+            involved.extend(self.ancestors(self.innermost(ty)).into_iter().map(|(class, _)| class.file));
+        }
         for call in &mut calls {
             call.reads
                 .sort_by(|a, b| (a.place, &a.path, a.confidence).cmp(&(b.place, &b.path, b.confidence)));
@@ -61,7 +76,38 @@ impl Machine<'_> {
             places,
         );
         let limits = self.notes.limits.iter().map(|&site| self.place(site, places)).collect();
-        Usage { calls, mentions, limits }
+        (Usage { calls, mentions, limits }, involved)
+    }
+
+    /// The earlier usage, with the edited files read anew. `None` if one of them now makes a call or reads a reply.
+    pub(crate) fn amended_usage(
+        &mut self,
+        handlers: &[Handler],
+        earlier: Earlier<'_>,
+        places: &mut Places,
+    ) -> Option<Usage> {
+        let (live, _) = self.live_activations();
+        let requests = live.iter().flat_map(|&id| &self.activations[id as usize].trace.requests);
+        let (calling, reading) =
+            (requests.map(|&id| self.site_of_request(id)), self.uses.keys().map(|&(_, site)| site));
+        if calling.chain(reading).any(|site| earlier.edited.contains(&site.file)) {
+            return None;
+        }
+        let paths = Vec::from_iter(earlier.edited.iter().map(|&file| self.program.path(file)));
+        let is_kept = |place: &PlaceId| !paths.contains(&&earlier.usage_places.get(*place).path);
+        let Usage { calls, mentions, limits } = earlier.usage;
+        let mut limits = Vec::from_iter(limits.iter().copied().filter(is_kept));
+        let met = self.notes.limits.iter().filter(|site| earlier.edited.contains(&site.file));
+        limits.extend(met.map(|&site| self.place(site, places)));
+        self.budget.begin_afresh();
+        let (call_of, traced) = &Default::default();
+        let followed = Followed { live: &live, handlers, calls, call_of, traced };
+        let kept = mentions.without(earlier.edited, is_kept);
+        Some(Usage {
+            calls: calls.clone(),
+            mentions: self.amended_mentions(kept, earlier.edited, &followed, places),
+            limits,
+        })
     }
 
     pub(crate) fn place(&self, site: Site, places: &mut Places) -> PlaceId {
@@ -122,11 +168,8 @@ impl Machine<'_> {
                 self.add_sent(call, (part, &[]), value, places);
             }
             let maker = self.requests.get_index(id as usize).map_or(OUTSIDE, |(&(maker, _), _)| maker);
-            let callers =
-                std::iter::successors(Some(maker), |&id| Some(self.activations[id as usize].origin.0))
-                    .take_while(|&id| id != OUTSIDE);
             for Activation { closure, origin: (caller, site), .. } in
-                callers.map(|id| &self.activations[id as usize])
+                self.first_callers(maker).map(|id| &self.activations[id as usize])
             {
                 call.reach.push(closure.function.file);
                 let place = (*caller != OUTSIDE).then(|| self.place(*site, places));

@@ -5,7 +5,10 @@ use api_source::program::{ClassRef, Site};
 use smallvec::SmallVec;
 
 /// Beyond this, a value takes no more atoms, and says that it met a limit.
+
 const MAX_ATOMS: usize = 48;
+/// A value that may be so many replies tells nothing of any, and each read of it multiplies them.
+const MAX_PAYLOADS: usize = 16;
 
 pub type ObjectId = u32;
 pub type TypeId = u32;
@@ -73,8 +76,16 @@ impl Atom {
 }
 
 /// Empty for null, and for what no code has assigned yet.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Value(SmallVec<[Atom; 2]>);
+
+/// The derived one would copy atom by atom.
+impl Clone for Value {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Value {
     /// What code that has no model gives.
@@ -108,7 +119,9 @@ impl Value {
     }
 
     pub fn only(&self, mut keep: impl FnMut(Atom) -> bool) -> Self {
-        Self(self.atoms().filter(|&atom| keep(atom)).collect())
+        let mut kept = self.clone();
+        kept.0.retain(|atom| keep(*atom));
+        kept
     }
 
     pub fn texts(&self) -> impl Iterator<Item = Name> + '_ {
@@ -131,14 +144,26 @@ impl Value {
         self.only(|atom| !drop(atom))
     }
 
+    /// Whether it may have refused a payload.
     pub fn is_full(&self) -> bool {
-        self.0.len() > MAX_ATOMS
+        self.0.len() > MAX_ATOMS || self.has_most_payloads()
+    }
+
+    /// Payloads sort first.
+    fn has_most_payloads(&self) -> bool {
+        self.0.get(MAX_PAYLOADS - 1).is_some_and(|atom| atom.is_payload())
     }
 
     /// Says whether the value changed.
     pub fn insert(&mut self, atom: Atom) -> bool {
-        match self.0.binary_search(&atom) {
-            Err(at) if self.0.len() < MAX_ATOMS => self.0.insert(at, atom),
+        if self.0.len() > MAX_ATOMS {
+            return false;
+        }
+        let is_last = self.0.last().is_none_or(|last| *last < atom);
+        match if is_last { Err(self.0.len()) } else { self.0.binary_search(&atom) } {
+            Err(at) if self.0.len() < MAX_ATOMS && !(atom.is_payload() && self.has_most_payloads()) => {
+                self.0.insert(at, atom)
+            }
             // It sorts last.
             Err(_) if self.0.last() != Some(&Atom::Unknown(Why::Limit)) => {
                 self.0.push(Atom::Unknown(Why::Limit))
@@ -151,10 +176,21 @@ impl Value {
     /// Says whether anything was added.
     pub fn add(&mut self, other: &Value) -> bool {
         if self.is_empty() {
-            self.0.clone_from(&other.0);
+            *self = other.clone();
             return !other.is_empty();
         }
-        other.atoms().fold(false, |grew, atom| self.insert(atom) | grew)
+        if self.0.len() > MAX_ATOMS {
+            return false;
+        }
+        // Both are in order, and most of what is added is there already.
+        let (mut at, mut has_grown) = (0, false);
+        for atom in other.atoms() {
+            match self.0[at..].iter().position(|held| *held == atom) {
+                Some(ahead) => at += ahead + 1,
+                None => has_grown |= self.insert(atom),
+            }
+        }
+        has_grown
     }
 
     pub fn with(mut self, other: &Value) -> Self {
@@ -183,6 +219,9 @@ impl FromIterator<Atom> for Value {
 
 impl FromIterator<Value> for Value {
     fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Self {
-        values.into_iter().reduce(|all, next| all.with(&next)).unwrap_or_default()
+        values
+            .into_iter()
+            .reduce(|all, next| if all.is_empty() { next } else { all.with(&next) })
+            .unwrap_or_default()
     }
 }

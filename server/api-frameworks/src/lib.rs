@@ -9,10 +9,7 @@ mod script;
 use std::sync::LazyLock;
 
 use api_flow::{Framework, Package, Registry};
-use api_source::{
-    languages::Dialect,
-    summary::{Code, Import},
-};
+use api_source::{languages::Dialect, summary::Code};
 use regex::Regex;
 
 pub use self::{
@@ -103,20 +100,6 @@ fn all() -> Registry {
     FRAMEWORKS.iter().for_each(|framework| framework.register(&mut registry));
     registry.servers.extend(OTHER_SERVERS);
     registry
-}
-
-/// Whether a file imports something with which to serve HTTP.
-pub fn imports_server(code: &Code) -> bool {
-    let servers = || REGISTRY.servers.iter().filter(|package| package.0 == code.dialect);
-    let is_server = |import: &Import| {
-        servers().any(|package| {
-            package.holds(&import.module)
-                || import.member.is_some_and(|member| {
-                    package.1.iter().any(|root| root.rsplit_once('.') == Some((&import.module, &member)))
-                })
-        })
-    };
-    code.imports.iter().any(is_server)
 }
 
 /// A quick look for anything that could serve or call an API. An application with none is not analysed.

@@ -11,8 +11,14 @@ use api_source::{
 use precedent_base::RelPath;
 use precedent_syntax::{Document, Language};
 
-const SMALL: Limits =
-    Limits { question: 20_000, pool: 20_000, pool_per_function: 0, credit: 1000, share: 1_000_000 };
+const SMALL: Limits = Limits {
+    question: 20_000,
+    pool: 20_000,
+    pool_per_function: 0,
+    credit: 1000,
+    share: 1_000_000,
+    run: 1_000_000,
+};
 const HEAD: &str =
     "import requests\nfrom fastapi import APIRouter\nfrom pydantic import BaseModel\nr = APIRouter()\n";
 
@@ -31,7 +37,7 @@ fn solved(code: &str, limits: Limits) -> Solution {
 }
 
 fn is_cut_short(code: &str, limits: Limits) -> bool {
-    solved(code, limits).work > limits.question
+    solved(code, limits).basis.work > limits.question
 }
 
 /// A function of 200 such lines, which is evaluated for each of 100 URLs.
@@ -106,6 +112,15 @@ fn work_inside_one_step_is_limited() {
         ),
     ];
     for (name, code) in cases {
-        assert!(solved(&code, SMALL).work < 20 * SMALL.question, "{name}");
+        assert!(solved(&code, SMALL).basis.work < 20 * SMALL.question, "{name}");
     }
+}
+
+#[test]
+fn a_function_that_every_response_goes_through_has_more_than_its_share() {
+    let checks = numbered(50, |_| "    g(1, 2, 3)\n".to_owned());
+    let calls = numbered(40, |n| format!("unwrap(requests.get('/a{n}'))['title']\n"));
+    let code = format!("def unwrap(response):\n{checks}    return response.json()\n{calls}");
+    let Solution { usage, .. } = solved(&code, Limits { share: 3000, ..Limits::default() });
+    assert_eq!(usage.calls.iter().filter(|call| !call.reads.is_empty()).count(), 40);
 }

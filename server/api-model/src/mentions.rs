@@ -26,6 +26,34 @@ pub struct Mentions {
     pub groups: Vec<Group>,
 }
 
+impl Mentions {
+    /// What the other files mention. `is_elsewhere` tells the places in those.
+    pub fn without(&self, files: &[FileNumber], is_elsewhere: impl Fn(&PlaceId) -> bool) -> Self {
+        let is_kept = |file: FileNumber| !files.contains(&file);
+        let (mut receivers, mut dropped) = (Vec::with_capacity(self.receivers.len()), 0);
+        // A file's receivers stand together, so a parent moves as far as its children.
+        for receiver in &self.receivers {
+            let parent = receiver
+                .parent
+                .filter(|_| is_kept(receiver.file))
+                .map(|(parent, key)| (parent - dropped, key));
+            match is_kept(receiver.file) {
+                true => receivers.push(Receiver { parent, ..receiver.clone() }),
+                false => dropped += 1,
+            }
+        }
+        Self {
+            files: self.files.clone(),
+            receivers,
+            types: self.types.clone(),
+            paths: self.paths.iter().copied().filter(|&(_, file, _)| is_kept(file)).collect(),
+            handlings: self.handlings.iter().filter(|it| is_kept(it.file)).cloned().collect(),
+            guarded: self.guarded.iter().copied().filter(is_elsewhere).collect(),
+            groups: self.groups.iter().filter(|it| is_kept(it.file)).cloned().collect(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SourceFile {
     pub path: Name,

@@ -4,6 +4,7 @@
 //! a name by its address or number, which would make the order of results differ from run to run.
 
 use std::{
+    cell::Cell,
     cmp::Ordering,
     fmt,
     hash::{BuildHasher, Hash, Hasher},
@@ -23,14 +24,21 @@ pub struct Name(&'static Entry);
 
 struct Entry {
     hash: u64,
+    /// The first bytes, which mostly decide the order.
+    start: u64,
     text: &'static str,
 }
 
-static EMPTY: Entry = Entry { hash: 0, text: "" };
+static EMPTY: Entry = Entry { hash: 0, start: 0, text: "" };
 
 /// Several, so that threads seldom wait for each other.
 static TABLES: [Mutex<FxHashMap<&str, Name>>; 32] =
     [const { Mutex::new(FxHashMap::with_hasher(FxBuildHasher)) }; _];
+
+thread_local! {
+    /// Most names are asked for again and again, and here they need no lock.
+    static RECENT: [Cell<Name>; 1024] = const { [const { Cell::new(Name(&EMPTY)) }; _] };
+}
 
 fn table_for(hash: u64) -> MutexGuard<'static, FxHashMap<&'static str, Name>> {
     // A table uses the lowest and the highest bits itself.
@@ -38,6 +46,7 @@ fn table_for(hash: u64) -> MutexGuard<'static, FxHashMap<&'static str, Name>> {
 }
 
 impl Name {
+    #[inline]
     pub fn as_str(&self) -> &'static str {
         self.0.text
     }
@@ -57,9 +66,23 @@ impl From<&str> for Name {
             return Self::default();
         }
         let hash = FxBuildHasher.hash_one(text);
+        RECENT.with(|recent| {
+            let slot = &recent[hash as usize % recent.len()];
+            if slot.get().0.hash != hash || slot.get() != *text {
+                slot.set(Self::interned(text, hash));
+            }
+            slot.get()
+        })
+    }
+}
+
+impl Name {
+    fn interned(text: &str, hash: u64) -> Self {
         let mut table = table_for(hash);
         table.get(text).copied().unwrap_or_else(|| {
-            let name = Self(Box::leak(Box::new(Entry { hash, text: text.to_owned().leak() })));
+            let start =
+                u64::from_be_bytes(std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0)));
+            let name = Self(Box::leak(Box::new(Entry { hash, start, text: text.to_owned().leak() })));
             table.insert(name.as_str(), name);
             name
         })
@@ -87,6 +110,7 @@ impl Default for Name {
 impl Deref for Name {
     type Target = str;
 
+    #[inline]
     fn deref(&self) -> &str {
         self.as_str()
     }
@@ -99,6 +123,7 @@ impl AsRef<str> for Name {
 }
 
 impl PartialEq for Name {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.0, other.0)
     }
@@ -107,30 +132,38 @@ impl PartialEq for Name {
 impl Eq for Name {}
 
 impl PartialEq<str> for Name {
+    #[inline]
     fn eq(&self, other: &str) -> bool {
         self.as_str() == other
     }
 }
 
 impl PartialEq<&str> for Name {
+    #[inline]
     fn eq(&self, other: &&str) -> bool {
         self.as_str() == *other
     }
 }
 
 impl Hash for Name {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u64(self.0.hash);
     }
 }
 
 impl Ord for Name {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        if self == other { Ordering::Equal } else { self.as_str().cmp(other.as_str()) }
+        if self == other {
+            return Ordering::Equal;
+        }
+        self.0.start.cmp(&other.0.start).then_with(|| self.as_str().cmp(other.as_str()))
     }
 }
 
 impl PartialOrd for Name {
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }

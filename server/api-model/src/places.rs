@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use precedent_base::{Range, RelPath, Span};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::surface::PlaceId;
@@ -27,19 +27,47 @@ pub enum Spot {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Packed", into = "Packed")]
-pub struct Places(pub IndexSet<Place, FxBuildHasher>);
+pub struct Places {
+    all: Vec<Place>,
+    /// Of those that were added since [`Places::finished`].
+    ids: FxHashMap<Place, PlaceId>,
+}
 
 impl Places {
     pub fn of_mark(&mut self, path: &RelPath, mark: Mark) -> PlaceId {
-        self.0.insert_full(Place { path: path.clone(), spot: Spot::Mark(mark) }).0 as PlaceId
+        self.add(Place { path: path.clone(), spot: Spot::Mark(mark) })
     }
 
     pub fn of_span(&mut self, path: &RelPath, span: Span) -> PlaceId {
-        self.0.insert_full(Place { path: path.clone(), spot: Spot::Span(span) }).0 as PlaceId
+        self.add(Place { path: path.clone(), spot: Spot::Span(span) })
+    }
+
+    fn add(&mut self, place: Place) -> PlaceId {
+        *self.ids.entry(place).or_insert_with_key(|place| {
+            self.all.push(place.clone());
+            self.all.len() as PlaceId - 1
+        })
+    }
+
+    /// Without what only adding needs, which is most of its size.
+    pub fn finished(mut self) -> Self {
+        self.all.shrink_to_fit();
+        Self { ids: FxHashMap::default(), ..self }
     }
 
     pub fn get(&self, id: PlaceId) -> &Place {
-        &self.0[id as usize]
+        &self.all[id as usize]
+    }
+
+    /// In the order of their ids.
+    pub fn iter(&self) -> std::slice::Iter<'_, Place> {
+        self.all.iter()
+    }
+}
+
+impl FromIterator<Place> for Places {
+    fn from_iter<I: IntoIterator<Item = Place>>(places: I) -> Self {
+        Self { all: places.into_iter().collect(), ..Self::default() }
     }
 }
 
@@ -50,18 +78,16 @@ struct Packed(Vec<RelPath>, Vec<(usize, Spot)>);
 impl From<Places> for Packed {
     fn from(places: Places) -> Self {
         let mut paths = IndexSet::<RelPath, FxBuildHasher>::default();
-        let spots = places.0.into_iter().map(|place| (paths.insert_full(place.path).0, place.spot)).collect();
+        let spots =
+            places.all.into_iter().map(|place| (paths.insert_full(place.path).0, place.spot)).collect();
         Self(paths.into_iter().collect(), spots)
     }
 }
 
 impl From<Packed> for Places {
     fn from(Packed(paths, spots): Packed) -> Self {
-        Self(
-            spots
-                .into_iter()
-                .map(|(path, spot)| Place { path: paths.get(path).cloned().unwrap_or_default(), spot })
-                .collect(),
-        )
+        let place =
+            |(path, spot)| Place { path: paths.get::<usize>(path).cloned().unwrap_or_default(), spot };
+        spots.into_iter().map(place).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Name, Scalar,
+    Name, NameSet, Scalar,
     mentions::Mentions,
     surface::{Part, PlaceId, is_envelope_key},
     url::Url,
@@ -17,6 +17,19 @@ pub struct Usage {
     pub mentions: Mentions,
     /// Where the analysis met one of its limits.
     pub limits: Vec<PlaceId>,
+}
+
+impl Usage {
+    /// Whether it reads or sends a key of one of these names.
+    pub fn names_any(&self, names: &NameSet) -> bool {
+        let of_call = |call: &HttpCall| {
+            let paths =
+                call.reads.iter().map(|read| &read.path).chain(call.sent.iter().map(|sent| &sent.path));
+            paths.flatten().copied().chain(call.query_names()).any(|name| names.contains(&name))
+        };
+        let mut reads = self.mentions.receivers.iter().flat_map(|receiver| &receiver.reads);
+        !names.is_empty() && (self.calls.iter().any(of_call) || reads.any(|(name, _)| names.contains(name)))
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

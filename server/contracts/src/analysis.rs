@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use api_documents::openapi::{Gap, Loader};
-use api_flow::{Limits, Solution, solve};
+use api_flow::{Basis, Earlier, Limits, Solution, amend, solve};
 use api_frameworks::REGISTRY;
 use api_model::{places::Places, surface::Surface, usage::Usage};
 use api_source::{
-    program::{File, Program},
+    program::{File, FileId, Program},
     summary::Code,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
     apps::App,
+    origin::Origin,
     outline::Outline,
     snapshot::{Snapshot, Summarized},
 };
@@ -23,12 +24,12 @@ const MAX_CONSUMER_WORK: u64 = 50_000;
 const MAX_PROVIDER_WORK: u64 = 250_000;
 
 /// When an edit to an application is analysed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Pace {
     #[default]
     AtOnce,
-    /// On another thread, when the typing pauses.
-    AfterPause,
+    /// On another thread, so that no keystroke waits for it.
+    InBackground,
     AfterSave,
 }
 
@@ -45,28 +46,50 @@ pub(crate) struct Analysis {
     pub(crate) outline: Outline,
     /// A fault in Precedent ended the analysis.
     pub(crate) has_failed: bool,
-    pub(crate) pace: Pace,
+    /// Its calls are those of an earlier analysis.
+    pub(crate) is_amended: bool,
+    pub(crate) basis: Basis,
 }
 
+impl Analysis {
+    /// For an edit to this file of its application, or else to a new one.
+    pub(crate) fn pace(&self, file: Option<FileId>) -> Pace {
+        let is_amended = file.is_some_and(|file| self.basis.may_amend(file));
+        let is_consumer = self.outline.languages.is_empty() && self.surface.endpoints.is_empty();
+        match if is_amended { self.basis.serving_work } else { self.basis.work } {
+            MAX_CONSUMER_WORK.. if is_consumer => Pace::AfterSave,
+            MAX_PROVIDER_WORK.. => Pace::InBackground,
+            _ => Pace::AtOnce,
+        }
+    }
+}
+
+/// With an `origin`, only what an edit since then can have changed is worked out.
 pub(crate) fn analyse(
     app: &App,
     snapshot: &Snapshot,
+    origin: Option<&Origin>,
     unpack: impl Fn(&Summarized) -> Option<Arc<Code>>,
 ) -> Analysis {
     let _span = tracing::info_span!("application", name = app.name).entered();
-    let listed = app
-        .sources
-        .iter()
-        .map(|path| (path, true))
-        .chain(app.shared_sources.iter().map(|path| (path, false)));
-    let codes = Vec::from_iter(
-        listed.filter_map(|(path, is_own)| Some((path, unpack(&snapshot.files.get(path)?.used)?, is_own))),
-    );
-    let files = codes.iter().map(|(path, code, is_own)| File { path, code, is_own: *is_own });
+    let codes =
+        Vec::from_iter(app.code_files(snapshot).filter_map(|(path, file)| Some((path, unpack(file)?))));
+    let files =
+        codes.iter().map(|(path, code)| File { path, code, is_own: app.sources.binary_search(path).is_ok() });
     let program = Program::new(files.collect(), &app.environment);
-    let Solution { mut surface, mut surface_places, usage, usage_places, runs_for, work } =
-        solve(&program, &REGISTRY, &app.context_path, Limits::default());
-    let outline = Outline::of(&program, &surface, &surface_places, &runs_for);
+
+    let edited = origin.and_then(|origin| Some((&*origin.analysis, origin.edited(app, snapshot, &program)?)));
+    let amended = edited.as_ref().and_then(|(Analysis { basis, usage, usage_places, .. }, edited)| {
+        let earlier = Earlier { basis, usage, usage_places, edited };
+        amend(&program, &REGISTRY, &app.context_path, Limits::default(), earlier)
+    });
+    let is_amended = amended.is_some();
+    let solution =
+        amended.unwrap_or_else(|| solve(&program, &REGISTRY, &app.context_path, Limits::default()));
+    let outline =
+        Outline::of(&program, &solution, edited.as_ref().map(|(it, edited)| (&it.outline, &edited[..])));
+    let Solution { mut surface, mut surface_places, usage, usage_places, basis, .. } = solution;
+
     let documents =
         Vec::from_iter(app.spec_parts.iter().filter_map(|path| Some((path, snapshot.spec(path)?))));
     let mut loader = Loader::new(&documents, &mut surface, &mut surface_places);
@@ -75,23 +98,18 @@ pub(crate) fn analyse(
 
     let digest =
         format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&postcard::to_stdvec(&surface).unwrap_or_default()));
-    let pace = match work {
-        MAX_CONSUMER_WORK.. if outline.languages.is_empty() && surface.endpoints.is_empty() => {
-            Pace::AfterSave
-        }
-        MAX_PROVIDER_WORK.. => Pace::AfterPause,
-        _ => Pace::AtOnce,
-    };
-    tracing::info!(endpoints = surface.endpoints.len(), calls = usage.calls.len(), work, "analysed");
+    let (endpoints, calls) = (surface.endpoints.len(), usage.calls.len());
+    tracing::info!(endpoints, calls, basis.work, basis.serving_work, is_amended, "analysed");
     Analysis {
         surface: Arc::new(surface),
         digest,
-        surface_places,
+        surface_places: surface_places.finished(),
         gaps,
         usage,
-        usage_places,
+        usage_places: usage_places.finished(),
         outline,
         has_failed: false,
-        pace,
+        is_amended,
+        basis,
     }
 }

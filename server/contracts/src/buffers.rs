@@ -29,17 +29,19 @@ struct Buffer {
     sound: Option<(Arc<str>, Arc<Summarized>)>,
     /// The last text that showed no sign of HTTP.
     signless: Arc<str>,
+    /// A finding has stood in it, which must not wait for a save to go.
+    has_had_findings: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Buffers {
     open: BTreeMap<RelPath, Buffer>,
     /// The paths whose state the current world does not have yet.
-    pending: Vec<RelPath>,
+    pending: BTreeSet<RelPath>,
     /// Those whose edits were left out, since their application neither serves nor calls anything.
     passed_over: BTreeSet<RelPath>,
-    /// An edit was too costly to take in at once, and waits for a scan.
-    pub(crate) has_deferred: bool,
+    /// Those whose edits were too costly to take in at once, and wait for another thread.
+    pub(crate) deferred: BTreeSet<RelPath>,
 }
 
 impl Buffers {
@@ -52,12 +54,12 @@ impl Buffers {
             } else {
                 Document::new(Language::of(path), document.text())
             };
-            let (sound, signless) = earlier.map(|it| (it.sound, it.signless)).unwrap_or_default();
-            self.open.insert(path.clone(), Buffer { document, state: None, sound, signless });
+            let (sound, signless, has_had_findings) =
+                earlier.map(|it| (it.sound, it.signless, it.has_had_findings)).unwrap_or_default();
+            self.open
+                .insert(path.clone(), Buffer { document, state: None, sound, signless, has_had_findings });
         }
-        if !self.pending.contains(path) {
-            self.pending.push(path.clone());
-        }
+        self.pending.insert(path.clone());
     }
 
     /// After a scan, every buffer must be laid over the new state of the disk.
@@ -77,11 +79,16 @@ impl Buffers {
         now: &World,
         root: &Root,
         pace: Pace,
+        has_findings: impl Fn(&RelPath) -> bool,
     ) -> Vec<(RelPath, Option<FileState>)> {
+        if pace == Pace::InBackground {
+            self.pending.append(&mut self.deferred);
+        }
         let (mut changes, mut may_wake) = (Vec::new(), false);
         for path in std::mem::take(&mut self.pending) {
             let on_disk = saved.snapshot.files.get(&path);
             self.passed_over.remove(&path);
+            self.deferred.remove(&path);
             let Some(buffer) = self.open.get_mut(&path) else {
                 changes.push((path, on_disk.cloned()));
                 continue;
@@ -92,20 +99,26 @@ impl Buffers {
                 app.holds(&path) || (on_disk.is_none() && path.inside(app.folder.as_str()).is_some())
             };
             let around = now.apps.iter().zip(&now.analyses).filter(|(app, _)| is_around(app));
-            let analysed: Vec<_> =
-                around.map(|(_, analysis)| analysis).filter(|analysis| !analysis.digest.is_empty()).collect();
+            let analysed: Vec<_> = around.filter(|(_, analysis)| !analysis.digest.is_empty()).collect();
             let is_code = Language::of(&path).is_some();
             if is_ignored || (is_code && analysed.is_empty() && !buffer.may_touch_http()) {
                 self.passed_over.extend((!is_ignored).then_some(path));
                 continue;
             }
             may_wake |= analysed.is_empty();
-            let own_pace =
-                analysed.iter().map(|analysis| analysis.pace).min().filter(|_| is_code).unwrap_or_default();
+            let number = |app: &App| {
+                app.code_files(&now.snapshot).position(|(own, _)| *own == path).map(|id| id as u32)
+            };
+            buffer.has_had_findings = buffer.has_had_findings || has_findings(&path);
+            let slowest = if buffer.has_had_findings { Pace::InBackground } else { Pace::AfterSave };
+            let paces = analysed.iter().map(|(app, analysis)| analysis.pace(number(app)));
+            let own_pace = paces.min().filter(|_| is_code).unwrap_or_default().min(slowest);
             let kept = on_disk
                 .filter(|_| own_pace > pace && buffer.state.is_none())
                 .and_then(|saved| buffer.as_before(&path, saved, root, own_pace));
-            self.has_deferred |= kept.is_some() && own_pace == Pace::AfterPause;
+            if kept.is_some() && own_pace == Pace::InBackground {
+                self.deferred.insert(path.clone());
+            }
             let state = kept.unwrap_or_else(|| {
                 let fresh = buffer.state.take().unwrap_or_else(|| buffer.summarize(&path, on_disk, root));
                 buffer.state.insert(fresh).clone()
@@ -161,7 +174,7 @@ impl Buffer {
 
     /// The meaning that was last analysed, with its places moved. `None` if there is none that parsed.
     fn as_before(&self, path: &RelPath, saved: &FileState, root: &Root, pace: Pace) -> Option<FileState> {
-        let analysed = self.sound.as_ref().filter(|_| pace == Pace::AfterPause);
+        let analysed = self.sound.as_ref().filter(|_| pace == Pace::InBackground);
         let used = match analysed {
             Some((text, summarized)) => self.following(text, summarized),
             None => self.following(
@@ -217,6 +230,18 @@ mod tests {
         }
         let listed = fixture.contracts.list(false).to_string();
         assert!(listed.contains("typed") && !listed.contains("saved"), "{listed}");
+    }
+
+    #[test]
+    fn an_edit_to_a_large_provider_is_left_to_another_thread() {
+        let provider = format!("{PROVIDER}{}", "f(g(x))\n".repeat(60_000));
+        let contracts = &mut Fixture::of(&[("api", &provider)]).contracts;
+        let edited = Document::new(Some(Language::Python), &provider.replace("second", "third"));
+        contracts.set_buffer(&"api/main.py".into(), Some(&edited));
+        contracts.report();
+        assert_eq!(contracts.deferred().len(), 1);
+        contracts.catch_up();
+        assert!(contracts.deferred().is_empty() && contracts.list(false).to_string().contains("third"));
     }
 
     #[test]

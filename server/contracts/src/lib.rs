@@ -28,6 +28,7 @@ mod losses;
 mod manifest;
 mod matching;
 mod neighbours;
+mod origin;
 mod outline;
 mod past;
 mod pool;

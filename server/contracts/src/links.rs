@@ -1,6 +1,10 @@
 //! Joins every application's calls with the endpoints that they reach.
 
-use std::{collections::BTreeSet, ops::Index, sync::OnceLock};
+use std::{
+    collections::BTreeSet,
+    ops::Index,
+    sync::{Arc, OnceLock},
+};
 
 use api_documents::manifest::Always;
 use api_model::{
@@ -126,6 +130,49 @@ impl<'w> Index<usize> for Versions<'w> {
 
 impl Links {
     pub(crate) fn new(world: &World, past: &Past, surroundings: &Surroundings, today: Date) -> Self {
+        Self::of_some(world, past, surroundings, today, |_| true)
+    }
+
+    /// What the consumers used at the base. One that has not changed since used what it uses now.
+    pub(crate) fn dependencies_at(
+        &self,
+        base: &World,
+        now: &World,
+        surroundings: &Surroundings,
+        today: Date,
+    ) -> Vec<Dependency> {
+        let is_unchanged = |app: usize| {
+            let twin = now
+                .apps
+                .get(app)
+                .filter(|twin| (&twin.folder, &twin.name) == (&base.apps[app].folder, &base.apps[app].name));
+            twin.is_some() && Arc::ptr_eq(&base.analyses[app], &now.analyses[app])
+        };
+        if base.has_the_uses_of(now) {
+            return self.dependencies().cloned().collect();
+        }
+        let is_as_routed = base.analyses.len() == now.analyses.len()
+            && base
+                .analyses
+                .iter()
+                .zip(&now.analyses)
+                .all(|(old, new)| old.surface.has_the_routes_of(&new.surface));
+        let is_kept = |consumer: usize| is_as_routed && consumer < base.apps.len() && is_unchanged(consumer);
+        let changed =
+            Self::of_some(base, &Past::default(), surroundings, today, |consumer| !is_kept(consumer));
+        let of_consumer = |(consumer, own): (usize, ConsumerLinks)| {
+            if is_kept(consumer) { self.consumers[consumer].dependencies.clone() } else { own.dependencies }
+        };
+        changed.consumers.into_iter().enumerate().flat_map(of_consumer).collect()
+    }
+
+    fn of_some(
+        world: &World,
+        past: &Past,
+        surroundings: &Surroundings,
+        today: Date,
+        is_wanted: impl Fn(usize) -> bool + Sync,
+    ) -> Self {
         let surfaces = Versions::new(world, past);
         let mut links = Self {
             directory: Directory::new(&world.apps, &surfaces, surroundings),
@@ -133,7 +180,13 @@ impl Links {
             catalogues: world.apps.iter().map(|_| OnceLock::new()).collect(),
         };
         let all = 0..world.apps.len() + world.manifests.len() + surroundings.manifests.len();
-        let link = |consumer| links.of(consumer, &surfaces, surroundings, today);
+        let link = |consumer| {
+            if is_wanted(consumer) {
+                links.of(consumer, &surfaces, surroundings, today)
+            } else {
+                ConsumerLinks::default()
+            }
+        };
         links.consumers = crate::pool::in_pool(|| all.into_par_iter().map(link).collect());
         links
     }
@@ -147,7 +200,12 @@ impl Links {
         today: Date,
     ) -> Touched {
         let (mut touched, mut stale) = (Touched::default(), BTreeSet::new());
-        for &Edited { app, serves_otherwise } in edited {
+        for &Edited { app, serves_otherwise, ref new_fields } in edited {
+            // Its callers are linked with what it served before too, so only a new field can add to their uses.
+            let may_use_more = |consumer: usize| {
+                let usage = surfaces.world.analyses.get(consumer).map(|analysis| &analysis.usage);
+                serves_otherwise && usage.is_none_or(|usage| usage.names_any(new_fields))
+            };
             self.catalogues[app].take();
             let landmarks = if serves_otherwise {
                 self.directory.update(app, &surfaces[app])
@@ -159,7 +217,8 @@ impl Links {
                 let may_call =
                     landmarks.as_ref().is_none_or(|all| all.iter().any(|it| held.segments.contains(it)));
                 stale.extend(
-                    (consumer == app || may_call || (is_caller && serves_otherwise)).then_some(consumer),
+                    (consumer == app || may_call || (is_caller && may_use_more(consumer)))
+                        .then_some(consumer),
                 );
                 touched.consumers.extend(is_caller.then_some(consumer));
             }
@@ -307,7 +366,20 @@ struct Uses<'u, 'w> {
     found: IndexMap<FieldKey, Vec<Sighting>>,
 }
 
-impl Uses<'_, '_> {
+/// The path, if it leads to a field. A box or a wrapper that was not seen being opened is left out.
+fn served_path(level: &Level<'_>, path: &[Name]) -> Option<Vec<Name>> {
+    let (&key, rest) = path.split_first()?;
+    if rest.is_empty() {
+        return level.field(key).map(|_| vec![key]);
+    }
+    match level.beneath(key) {
+        Some(inner) => served_path(&inner, rest).map(|rest| [&[key], &rest[..]].concat()),
+        None if matches!(key.as_str(), "value" | "data") && !level.has_unknown => served_path(level, rest),
+        None => None,
+    }
+}
+
+impl<'w> Uses<'_, 'w> {
     fn see(&mut self, target: &Target, part: Part, read: &Read) {
         let confidence = if target.is_sure { read.confidence } else { Confidence::Possible };
         let location = Some(self.world.used_at(self.consumer, read.place));
@@ -318,9 +390,7 @@ impl Uses<'_, '_> {
 
     /// Whether a path that was given to something unknown is shown to be a call, by its fit or by what is read.
     fn bears_out(&self, call: &HttpCall, target: &Target) -> bool {
-        target.literals > 1
-            || (target.literals == 1
-                && call.reads.iter().any(|read| self.served_read(target, read).is_some()))
+        target.literals > 1 || (target.literals == 1 && self.served_reads(target, call).next().is_some())
     }
 
     /// A path that only stands in the code does not say its method.
@@ -342,39 +412,27 @@ impl Uses<'_, '_> {
         );
     }
 
-    /// The read, if some version of the response has its field. A box or a wrapper that was not seen being opened is left out.
-    fn served_read(&self, target: &Target, read: &Read) -> Option<Read> {
-        let (&last, parents) = read.path.split_last()?;
-        let follow = |mut level: Level<'_>| {
-            let mut path = Vec::new();
-            for &key in parents {
-                match level.beneath(key) {
-                    Some(inner) => (level, _) = (inner, path.push(key)),
-                    None if matches!(key.as_str(), "value" | "data") && !level.has_unknown => {}
-                    None => return None,
-                }
-            }
-            level.field(last).map(|_| [path, vec![last]].concat())
-        };
-        let path = self.surfaces[target.app]
-            .iter()
-            .find_map(|surface| follow(surface.response(target.endpoint)?))?;
-        let confidence = if path.len() < read.path.len() {
-            read.confidence.max(Confidence::Inferred)
-        } else {
-            read.confidence
-        };
-        Some(Read { path, confidence, ..read.clone() })
+    /// The reads whose fields some version of the response has.
+    fn served_reads<'c>(
+        &self,
+        target: &Target,
+        call: &'c HttpCall,
+    ) -> impl Iterator<Item = Read> + use<'c, 'w> {
+        let tops =
+            Vec::from_iter(self.surfaces[target.app].iter().filter_map(|it| it.response(target.endpoint)));
+        call.reads.iter().filter_map(move |read| {
+            let path = tops.iter().find_map(|top| served_path(top, &read.path))?;
+            let is_exact = path.len() == read.path.len();
+            let confidence =
+                if is_exact { read.confidence } else { read.confidence.max(Confidence::Inferred) };
+            Some(Read { path, confidence, ..*read })
+        })
     }
 
     fn add_call(&mut self, call: &HttpCall, target: &Target) {
         let confidence = if call.is_guess { Confidence::Inferred } else { Confidence::Traced };
         self.see(target, Part::Response, &Read::new(Vec::new(), call.place, How::Calls, confidence));
-        for read in &call.reads {
-            self.served_read(target, read)
-                .into_iter()
-                .for_each(|read| self.see(target, Part::Response, &read));
-        }
+        self.served_reads(target, call).for_each(|read| self.see(target, Part::Response, &read));
         let in_urls = call.query_names().map(|name| (Part::Query, vec![name], call.place, true));
         let in_urls = in_urls.filter(|(_, path, ..)| call.sent.iter().all(|sent| sent.path != *path));
         let listed = call.sent.iter().map(|sent| {

@@ -119,10 +119,7 @@ impl Linked {
                 .map(|found| (base, &base.analyses[found]))
                 .filter(|(_, it)| !Arc::ptr_eq(it, analysis));
             let usages = [(&saved, analysis)].into_iter().chain(at_base).map(|(world, it)| {
-                (
-                    it.usage.clone(),
-                    it.usage_places.0.iter().map(|place| world.snapshot.locate(place)).collect(),
-                )
+                (it.usage.clone(), it.usage_places.iter().map(|place| world.snapshot.locate(place)).collect())
             });
             Digest {
                 folder: app.folder.clone(),
@@ -147,7 +144,7 @@ impl Digest {
         let places = |locations: &[Location]| {
             let place =
                 |(id, at): (u32, &Location)| Place { path: far(&at.path), spot: Spot::Fixed(id, at.range) };
-            Places((0..).zip(locations).map(place).collect())
+            Places::from_iter((0..).zip(locations).map(place))
         };
         let mut served = self.served.into_iter();
         let (digest, saved) = served.next().unwrap_or_default();

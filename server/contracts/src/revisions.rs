@@ -24,7 +24,7 @@ pub(crate) struct Served {
 impl Served {
     pub(crate) fn of(world: &World, app: usize) -> Arc<Self> {
         let analysis = &world.analyses[app];
-        let places = &analysis.surface_places.0;
+        let places = &analysis.surface_places;
         let blob = |path: &RelPath| Some((path.clone(), world.snapshot.files.get(path)?.blob.clone()?));
         Arc::new(Self {
             digest: analysis.digest.clone(),

@@ -37,6 +37,10 @@ impl Summarized {
         Arc::new(Self { summary, packed_code, meaning, may_touch_http: may_touch_http(text), traits })
     }
 
+    pub(crate) fn has_code(&self) -> bool {
+        !self.packed_code.is_empty()
+    }
+
     pub(crate) fn unpack(&self) -> Option<Code> {
         if let Ok(Content::Code(code)) = postcard::from_bytes(&self.packed_code) { Some(code) } else { None }
     }

@@ -2,26 +2,27 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    hash::{Hash, Hasher},
+    hash::{BuildHasher, Hash, Hasher},
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
 };
 
 use api_documents::manifest::Manifest;
-use api_model::surface::PlaceId;
+use api_model::{NameSet, surface::PlaceId};
 use api_source::{
     lower::FileKind,
     summary::{Code, Content},
 };
 use precedent_base::{Location, RelPath};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{
     analysis::{Analysis, analyse},
     apps::{App, Surroundings, find_apps},
     cache::{Cache, Shelf},
     manifest::{Origin, Stated},
+    origin,
     pool::in_pool,
     snapshot::{FileState, Snapshot, Summarized},
 };
@@ -43,6 +44,8 @@ pub(crate) struct World {
 pub(crate) struct Edited {
     pub(crate) app: usize,
     pub(crate) serves_otherwise: bool,
+    /// The names of the fields that some type of its surface has gained.
+    pub(crate) new_fields: NameSet,
 }
 
 /// Analyses by the meaning of their inputs, so that an unchanged summary causes no cross-file work.
@@ -51,6 +54,8 @@ pub(crate) struct Analyser {
     known: FxHashMap<u64, Arc<Analysis>>,
     /// The code of the applications that were edited last, by its meaning.
     unpacked: FxHashMap<u64, Arc<Code>>,
+    /// By the folder of each application that serves.
+    origins: FxHashMap<RelPath, origin::Origin>,
     /// Applications that were consumers once. They are analysed even if they show no sign of HTTP now.
     pub(crate) known_consumers: BTreeSet<RelPath>,
 }
@@ -131,7 +136,7 @@ impl Analyser {
                 holding.filter(|_| (old.meaning, old.may_touch_http) != (new.meaning, new.may_touch_http)),
             );
         }
-        let before = Vec::from_iter(holders.into_iter().map(|app| (app, world.analyses[app].digest.clone())));
+        let before = Vec::from_iter(holders.into_iter().map(|app| (app, world.analyses[app].clone())));
         if is_layout_changed {
             *world = self.world(std::mem::take(&mut world.snapshot), surroundings, None);
         } else if !stale.is_empty() {
@@ -139,12 +144,16 @@ impl Analyser {
             self.unpack(world, &stale);
             self.refresh(world, &stale, None);
         }
-        self.release_unused();
-        let edited = |(app, digest): (usize, String)| Edited {
-            app,
-            serves_otherwise: world.analyses[app].digest != digest,
+        let edited = |(app, old): (usize, Arc<Analysis>)| {
+            let new = &world.analyses[app];
+            let serves_otherwise = new.digest != old.digest;
+            let new_fields =
+                if serves_otherwise { new.surface.fields_beyond(&old.surface) } else { NameSet::default() };
+            Edited { app, serves_otherwise, new_fields }
         };
-        (!is_layout_changed).then(|| before.into_iter().map(edited).collect())
+        let edited = (!is_layout_changed).then(|| before.into_iter().map(edited).collect());
+        self.release_unused();
+        edited
     }
 
     pub(crate) fn release_unused(&mut self) {
@@ -152,12 +161,8 @@ impl Analyser {
     }
 
     fn unpack(&mut self, world: &World, apps: &[usize]) {
-        let paths = apps
-            .iter()
-            .map(|&app| &world.apps[app])
-            .flat_map(|app| app.sources.iter().chain(&app.shared_sources));
-        let files = paths.filter_map(|path| Some(&*world.snapshot.files.get(path)?.used));
-        self.unpacked = files.filter_map(|file| Some((file.meaning, self.code_of(file)?))).collect();
+        let files = apps.iter().flat_map(|&app| world.apps[app].code_files(&world.snapshot));
+        self.unpacked = files.filter_map(|(_, file)| Some((file.meaning, self.code_of(file)?))).collect();
     }
 
     fn code_of(&self, file: &Summarized) -> Option<Arc<Code>> {
@@ -181,8 +186,8 @@ impl Analyser {
         let run = |((key, app), stored): ((u64, usize), Option<Vec<u8>>)| {
             let recalled: Option<Analysis> = stored.and_then(|bytes| postcard::from_bytes(&bytes).ok());
             // A bug in the analyser costs one application.
-            let work =
-                AssertUnwindSafe(|| analyse(&world.apps[app], &world.snapshot, |file| self.code_of(file)));
+            let (app, origin) = (&world.apps[app], self.origins.get(&world.apps[app].folder));
+            let work = AssertUnwindSafe(|| analyse(app, &world.snapshot, origin, |file| self.code_of(file)));
             let fresh = || {
                 catch_unwind(work).unwrap_or_else(|_| Analysis { has_failed: true, ..Analysis::default() })
             };
@@ -195,7 +200,7 @@ impl Analyser {
         };
         let made = || {
             done.iter()
-                .filter(|(_, is_new, _)| *is_new)
+                .filter(|(_, is_new, analysis)| *is_new && !analysis.is_amended)
                 .map(|(key, _, analysis)| (key.to_string(), &**analysis))
         };
         if let Some(cache) = cache.filter(|_| made().next().is_some()) {
@@ -204,7 +209,12 @@ impl Analyser {
         }
         self.known.extend(done.into_iter().map(|(key, _, analysis)| (key, analysis)));
         for (&app, key) in stale.iter().zip(keys) {
-            world.analyses[app] = key.map(|key| self.known[&key].clone()).unwrap_or_default();
+            let analysis = key.map(|key| self.known[&key].clone()).unwrap_or_default();
+            if !analysis.is_amended && !analysis.outline.languages.is_empty() {
+                let origin = origin::Origin::new(&world.apps[app], &world.snapshot, analysis.clone());
+                self.origins.insert(world.apps[app].folder.clone(), origin);
+            }
+            world.analyses[app] = analysis;
         }
     }
 
@@ -217,12 +227,28 @@ impl Analyser {
             matters |= file.may_touch_http;
             (path, file.meaning).hash(&mut hasher);
         }
-        (app.sources.len(), &app.specs, &app.environment, &app.context_path).hash(&mut hasher);
+        (app.settings_digest(), &app.specs).hash(&mut hasher);
         matters.then(|| hasher.finish())
     }
 }
 
 impl App {
+    /// In the order of their numbers in its program.
+    pub(crate) fn code_files<'a>(
+        &'a self,
+        snapshot: &'a Snapshot,
+    ) -> impl Iterator<Item = (&'a RelPath, &'a Arc<Summarized>)> {
+        let listed = self.sources.iter().chain(&self.shared_sources);
+        listed
+            .filter_map(|path| Some((path, &snapshot.files.get(path)?.used)))
+            .filter(|(_, file)| file.has_code())
+    }
+
+    /// Of all that its code is solved with, besides the files.
+    pub(crate) fn settings_digest(&self) -> u64 {
+        FxBuildHasher.hash_one((self.sources.len(), &self.environment, &self.context_path))
+    }
+
     pub(crate) fn holds(&self, path: &RelPath) -> bool {
         self.sources.binary_search(path).is_ok()
             || self.shared_sources.contains(path)

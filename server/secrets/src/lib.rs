@@ -63,7 +63,7 @@ fn scrub_labelled(entries: &mut Map<String, Value>) -> bool {
 }
 
 fn replace(text: &mut String, label: &str) -> bool {
-    let whole = format!("{label}{text}");
+    let whole = if label.is_empty() { Cow::from(&*text) } else { format!("{label}{text}").into() };
     let Cow::Owned(scrubbed) = scrub_from(&whole, label.len()) else { return false };
     *text = scrubbed;
     true

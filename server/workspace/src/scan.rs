@@ -114,12 +114,6 @@ impl Scanned {
 }
 
 impl Workspace {
-    /// Scans on this thread.
-    pub fn scan(&mut self) -> anyhow::Result<()> {
-        let scanned = self.start_scan().run(&|_, _| {});
-        self.finish_scan(scanned)
-    }
-
     /// Until [`Workspace::finish_scan`], cross-file results stay as they were and the rest keeps working.
     pub fn start_scan(&mut self) -> Scan {
         Scan {

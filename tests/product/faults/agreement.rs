@@ -267,7 +267,7 @@ fn without_git() {
 }
 
 #[test]
-fn with_applications_that_wait_for_a_pause_or_a_save() {
+fn with_applications_that_are_too_large_for_a_keystroke() {
     play(4, Layout::Large);
 }
 

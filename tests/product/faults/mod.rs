@@ -11,6 +11,7 @@ mod hostile;
 #[cfg(unix)]
 mod limits;
 mod project;
+mod stale;
 mod transport;
 
 use std::{

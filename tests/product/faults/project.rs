@@ -36,13 +36,13 @@ impl Layout {
 
 pub(super) const LINKED: &str = "../far";
 
-/// Enough work that an edit to Room API waits for a pause in the typing, and one to the shop for a save.
+/// Enough work that an edit to Room API is analysed in the background, and one to the shop after a save.
 pub(super) fn bulk() -> [(&'static str, String); 2] {
-    let work = |calls| {
-        let calls: String = (0..calls).map(|number| format!("f('/x{number}')\n")).collect();
-        format!("def f(a):\n{}{calls}", "    g(a, a, a, a, a, a, a, a)\n".repeat(100))
+    let function = |name| {
+        let calls: String = (0..10).map(|number| format!("f{name}('/x{number}')\n")).collect();
+        format!("def f{name}(a):\n{}{calls}", "    g(a, a, a, a, a, a, a, a)\n".repeat(100))
     };
-    [("rooms/bulk.py", work(150)), ("shop/bulk.py", work(40))]
+    [("rooms/bulk.py", (0..15).map(function).collect()), ("shop/bulk.py", (0..4).map(function).collect())]
 }
 
 /// These tell the applications apart, and never change.

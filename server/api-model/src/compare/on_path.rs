@@ -22,7 +22,7 @@ pub fn changes_on_path(
     today: Date,
 ) -> Vec<Change> {
     let Some(old) = before.endpoints_at(endpoint).next() else { return Vec::new() };
-    let Some(older) = before.top(old.key, part).filter(|top| top.clone().follow(path).is_some()) else {
+    let Some(older) = before.top(old.key, part).filter(|top| top.follow(path).is_some()) else {
         return Vec::new();
     };
     let Some(new) = current(now, old) else { return vec![disappearance(before, now, old, today)] };

@@ -47,10 +47,8 @@ pub fn changes_for_call(
         let is_sure = is_sure && (candidates.len() == 1 || new.routing.conditions == old.routing.conditions);
         let comparer = Comparer::of(before, now, [old, new], today);
         let (older, roots) = (Level::new(before, responses(before, old)), responses(now, new));
-        for read in call
-            .reads
-            .iter()
-            .filter(|read| !read.path.is_empty() && older.clone().follow(&read.path).is_some())
+        for read in
+            call.reads.iter().filter(|read| !read.path.is_empty() && older.follow(&read.path).is_some())
         {
             let changes =
                 along(comparer, [old, new], (older.clone(), roots.clone()), Part::Response, &read.path);

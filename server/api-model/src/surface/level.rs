@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{Field, Limits, Object, Shape, ShapeId, Surface};
 use crate::{Name, Scalar};
@@ -66,7 +67,10 @@ pub struct Level<'s> {
 }
 
 impl<'s> Level<'s> {
-    pub fn new(surface: &'s Surface, shapes: Vec<ShapeId>) -> Self {
+    pub fn new(
+        surface: &'s Surface,
+        shapes: impl IntoIterator<Item = ShapeId, IntoIter: DoubleEndedIterator>,
+    ) -> Self {
         let mut level = Self {
             surface,
             objects: Vec::new(),
@@ -76,8 +80,9 @@ impl<'s> Level<'s> {
             is_nullable: false,
             enums: Vec::new(),
         };
-        let mut pending: Vec<_> = shapes.into_iter().rev().map(|shape| (shape, Some(0u8))).collect();
-        let mut seen = Vec::new();
+        let mut pending: SmallVec<[_; 8]> =
+            shapes.into_iter().rev().map(|shape| (shape, Some(0u8))).collect();
+        let mut seen = SmallVec::<[_; 8]>::new();
         while let Some((id, lists)) = pending.pop() {
             if seen.contains(&id) {
                 continue;
@@ -138,15 +143,16 @@ impl<'s> Level<'s> {
 
     /// `None` if nothing says that the key is there.
     pub fn beneath(&self, key: Name) -> Option<Self> {
-        let mut shapes: Vec<ShapeId> = self.fields_named(key).map(|field| field.shape).collect();
+        let mut shapes: SmallVec<[ShapeId; 4]> = self.fields_named(key).map(|field| field.shape).collect();
         if shapes.is_empty() {
-            shapes.clone_from(&self.map_values);
+            shapes.extend_from_slice(&self.map_values);
         }
         (!shapes.is_empty()).then(|| Self::new(self.surface, shapes))
     }
 
-    pub fn follow(self, path: &[Name]) -> Option<Self> {
-        path.iter().try_fold(self, |level, &key| level.beneath(key))
+    pub fn follow(&self, path: &[Name]) -> Option<Self> {
+        let Some((&first, rest)) = path.split_first() else { return Some(self.clone()) };
+        rest.iter().try_fold(self.beneath(first)?, |level, &key| level.beneath(key))
     }
 
     /// Empty if nothing is known.

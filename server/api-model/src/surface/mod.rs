@@ -11,9 +11,11 @@ use std::{
     sync::{LazyLock, OnceLock},
 };
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::Name;
+use crate::NameSet;
 
 pub use self::{
     level::{Form, Level},
@@ -169,13 +171,25 @@ pub struct Field {
 
 /// Whether a key only leads to what a reply is about.
 pub fn is_envelope_key(key: &str) -> bool {
-    ["data", "items", "results", "result", "content", "rows", "list", "records", "payload", "body"]
-        .contains(&key)
+    matches!(
+        key,
+        "data"
+            | "items"
+            | "results"
+            | "result"
+            | "content"
+            | "rows"
+            | "list"
+            | "records"
+            | "payload"
+            | "body"
+    )
 }
 
 impl Field {
+    #[inline]
     pub fn answers_to(&self, name: Name) -> bool {
-        self.name == name || self.aliases.contains(&name)
+        self.name == name || (!self.aliases.is_empty() && self.aliases.contains(&name))
     }
 }
 
@@ -213,6 +227,14 @@ impl Surface {
         self.objects().flat_map(|object| &object.fields)
     }
 
+    /// The names of the fields that an object of some name has here, and not in `other`.
+    pub fn fields_beyond(&self, other: &Self) -> NameSet {
+        let keys =
+            |object: &'_ Object| Vec::from_iter(object.fields.iter().map(|field| (object.name, field.name)));
+        let known = FxHashSet::from_iter(other.objects().flat_map(keys));
+        self.objects().flat_map(keys).filter(|key| !known.contains(key)).map(|(_, name)| name).collect()
+    }
+
     /// Whether it was stored by a release that read less of a framework: code now always has statuses.
     pub fn is_early(&self) -> bool {
         self.endpoints.iter().all(|it| it.statuses.is_empty())
@@ -227,6 +249,11 @@ impl Surface {
     /// Several handlers can share an endpoint, each for another media type or parameter.
     pub fn endpoints_at(&self, key: Name) -> impl Iterator<Item = &Endpoint> {
         self.endpoints.iter().filter(move |endpoint| endpoint.key == key)
+    }
+
+    pub fn has_the_routes_of(&self, other: &Self) -> bool {
+        let route = |it: &'_ Endpoint| (it.key, it.routing.clone());
+        self.endpoints.iter().map(route).eq(other.endpoints.iter().map(route))
     }
 
     /// With its variables' names, if the endpoint is here to give them.

@@ -15,7 +15,10 @@ use precedent_workspace::answers::{
 };
 use serde_json::json;
 
-use super::{Invocation, output};
+use super::{
+    Invocation,
+    output::{self, show_progress},
+};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -162,13 +165,6 @@ fn limit_memory() {
         use rustix::process::{Resource, Rlimit, setrlimit};
         const MOST_BYTES: Option<u64> = Some(1 << 30);
         setrlimit(Resource::Data, Rlimit { current: MOST_BYTES, maximum: MOST_BYTES }).ok();
-    }
-}
-
-/// One line that each call replaces, at a terminal. An empty message clears it.
-fn show_progress(message: &str) {
-    if io::stderr().is_terminal() {
-        eprint!("\r\x1b[K{}", terminal_text(message).chars().take(78).collect::<String>());
     }
 }
 

@@ -123,7 +123,7 @@ impl Invocation {
 /// Scans a workspace. That finds its nested settings files, so a wrong setting is an error here too.
 pub(super) fn scan(workspace: &mut Workspace) -> anyhow::Result<()> {
     require_good_settings(workspace)?;
-    workspace.scan()?;
+    super::indexing::scan(workspace)?;
     require_good_settings(workspace)
 }
 

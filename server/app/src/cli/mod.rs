@@ -10,6 +10,7 @@ mod completions;
 mod doctor;
 mod excerpt;
 mod explain;
+mod indexing;
 mod input;
 mod invocation;
 mod memory;

@@ -35,6 +35,13 @@ pub(super) fn progress(step: &str) {
     }
 }
 
+/// One line that each call replaces, at a terminal. An empty message clears it.
+pub(super) fn show_progress(message: &str) {
+    if io::stderr().is_terminal() {
+        eprint!("\r\x1b[K{}", terminal_text(message).chars().take(78).collect::<String>());
+    }
+}
+
 fn write(mut stream: impl Write, text: &str) -> anyhow::Result<bool> {
     match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),

@@ -55,16 +55,14 @@ impl Notification for Changed {
 impl Server {
     pub(super) fn publish(&mut self) {
         let mut has_changed = false;
-        for Folder { workspace, places, published, is_stale, scans, .. } in self.folders.values_mut() {
+        for Folder { workspace, places, published, is_stale, .. } in self.folders.values_mut() {
             if std::mem::take(is_stale) {
                 has_changed = true;
+                let outdated = workspace.outdated_buffers();
                 workspace.diagnostics(|context, findings, notes| {
-                    published.update_files(&self.editor, context, places, findings);
+                    published.update_files(&self.editor, context, places, findings, &outdated);
                     published.update_notes(&self.editor, notes);
                 });
-                if workspace.has_fallen_behind() {
-                    scans.request();
-                }
             }
         }
         if has_changed {
@@ -103,9 +101,17 @@ impl Published {
         self.files.into_values().for_each(|sent| clear(editor, sent.documents));
     }
 
-    fn update_files(&mut self, editor: &Editor, context: &Context, places: &Places, findings: Vec<&Finding>) {
+    /// The editor keeps what it has for the `outdated` buffers, and moves it with the typing.
+    fn update_files(
+        &mut self,
+        editor: &Editor,
+        context: &Context,
+        places: &Places,
+        findings: Vec<&Finding>,
+        outdated: &BTreeSet<RelPath>,
+    ) {
         self.findings = findings.iter().map(|finding| &finding.id).collect::<BTreeSet<_>>().len();
-        // Every version of a buffer is answered, also when there is nothing to say.
+        // A buffer is answered also when there is nothing to say.
         let mut by_file: BTreeMap<_, Vec<_>> = places.open.keys().map(|path| (path, Vec::new())).collect();
         for finding in findings {
             by_file.entry(&finding.location.path).or_default().push(finding);
@@ -122,7 +128,7 @@ impl Published {
                 (sent.version, &sent.related_versions) == (version, &related_versions)
                     && sent.findings.iter().eq(findings.iter().copied())
             };
-            if self.files.get(path).is_some_and(is_current) {
+            if outdated.contains(path) || self.files.get(path).is_some_and(is_current) {
                 continue;
             }
             let Some(uri) = places.uri(context, path) else { continue };

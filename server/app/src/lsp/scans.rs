@@ -1,4 +1,4 @@
-//! When to scan a workspace, and running each scan on a thread of its own.
+//! When to scan a workspace or to analyse its costly edits, and running each on a thread of its own.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -8,11 +8,11 @@ use std::{
 };
 
 use precedent_project::Watcher;
-use precedent_workspace::Scanned;
+use precedent_workspace::{Scanned, api::Lent};
 use tower_lsp_server::ls_types::MessageType;
 
 use super::{
-    editor::Progress,
+    editor::{Editor, Progress},
     folder::FolderId,
     inbox::{Inbox, Work},
     server::Server,
@@ -110,6 +110,13 @@ impl Scans {
         })
     }
 
+    fn start(&mut self, work: impl FnOnce() + Send + 'static, editor: &Editor) {
+        match crate::spawn("scan", work) {
+            Ok(_) => self.is_running = true,
+            Err(error) => editor.log(MessageType::ERROR, format!("cannot start a scan: {error}")),
+        }
+    }
+
     /// Files are in no consistent state while git checks out.
     fn git_is_busy(&self) -> bool {
         self.last.iter().flat_map(|last| &last.git_folders).any(|folder| folder.join("index.lock").exists())
@@ -174,11 +181,45 @@ impl Server {
                 inbox.post(move |server| server.finish_scan(id, outcome));
                 crate::heap::trim();
             };
-            match crate::spawn("scan", work) {
-                Ok(_) => scans.is_running = true,
-                Err(error) => self.editor.log(MessageType::ERROR, format!("cannot start a scan: {error}")),
-            }
+            scans.start(work, &self.editor);
             scans.after_running.append(&mut scans.after_pending);
+        }
+    }
+
+    /// A scan that is due goes first, since it catches up too.
+    pub(super) fn start_catching_up(&mut self) {
+        for (&id, folder) in self.folders.iter_mut().filter(|(_, folder)| !folder.scans.is_running) {
+            let Some(mut lent) = folder.workspace.start_catching_up() else { continue };
+            let inbox = self.inbox.clone();
+            let work = move || {
+                let lent = catch_unwind(AssertUnwindSafe(|| lent.catch_up())).is_ok().then_some(lent);
+                inbox.post(move |server| server.finish_catching_up(id, lent));
+                crate::heap::trim();
+            };
+            folder.scans.start(work, &self.editor);
+        }
+    }
+
+    /// `None` after a panic, from which a scan recovers.
+    fn finish_catching_up(&mut self, id: FolderId, lent: Option<Lent>) {
+        let Some(folder) = self.folders.get_mut(&id) else { return };
+        match lent {
+            Some(lent) => folder.workspace.finish_catching_up(lent),
+            None => folder.scans.request(),
+        }
+        self.resume(id, None);
+    }
+
+    /// Shows what another thread has found, and does the work that waited for it.
+    fn resume(&mut self, id: FolderId, progress: Option<Progress>) {
+        let Some(folder) = self.folders.get_mut(&id) else { return };
+        (folder.scans.is_running, folder.is_stale) = (false, true);
+        let waiting = std::mem::take(&mut folder.scans.after_running);
+        self.guarded(Self::publish);
+        self.announce_change();
+        drop(progress);
+        for work in waiting {
+            self.guarded(work);
         }
     }
 
@@ -192,11 +233,10 @@ impl Server {
             self.editor.log(MessageType::WARNING, message);
         }
         scans.last = Some(Last { ended: Instant::now(), took, git_folders, is_watching: watched.is_ok() });
-        (scans.is_running, scans.watcher, folder.is_stale) = (false, watcher, true);
+        scans.watcher = watcher;
         if watched == Ok(true) {
             scans.request();
         }
-        let waiting = std::mem::take(&mut scans.after_running);
         let finished = scanned.map(|scanned| folder.workspace.finish_scan(scanned));
         match finished {
             Some(Ok(())) => {}
@@ -205,12 +245,7 @@ impl Server {
                 .editor
                 .log(MessageType::ERROR, "A scan met a fault in Precedent. Please report it.".to_owned()),
         }
-        self.guarded(Self::publish);
-        self.announce_change();
-        drop(progress);
-        for work in waiting {
-            self.guarded(work);
-        }
+        self.resume(id, progress);
         self.update_brief(false);
     }
 }

@@ -85,6 +85,7 @@ impl Server {
                 next_tick = Instant::now() + TICK;
             }
             self.guarded(Self::start_due_scans);
+            self.guarded(Self::start_catching_up);
             let due = self.folders.values().filter_map(|folder| folder.scans.due());
             match events.recv_deadline(due.fold(next_tick, Instant::min)) {
                 Ok(Event::Edit(work)) => self.guarded(work),

@@ -1,7 +1,7 @@
 //! What the finding of applications needs to know of a file. An edit that keeps these leaves them as they are.
 
 use api_documents::openapi;
-use api_frameworks::{OTHER_CHANNELS, imports_server, proxies, starts_server};
+use api_frameworks::{OTHER_CHANNELS, REGISTRY, proxies, starts_server};
 use api_source::summary::{Code, Content};
 use precedent_base::RelPath;
 use serde::{Deserialize, Serialize};
@@ -52,7 +52,7 @@ impl Traits {
         let imports = |module: &&str| code.imports.iter().any(|import| is_within(&import.module, module));
         Self {
             has_main: starts_server(code),
-            imports_server: imports_server(code),
+            imports_server: REGISTRY.is_server_imported_by(code),
             channels: OTHER_CHANNELS
                 .iter()
                 .filter(|(_, modules)| modules.iter().any(imports))

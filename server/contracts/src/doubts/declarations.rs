@@ -174,9 +174,8 @@ impl Inquiries<'_> {
             };
             let top = now.response(used.endpoint);
             if !top.is_some_and(|top| {
-                (0..used.path.len()).any(|length| {
-                    top.clone().follow(&used.path[..length]).is_some_and(|level| level.is_open())
-                })
+                (0..used.path.len())
+                    .any(|length| top.follow(&used.path[..length]).is_some_and(|level| level.is_open()))
             }) {
                 continue;
             }

@@ -52,7 +52,7 @@ impl Completeness {
 fn providers(world: &World) -> impl Iterator<Item = (&App, BTreeSet<&RelPath>)> {
     let all = world.apps.iter().zip(&world.analyses);
     let serving = all.filter(|(app, analysis)| app.is_own() && !analysis.surface.endpoints.is_empty());
-    serving.map(|(app, analysis)| (app, analysis.surface_places.0.iter().map(|place| &place.path).collect()))
+    serving.map(|(app, analysis)| (app, analysis.surface_places.iter().map(|place| &place.path).collect()))
 }
 
 /// The files that shape an API, have changed since the base, and cannot be read.

@@ -131,16 +131,20 @@ impl Contracts {
 
     /// As [`Contracts::report`], also for the edits that are too costly to follow on each keystroke.
     pub fn catch_up(&mut self) -> &Report {
-        self.take_edits(Pace::AfterPause)
+        self.take_edits(Pace::InBackground)
     }
 
-    /// Whether such an edit has come since this was last asked.
-    pub fn has_fallen_behind(&mut self) -> bool {
-        std::mem::take(&mut self.buffers.has_deferred)
+    /// The files with such edits. Their findings are those of an earlier text.
+    pub fn deferred(&self) -> &BTreeSet<RelPath> {
+        &self.buffers.deferred
     }
 
     fn take_edits(&mut self, pace: Pace) -> &Report {
-        let changes = self.buffers.take_changes(&self.saved, &self.now, &self.index.root, pace);
+        let has_findings = |path: &RelPath| {
+            let Report { findings, marks, .. } = &self.reporter.report;
+            findings.iter().chain(marks).any(|it| it.location.path == *path)
+        };
+        let changes = self.buffers.take_changes(&self.saved, &self.now, &self.index.root, pace, has_findings);
         let has_changes = !changes.is_empty();
         let edited = if has_changes {
             self.analyser.update(&mut self.now, changes, &self.surroundings)
@@ -238,8 +242,7 @@ impl Contracts {
             .collect::<BTreeSet<_>>();
         let analyses =
             providers.into_iter().filter_map(|folder| Some(&self.now.analyses[self.now.app_at(folder)?]));
-        let declaring =
-            analyses.flat_map(|analysis| analysis.surface_places.0.iter().map(|place| &place.path));
+        let declaring = analyses.flat_map(|analysis| analysis.surface_places.iter().map(|place| &place.path));
         let files = dependencies().flat_map(Dependency::locations).map(|at| &at.path).chain(declaring);
         files.filter(|path| path.is_outside()).map(RelPath::parent).collect()
     }

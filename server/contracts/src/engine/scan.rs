@@ -16,7 +16,7 @@ use crate::{
     losses::Wanted,
     manifest,
     neighbours::Neighbour,
-    past::{Past, Worlds},
+    past::Worlds,
     pool::{beside_pool, in_pool},
     position::committed,
     remembered::{self, Observation},
@@ -107,11 +107,8 @@ impl Contracts {
         {
             (recorded, links) = look_back(&used);
         }
-        let at_base = (!base.has_the_uses_of(&self.saved))
-            .then(|| Links::new(base, &Past::default(), &self.surroundings, today));
-
-        for dependency in at_base.as_ref().unwrap_or(&links).dependencies() {
-            self.base_dependencies.entry(dependency.provider.clone()).or_default().push(dependency.clone());
+        for dependency in links.dependencies_at(base, &self.saved, &self.surroundings, today) {
+            self.base_dependencies.entry(dependency.provider.clone()).or_default().push(dependency);
         }
         let seen = Observation {
             root: &self.index.root,
@@ -254,14 +251,15 @@ impl Contracts {
         for (path, file) in disk.files.iter_mut().filter(|(_, file)| !file.is_sound()) {
             *file = file.clone().or_earlier(committed[0].files.get(path));
         }
-        self.saved = self.analyser.world(disk, &self.surroundings, Some(&mut self.index.cache));
+        // The oldest first, so that an edit's analysis can start from that of what it edits.
+        let [head, base] = committed;
+        let mut base = self.analyser.world(base, &self.surroundings, Some(&mut self.index.cache));
         let mut world = |snapshot: Snapshot, other: &World| match snapshot.is_same_as(&other.snapshot) {
             true => other.clone(),
             false => self.analyser.world(snapshot, &self.surroundings, Some(&mut self.index.cache)),
         };
-        let [head, base] = committed;
-        let head = world(head, &self.saved);
-        let mut base = world(base, &head);
+        let head = world(head, &base);
+        self.saved = world(disk, &head);
         for Neighbour { app, at_base, .. } in &self.surroundings.neighbours {
             base.app_at(&app.folder)
                 .zip(at_base.clone())

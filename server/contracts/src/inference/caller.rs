@@ -33,6 +33,8 @@ pub(crate) struct Caller<'c> {
     /// The languages in which it is a provider itself. There its own classes are read as classes, and not as replies.
     serving: &'c [Name],
     pub(super) calls: FxHashMap<EndpointId, Vec<usize>>,
+    /// For each, where its replies escape, with the [`contents`] of the path that does.
+    escapes: FxHashMap<EndpointId, Vec<(Vec<Name>, &'c Escape)>>,
     /// The endpoints that a string fits, and the words in strings that fit none.
     pub(super) mentioned: FxHashSet<EndpointId>,
     pub(super) loose_words: NameSet,
@@ -55,6 +57,9 @@ pub(super) struct Memo {
     near_kinds: FxHashMap<FileNumber, Rc<FxHashMap<KindId, f32>>>,
     pub(super) words: NameMap<Rc<Words>>,
     pub(super) reach: FxHashMap<KindId, Reach>,
+    /// For each occurrence of a kind, the points that it has whatever the receiver, and its depth.
+    pub(super) occurrences: FxHashMap<KindId, Rc<[(f32, usize)]>>,
+    pub(super) file_words: FxHashMap<FileNumber, Rc<Words>>,
     pub(super) rankings: FxHashMap<u32, Rc<[(KindId, f32)]>>,
 }
 
@@ -69,6 +74,11 @@ pub(super) enum Reach {
     Unseen,
     Mentioned,
     Escapes,
+}
+
+/// A path without its wrappers. The consumer may count one that the provider does not, or the other way round.
+fn contents(path: &[Name]) -> impl Iterator<Item = Name> + '_ {
+    path.iter().copied().filter(|key| !is_envelope_key(key) && *key != "value")
 }
 
 fn folder_of(file: &SourceFile) -> &'static str {
@@ -96,7 +106,10 @@ fn respelt_names(usage: &Usage, catalogues: &[(usize, &Catalogue)]) -> NameMap<N
     let (same, other): (Vec<Name>, Vec<Name>) = declared.into_iter().partition(|name| read.contains(name));
     let mut respelt =
         NameMap::from_iter(other.into_iter().map(|name| (Name::from(name.to_lower_camel_case()), name)));
-    respelt.retain(|own, wire| read.contains(own) && own.len() < wire.len() && is_compound(*own));
+    let is_declared = |name: &Name| catalogues.iter().any(|(_, it)| it.by_field.contains_key(name));
+    respelt.retain(|own, wire| {
+        read.contains(own) && !is_declared(own) && own.len() < wire.len() && is_compound(*own)
+    });
     if respelt.len() > same.len() + 1 { respelt } else { NameMap::default() }
 }
 
@@ -117,6 +130,7 @@ impl<'c> Caller<'c> {
             catalogues,
             serving,
             calls,
+            escapes: FxHashMap::default(),
             mentioned,
             loose_words,
             is_obscure: false,
@@ -134,6 +148,8 @@ impl<'c> Caller<'c> {
             }
             for target in linked.targets() {
                 caller.calls.entry((target.app, target.endpoint)).or_default().push(linked.call);
+                let escapes = call.escapes.iter().map(|escape| (contents(&escape.path).collect(), escape));
+                caller.escapes.entry((target.app, target.endpoint)).or_default().extend(escapes);
                 call.reach.iter().for_each(|&file| {
                     _ = caller.reached.entry(file).or_default().insert((target.app, target.endpoint))
                 });
@@ -225,16 +241,18 @@ impl<'c> Caller<'c> {
         self.memo.words.entry(name).or_insert_with(|| Rc::new(telling_words(&name))).clone()
     }
 
+    pub(super) fn file_words(&mut self, file: FileNumber) -> Rc<Words> {
+        let parts = self.usage.mentions.files[file as usize].path.as_str().rsplit('/').take(3);
+        let words =
+            || parts.flat_map(|part| telling_words(part.split('.').next().unwrap_or_default())).collect();
+        self.memo.file_words.entry(file).or_insert_with(|| Rc::new(words())).clone()
+    }
+
     /// The first place where this part of an endpoint's reply is lost sight of.
     pub(super) fn escape_of(&self, endpoint: EndpointId, path: &[Name]) -> Option<&'c Escape> {
-        let escapes = self.calls.get(&endpoint)?.iter().flat_map(|&call| &self.usage.calls[call].escapes);
-        // The consumer may count a wrapper that the provider does not, or the other way round.
-        let inside = |path: &[Name]| {
-            Vec::from_iter(path.iter().copied().filter(|key| !is_envelope_key(key) && *key != "value"))
-        };
-        escapes
-            .filter(|escape| inside(path).starts_with(&inside(&escape.path)))
-            .min_by_key(|escape| escape.reason)
+        let escapes = self.escapes.get(&endpoint)?.iter();
+        let holding = escapes.filter(|(lost, _)| contents(path).take(lost.len()).eq(lost.iter().copied()));
+        holding.map(|&(_, escape)| escape).min_by_key(|escape| escape.reason)
     }
 
     pub(super) fn reach_of(&self, provider: usize, kind: &Kind) -> Reach {

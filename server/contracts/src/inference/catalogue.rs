@@ -23,6 +23,8 @@ pub(crate) struct Kind {
     pub(crate) occurrences: Vec<(Name, Vec<Name>)>,
     /// False if no route was followed to it. Its occurrences are then the endpoints that are named like it.
     pub(crate) is_served: bool,
+    /// Its name says that it is made to be sent.
+    pub(super) is_for_replies: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,21 +42,19 @@ pub(crate) struct Catalogue {
     pub(super) by_endpoint: NameMap<Vec<(usize, usize)>>,
     /// The kinds at the top of each reply.
     tops: NameMap<Vec<usize>>,
-    /// For each field, how many unrelated kinds have one of that name.
-    concepts: NameMap<usize>,
+    /// See [`Self::weight_of`].
+    weights: NameMap<f32>,
     /// The endpoints whose replies are not wholly known, with the words of their resources and their handlers' names.
     unknown: Vec<(Name, Words, Name)>,
 }
 
 impl Kind {
-    /// Whether its name says that it is made to be sent.
-    pub(super) fn is_for_replies(&self) -> bool {
+    fn named(name: Name) -> Self {
         let is_input =
-            ["Input", "Create", "Edit", "Update", "Request"].iter().any(|word| self.name.contains(word));
-        !is_input
-            && ["Schema", "Serializer", "Response", "Out", "VO", "Vo"]
-                .iter()
-                .any(|end| self.name.ends_with(end))
+            ["Input", "Create", "Edit", "Update", "Request"].iter().any(|word| name.contains(word));
+        let is_reply =
+            ["Schema", "Serializer", "Response", "Out", "VO", "Vo"].iter().any(|end| name.ends_with(end));
+        Self { name, is_for_replies: is_reply && !is_input, ..Self::default() }
     }
 
     /// Such as a course and its summary.
@@ -66,7 +66,11 @@ impl Kind {
     }
 
     fn add_name(&mut self, name: &str, weight: f32) {
-        let (words, has_room) = (telling_words(name), self.names.len() < 24);
+        self.add_words(telling_words(name), weight);
+    }
+
+    fn add_words(&mut self, words: Words, weight: f32) {
+        let has_room = self.names.len() < 24;
         match self.names.iter_mut().find(|(held, _)| *held == words) {
             Some((_, held)) => *held = held.max(weight),
             None if !words.is_empty() && has_room => self.names.push((words, weight)),
@@ -122,7 +126,8 @@ impl Catalogue {
                 catalogue.by_endpoint.entry(*endpoint).or_default().push((index, depth_of(path)));
             }
         }
-        catalogue.concepts = heads.into_iter().map(|(name, heads)| (name, heads.len())).collect();
+        catalogue.weights =
+            heads.into_iter().map(|(name, heads)| (name, weight(name, heads.len()))).collect();
         catalogue
     }
 
@@ -140,11 +145,10 @@ impl Catalogue {
                             .map(|field| (field.name, Member { owner: field.owner, inner: Vec::new() }))
                             .collect();
                         let mut kind = Kind {
-                            name: object.name,
                             fields,
                             is_open: object.is_open,
                             is_served: true,
-                            ..Kind::default()
+                            ..Kind::named(object.name)
                         };
                         kind.add_name(&object.name, 1.0);
                         kinds.push(kind);
@@ -198,7 +202,7 @@ impl Catalogue {
         if kind.occurrences.iter().rev().all(|(held, _)| *held != endpoint) {
             kind.occurrences.push((endpoint, path.to_vec()));
             if depth_of(path) == 0 {
-                kind.add_name(&Vec::from_iter(resource.iter().map(Name::as_str)).join("_"), 0.7);
+                kind.add_words(resource.to_vec(), 0.7);
             }
         }
     }
@@ -206,7 +210,7 @@ impl Catalogue {
     /// What a holder would be if it were sent. Those after the first are its bases.
     pub(crate) fn kind_of(&self, holders: &[&Holder]) -> Kind {
         let holder = holders[0];
-        let mut kind = Kind { name: holder.name(), is_open: true, ..Kind::default() };
+        let mut kind = Kind { is_open: true, ..Kind::named(holder.name()) };
         kind.fields = holders
             .iter()
             .flat_map(|it| &it.members)
@@ -253,18 +257,19 @@ impl Catalogue {
 
     /// How much a read of this name says for a kind that has it.
     pub(super) fn weight_of(&self, name: Name) -> f32 {
-        let rarity = match self.concepts.get(&name).copied().unwrap_or(1) {
-            1 if is_compound(name) && name.len() > 9 => 2.5,
-            2 if is_compound(name) && name.len() > 9 => 1.7,
-            1 => 1.5,
-            2..=3 => 1.0,
-            4..=8 => 0.4,
-            _ => 0.0,
-        };
-        if is_everyday(name) {
-            0.3 + rarity / 3.0
-        } else {
-            rarity + if is_compound(name) { 1.5 } else { 1.0 }
-        }
+        self.weights.get(&name).copied().unwrap_or_else(|| weight(name, 1))
     }
+}
+
+/// `concepts` is how many unrelated kinds have a field of this name.
+fn weight(name: Name, concepts: usize) -> f32 {
+    let rarity = match concepts {
+        1 if is_compound(name) && name.len() > 9 => 2.5,
+        2 if is_compound(name) && name.len() > 9 => 1.7,
+        1 => 1.5,
+        2..=3 => 1.0,
+        4..=8 => 0.4,
+        _ => 0.0,
+    };
+    if is_everyday(name) { 0.3 + rarity / 3.0 } else { rarity + if is_compound(name) { 1.5 } else { 1.0 } }
 }

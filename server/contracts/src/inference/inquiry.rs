@@ -1,5 +1,7 @@
 //! What becomes of each read: of all of them for the map, or of those of one name for a question.
 
+use std::rc::Rc;
+
 use api_model::{
     Name, NameSet,
     mentions::{Origin, Receiver, Why},
@@ -58,14 +60,14 @@ pub(crate) enum Outcome {
 
 impl Caller<'_> {
     /// The kinds that a read was followed from, and that have its name or cannot have it.
-    fn traced_kinds(&self, name: Name, place: PlaceId) -> Vec<KindId> {
+    fn traced_kinds(&self, name: Name, place: PlaceId) -> impl Iterator<Item = KindId> + '_ {
         let traces = self.traces.get(&place).into_iter().flatten();
         let kinds = traces.flat_map(|&(call, path)| self.kinds_at(call, &path[..path.len() - 1]));
-        kinds.filter(|&id| self.kind(id).fields.contains_key(&name)).collect()
+        kinds.filter(move |&id| self.kind(id).fields.contains_key(&name))
     }
 
     fn is_explained(&self, name: Name, place: PlaceId) -> bool {
-        !self.traced_kinds(name, place).is_empty()
+        self.traced_kinds(name, place).next().is_some()
     }
 
     /// How sure it is that a read is of this kind, given the best of those that have its name.
@@ -129,30 +131,32 @@ impl Caller<'_> {
                 .flat_map(|(call, _)| self.links.calls[*call as usize].targets())
                 .map(|target| target.endpoint),
         );
-        let rank = |(endpoint, path): &(Name, Vec<Name>)| {
-            let escapes = self.escape_of((id.0, *endpoint), path).is_some();
+        let standing = self.standing_of_occurrences(id);
+        let rank = |(endpoint, path): &(Name, Vec<Name>), (points, depth): (f32, usize)| {
             let is_under_key = receiver.parent.is_some_and(|(_, key)| path.last() == Some(&key));
-            let nearness =
-                at_depth(near.get(&(id.0, *endpoint)).copied().unwrap_or_default(), depth_of(path));
-            let flags = [
-                (bound.contains(endpoint), 4.0),
-                (escapes, 2.0),
-                (is_under_key, 1.0),
-                (endpoint.starts_with("GET"), 0.2),
-            ];
-            flags.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum::<f32>() + 2.0 * nearness
-                - 0.1 * path.len() as f32
+            let nearness = at_depth(near.get(&(id.0, *endpoint)).copied().unwrap_or_default(), depth);
+            points + 4.0 * f32::from(bound.contains(endpoint)) + f32::from(is_under_key) + 2.0 * nearness
         };
-        let mut ranked =
-            Vec::from_iter(kind.occurrences.iter().map(|occurrence| (rank(occurrence), occurrence)));
+        let mut ranked = Vec::from_iter(
+            kind.occurrences.iter().zip(&*standing).map(|(it, &standing)| (rank(it, standing), it)),
+        );
+        let best = ranked.iter().map(|&(points, _)| points).fold(f32::MIN, f32::max);
+        ranked.retain(|&(points, _)| points > best - 0.5);
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let best = ranked.first().map_or(0.0, |&(points, _)| points);
-        ranked
-            .into_iter()
-            .take_while(|&(points, _)| points > best - 0.5)
-            .take(MAX_ENDPOINTS)
-            .map(|(_, occurrence)| occurrence.clone())
-            .collect()
+        ranked.into_iter().take(MAX_ENDPOINTS).map(|(_, occurrence)| occurrence.clone()).collect()
+    }
+
+    fn standing_of_occurrences(&mut self, id: KindId) -> Rc<[(f32, usize)]> {
+        if let Some(known) = self.memo.occurrences.get(&id) {
+            return known.clone();
+        }
+        let standing = |(endpoint, path): &(Name, Vec<Name>)| {
+            let (escapes, is_get) =
+                (self.escape_of((id.0, *endpoint), path).is_some(), endpoint.starts_with("GET"));
+            (2.0 * f32::from(escapes) + 0.2 * f32::from(is_get) - 0.1 * path.len() as f32, depth_of(path))
+        };
+        let all = self.kind(id).occurrences.iter().map(standing).collect();
+        self.memo.occurrences.entry(id).or_insert(all).clone()
     }
 
     /// Judges every read of `name`. `subjects` are the kinds that have the field, each with its index if it has one.
@@ -214,8 +218,7 @@ impl Caller<'_> {
 
     fn is_same_kind(&self, name: Name, place: PlaceId, subjects: &[(Option<usize>, Kind)]) -> bool {
         self.traced_kinds(name, place)
-            .iter()
-            .any(|&id| subjects.iter().any(|(_, kind)| kind.name == self.kind(id).name))
+            .any(|id| subjects.iter().any(|(_, kind)| kind.name == self.kind(id).name))
     }
 
     fn outcome_of_trace(

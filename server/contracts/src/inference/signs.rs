@@ -9,6 +9,8 @@ use api_model::{
     url::Url,
 };
 
+use rustc_hash::FxHashMap;
+
 use super::{
     caller::{Caller, KindId, Reach, at_depth},
     catalogue::{Kind, resource_of},
@@ -85,7 +87,8 @@ pub(super) struct Profile<'p> {
     /// Each once.
     pub(super) names: Vec<Name>,
     labels: Vec<Rc<Words>>,
-    file_words: Words,
+    file_words: Rc<Words>,
+    near: Rc<FxHashMap<KindId, f32>>,
     /// The kinds that its declared type is bound to, and those that its parent holds under its key.
     bound: Vec<KindId>,
     expected: Vec<KindId>,
@@ -142,18 +145,13 @@ impl<'c> Caller<'c> {
             .flatten()
             .map(|&(key, child)| (key, self.receiver(child)))
             .collect();
-        let path = self.file_of(receiver).path;
-        let file_words = path
-            .as_str()
-            .rsplit('/')
-            .take(3)
-            .flat_map(|part| self.words(part.split('.').next().unwrap_or_default().into()).to_vec())
-            .collect();
+        let file_words = self.file_words(receiver.file);
         Profile {
             receiver,
             names,
             labels,
             file_words,
+            near: self.near_kinds(receiver.file),
             bound,
             expected,
             is_from_unknown_reply,
@@ -214,9 +212,12 @@ impl<'c> Caller<'c> {
 
     fn signs(&mut self, profile: &Profile<'_>, id: KindId) -> Signs {
         let kind = self.kind(id);
-        let reach = self.memo.reach.get(&id).copied().unwrap_or_else(|| self.reach_of(id.0, kind));
-        self.memo.reach.insert(id, reach);
-        let near = self.near_kinds(profile.receiver.file).get(&id).copied().unwrap_or_default();
+        let reach = self.memo.reach.get(&id).copied();
+        let reach = reach.unwrap_or_else(|| {
+            let found = self.reach_of(id.0, kind);
+            *self.memo.reach.entry(id).or_insert(found)
+        });
+        let near = profile.near.get(&id).copied().unwrap_or_default();
         self.weigh(profile, id.0, kind, Some(id.1), reach, near)
     }
 
@@ -318,7 +319,7 @@ impl<'c> Caller<'c> {
             Reach::Unseen => -1.5,
             Reach::Confined if matches!(receiver.origin, Origin::Lost(_)) => -3.5,
             Reach::Confined | Reach::NotCalled => -5.0,
-        } - if kind.is_served || kind.is_for_replies() || profile.is_from_unknown_reply {
+        } - if kind.is_served || kind.is_for_replies || profile.is_from_unknown_reply {
             0.0
         } else {
             1.0

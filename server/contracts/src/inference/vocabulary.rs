@@ -1,6 +1,8 @@
 //! The words in names: which of them tell what a value is, and which every program uses.
 
-use api_model::{Name, surface::is_envelope_key};
+use std::sync::LazyLock;
+
+use api_model::{Name, NameSet, surface::is_envelope_key};
 
 use crate::apps::words_of;
 
@@ -43,12 +45,18 @@ const ALSO_THINGS: &[&str] = &[
 
 pub(super) type Words = Vec<Name>;
 
+fn names(words: &[&str]) -> NameSet {
+    words.iter().map(|&word| word.into()).collect()
+}
+
 pub(crate) fn is_everyday(name: Name) -> bool {
-    EVERYDAY.contains(&name.as_str())
+    static ALL: LazyLock<NameSet> = LazyLock::new(|| names(EVERYDAY));
+    ALL.contains(&name)
 }
 
 pub(super) fn is_built_in(name: Name) -> bool {
-    BUILT_IN.contains(&name.as_str()) || name.starts_with(['$', '_'])
+    static ALL: LazyLock<NameSet> = LazyLock::new(|| names(BUILT_IN));
+    ALL.contains(&name) || name.starts_with(['$', '_'])
 }
 
 /// Such a name is seldom chosen twice by chance.
@@ -78,9 +86,14 @@ pub(super) fn telling_words(name: &str) -> Words {
     let is_word =
         |word: &Name| word.len() > 1 && !word.trim_start_matches('v').chars().all(|c| c.is_ascii_digit());
     let all = Vec::from_iter(words_of(name).iter().map(|word| singular(word)).filter(is_word));
-    let is_filler =
-        |word: &Name| FILLER.iter().any(|filler| word == filler || filler.strip_suffix('s') == Some(word));
-    let telling = Vec::from_iter(all.iter().copied().filter(|word| !is_filler(word)));
+    static FILLERS: LazyLock<NameSet> = LazyLock::new(|| {
+        FILLER
+            .iter()
+            .flat_map(|word| [word, word.strip_suffix('s').unwrap_or(word)])
+            .map(Name::from)
+            .collect()
+    });
+    let telling = Vec::from_iter(all.iter().copied().filter(|word| !FILLERS.contains(word)));
     if telling.is_empty() {
         all.into_iter().filter(|word| ALSO_THINGS.contains(&word.as_str())).take(1).collect()
     } else {

@@ -4,7 +4,7 @@ use api_model::{Name, surface::ANY_METHOD, url::Url};
 
 use super::{
     Directory,
-    names::{is_outside, telling_words, url_words},
+    names::{Words, is_outside, telling_words},
     routes::Route,
 };
 
@@ -33,20 +33,21 @@ pub(super) struct Fit {
 }
 
 impl Directory {
+    /// `words` are the URL's own, which are the same for every route.
     pub(super) fn fit(
         &self,
         caller: usize,
-        url: &Url,
+        (url, words): (&Url, &Words),
         named: Option<usize>,
         methods: &[Name],
         route: &Route,
     ) -> Option<Fit> {
         if !route.takes_rest {
-            return self.fit_whole(caller, url, named, methods, route);
+            return self.fit_whole(caller, (url, words), named, methods, route);
         }
         let cut = |length: usize| Url { segments: url.segments[..length].to_vec(), ..url.clone() };
         (1..=url.segments.len())
-            .filter_map(|length| self.fit_whole(caller, &cut(length), named, methods, route))
+            .filter_map(|length| self.fit_whole(caller, (&cut(length), words), named, methods, route))
             .max()
     }
 
@@ -54,7 +55,7 @@ impl Directory {
     fn fit_whole(
         &self,
         caller: usize,
-        url: &Url,
+        (url, words): (&Url, &Words),
         named: Option<usize>,
         methods: &[Name],
         route: &Route,
@@ -102,7 +103,7 @@ impl Directory {
             return None;
         }
         fit.alignment = if extra.is_empty() && lacking == 0 { 2 } else { u8::from(lacking == 0) };
-        let prefix = telling_words(&extra.iter().flatten().map(Name::as_str).collect::<Vec<_>>().join(" "));
+        let prefix = Words::from_iter(extra.iter().flatten().flat_map(|segment| telling_words(segment)));
         let by_prefix = self.names.affinity(route.app, &prefix);
         let points_elsewhere = |app: usize| {
             app != caller
@@ -112,7 +113,7 @@ impl Directory {
         if self.names.bearing(&prefix).any(points_elsewhere) {
             return None;
         }
-        fit.affinity = by_prefix + self.names.affinity(route.app, &url_words(url));
+        fit.affinity = by_prefix + self.names.affinity(route.app, words);
         let is_pointed_at = fit.is_named_host || fit.affinity > 1;
         let is_explained = prefix.is_empty() || by_prefix > 0 || fit.literals > 1;
         let is_plausible = match () {

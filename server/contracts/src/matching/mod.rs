@@ -169,13 +169,12 @@ impl Directory {
                 let is_restricted = named.is_some_and(|app| !self.names.is_gateway(app));
                 // A development server's target is often a port that nothing here names.
                 if hop == 0 || named.is_some() || form.host.as_deref().is_none_or(is_local) {
+                    let words = url_words(&form);
                     let routes =
                         self.routes.near(&form.segments, named.filter(|_| is_restricted)).into_iter();
-                    found.extend(
-                        routes.filter_map(|route| {
-                            Some((self.fit(caller, &form, named, methods, route)?, route))
-                        }),
-                    );
+                    found.extend(routes.filter_map(|route| {
+                        Some((self.fit(caller, (&form, &words), named, methods, route)?, route))
+                    }));
                 }
                 let passes =
                     |app: &&usize| named.map_or(hop == 0 && !is_outside(&form), |named| named == **app);

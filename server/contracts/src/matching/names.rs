@@ -15,7 +15,7 @@ const FILLER: &[&str] = &[
 ];
 const GATEWAY_WORDS: &[&str] = &["gateway", "proxy", "bff", "nginx", "edge", "ingress"];
 
-type Words = BTreeSet<String>;
+pub(super) type Words = BTreeSet<String>;
 
 #[derive(Default)]
 pub(super) struct Names {
@@ -114,6 +114,9 @@ impl Names {
 
     /// How strongly some words point at an application.
     pub(super) fn affinity(&self, app: usize, given: &BTreeSet<String>) -> usize {
+        if given.is_empty() {
+            return 0;
+        }
         let is_echoed = |word: &String| {
             given.iter().any(|other| {
                 other == word

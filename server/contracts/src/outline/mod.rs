@@ -3,14 +3,17 @@
 mod wording;
 mod writing;
 
-use api_frameworks::imports_server;
-use api_model::{Mark, Name, NameSet, http::is_header_like, places::Places, surface::Surface};
+use std::hash::BuildHasher;
+
+use api_flow::Solution;
+use api_frameworks::REGISTRY;
+use api_model::{Mark, Name, NameSet, http::is_header_like};
 use api_source::{
     index,
-    program::{File, FunctionRef, Program},
+    program::{File, FileId, Program},
 };
 use precedent_base::RelPath;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{wording::Wording, writing::Writing};
@@ -24,6 +27,8 @@ pub(crate) struct Outline {
     pub(crate) wordings: Vec<Wording>,
     /// The headers that its settings name.
     pub(crate) configured_headers: Vec<Name>,
+    /// A digest of the constants that stand for keys, on which each file's part depends.
+    constants: u64,
 }
 
 /// A class, or the keys that a function puts into dictionaries.
@@ -64,17 +69,22 @@ impl Holder {
     }
 }
 
+fn take_leading<'s, T>(items: &mut &'s [T], is_wanted: impl Fn(&T) -> bool) -> &'s [T] {
+    items.split_off(..items.iter().take_while(|item| is_wanted(item)).count()).unwrap_or_default()
+}
+
 impl Outline {
+    /// `earlier` is the outline before some files were edited, whose other parts still hold.
     pub(crate) fn of(
         program: &Program<'_>,
-        surface: &Surface,
-        places: &Places,
-        runs_for: &FxHashMap<FunctionRef, Vec<Name>>,
+        solution: &Solution,
+        earlier: Option<(&Self, &[FileId])>,
     ) -> Self {
+        let Solution { surface, surface_places: places, runs_for, .. } = solution;
         let with_handlers =
             FxHashSet::from_iter(surface.endpoints.iter().map(|endpoint| &places.get(endpoint.place).path));
         let serves = |file: &&File<'_>| {
-            with_handlers.contains(file.path) || (file.is_own && imports_server(file.code))
+            with_handlers.contains(file.path) || (file.is_own && REGISTRY.is_server_imported_by(file.code))
         };
         let dialects =
             FxHashSet::from_iter(program.files.iter().filter(serves).map(|file| file.code.dialect));
@@ -94,31 +104,53 @@ impl Outline {
                 && file.code.template.is_none()
                 && !file.path.as_str().contains("migrations/")
         };
-        for (file, File { path, code, .. }) in
-            (0..).zip(&program.files).filter(|(_, file)| is_declaring(file))
-        {
-            outline.wordings.extend(Wording::all_in(program, file, runs_for, spelt));
-            let index::Outline { holders, routes, .. } = index::Outline::of(code);
-            let holder =
-                |index::Holder { class, path: inner, bases, model, is_filling, members, written }| Holder {
-                    writings: written.iter().map(|written| Writing::of(written, code.dialect)).collect(),
-                    file: (*path).clone(),
-                    class,
-                    path: inner,
-                    bases,
-                    model,
-                    is_filling,
-                    members: Vec::into_iter(members).map(spelt).collect(),
-                };
-            outline.holders.extend(holders.into_iter().map(holder));
-            outline.routes.extend(routes.into_iter().map(|(route, owner, mark)| WrittenRoute {
-                file: (*path).clone(),
-                path: route,
-                owner,
-                mark,
-            }));
+        outline.constants = constants.iter().fold(0, |all, entry| all ^ FxBuildHasher.hash_one(entry));
+        let earlier = earlier
+            .filter(|(it, _)| (it.constants, &it.languages) == (outline.constants, &outline.languages));
+        let (mut holders, mut routes, mut wordings) =
+            earlier.map(|(it, _)| (&it.holders[..], &it.routes[..], &it.wordings[..])).unwrap_or_default();
+        for (file, File { path, .. }) in (0..).zip(&program.files).filter(|(_, file)| is_declaring(file)) {
+            let first = outline.wordings.len();
+            let kept = (
+                take_leading(&mut holders, |it| it.file == **path),
+                take_leading(&mut routes, |it| it.file == **path),
+                take_leading(&mut wordings, |it| it.file == **path),
+            );
+            if earlier.is_some_and(|(_, edited)| !edited.contains(&file)) {
+                outline.holders.extend_from_slice(kept.0);
+                outline.routes.extend_from_slice(kept.1);
+                outline.wordings.extend_from_slice(kept.2);
+            } else {
+                outline.add_file(program, file, spelt);
+            }
+            outline.wordings[first..].iter_mut().for_each(|wording| wording.find_endpoints(file, runs_for));
         }
         outline
+    }
+
+    fn add_file(
+        &mut self,
+        program: &Program<'_>,
+        file: FileId,
+        spelt: impl Fn((Name, Mark)) -> (Name, Mark),
+    ) {
+        let (path, code) = (program.path(file), program.code(file));
+        self.wordings.extend(Wording::all_in(program, file, &spelt));
+        let index::Outline { holders, routes, .. } = index::Outline::of(code);
+        let holder =
+            |index::Holder { class, path: inner, bases, model, is_filling, members, written }| Holder {
+                writings: written.iter().map(|written| Writing::of(written, code.dialect)).collect(),
+                file: path.clone(),
+                class,
+                path: inner,
+                bases,
+                model,
+                is_filling,
+                members: Vec::into_iter(members).map(&spelt).collect(),
+            };
+        self.holders.extend(holders.into_iter().map(holder));
+        let route = |(route, owner, mark)| WrittenRoute { file: path.clone(), path: route, owner, mark };
+        self.routes.extend(routes.into_iter().map(route));
     }
 
     /// The members that `self` has and `now` lacks, but for those that have only moved.

@@ -4,6 +4,7 @@ use api_model::{Mark, Name};
 use api_source::{
     index::{WordRole, Words, words_of},
     program::{FileId, FunctionRef, Program},
+    summary::FunctionIndex,
 };
 use indexmap::IndexMap;
 use precedent_base::RelPath;
@@ -20,6 +21,7 @@ pub(crate) struct Wording {
     pub(crate) function: Name,
     /// The endpoints that are known to run it.
     pub(crate) endpoints: Vec<Name>,
+    functions: Vec<FunctionIndex>,
     /// Each once.
     pub(crate) words: Vec<(Name, Mark)>,
 }
@@ -29,7 +31,6 @@ impl Wording {
     pub(super) fn all_in(
         program: &Program<'_>,
         file: FileId,
-        runs_for: &FxHashMap<FunctionRef, Vec<Name>>,
         spelt: impl Fn((Name, Mark)) -> (Name, Mark),
     ) -> Vec<Self> {
         let mut all = IndexMap::<_, Self>::new();
@@ -42,11 +43,11 @@ impl Wording {
                 class,
                 function: name,
                 endpoints: Vec::new(),
+                functions: Vec::new(),
                 words: Vec::new(),
             };
             let held = all.entry((role, class, name)).or_insert_with(new);
-            held.endpoints
-                .extend(function.and_then(|function| runs_for.get(&function)).into_iter().flatten());
+            held.functions.extend(function.map(|function| function.index));
             // An enum's constant is its own name.
             held.words.extend(words.into_iter().map(|word| {
                 if matches!(role, WordRole::Lookup | WordRole::Header) { spelt(word) } else { word }
@@ -57,6 +58,12 @@ impl Wording {
             wording.words.dedup_by_key(|&mut (word, _)| word);
         }
         all.into_values().collect()
+    }
+
+    pub(super) fn find_endpoints(&mut self, file: FileId, runs_for: &FxHashMap<FunctionRef, Vec<Name>>) {
+        let of_functions =
+            self.functions.iter().filter_map(|&index| runs_for.get(&FunctionRef { file, index }));
+        self.endpoints = of_functions.flatten().copied().collect();
     }
 
     fn key(&self) -> (WordRole, &RelPath, Name, Name) {

@@ -35,7 +35,7 @@ pub(crate) fn misreads(world: &World, past: &Past, calls: &[LinkedCall]) -> Vec<
                 read.how != How::Forwards && read.confidence == Confidence::Traced && target.is_sure
             }) {
                 let Some((&name, parents)) = read.path.split_last() else { continue };
-                let Some(parent) = top.clone().follow(parents) else { continue };
+                let Some(parent) = top.follow(parents) else { continue };
                 let remark = match parent.field(name) {
                     Some(field) if field.retirement.is_deprecated => Remark::Deprecated(field),
                     None if !parent.is_open() && !read.is_own_key => match nearest(&parent, name) {

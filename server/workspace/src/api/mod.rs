@@ -32,13 +32,15 @@ pub(crate) struct Api {
     contracts: Option<Contracts>,
     /// The buffers whose present text `contracts` has not been given.
     changed: BTreeSet<RelPath>,
+    /// Those whose present text it has been given, but `report` does not reflect.
+    unreported: BTreeSet<RelPath>,
     /// Stands in while a scan has `contracts`.
     report: Report,
     pub(crate) promised: Vec<Promised>,
 }
 
-/// The analyser on its way through a scan.
-pub(crate) struct Lent {
+/// The analyser on its way through a scan, or through edits that are too costly for a keystroke.
+pub struct Lent {
     pub(crate) contracts: Contracts,
     buffers: Vec<(RelPath, Option<Document>)>,
 }
@@ -47,11 +49,15 @@ impl Lent {
     /// Ends with the results up to date, so that the thread that answers keystrokes need not compute them.
     pub(crate) fn scan(&mut self, scan: contracts::Scan<'_>) -> Result<(), Error> {
         let outcome = self.contracts.scan(scan);
+        self.catch_up();
+        outcome
+    }
+
+    pub fn catch_up(&mut self) {
         for (path, document) in self.buffers.drain(..) {
             self.contracts.set_buffer(&path, document.as_ref());
         }
         self.contracts.catch_up();
-        outcome
     }
 
     pub(crate) fn linked_folders(&self) -> BTreeSet<RelPath> {
@@ -65,6 +71,7 @@ impl Api {
             self.changed.extend(context.buffers.keys().cloned());
             Contracts::new(context.root.clone(), context.home.cache_folder(context.root.path()))
         });
+        self.unreported.extend(self.changed.iter().cloned());
         let changed = mem::take(&mut self.changed).into_iter();
         Lent {
             contracts,
@@ -109,7 +116,7 @@ impl Feature for Api {
 
     fn report(&mut self, context: &Context) -> Option<&Report> {
         let promised = self.promised.clone();
-        self.ask(context, |contracts, kept| {
+        let deferred = self.ask(context, |contracts, kept| {
             let contracts::Report { findings, marks, notes, coverage, .. } = contracts.report();
             if (findings, marks) != (&kept.findings, &kept.marks) || !promised.is_empty() {
                 (kept.findings, kept.marks) = (findings.clone(), marks.clone());
@@ -124,7 +131,11 @@ impl Feature for Api {
             };
             kept.notes = notes.iter().map(note).collect();
             kept.coverage = Vec::from_iter((!coverage.is_empty()).then(|| coverage.clone()));
+            contracts.deferred().clone()
         });
+        if let Some(deferred) = deferred {
+            self.unreported = deferred;
+        }
         Some(&self.report)
     }
 
@@ -229,9 +240,24 @@ impl Workspace {
         Ok(contracts.diff_revisions(old, new, &listing, &files.api_settings(), self.context.today())?)
     }
 
-    /// Whether an edit to a large API waits for a scan to analyse it.
-    pub fn has_fallen_behind(&mut self) -> bool {
-        self.features.api.contracts.as_mut().is_some_and(Contracts::has_fallen_behind)
+    /// The analyser, if edits to a large application wait for [`Lent::catch_up`] on another thread.
+    pub fn start_catching_up(&mut self) -> Option<Lent> {
+        let api = &mut self.features.api;
+        let deferred = api.contracts.as_ref().map(Contracts::deferred).filter(|it| !it.is_empty())?;
+        api.unreported.extend(deferred.iter().cloned());
+        Some(api.lend(&self.context))
+    }
+
+    pub fn finish_catching_up(&mut self, lent: Lent) {
+        self.features.api.take_back(lent);
+    }
+
+    /// The buffers with findings about an API that are of an earlier text, and so must not be shown anew.
+    pub fn outdated_buffers(&mut self) -> BTreeSet<RelPath> {
+        let api = &mut self.features.api;
+        api.report(&self.context);
+        let paths = api.report.findings.iter().chain(&api.report.marks).map(|it| &it.location.path);
+        paths.filter(|&path| api.changed.contains(path) || api.unreported.contains(path)).cloned().collect()
     }
 
     /// Those that use an API of this workspace.
