@@ -1,6 +1,6 @@
 //! What declarations add to values: their types, and what a parameter holds when nobody is seen passing it.
 
-use api_model::{Name, mentions::Why, url::http_method};
+use api_model::{Name, Scalar, mentions::Why, url::http_method};
 use api_source::{
     languages::Rules,
     program::Site,
@@ -79,6 +79,7 @@ impl<'a> Machine<'a> {
     /// Adds what a declared type tells about a value. `name` is the variable's, which can pick what is injected.
     pub(crate) fn as_declared(&mut self, value: Value, declared: &Type, scope: Scope, name: Name) -> Value {
         let (ty, rules) = (self.resolve(declared, scope), self.program.rules(scope.file));
+        let value = if rules.enforces_types { self.assignable(value, ty) } else { value };
         let is_constant = |atom| matches!(atom, Atom::Library(path) if http_method(path.rsplit('.').next().unwrap_or_default()).is_some());
         if value.any(|atom| atom.is_traced() || is_constant(atom)) {
             for list in self.of_kind(&value, Kind::List).objects() {
@@ -103,6 +104,26 @@ impl<'a> Machine<'a> {
         } else {
             typed
         }
+    }
+
+    /// Without the objects that a variable of this type cannot hold, since shared code mixes up those of all its callers.
+    /// A text may be any object's JSON, and a conversion that has no model may leave a reply in the wrong kind of object.
+    fn assignable(&mut self, value: Value, ty: TypeId) -> Value {
+        let Resolved { class: declared, role, .. } = *self.ty(ty);
+        if declared.is_none() && !matches!(role, Role::Scalar(scalar) if scalar != Scalar::Text) {
+            return value;
+        }
+        value.only(|atom| {
+            let Atom::Object(id) = atom else { return true };
+            let fits = declared.is_some_and(|declared| match self.object(id).class {
+                Some(own) => {
+                    self.program.class(own).name.is_empty()
+                        || self.class_ancestors(own).iter().any(|&(it, _)| it == declared)
+                }
+                None => !matches!(self.object(id).kind, Kind::List | Kind::Dictionary),
+            });
+            fits || self.holds_payload(atom)
+        })
     }
 
     /// Notes the type of the payloads in a value. An object of that type may yet be replaced by one.

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// What a name was read from, if that was no reply and nothing local.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Sight {
     Lost(Why),
     /// All that is known is its type. The name is the member's own, whichever accessor read it.
@@ -104,10 +104,12 @@ impl Machine<'_> {
         live: &[ActivationId],
         roots: &[ActivationId],
     ) -> Vec<(PayloadId, Site, EscapeReason)> {
-        let mut all = Vec::new();
+        let (mut all, mut listed) = (Vec::new(), FxHashSet::default());
         for &id in live {
             let activation = &self.activations[id as usize];
-            all.extend(&activation.trace.escapes);
+            all.extend(
+                activation.trace.escapes.iter().filter(|&&(atom, _, reason)| listed.insert((atom, reason))),
+            );
             let site = self.site_of(activation.closure.function);
             if activation.is_cut || self.notes.limits.contains(&site) {
                 let (requests, arguments) = (activation.trace.requests.clone(), activation.arguments.clone());

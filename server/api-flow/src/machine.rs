@@ -11,7 +11,7 @@ use api_source::{
     summary::{FunctionKind, Type},
 };
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::{
     budget::{Budget, Limits},
@@ -90,6 +90,20 @@ pub(crate) struct Trace {
     pub(crate) received: Vec<(Part, TypeId)>,
     pub(crate) sights: Vec<(Site, Sight)>,
     pub(crate) escapes: Vec<(Atom, Site, EscapeReason)>,
+}
+
+impl Trace {
+    /// A large application keeps a hundred thousand of them, and a run notes most things many times.
+    fn compact(&mut self) {
+        if self.escapes.len() + self.sights.len() > 8 {
+            let (mut escaped, mut seen) = (FxHashSet::default(), FxHashSet::default());
+            self.escapes.retain(|&(atom, _, reason)| escaped.insert((atom, reason)));
+            self.sights.retain(|&sight| seen.insert(sight));
+        }
+        self.escapes.shrink_to_fit();
+        self.sights.shrink_to_fit();
+        self.callees.shrink_to_fit();
+    }
 }
 
 pub struct Machine<'a> {
@@ -409,6 +423,7 @@ impl<'a> Machine<'a> {
         } else {
             self.release(earlier.callees);
         }
+        self.activation().trace.compact();
         if let Some((owner, slot)) = self.activation().sink {
             self.store(owner, slot, &result);
         }
