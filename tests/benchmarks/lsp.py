@@ -54,7 +54,10 @@ class Editor:
             if line.lower().startswith(b"content-length:"):
                 length = int(line.split(b":")[1])
             elif not line.strip():
-                self.inbox.put(json.loads(self.server.stdout.read(length)))
+                body = self.server.stdout.read(length)
+                # A server that is killed may end in the middle of a message.
+                if len(body) == length:
+                    self.inbox.put(json.loads(body))
 
     def _send(self, **message: object) -> None:
         assert self.server.stdin

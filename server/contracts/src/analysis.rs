@@ -53,12 +53,14 @@ pub(crate) struct Analysis {
 
 impl Analysis {
     /// For an edit to this file of its application, or else to a new one.
-    pub(crate) fn pace(&self, file: Option<FileId>) -> Pace {
-        let is_amended = file.is_some_and(|file| self.basis.may_amend(file));
+    pub(crate) fn pace(&self, file: impl FnOnce() -> Option<FileId>) -> Pace {
         let is_consumer = self.outline.languages.is_empty() && self.surface.endpoints.is_empty();
-        match if is_amended { self.basis.serving_work } else { self.basis.work } {
+        let is_amended = || file().is_some_and(|file| self.basis.may_amend(file));
+        match self.basis.work {
             MAX_CONSUMER_WORK.. if is_consumer => Pace::AfterSave,
-            MAX_PROVIDER_WORK.. => Pace::InBackground,
+            MAX_PROVIDER_WORK.. if self.basis.serving_work >= MAX_PROVIDER_WORK || !is_amended() => {
+                Pace::InBackground
+            }
             _ => Pace::AtOnce,
         }
     }

@@ -22,6 +22,17 @@ use crate::{
 /// A call's type arguments can stand between its name and its URL.
 const MOST_LINES_OF_A_SIGN: u32 = 60;
 
+/// What is done with an edit to an application that is too large to analyse on each keystroke.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effort {
+    /// Nothing yet.
+    Keystroke,
+    /// The file keeps its last meaning, at the places where that now stands.
+    Question,
+    /// It is analysed, unless it waits for its save.
+    CatchUp,
+}
+
 struct Buffer {
     document: Document,
     state: Option<FileState>,
@@ -40,8 +51,8 @@ pub(crate) struct Buffers {
     pending: BTreeSet<RelPath>,
     /// Those whose edits were left out, since their application neither serves nor calls anything.
     passed_over: BTreeSet<RelPath>,
-    /// Those whose edits were too costly to take in at once, and wait for another thread.
-    pub(crate) deferred: BTreeSet<RelPath>,
+    /// Those whose edits were too costly to take in at once, each with what it waits for.
+    pub(crate) waiting: BTreeMap<RelPath, Pace>,
 }
 
 impl Buffers {
@@ -71,24 +82,24 @@ impl Buffers {
         self.open.get(path).map(|buffer| buffer.document.text().clone())
     }
 
-    /// The files whose state differs from what `now` holds. `None` removes a file. An application that is
-    /// slower than `pace` keeps its last meaning.
+    /// The files whose state differs from what `now` holds. `None` removes a file.
     pub(crate) fn take_changes(
         &mut self,
         saved: &World,
         now: &World,
         root: &Root,
-        pace: Pace,
+        effort: Effort,
         has_findings: impl Fn(&RelPath) -> bool,
     ) -> Vec<(RelPath, Option<FileState>)> {
-        if pace == Pace::InBackground {
-            self.pending.append(&mut self.deferred);
-        }
+        let pace = if effort == Effort::CatchUp { Pace::InBackground } else { Pace::AtOnce };
+        let is_due =
+            |&(path, &own): &(&RelPath, &Pace)| own <= pace || own == Pace::AfterSave && has_findings(path);
+        self.pending.extend(self.waiting.iter().filter(is_due).map(|(path, _)| path.clone()));
         let (mut changes, mut may_wake) = (Vec::new(), false);
         for path in std::mem::take(&mut self.pending) {
             let on_disk = saved.snapshot.files.get(&path);
             self.passed_over.remove(&path);
-            self.deferred.remove(&path);
+            self.waiting.remove(&path);
             let Some(buffer) = self.open.get_mut(&path) else {
                 changes.push((path, on_disk.cloned()));
                 continue;
@@ -111,14 +122,15 @@ impl Buffers {
             };
             buffer.has_had_findings = buffer.has_had_findings || has_findings(&path);
             let slowest = if buffer.has_had_findings { Pace::InBackground } else { Pace::AfterSave };
-            let paces = analysed.iter().map(|(app, analysis)| analysis.pace(number(app)));
+            let paces = analysed.iter().map(|(app, analysis)| analysis.pace(|| number(app)));
             let own_pace = paces.min().filter(|_| is_code).unwrap_or_default().min(slowest);
-            let kept = on_disk
-                .filter(|_| own_pace > pace && buffer.state.is_none())
-                .and_then(|saved| buffer.as_before(&path, saved, root, own_pace));
-            if kept.is_some() && own_pace == Pace::InBackground {
-                self.deferred.insert(path.clone());
+            let waiting = on_disk.filter(|_| own_pace > pace && buffer.state.is_none());
+            self.waiting.extend(waiting.map(|_| (path.clone(), own_pace)));
+            if waiting.is_some() && effort != Effort::Question {
+                self.pending.insert(path);
+                continue;
             }
+            let kept = waiting.and_then(|saved| buffer.as_before(&path, saved, root, own_pace));
             let state = kept.unwrap_or_else(|| {
                 let fresh = buffer.state.take().unwrap_or_else(|| buffer.summarize(&path, on_disk, root));
                 buffer.state.insert(fresh).clone()
@@ -239,9 +251,9 @@ mod tests {
         let edited = Document::new(Some(Language::Python), &provider.replace("second", "third"));
         contracts.set_buffer(&"api/main.py".into(), Some(&edited));
         contracts.report();
-        assert_eq!(contracts.deferred().len(), 1);
+        assert!(contracts.has_fallen_behind());
         contracts.catch_up();
-        assert!(contracts.deferred().is_empty() && contracts.list(false).to_string().contains("third"));
+        assert!(!contracts.has_fallen_behind() && contracts.list(false).to_string().contains("third"));
     }
 
     #[test]

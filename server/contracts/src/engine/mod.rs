@@ -22,7 +22,7 @@ use crate::{
     Report,
     analysis::Pace,
     apps::Surroundings,
-    buffers::Buffers,
+    buffers::{Buffers, Effort},
     cache::Cache,
     checkouts::Checkouts,
     commands::{Recorded, Unjoined},
@@ -126,25 +126,36 @@ impl Contracts {
 
     /// Brings the results up to date, which costs nothing if nothing has changed.
     pub fn report(&mut self) -> &Report {
-        self.take_edits(Pace::AtOnce)
+        self.take_edits(Effort::Question)
+    }
+
+    /// As [`Contracts::report`], without even moving the places in the files of a large application.
+    pub fn report_at_keystroke(&mut self) -> &Report {
+        self.take_edits(Effort::Keystroke)
     }
 
     /// As [`Contracts::report`], also for the edits that are too costly to follow on each keystroke.
     pub fn catch_up(&mut self) -> &Report {
-        self.take_edits(Pace::InBackground)
+        self.take_edits(Effort::CatchUp)
     }
 
-    /// The files with such edits. Their findings are those of an earlier text.
-    pub fn deferred(&self) -> &BTreeSet<RelPath> {
-        &self.buffers.deferred
+    /// Whether there are such edits.
+    pub fn has_fallen_behind(&self) -> bool {
+        self.buffers.waiting.values().any(|&pace| pace == Pace::InBackground)
     }
 
-    fn take_edits(&mut self, pace: Pace) -> &Report {
+    /// The buffers whose findings are those of an earlier text.
+    pub fn unanalysed_buffers(&self) -> BTreeSet<RelPath> {
+        self.buffers.waiting.keys().cloned().collect()
+    }
+
+    fn take_edits(&mut self, effort: Effort) -> &Report {
         let has_findings = |path: &RelPath| {
             let Report { findings, marks, .. } = &self.reporter.report;
             findings.iter().chain(marks).any(|it| it.location.path == *path)
         };
-        let changes = self.buffers.take_changes(&self.saved, &self.now, &self.index.root, pace, has_findings);
+        let changes =
+            self.buffers.take_changes(&self.saved, &self.now, &self.index.root, effort, has_findings);
         let has_changes = !changes.is_empty();
         let edited = if has_changes {
             self.analyser.update(&mut self.now, changes, &self.surroundings)

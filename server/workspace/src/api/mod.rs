@@ -116,8 +116,8 @@ impl Feature for Api {
 
     fn report(&mut self, context: &Context) -> Option<&Report> {
         let promised = self.promised.clone();
-        let deferred = self.ask(context, |contracts, kept| {
-            let contracts::Report { findings, marks, notes, coverage, .. } = contracts.report();
+        let unanalysed = self.ask(context, |contracts, kept| {
+            let contracts::Report { findings, marks, notes, coverage, .. } = contracts.report_at_keystroke();
             if (findings, marks) != (&kept.findings, &kept.marks) || !promised.is_empty() {
                 (kept.findings, kept.marks) = (findings.clone(), marks.clone());
                 kept.findings
@@ -131,10 +131,10 @@ impl Feature for Api {
             };
             kept.notes = notes.iter().map(note).collect();
             kept.coverage = Vec::from_iter((!coverage.is_empty()).then(|| coverage.clone()));
-            contracts.deferred().clone()
+            contracts.unanalysed_buffers()
         });
-        if let Some(deferred) = deferred {
-            self.unreported = deferred;
+        if let Some(unanalysed) = unanalysed {
+            self.unreported = unanalysed;
         }
         Some(&self.report)
     }
@@ -243,8 +243,8 @@ impl Workspace {
     /// The analyser, if edits to a large application wait for [`Lent::catch_up`] on another thread.
     pub fn start_catching_up(&mut self) -> Option<Lent> {
         let api = &mut self.features.api;
-        let deferred = api.contracts.as_ref().map(Contracts::deferred).filter(|it| !it.is_empty())?;
-        api.unreported.extend(deferred.iter().cloned());
+        let contracts = api.contracts.as_ref().filter(|it| it.has_fallen_behind())?;
+        api.unreported.extend(contracts.unanalysed_buffers());
         Some(api.lend(&self.context))
     }
 
