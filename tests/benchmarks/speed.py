@@ -132,7 +132,7 @@ def growth(args: argparse.Namespace) -> Iterator[Figure]:
 
 
 def one_application(args: argparse.Namespace) -> Iterator[Figure]:
-    """The worst case, since an application is analysed as a whole. It has no target of its own."""
+    """The worst case: the edited class is bound to replies too, so the whole application is analysed again."""
     for lines in (100_000, 1_000_000):
         root = generated(args.work, lines, synthetic.write_as_one)
         path = root / synthetic.name_of(0) / synthetic.EDITED

@@ -212,6 +212,10 @@ impl Joiner<'_, '_> {
         // A shared module counts where the application reaches it.
         let mut reached =
             Set::from_iter((0..).zip(&program.files).filter(|(_, file)| file.is_own).map(|(id, _)| id));
+        // A class of the same package needs no import.
+        reached.extend(
+            self.followed.live.iter().map(|&id| self.machine.activations[id as usize].closure.function.file),
+        );
         for next in 0.. {
             let Some(&file) = reached.get_index(next) else { break };
             reached.extend(neighbours[file as usize].iter().copied());

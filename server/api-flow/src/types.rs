@@ -47,10 +47,12 @@ pub(crate) struct Types {
     lineages: FxHashMap<TypeId, Rc<[TypeId]>>,
     /// What was found under a name, with the number of arguments where that tells.
     pub(crate) methods: FxHashMap<(TypeId, Name, Option<u8>), Methods>,
-    pub(crate) fields: FxHashMap<(TypeId, Name), Option<(ClassRef, TypeId, u32)>>,
+    pub(crate) fields: FxHashMap<(TypeId, Name), Option<FieldAt>>,
     depth: u32,
 }
 
+/// The class that declares a field, the type that it has there, and the field's position.
+type FieldAt = (ClassRef, TypeId, u32);
 pub type Methods = smallvec::SmallVec<[FunctionRef; 2]>;
 
 /// Where a type is written, and what the type variables there stand for.

@@ -5,7 +5,6 @@ use api_source::program::{ClassRef, Site};
 use smallvec::SmallVec;
 
 /// Beyond this, a value takes no more atoms, and says that it met a limit.
-
 const MAX_ATOMS: usize = 48;
 /// A value that may be so many replies tells nothing of any, and each read of it multiplies them.
 const MAX_PAYLOADS: usize = 16;

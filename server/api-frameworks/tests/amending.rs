@@ -54,7 +54,7 @@ fn with_program<T>(files: &Files<'_>, ask: impl FnOnce(&Program<'_>) -> T) -> T 
 /// The solution before the edit, the whole one after it, and the amended one.
 fn solutions(files: &Files<'_>, old: &str, new: &str) -> (Solution, Solution, Option<Solution>) {
     let before = with_program(files, |program| solve(program, &REGISTRY, "", Limits::default()));
-    let at = files.iter().position(|(_, text)| text.contains(old)).unwrap();
+    let at = files.iter().position(|(_, text)| text.contains(old)).expect("a file has the old text");
     let (text, mut edited) = (files[at].1.replace(old, new), files.to_vec());
     edited[at].1 = &text;
     let Solution { basis, usage, usage_places, .. } = &before;

@@ -21,6 +21,8 @@ use crate::{
 };
 
 pub(crate) const KIND: &str = "dependency";
+/// A generated line can hold thousands of uses, each of which would hash all of it.
+const MAX_DIGESTED_LINE: usize = 2000;
 
 #[derive(Default)]
 pub(crate) struct Remembered {
@@ -341,7 +343,8 @@ impl LineReader<'_> {
                 let lines = LineIndex::new(&text);
                 (text, lines)
             });
-            lines.line(text, at.range.start.line).split_whitespace().collect::<String>()
+            let line = lines.line(text, at.range.start.line);
+            line[..line.floor_char_boundary(MAX_DIGESTED_LINE)].split_whitespace().collect::<String>()
         };
         short_id(&[&dependency.locations().map(line).collect::<String>()], 8)
     }

@@ -169,8 +169,12 @@ pub fn is_bundled(language: Language, text: &str) -> bool {
     let is_wrapped = head.contains("define.amd") || head.contains("__webpack_require__");
     let has_banner =
         head.trim_start().starts_with("/*!") || (head.contains("@license") && !text.contains("import "));
-    language == Language::JavaScript
-        && (has_banner || is_wrapped || text.len() > 300_000 || text.len() / (text.lines().count() + 1) > 300)
+    language == Language::JavaScript && (has_banner || is_wrapped || text.len() > 300_000 || is_dense(text))
+}
+
+/// Whether its lines are longer than people write them.
+pub(super) fn is_dense(text: &str) -> bool {
+    text.len() / (text.lines().count() + 1) > 300
 }
 
 pub(super) fn is_generated_page(text: &str) -> bool {

@@ -107,3 +107,18 @@ fn lower_source(document: &Document, out: &mut Builder) -> Option<Fault> {
     let error = error.or_else(|| misplaced().map(|node| (node.span(), "it is wrongly indented")));
     error.or(out.trouble).map(|(span, reason)| (span, reason.to_owned()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Document, RelPath, summarize};
+
+    #[test]
+    fn only_a_long_script_in_one_line_is_left_out_of_a_page() {
+        let marks = |line: &str, count: usize| {
+            let page = format!("<script>{}</script>\n<script>b.c</script>", line.repeat(count));
+            summarize(&RelPath::new("page.html"), &Document::new(None, &page)).marks.len()
+        };
+        assert_eq!(marks("get('/a');", 6000), marks("", 0));
+        assert!(marks("get('/a');", 60) > 60 && marks("get('/a');\n", 6000) > 6000);
+    }
+}

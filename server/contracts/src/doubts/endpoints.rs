@@ -4,11 +4,15 @@ use api_model::{
     Name, NameSet,
     surface::ANY_METHOD,
     url::{Segment, Url, segments},
-    usage::{Confidence, How},
+    usage::{Confidence, How, Usage},
 };
+use rustc_hash::FxHashSet;
 
 use super::{Doubt, Inquiries, Trace};
 use crate::{links::LinkedCall, matching::Target};
+
+/// An ending that more routes than this share, such as `/list`, says nothing of any.
+const MAX_RIVALS: usize = 2;
 
 /// How many fixed segments a URL shares with the end of a route, if nothing in it tells against that route.
 fn shared_literals(url: &[Segment], route: &[Segment]) -> usize {
@@ -58,6 +62,7 @@ impl Inquiries<'_> {
         }
         if spots.is_empty() {
             spots = self.naming(provider, &route);
+            spots.extend(self.ending_alike(provider, &route));
         }
         self.doubt_of_calls(provider, spots)
     }
@@ -109,6 +114,38 @@ impl Inquiries<'_> {
             let fitting =
                 paths.filter(|(path, ..)| shared_literals(&Url::parse_loosely(path).segments, route) > 0);
             spots.extend(fitting.map(|&(.., place)| (consumer, place, How::Calls, Confidence::Possible)));
+        }
+        spots
+    }
+
+    /// The paths that end as a route does and fit nothing better, in an application whose calls have unknown paths.
+    /// That may be the provider itself, since one build can hold a client of its own API.
+    fn ending_alike(&self, provider: usize, route: &[Segment]) -> Vec<Trace> {
+        let served = Vec::from_iter(self.versions[provider][0].endpoints.iter().map(|it| segments(&it.path)));
+        let is_alike = |path: Name| {
+            let url = Url::parse_loosely(&path).segments;
+            let shared = shared_literals(&url, route);
+            let rivals = served.iter().map(|other| shared_literals(&url, other)).filter(|&own| own >= shared);
+            shared > 0
+                && url.iter().flatten().last() == route.iter().flatten().last()
+                && rivals.enumerate().all(|(count, own)| own == shared && count < MAX_RIVALS)
+        };
+        let mut spots = Vec::new();
+        for (consumer, (links, analysis)) in self.links.consumers.iter().zip(&self.world.analyses).enumerate()
+        {
+            let Usage { mentions, calls, .. } = &analysis.usage;
+            let linked = FxHashSet::from_iter(links.paths.iter().map(|&(index, _)| index));
+            let loose = mentions.paths.iter().enumerate().filter(|(index, _)| !linked.contains(index));
+            let loose =
+                loose.map(|(_, &(path, file, place))| (path, mentions.files[file as usize].language, place));
+            let lost = links.calls.iter().filter(|it| it.is_lost()).map(|it| &calls[it.call]);
+            let lost = lost.flat_map(|call| {
+                call.urls.iter().map(|url| (Name::from(url.as_str()), call.language, call.place))
+            });
+            let alike = loose
+                .chain(lost)
+                .filter(|&(path, language, _)| links.adrift.contains(&language) && is_alike(path));
+            spots.extend(alike.map(|(.., place)| (consumer, place, How::Calls, Confidence::Possible)));
         }
         spots
     }

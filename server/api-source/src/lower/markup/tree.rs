@@ -9,6 +9,10 @@ use html5gum::{
 use precedent_syntax::Language;
 
 use super::islands::{Island, Kind};
+use crate::lower::file_kind::is_dense;
+
+/// A longer script with such long lines is a library or data that a tool put into the page.
+const LONGEST_DENSE_SCRIPT: usize = 50_000;
 
 /// Deeper elements count as their parent's, which keeps the recursion over them shallow.
 const MAX_DEPTH: usize = 150;
@@ -180,7 +184,8 @@ impl TreeBuilder<'_> {
         if !matches!(tag, "script" | "style") || kind.contains("template") {
             return;
         }
-        if tag == "script" && !kind.contains("json") {
+        let is_pasted = span.len() > LONGEST_DENSE_SCRIPT && is_dense(&text[span.clone()]);
+        if tag == "script" && !kind.contains("json") && !is_pasted {
             let language = match language {
                 "ts" => Language::TypeScript,
                 "tsx" => Language::Tsx,
