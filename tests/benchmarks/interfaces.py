@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the commands, requests and views that users call, in a checkout that has been indexed. The slowest come first."""
+"""Times the commands, requests and views that users call, in an indexed checkout. The slowest come first."""
 
 import argparse
 import statistics
