@@ -21,6 +21,8 @@ export class View implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   private readonly tree: vscode.TreeView<Node>;
   private readonly subscriptions: vscode.Disposable;
   private shown?: string;
+  /** The rows that were last drawn, as JSON. */
+  private drawn?: string;
   query?: string;
 
   constructor(
@@ -34,7 +36,7 @@ export class View implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.changed,
       this.tree,
-      server.onResults(() => this.changed.fire()),
+      server.onResults(() => this.redrawIfChanged()),
       vscode.window.onDidChangeActiveTextEditor(
         () => this.shown !== activeUri()?.toString() && this.changed.fire(),
       ),
@@ -48,6 +50,7 @@ export class View implements vscode.TreeDataProvider<Node>, vscode.Disposable {
 
   async getChildren(parent?: Node): Promise<Node[]> {
     const rows = parent ? (parent.children ?? []) : await this.load();
+    if (!parent) this.drawn = JSON.stringify(rows);
     const seen = new Map<string, number>();
     return rows.map((row) => {
       const repeats = seen.get(row.label) ?? 0;
@@ -77,6 +80,11 @@ export class View implements vscode.TreeDataProvider<Node>, vscode.Disposable {
 
   dispose(): void {
     this.subscriptions.dispose();
+  }
+
+  /** A redraw swallows a click that is under way, and most scans change no row. */
+  private async redrawIfChanged(): Promise<void> {
+    if (!this.tree.visible || JSON.stringify(await this.load()) !== this.drawn) this.changed.fire();
   }
 
   private async load(): Promise<Row[]> {
