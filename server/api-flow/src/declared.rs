@@ -110,6 +110,9 @@ impl<'a> Machine<'a> {
     /// A text may be any object's JSON, and a conversion that has no model may leave a reply in the wrong kind of object.
     fn assignable(&mut self, value: Value, ty: TypeId) -> Value {
         let Resolved { class: declared, role, .. } = *self.ty(ty);
+        // A field of a reply was used where it was read, and has no fields of its own to follow.
+        let is_field = |atom| matches!(atom, Atom::Body(id) if !self.payloads[id as usize].path.is_empty());
+        let value = if matches!(role, Role::Scalar(_)) { value.without(is_field) } else { value };
         if declared.is_none() && !matches!(role, Role::Scalar(scalar) if scalar != Scalar::Text) {
             return value;
         }

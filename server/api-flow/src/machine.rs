@@ -45,6 +45,9 @@ const MAX_CALL_DEPTH: u8 = 20;
 const MAX_CONTEXTS: u32 = 600;
 const MAX_OBJECT_CONTEXTS: u32 = 32;
 const MAX_PLAIN_CONTEXTS: u32 = 8;
+/// The same where no reply of a server's own is made of the result: if they hold a payload, and otherwise.
+const MAX_UNSERVED_REPLIES: u32 = 12;
+const MAX_UNSERVED_CONTEXTS: u32 = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Closure {
@@ -323,13 +326,22 @@ impl<'a> Machine<'a> {
     fn context_limit(&mut self, closure: Closure, arguments: &[Value]) -> u32 {
         let given = || arguments.iter().flat_map(Value::atoms).chain(closure.this);
         // A closure runs once for each activation of the function around it, which has a limit of its own.
-        if given().any(|atom| self.holds_contract(atom, 2))
-            || (closure.scope.is_some() && arguments.is_empty())
-        {
+        if closure.scope.is_some() && arguments.is_empty() {
             return MAX_CONTEXTS;
+        }
+        let ignores_results = self.ignores_results_of(closure.function);
+        if given().any(|atom| self.holds_contract(atom, 2)) {
+            // A reply that has got into a server's shared objects would else multiply all of its code.
+            let is_on_its_way = |atom| matches!(atom, Atom::Text(_) | Atom::Client(_) | Atom::Response(_));
+            let is_exchanged = given().any(|atom| is_on_its_way(atom) && self.holds_contract(atom, 0));
+            return if ignores_results && !is_exchanged { MAX_UNSERVED_REPLIES } else { MAX_CONTEXTS };
         }
         if self.is_told_by_its_types(closure, arguments) {
             return 1;
+        }
+        let is_inherited = matches!(closure.this, Some(Atom::Object(id)) if self.is_shared_instance(id));
+        if ignores_results && !is_inherited {
+            return MAX_UNSERVED_CONTEXTS;
         }
         let is_object = |atom: Atom| match atom {
             Atom::Typed(ty) => self.ty(self.innermost(ty)).class.is_some(),

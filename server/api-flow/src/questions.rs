@@ -43,6 +43,8 @@ pub(crate) struct Questions {
     /// The handlers that are declared, once they have been sought.
     declared: Option<Vec<Handler>>,
     next_closure: usize,
+    /// The current question does not ask what the server replies.
+    ignores_results: bool,
 }
 
 /// How a framework calls a function.
@@ -81,6 +83,7 @@ impl Machine<'_> {
         self.run_handlers(&mut handlers);
 
         self.questions.next_closure = 0;
+        self.questions.ignores_results = matches!(extent, Extent::Whole);
         self.run_unreached_closures(extent);
         for class in program.all_classes().filter(|&class| {
             program.files[class.file as usize].is_own && !program.class(class).name.is_empty()
@@ -152,18 +155,37 @@ impl Machine<'_> {
         self.budget.begin(has_credit)
     }
 
+    /// Whether only the calls that a function leads to matter. In a browser, any object may come to hold a reply.
+    pub(crate) fn ignores_results_of(&mut self, function: FunctionRef) -> bool {
+        self.questions.ignores_results
+            && !self.program.rules(function.file).has_structural_types
+            && self.serving_dialects().contains(&self.program.code(function.file).dialect)
+    }
+
+    /// Those whose replies are known only from their values run first, and so get the contexts.
     fn run_handlers(&mut self, handlers: &mut [Handler]) {
-        for handler in handlers {
-            if let Some(closure) = handler.closure {
-                self.begin_question(closure.function);
-                handler.returns = self.invoke(closure, Vec::new(), handler.site);
+        let before = self.questions.ignores_results;
+        for is_typed in [false, true] {
+            self.questions.ignores_results = is_typed;
+            for handler in handlers.iter_mut() {
+                if handler.declared.is_some_and(|ty| handler.is_filtered || !self.is_erased(ty)) == is_typed {
+                    self.run_handler(handler);
+                }
             }
-            for &closure in &handler.also_runs {
-                self.begin_question(closure.function);
-                self.invoke(closure, Vec::new(), handler.site);
-            }
+            self.settle();
         }
-        self.settle();
+        self.questions.ignores_results = before;
+    }
+
+    fn run_handler(&mut self, handler: &mut Handler) {
+        if let Some(closure) = handler.closure {
+            self.begin_question(closure.function);
+            handler.returns = self.invoke(closure, Vec::new(), handler.site);
+        }
+        for &closure in &handler.also_runs {
+            self.begin_question(closure.function);
+            self.invoke(closure, Vec::new(), handler.site);
+        }
     }
 
     /// In rounds, since what reads a shared cell would else run again for each function that adds to it.

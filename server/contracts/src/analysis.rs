@@ -66,18 +66,20 @@ impl Analysis {
     }
 }
 
-/// With an `origin`, only what an edit since then can have changed is worked out.
+/// With an `origin`, only what an edit since then can have changed is worked out. `unpack` is told whether a file is its own.
 pub(crate) fn analyse(
     app: &App,
     snapshot: &Snapshot,
     origin: Option<&Origin>,
-    unpack: impl Fn(&Summarized) -> Option<Arc<Code>>,
+    unpack: impl Fn(&Summarized, bool) -> Option<Arc<Code>>,
 ) -> Analysis {
     let _span = tracing::info_span!("application", name = app.name).entered();
-    let codes =
-        Vec::from_iter(app.code_files(snapshot).filter_map(|(path, file)| Some((path, unpack(file)?))));
-    let files =
-        codes.iter().map(|(path, code)| File { path, code, is_own: app.sources.binary_search(path).is_ok() });
+    let unpacked = |(path, file): (_, &Arc<Summarized>)| {
+        let is_own = app.sources.binary_search(path).is_ok();
+        Some((path, unpack(file, is_own)?, is_own))
+    };
+    let codes = Vec::from_iter(app.code_files(snapshot).filter_map(unpacked));
+    let files = codes.iter().map(|&(path, ref code, is_own)| File { path, code, is_own });
     let program = Program::new(files.collect(), &app.environment);
 
     let edited = origin.and_then(|origin| Some((&*origin.analysis, origin.edited(app, snapshot, &program)?)));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use api_documents::manifest::Always;
 use api_model::{
     Name,
-    compare::{Change, ChangeKind, accepts, changes, changes_on_path, current_key, new_demands},
+    compare::{Change, ChangeKind, Unchanged, accepts, changes, changes_on_path, current_key, new_demands},
     surface::{Form, Surface},
     usage::Confidence,
 };
@@ -139,8 +139,10 @@ impl Comparison<'_> {
         };
         let label = |before: &Served, key| BTreeSet::from([before.surface.label_of(key)]);
 
+        let unchanged = Vec::from_iter(versions.iter().map(|(it, _)| Unchanged::between(&it.surface, now)));
+        let may_break = |used: &&Dependency| unchanged.iter().any(|since| !since.has(used.endpoint));
         let unseen = self.remembered.unseen().filter(|dependency| dependency.provider == *folder);
-        for dependency in self.links.dependencies_on(provider, folder).chain(unseen) {
+        for dependency in self.links.dependencies_on(provider, folder).chain(unseen).filter(may_break) {
             for (change, before, broken) in self.breaks_of(dependency, versions, now) {
                 add(Verdict::Breaks, change, before, label(before, dependency.endpoint), Some(broken));
             }
@@ -154,7 +156,8 @@ impl Comparison<'_> {
         for (change, dependency) in self.unmet_demands(provider, versions, now) {
             add(Verdict::Breaks, change, base, label(base, dependency.endpoint), Some(dependency));
         }
-        for called in self.base_dependencies.get(folder).into_iter().flatten() {
+        let at_base = || self.base_dependencies.get(folder).into_iter().flatten().filter(may_break);
+        for called in at_base() {
             let is_gone = current_key(now, called.endpoint).is_none();
             if let Some(left) = is_gone.then(|| self.left_behind(provider, called)).flatten() {
                 for (change, before, broken) in self.breaks_of(&left, &[(base, true)], now) {
@@ -167,7 +170,7 @@ impl Comparison<'_> {
             return impacts;
         }
         let is_deployed_apart = |used: &&Dependency| used.consumer_folder.as_ref() != Some(folder);
-        for dependency in self.base_dependencies.get(folder).into_iter().flatten().filter(is_deployed_apart) {
+        for dependency in at_base().filter(is_deployed_apart) {
             for (change, before, broken) in self.breaks_of(dependency, &[(base, true)], now) {
                 add(
                     Verdict::DeployConsumerFirst,

@@ -48,9 +48,10 @@ impl Origin {
         );
         let spares_calls = |&file: &FileId| {
             self.files[file as usize].1.unpack().is_some_and(|old| {
-                let (lost, calls) =
-                    (&strings_in(&old) - &strings_in(program.code(file)), &self.analysis.usage.calls);
-                !lost.iter().any(|&text| calls.iter().any(|call| may_be_made_of(call, text)))
+                let (lost, language) =
+                    (&strings_in(&old) - &strings_in(program.code(file)), program.rules(file).name);
+                let mut calls = self.analysis.usage.calls.iter().filter(|call| call.language == language);
+                !calls.any(|call| lost.iter().any(|&text| may_be_made_of(call, text)))
             })
         };
         (edited.len() <= MAX_EDITED && edited.iter().all(spares_calls)).then_some(edited)

@@ -1,10 +1,10 @@
 //! A snapshot with its applications, each analysed.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, hash_map::Entry},
     hash::{BuildHasher, Hash, Hasher},
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use api_documents::manifest::Manifest;
@@ -54,6 +54,8 @@ pub(crate) struct Analyser {
     known: FxHashMap<u64, Arc<Analysis>>,
     /// The code of the applications that were edited last, by its meaning.
     unpacked: FxHashMap<u64, Arc<Code>>,
+    /// That of the modules which several applications share, while those are analysed.
+    shared: Mutex<FxHashMap<u64, Arc<Code>>>,
     /// By the folder of each application that serves.
     origins: FxHashMap<RelPath, origin::Origin>,
     /// Applications that were consumers once. They are analysed even if they show no sign of HTTP now.
@@ -139,10 +141,13 @@ impl Analyser {
         let before = Vec::from_iter(holders.into_iter().map(|app| (app, world.analyses[app].clone())));
         if is_layout_changed {
             *world = self.world(std::mem::take(&mut world.snapshot), surroundings, None);
-        } else if !stale.is_empty() {
-            let stale = Vec::from_iter(stale);
-            self.unpack(world, &stale);
-            self.refresh(world, &stale, None);
+        } else {
+            // A file that has only been opened is likely to be edited next.
+            let is_wanted = |(app, analysis): &&(usize, Arc<Analysis>)| {
+                stale.contains(app) || !analysis.outline.languages.is_empty()
+            };
+            self.unpack(world, &Vec::from_iter(before.iter().filter(is_wanted).map(|&(app, _)| app)));
+            self.refresh(world, &Vec::from_iter(stale), None);
         }
         let edited = |(app, old): (usize, Arc<Analysis>)| {
             let new = &world.analyses[app];
@@ -158,15 +163,33 @@ impl Analyser {
 
     pub(crate) fn release_unused(&mut self) {
         self.known.retain(|_, analysis| Arc::strong_count(analysis) > 1);
+        self.shared = Mutex::default();
     }
 
     fn unpack(&mut self, world: &World, apps: &[usize]) {
-        let files = apps.iter().flat_map(|&app| world.apps[app].code_files(&world.snapshot));
-        self.unpacked = files.filter_map(|(_, file)| Some((file.meaning, self.code_of(file)?))).collect();
+        let mut unpacked = FxHashMap::default();
+        for (_, file) in apps.iter().flat_map(|&app| world.apps[app].code_files(&world.snapshot)) {
+            if let Entry::Vacant(free) = unpacked.entry(file.meaning)
+                && let Some(code) = self.code_of(file, false)
+            {
+                free.insert(code);
+            }
+        }
+        if !apps.is_empty() {
+            self.unpacked = unpacked;
+        }
     }
 
-    fn code_of(&self, file: &Summarized) -> Option<Arc<Code>> {
-        self.unpacked.get(&file.meaning).cloned().or_else(|| file.unpack().map(Arc::new))
+    fn code_of(&self, file: &Summarized, is_shared: bool) -> Option<Arc<Code>> {
+        let shared = || self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = self.unpacked.get(&file.meaning).cloned();
+        known.or_else(|| shared().get(&file.meaning).cloned()).or_else(|| {
+            let code = Arc::new(file.unpack()?);
+            if is_shared {
+                shared().insert(file.meaning, code.clone());
+            }
+            Some(code)
+        })
     }
 
     fn refresh(&mut self, world: &mut World, stale: &[usize], mut cache: Option<&mut Cache>) {
@@ -187,7 +210,9 @@ impl Analyser {
             let recalled: Option<Analysis> = stored.and_then(|bytes| postcard::from_bytes(&bytes).ok());
             // A bug in the analyser costs one application.
             let (app, origin) = (&world.apps[app], self.origins.get(&world.apps[app].folder));
-            let work = AssertUnwindSafe(|| analyse(app, &world.snapshot, origin, |file| self.code_of(file)));
+            let work = AssertUnwindSafe(|| {
+                analyse(app, &world.snapshot, origin, |file, is_own| self.code_of(file, !is_own))
+            });
             let fresh = || {
                 catch_unwind(work).unwrap_or_else(|_| Analysis { has_failed: true, ..Analysis::default() })
             };

@@ -9,8 +9,9 @@ mod shapes;
 mod tests;
 mod value;
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, collections::HashSet, ops::Range};
 
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 /// Stands where a secret was.
@@ -40,10 +41,31 @@ pub fn scrub_json(value: &mut Value) -> bool {
 
 /// For text that may be a JSON document, whose escapes would hide a secret and must stay whole.
 pub fn scrub_document(text: &str) -> Cow<'_, str> {
+    if is_clean_json(text) {
+        return text.into();
+    }
     let Ok(mut json @ (Value::Array(_) | Value::Object(_))) = serde_json::from_str(text) else {
         return scrub(text);
     };
     if scrub_json(&mut json) { json.to_string().into() } else { text.into() }
+}
+
+/// Whether it is JSON with no escape, no label and no secret. A large document's tree would take ten times its room.
+fn is_clean_json(text: &str) -> bool {
+    if text.contains('\\')
+        || !text.starts_with(['{', '['])
+        || serde_json::from_str::<IgnoredAny>(text).is_err()
+    {
+        return false;
+    }
+    let (mut pieces, mut seen) = (text.split('"').skip(1), HashSet::new());
+    while let (Some(string), Some(after)) = (pieces.next(), pieces.next()) {
+        let is_label = after.trim_start().starts_with(':') && LABELS.contains(&string);
+        if is_label || (seen.insert(string) && matches!(scrub(string), Cow::Owned(_))) {
+            return false;
+        }
+    }
+    true
 }
 
 /// A value that is kept apart from its label, such as "Admin password", is read as if it followed it.
@@ -71,6 +93,12 @@ fn replace(text: &mut String, label: &str) -> bool {
 
 /// The text from `start` on. What comes before is only context.
 fn scrub_from(text: &str, start: usize) -> Cow<'_, str> {
+    // Most strings of a fact are one short word, which can be no key and no name with its value.
+    if text.len() < *shapes::KEY_LENGTHS.start()
+        && text.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_')
+    {
+        return text[start..].into();
+    }
     let mut secrets: Vec<Range<usize>> = shapes::find(text).chain(named::find(text)).collect();
     secrets.retain(|secret| secret.start >= start && &text[secret.clone()] != MARK);
     if secrets.is_empty() {

@@ -35,7 +35,7 @@ const PATTERNS: &[&str] = &[
 ];
 
 /// Placeholders such as "ollama" are no secrets, and a longer value is no key.
-const KEY_LENGTHS: RangeInclusive<usize> = 12..=1024;
+pub(crate) const KEY_LENGTHS: RangeInclusive<usize> = 12..=1024;
 
 /// Also matches the keys in this process's environment, whatever they look like.
 static SHAPES: LazyLock<Regex> = LazyLock::new(|| {

@@ -10,6 +10,7 @@ mod limits;
 mod on_path;
 mod requests;
 mod routes;
+mod unchanged;
 mod values;
 mod walk;
 
@@ -25,6 +26,7 @@ pub use self::{
     endpoints::current_key,
     on_path::{changes_on_path, new_demands},
     routes::{Met, changes_for_call},
+    unchanged::Unchanged,
     values::accepts,
     walk::changes,
 };

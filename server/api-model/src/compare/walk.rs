@@ -7,11 +7,11 @@ use precedent_base::Date;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Change, ChangeKind, Comparer, Found, Pair, Subject,
+    Change, ChangeKind, Comparer, Found, Pair, Subject, Unchanged,
     endpoints::{current, disappearance},
 };
 use crate::{
-    Name,
+    Name, NameSet,
     surface::{Part, PlaceId, Surface},
 };
 
@@ -39,8 +39,8 @@ struct Walk {
 
 /// Each change once, with the labels of the endpoints that it touches. Where it breaks some, only those.
 pub fn changes(before: &Surface, now: &Surface, today: Date) -> Vec<(Change, BTreeSet<Name>)> {
-    let mut walk = Walk::default();
-    for (number, old) in (1..).zip(&before.endpoints) {
+    let (mut walk, unchanged) = (Walk::default(), Unchanged::between(before, now));
+    for (number, old) in (1..).zip(&before.endpoints).filter(|(_, old)| !unchanged.has(old.key)) {
         let top = match current(now, old) {
             Some(new) => {
                 let comparer = Comparer::of(before, now, [old, new], today);
@@ -57,7 +57,8 @@ pub fn changes(before: &Surface, now: &Surface, today: Date) -> Vec<(Change, BTr
             |(kind, ..)| if let ChangeKind::EndpointMoved { to } = kind { Some(to.clone()) } else { None },
         )
         .collect();
-    for new in now.endpoints.iter().filter(|new| before.endpoints_at(new.key).next().is_none()) {
+    let earlier = NameSet::from_iter(before.endpoints.iter().map(|old| old.key));
+    for new in now.endpoints.iter().filter(|new| !earlier.contains(&new.key)) {
         if !destinations.contains(&new.label()) && new.routing.is_mounted != Some(false) {
             let top = walk.leaf(
                 Subject::of_endpoint(new, Part::Endpoint, new.place).change(ChangeKind::EndpointAdded, false),
