@@ -40,7 +40,7 @@
 (generator_function parameters: (_) @function.parameters body: (_) @function.body) @function
 (method_definition name: (computed_property_name) @function.key parameters: (_) @function.parameters body: (_) @function.body) @function
 (method_definition name: (_) @function.name parameters: (_) @function.parameters body: (_) @function.body) @function
-(method_definition ["static" "get"] @function.modifiers) @function
+(method_definition ["static" "get" (decorator)] @function.modifiers) @function
 (arrow_function parameters: (_) @lambda.parameters body: (_) @lambda.body) @lambda
 (arrow_function parameter: (_) @lambda.parameters body: (_) @lambda.body) @lambda
 (rest_pattern (_) @parameter.rest) @parameter

@@ -11,7 +11,12 @@
 (enum_declaration name: (_) @class.name body: (_) @class.body) @class
 (enum_assignment name: (_) @field.name value: (_) @field.value) @field
 (public_field_definition name: (_) @field.name type: (_)? @field.type value: (_)? @field.value) @field
+(public_field_definition (decorator) @field.modifiers) @field
+(public_field_definition "static" @field.modifiers) @field
+(public_field_definition "?" (#set! optional)) @field
 
+(required_parameter (decorator) @parameter.modifiers) @parameter
+(optional_parameter (decorator) @parameter.modifiers (#set! optional)) @parameter
 (required_parameter pattern: (rest_pattern (_) @parameter.rest)) @parameter
 (required_parameter pattern: (_) @parameter.target type: (_)? @parameter.type value: (_)? @parameter.value) @parameter
 (required_parameter [(accessibility_modifier) "readonly"] @parameter.field) @parameter

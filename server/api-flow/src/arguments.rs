@@ -19,6 +19,10 @@ pub struct Arguments {
     pub ty: Option<TypeId>,
     /// Where each argument stands, if it is a string: a key is a better place to point at than the call.
     pub key_marks: Vec<Mark>,
+    /// The last word of what a method is called on.
+    pub receiver: Name,
+    /// One of them is written as the status of a failure.
+    pub has_failure: bool,
 }
 
 impl Arguments {
@@ -28,6 +32,10 @@ impl Arguments {
 
     pub fn at(&self, index: usize) -> Value {
         self.positional.get(index).cloned().unwrap_or_default()
+    }
+
+    pub fn count(&self) -> usize {
+        self.positional.len() + self.named.len()
     }
 
     pub fn last(&self) -> Value {

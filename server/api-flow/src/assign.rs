@@ -2,7 +2,7 @@
 
 use api_model::{Name, usage::EscapeReason};
 use api_source::{
-    program::{ClassRef, Site},
+    program::{ClassRef, Site, Symbol},
     summary::{Assign, Expr, Key},
 };
 
@@ -49,7 +49,11 @@ impl<'a> Machine<'a> {
             }
             Expr::List(items, _) | Expr::Tuple(items, _) => {
                 for (position, item) in (0..).zip(items) {
-                    let part = self.at_position(value, position);
+                    let part = if frame.rules.has_several_results {
+                        self.result_at(value, position, self.site)
+                    } else {
+                        self.at_position(value, position)
+                    };
                     self.bind(frame, &item.value, &part);
                 }
             }
@@ -68,14 +72,9 @@ impl<'a> Machine<'a> {
             }
             return;
         }
-        if frame.rules.has_implicit_this {
-            let enclosing = self.enclosing_instances(frame);
-            if let Some((_, this)) =
-                enclosing.into_iter().find(|&(class, _)| self.field_named(class, name).is_some())
-            {
-                self.set_member(&this, name, value, site);
-            }
-            return;
+        if frame.rules.has_implicit_this && self.outer_declaring(frame, name).is_none() {
+            let holder = self.holder_of(frame, name, site);
+            return holder.into_iter().for_each(|holder| self.set_member(&holder, name, value, site));
         }
         let top_level = self.program.has_variable(site.file, name).then_some(site.file);
         let module = top_level.or_else(|| self.program.scripts_declaring(name).first().copied());
@@ -93,6 +92,20 @@ impl<'a> Machine<'a> {
                 self.put(globals, name, value, site);
             }
         }
+    }
+
+    /// What a bare name that is assigned to is a member of.
+    fn holder_of(&mut self, frame: &Frame<'a>, name: Name, site: Site) -> Option<Value> {
+        let own =
+            frame.receivers.iter().find(|receiver| receiver.any(|atom| self.has_field(atom, name))).cloned();
+        let enclosing = self
+            .enclosing_instances(frame)
+            .into_iter()
+            .find(|&(class, _)| self.field_named(class, name).is_some());
+        own.or(enclosing.map(|(_, this)| this)).or_else(|| match self.program.symbol(site.file, name) {
+            Some(Symbol::Member(class, _)) => Some(Atom::Class(class).into()),
+            _ => frame.receivers.first().cloned(),
+        })
     }
 
     pub fn set_member(&mut self, receiver: &Value, name: Name, value: &Value, site: Site) {

@@ -11,6 +11,7 @@ use crate::machine::Machine;
 const COST_OF_A_RECORD: usize = 4;
 /// Every call may go through one wrapper or interceptor, so that has this many shares.
 const SHARES_OF_A_WRAPPER: u64 = 12;
+const CHEAP_PARTS_OF_A_SHARE: u64 = 16;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -119,6 +120,11 @@ impl Budget {
         let is_wrapper = is_in_exchange && self.wrappers.contains(&function);
         let share = self.limits.share * if is_wrapper { SHARES_OF_A_WRAPPER } else { 1 };
         self.accounts.get(&function).is_none_or(|&cost| cost < share)
+    }
+
+    /// Whether its runs have so far cost little enough that it is worth running for other arguments.
+    pub(crate) fn is_cheap(&self, function: FunctionRef) -> bool {
+        self.accounts.get(&function).is_none_or(|&cost| cost < self.limits.share / CHEAP_PARTS_OF_A_SHARE)
     }
 
     pub(crate) fn costliest(&self, count: usize) -> Vec<(FunctionRef, u64)> {

@@ -83,7 +83,7 @@ impl<'a> Machine<'a> {
                     self.program.module_file(path).map(|file| Symbol::Variable(file, "default".into()));
                 let exported =
                     default.map(|symbol| self.symbol_value(symbol, arguments.site)).unwrap_or_default();
-                self.call(&exported.only(Atom::is_callable), arguments)
+                self.call(&exported.only(Atom::is_code), arguments)
             }
             // A signal that holds a payload is called to read it.
             Atom::Body(_) | Atom::Typed(_) if arguments.positional.is_empty() => callee.into(),
@@ -139,6 +139,8 @@ impl<'a> Machine<'a> {
             return self
                 .call_closure(Closure { this: Some(Atom::Object(this)), ..closure }, &arguments.after(1));
         }
+        let trailing = trailing_lambda(&function.parameters, arguments);
+        let arguments = trailing.as_ref().unwrap_or(arguments);
         for (position, parameter) in function.parameters.iter().skip(skipped).enumerate() {
             let value = match parameter.gathers {
                 Gathers::Rest => {
@@ -188,13 +190,14 @@ impl<'a> Machine<'a> {
             let arity = arity.filter(|_| program.rules(class.file).has_overloads);
             let fits = |parameters: &[Parameter]| {
                 arity.is_none_or(|arity| {
-                    arity == parameters.len()
+                    (parameters.iter().filter(|it| it.default.is_none()).count()..=parameters.len())
+                        .contains(&arity)
                         || parameters.last().is_some_and(|last| last.gathers == Gathers::Rest)
                 })
             };
-            let named = program
-                .methods_of(class)
-                .filter(|(_, method)| method.name == name && fits(&method.parameters));
+            let named = program.methods_of(class).filter(|(_, method)| {
+                method.name == name && !method.is_extension() && fits(&method.parameters)
+            });
             Some(named.map(|(method, _)| method).collect::<Methods>()).filter(|found| !found.is_empty())
         };
         let found = lineage.iter().find_map(declared_in).unwrap_or_default();
@@ -208,7 +211,7 @@ impl<'a> Machine<'a> {
         name: Name,
         arguments: &Arguments,
     ) -> Option<Value> {
-        let methods = self.methods_named(ty, name, Some(arguments.positional.len()));
+        let methods = self.methods_named(ty, name, Some(arguments.count()));
         let call = |&method: &FunctionRef| match self.program.function(method).body {
             Some(_) => self.call_closure(self.method_closure(method, this), arguments),
             None => self.call_abstract(method, Some(ty), arguments),
@@ -224,7 +227,7 @@ impl<'a> Machine<'a> {
         let arguments = renamed.as_ref().unwrap_or(arguments);
         let (mut result, mut foreign, mut is_own) = (Value::default(), Value::default(), false);
         for atom in receiver.atoms() {
-            match self.own_method(atom, arguments) {
+            match self.own_method(atom, arguments).or_else(|| self.call_extension(atom, arguments)) {
                 Some(value) => (_, is_own) = (result.add(&value), true),
                 None => _ = foreign.insert(atom),
             }
@@ -368,6 +371,13 @@ impl<'a> Machine<'a> {
             accessed_names(name).into_iter().find(|&field| self.field_named(class, field).is_some())?;
         match arguments.positional.as_slice() {
             [] => Some(self.member(receiver, field, arguments.site)),
+            _ if self
+                .field_named(class, field)
+                .is_some_and(|(_, it)| it.modifiers.has("property") && name == field) =>
+            {
+                let held = self.member(receiver, field, arguments.site);
+                Some(self.call(&held.or_unknown(), arguments))
+            }
             [value] => {
                 self.set_member(receiver, field, value, arguments.site);
                 Some(receiver.clone())
@@ -441,12 +451,25 @@ impl<'a> Machine<'a> {
 
     /// A call with no receiver, where the instance may be one.
     pub fn call_unqualified(&mut self, frame: &mut Frame<'a>, name: Name, arguments: &Arguments) -> Value {
+        let is_local = self.program.local(frame.closure.function, name).is_some()
+            || self.outer_declaring(frame, name).is_some();
+        let held =
+            if is_local { self.look_up(frame, name, arguments.site).functions() } else { Value::default() };
+        if !held.is_empty() {
+            return self.call(&held, arguments);
+        }
+        if let Some(result) = self.call_on_receivers(frame, arguments) {
+            return result;
+        }
         let enclosing = self.enclosing_instances(frame);
         for (class, this) in &enclosing {
+            if let Some(nested) = self.program.nested_class(*class, name) {
+                return self.construct(nested, arguments);
+            }
             let ty = self.type_of_class(*class);
             let is_generated =
                 accessed_names(name).into_iter().any(|field| self.field_named(*class, field).is_some());
-            if is_generated || !self.methods_named(ty, name, Some(arguments.positional.len())).is_empty() {
+            if is_generated || !self.methods_named(ty, name, Some(arguments.count())).is_empty() {
                 return self.call_method(this, name, arguments);
             }
         }
@@ -454,7 +477,13 @@ impl<'a> Machine<'a> {
             Some(Symbol::Member(class, name)) => {
                 self.call_method(&Atom::Class(class).into(), name, arguments)
             }
+            Some(Symbol::Class(class)) => self.construct(class, arguments),
             Some(Symbol::Library(path)) => self.library_function(path, arguments),
+            _ if let Some(collection) =
+                frame.receivers.first().filter(|it| it.any(|atom| self.is_collection(atom))) =>
+            {
+                self.call_method(&collection.clone(), name, arguments)
+            }
             _ => match enclosing.first() {
                 // The method is a library's, which the class extends.
                 Some((class, this))
@@ -466,6 +495,10 @@ impl<'a> Machine<'a> {
                 _ => self.library_function(name, arguments),
             },
         }
+    }
+
+    fn is_collection(&self, atom: Atom) -> bool {
+        self.is_sequence(atom) || self.kind_of(atom) == Some(Kind::Dictionary)
     }
 
     fn extends_collection(&mut self, class: ClassRef) -> bool {
@@ -495,6 +528,18 @@ impl<'a> Machine<'a> {
             self.library_method(&receiver, arguments)
         })
     }
+}
+
+/// A lambda after the brackets is the last parameter, whichever are left out before it.
+fn trailing_lambda(parameters: &[Parameter], arguments: &Arguments) -> Option<Arguments> {
+    let (last, given) = (parameters.last()?, arguments.positional.len());
+    let takes_function = |parameter: &Parameter| parameter.ty.as_ref().is_some_and(|ty| ty.name.is_empty());
+    let is_early = given < parameters.len() && !takes_function(&parameters[given.checked_sub(1)?]);
+    (is_early && takes_function(last) && arguments.last().any(Atom::is_callable)).then(|| {
+        let mut moved = arguments.clone();
+        moved.named.extend(moved.positional.pop().map(|lambda| (last.name(), lambda, arguments.site.mark)));
+        moved
+    })
 }
 
 /// Messages would give a function a new context at every call.

@@ -44,10 +44,7 @@ impl<'a> Machine<'a> {
                 Atom::Object(self.instantiate(anonymous, arguments.site, Name::default())).into()
             }
             (None, Some(class)) => return self.construct(class, arguments),
-            (None, None) => match self.client_named(resolved.path, arguments.site) {
-                Some(client) => self.new_client(&client, resolved.name, arguments),
-                None => self.library_function(resolved.path, arguments),
-            },
+            (None, None) => self.library_instance(resolved.path, resolved.name, arguments),
         };
         // Its methods are callbacks: each runs later, unless something is seen calling it.
         for (method, declared) in body.into_iter().flat_map(|class| self.program.methods_of(class)) {
@@ -61,7 +58,18 @@ impl<'a> Machine<'a> {
         made
     }
 
+    pub(crate) fn library_instance(&mut self, path: Name, name: Name, arguments: &Arguments) -> Value {
+        match self.client_named(path, arguments.site) {
+            Some(client) => self.new_client(&client, name, arguments),
+            None => self.library_function(path, arguments),
+        }
+    }
+
     pub fn construct(&mut self, class: ClassRef, arguments: &Arguments) -> Value {
+        // A conversion to another name for a type.
+        if self.program.class(class).modifiers.has("alias") {
+            return arguments.at(0);
+        }
         let ty = self.type_of_class(class);
         let hooks = self.hooks(class.file);
         if let Some(made) = hooks.construct.iter().find_map(|construct| construct(self, ty, arguments)) {
@@ -83,7 +91,7 @@ impl<'a> Machine<'a> {
         for &(ancestor, _) in &ancestors[..if has_overloads { 1 } else { ancestors.len() }] {
             let is_fit = |method: &Function| {
                 method.kind == FunctionKind::Constructor
-                    && (!has_overloads || method.parameters.len() == arity)
+                    && (!has_overloads || method.parameters.len() == arguments.count())
             };
             let constructors: Vec<_> =
                 program.methods_of(ancestor).filter(|(_, method)| is_fit(method)).collect();
@@ -97,7 +105,9 @@ impl<'a> Machine<'a> {
         // With none written, it is generated from the fields.
         let mut fields: Vec<&Field> =
             program.class(class).fields.iter().filter(|field| !field.modifiers.has("static")).collect();
-        if has_overloads && fields.len() != arity {
+        if fields.iter().any(|field| field.modifiers.has("primary")) {
+            fields.retain(|field| field.modifiers.has("primary"));
+        } else if has_overloads && fields.len() != arity {
             fields.retain(|field| field.modifiers.has("final") && field.initial.is_none());
         }
         fields.retain(|_| !program.rules(class.file).has_structural_types);

@@ -1,6 +1,6 @@
 //! What declarations add to values: their types, and what a parameter holds when nobody is seen passing it.
 
-use api_model::{Name, Scalar, mentions::Why, url::http_method};
+use api_model::{Name, Scalar, mentions::Why};
 use api_source::{
     languages::Rules,
     program::Site,
@@ -11,7 +11,7 @@ use crate::{
     arguments::Arguments,
     evaluate::Frame,
     heap::{Kind, Owner, Slot},
-    http::ClientState,
+    http::{ClientState, methods_in},
     machine::{Machine, OUTSIDE},
     registry::Role,
     types::{Resolved, Scope},
@@ -50,6 +50,13 @@ impl<'a> Machine<'a> {
                 .map_or_else(|| frame.this.clone(), |class| called_on.unwrap_or(Atom::Class(class)).into());
         }
         let mut value = given;
+        // A lambda that is given nothing has no `it` of its own.
+        if value.is_empty()
+            && parameter.modifiers.has("implicit")
+            && let Some(outer) = self.outer_declaring(frame, parameter.name())
+        {
+            value = self.load(Owner::Activation(outer), Slot::Key(parameter.name()));
+        }
         if value.is_empty() {
             value = self
                 .hooks(function.file)
@@ -80,9 +87,12 @@ impl<'a> Machine<'a> {
     pub(crate) fn as_declared(&mut self, value: Value, declared: &Type, scope: Scope, name: Name) -> Value {
         let (ty, rules) = (self.resolve(declared, scope), self.program.rules(scope.file));
         let value = if rules.enforces_types { self.assignable(value, ty) } else { value };
-        let is_constant = |atom| matches!(atom, Atom::Library(path) if http_method(path.rsplit('.').next().unwrap_or_default()).is_some());
-        if value.any(|atom| atom.is_traced() || is_constant(atom)) {
-            for list in self.of_kind(&value, Kind::List).objects() {
+
+        if value.any(|atom| {
+            atom.is_traced() || (matches!(atom, Atom::Library(_)) && !methods_in(&atom.into()).is_empty())
+        }) {
+            let says_something = self.ty(ty).role != Role::Any || !rules.has_several_results;
+            for list in self.of_kind(&value, Kind::List).objects().filter(|_| says_something) {
                 self.store(Owner::Object(list), Slot::Declared, &Atom::Typed(ty).into());
             }
             return match rules {
@@ -120,7 +130,11 @@ impl<'a> Machine<'a> {
             let Atom::Object(id) = atom else { return true };
             let fits = declared.is_some_and(|declared| match self.object(id).class {
                 Some(own) => {
-                    self.program.class(own).name.is_empty()
+                    // Where packages are folders, no type says which interfaces it has.
+                    let is_implied = self.program.rules(declared.file).packages_are_folders
+                        && self.program.class(declared).is_type();
+                    is_implied
+                        || self.program.class(own).name.is_empty()
                         || self.class_ancestors(own).iter().any(|&(it, _)| it == declared)
                 }
                 None => !matches!(self.object(id).kind, Kind::List | Kind::Dictionary),
@@ -153,7 +167,11 @@ impl<'a> Machine<'a> {
             return result;
         };
         if result.any(Atom::is_payload) {
-            return self.described(result, ty);
+            let is_enforced = self.rules(arguments.site).enforces_types;
+            return if is_enforced { self.bind_unbound(&result, ty) } else { self.described(result, ty) };
+        }
+        if self.rules(arguments.site).enforces_types && result.atoms().all(Atom::is_unknown) {
+            return Atom::Typed(ty).into();
         }
         if result.any(Atom::is_traced) { result } else { result.with(&Atom::Typed(ty).into()) }
     }

@@ -1,6 +1,6 @@
 //! Evaluates one function's body. Locals follow the order of statements; branches are joined.
 
-use api_model::{Mark, Name, Scalar, mentions::Why, url::HOLE};
+use api_model::{Mark, Name, Scalar, http::status_named, mentions::Why, url::HOLE};
 use api_source::{
     languages::Rules,
     lower::{INCLUDE, WITH},
@@ -24,6 +24,8 @@ pub struct Frame<'a> {
     pub rules: &'static Rules,
     pub locals: Locals,
     pub this: Value,
+    /// What bare names may be members of besides, innermost first.
+    pub(crate) receivers: Vec<Value>,
     result: Value,
     /// The outermost object literal being built, which the functions inside it take as `this`.
     literal: Option<Atom>,
@@ -46,6 +48,7 @@ impl<'a> Machine<'a> {
             rules: self.program.rules(closure.function.file),
             locals: Locals::new(function.locals.len()),
             this: self.this_of(closure),
+            receivers: Vec::new(),
             result: Value::default(),
             literal: None,
             is_done: false,
@@ -64,6 +67,9 @@ impl<'a> Machine<'a> {
                 self.set_member(&frame.this, parameter.name(), &value, frame.site(function.mark));
             }
             self.bind(&mut frame, &parameter.target, &value);
+        }
+        if frame.rules.has_implicit_this {
+            frame.receivers = self.implicit_receivers(&frame);
         }
         if let Some(body) = &function.body {
             self.evaluate(&mut frame, body);
@@ -121,7 +127,8 @@ impl<'a> Machine<'a> {
             Expr::Scalar(scalar) => Atom::Scalar(*scalar).into(),
             Expr::Text(text, _) => Atom::Text(*text).into(),
             Expr::Name(name, mark) => self.look_up(frame, *name, frame.site(*mark)),
-            Expr::This | Expr::Super => frame.this.clone(),
+            Expr::This => frame.receivers.first().unwrap_or(&frame.this).clone(),
+            Expr::Super => frame.this.clone(),
             Expr::Type(written) => {
                 Atom::Type(self.resolve(written, self.scope_of(frame.closure.function))).into()
             }
@@ -137,7 +144,10 @@ impl<'a> Machine<'a> {
             Expr::Call(call) => self.call_expression(frame, call),
             Expr::New(new) => {
                 let arguments = self.arguments(frame, &new.arguments, new.mark);
-                self.new_object(frame, new, &arguments)
+                match &new.entries {
+                    Some(entries) => self.literal(frame, new, entries, &arguments),
+                    None => self.new_object(frame, new, &arguments),
+                }
             }
             Expr::Reference(object, name, mark) => {
                 let receiver = self.evaluate(frame, object);
@@ -326,6 +336,7 @@ impl<'a> Machine<'a> {
         }
         arguments.key_marks =
             items.iter().map(|item| if let Expr::Text(_, mark) = item.value { mark } else { mark }).collect();
+        arguments.has_failure = items.iter().take(2).any(|item| is_failure(&item.value));
         arguments
     }
 
@@ -336,6 +347,11 @@ impl<'a> Machine<'a> {
         });
         let arguments = Arguments {
             name: call.callee.last_name().unwrap_or_default(),
+            receiver: if let Expr::Member(object, ..) = &call.callee {
+                object.last_name().unwrap_or_default()
+            } else {
+                Name::default()
+            },
             ty,
             ..self.arguments(frame, &call.arguments, call.mark)
         };
@@ -378,7 +394,7 @@ impl<'a> Machine<'a> {
         self.with_type_argument(result, &arguments)
     }
 
-    fn object_literal(&mut self, frame: &mut Frame<'a>, entries: &'a [Item], mark: Mark) -> Value {
+    pub(crate) fn object_literal(&mut self, frame: &mut Frame<'a>, entries: &'a [Item], mark: Mark) -> Value {
         let id = self.allocate(Kind::Dictionary, frame.site(mark));
         let outer = frame.literal;
         frame.literal.get_or_insert(Atom::Object(id));
@@ -422,7 +438,17 @@ impl<'a> Machine<'a> {
         let mut values: Vec<Value> = pieces.iter().map(|piece| self.evaluate(frame, piece)).collect();
         if values.iter().any(|value| value.texts().next().is_some()) {
             if values[0].texts().next().is_none() && !values[0].any(|atom| matches!(atom, Atom::Library(_))) {
-                values[0] = hinted(&names_in(&pieces[0]), &HOLE.to_string()).into();
+                // A number is no base, so it is the path's first variable.
+                let is_number = values[0].any(
+                    |atom| matches!(atom, Atom::Typed(ty) if self.scalar_of(ty) == Some(Scalar::Integer)),
+                );
+                let is_segment =
+                    is_number && values.get(1).is_some_and(|next| next.texts().any(|it| it.starts_with('/')));
+                values[0] = if is_segment {
+                    Value::text(&format!("/{HOLE}"))
+                } else {
+                    hinted(&names_in(&pieces[0]), &HOLE.to_string()).into()
+                };
             }
             // A field's initial "" does not make its segment vanish.
             for at in 1..values.len() {
@@ -451,6 +477,23 @@ impl<'a> Machine<'a> {
         Value::computed()
     }
 }
+
+/// `404`, `http.StatusNotFound` or `{ status: 404 }`.
+fn is_failure(expression: &Expr) -> bool {
+    match expression {
+        Expr::Integer(number) => (400..600).contains(number),
+        Expr::Member(holder, name, _) => {
+            let is_status = name.starts_with("Status")
+                || holder.last_name().is_some_and(|it| it.starts_with("HttpStatus"));
+            is_status && status_named(name).is_some_and(|code| code >= 400)
+        }
+        Expr::Object(entries, _) if entries.len() < 4 => {
+            Item::named(entries, "status").is_some_and(is_failure)
+        }
+        _ => false,
+    }
+}
+
 /// The words of `config.courses().baseUrl()`, which may name the provider.
 fn names_in(expression: &Expr) -> String {
     match expression {

@@ -81,7 +81,18 @@ impl Machine<'_> {
         {
             return response;
         }
+        let is_unknown = |atom| self.is_untyped(atom) || matches!(atom, Atom::Foreign(_));
+        if methods.is_empty() && self.program.is_on_server(site.file) && receiver.atoms().all(is_unknown) {
+            let likely = self.likely_methods(arguments);
+            if !likely.is_empty() {
+                return likely
+                    .into_iter()
+                    .map(|it| self.call_closure(self.method_closure(it, None), arguments))
+                    .collect();
+            }
+        }
         if methods.is_empty()
+            && !self.rules(site).packages_are_folders
             && !receiver.is_empty()
             && receiver.atoms().all(|atom| self.is_untyped(atom))
             && let Some(method) = self.program.only_method(name, self.running())
@@ -200,6 +211,10 @@ impl Machine<'_> {
         let data = arguments.atoms(|atom| atom.is_payload() || self.is_sequence(atom));
         let elements = self.elements(&data);
         let returned = if data.is_empty() { Value::default() } else { self.call_back(arguments, &elements) };
+        // A handler may answer from a callback.
+        if data.is_empty() && self.questions.has_sinks {
+            self.call_back(arguments, &Value::unknown());
+        }
         let parsed = |atom| if let Atom::Response(id) = atom { Atom::Body(id) } else { atom };
         let payloads: Value =
             self.unboxed(&data).only(|atom| self.holds_payload(atom)).atoms().map(parsed).collect();

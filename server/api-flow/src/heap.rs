@@ -191,7 +191,7 @@ impl Machine<'_> {
         }
     }
 
-    pub(crate) fn shared_object(&mut self, class: ClassRef) -> ObjectId {
+    pub fn shared_object(&mut self, class: ClassRef) -> ObjectId {
         let site = Site { file: class.file, mark: self.program.class(class).mark };
         self.born((OUTSIDE, Some(site), Kind::Shared, Name::default()), Some(class))
     }

@@ -112,13 +112,20 @@ struct Step<'s> {
 /// `getForObject`, `HttpPost` and `GET` each name a method.
 fn method_of_step(step: &str) -> Option<Name> {
     let step = step.trim_start_matches("Http").trim_start_matches('$');
+    let step = if step.ends_with("Async") {
+        step.char_indices().skip(1).find(|(_, c)| c.is_uppercase()).map_or(step, |(end, _)| &step[..end])
+    } else {
+        step
+    };
     let verb = step.split("For").next()?.trim_end_matches("JSON").trim_end_matches("_json");
     http_method(if verb == "del" { "delete" } else { verb })
 }
 
-fn methods_in(value: &Value) -> Value {
+pub fn methods_in(value: &Value) -> Value {
     let named = |atom| match atom {
-        Atom::Text(text) | Atom::Library(text) => http_method(text.rsplit('.').next()?).map(Atom::Text),
+        Atom::Text(text) | Atom::Library(text) => {
+            http_method(text.rsplit('.').next()?.trim_start_matches("Method")).map(Atom::Text)
+        }
         _ => None,
     };
     value.atoms().filter_map(named).collect()
@@ -147,6 +154,13 @@ impl Machine<'_> {
         let known =
             self.clients[id as usize].client.and_then(|client| (client.member)(self, &this, name, site));
         known.unwrap_or_else(|| self.bound_method(this, name, site))
+    }
+
+    /// What the clients in a value have gathered.
+    pub fn client_states(&self, clients: &Value) -> Vec<ClientState> {
+        let state =
+            |atom| if let Atom::Client(id) = atom { Some(self.clients[id as usize].clone()) } else { None };
+        clients.atoms().filter_map(state).collect()
     }
 
     pub fn as_instance(&mut self, clients: &Value) -> Value {
@@ -271,9 +285,7 @@ impl Machine<'_> {
 
     /// `client.send(request)`, where the request was built beforehand.
     fn adopt_request(&mut self, state: &mut ClientState, arguments: &Arguments) -> bool {
-        let as_request =
-            |atom| if let Atom::Client(id) = atom { Some(self.clients[id as usize].clone()) } else { None };
-        let requests: Vec<ClientState> = arguments.at(0).atoms().filter_map(as_request).collect();
+        let requests = self.client_states(&arguments.at(0));
         let urls = requests.iter().map(|request| request.url.clone()).collect();
         state.url = self.extended_url(&state.url, &urls);
         for request in &requests {
@@ -427,7 +439,8 @@ impl Machine<'_> {
         result: &Value,
         arguments: &Arguments,
     ) -> Option<Value> {
-        let is_library = receiver.any(|atom| matches!(atom, Atom::Client(_)) || atom.is_payload());
+        let is_library = receiver.any(|atom| matches!(atom, Atom::Client(_)) || atom.is_payload())
+            || !self.routers_in(receiver).is_empty();
         if is_library
             || !self.rules(arguments.site).has_structural_types
             || http_method(&arguments.name).is_none()
@@ -464,7 +477,11 @@ impl Machine<'_> {
             .cloned()
             .collect::<Value>()
             .with(&self.option(arguments, &["url", "endpoint"]));
-        let url = given.only(|atom| matches!(atom, Atom::Text(text) if may_be_requested(&text)));
+        // Most paths in a server's scripts are those of files.
+        let is_on_server = self.program.is_on_server(arguments.site.file);
+        let is_address = |text: &str| !is_on_server || text.contains("://") || text.contains("api/");
+        let url = given
+            .only(|atom| matches!(atom, Atom::Text(text) if may_be_requested(&text) && is_address(&text)));
         if url.is_empty() {
             return None;
         }

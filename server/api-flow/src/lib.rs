@@ -16,6 +16,7 @@ mod foreign;
 mod generated;
 mod heap;
 mod http;
+mod literals;
 mod liveness;
 mod locals;
 mod machine;
@@ -27,10 +28,13 @@ mod native;
 mod payload;
 mod questions;
 mod reach;
+mod receivers;
 mod registry;
+mod relays;
 mod routing;
 mod sent;
 mod shapes;
+mod sinks;
 mod solution;
 mod templates;
 mod text;
@@ -42,12 +46,12 @@ pub use self::{
     arguments::Arguments,
     budget::Limits,
     heap::{Kind, Owner, Slot},
-    http::{Client, ClientState, REQUEST_URL},
+    http::{Client, ClientState, REQUEST_URL, methods_in},
     machine::{Closure, Machine},
     model::{Model, Property, WrittenAs},
     native::Native,
     registry::{AbstractCall, Builtin, Decoration, FieldRead, Framework, Method, Package, Registry, Role},
-    routing::{Handler, Route},
+    routing::{Answers, Handler, Route},
     solution::{Basis, Earlier, Solution, amend, solve},
     text::{hinted, is_exact, is_url_like, text_atom},
     types::{Methods, Resolved, Scope},

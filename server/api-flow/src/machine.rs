@@ -18,13 +18,14 @@ use crate::{
     cells::{Cell, Cells},
     escapes::{Notes, Sight},
     generated::Generated,
-    heap::{Birth, Object, Owner, Slot},
+    heap::{Birth, Kind, Object, Owner, Slot},
     http::{ClientState, Request},
     model::Model,
     payload::{Payload, Use},
     questions::Questions,
     registry::Registry,
     routing::Routing,
+    sinks::Answer,
     text::is_url_like,
     types::Types,
     value::{Atom, PayloadId, TypeId, Value},
@@ -82,6 +83,12 @@ pub(crate) struct Activation {
     is_in_exchange: bool,
     /// Its question ran out of work before it was finished. The next to call it runs it again.
     pub(crate) is_cut: bool,
+}
+
+impl Activation {
+    pub(crate) fn result(&self) -> impl Iterator<Item = Atom> + '_ {
+        self.result.value.atoms()
+    }
 }
 
 /// What the latest run did. Each run replaces it, so that a URL that was only half known leaves nothing behind.
@@ -142,6 +149,7 @@ pub struct Machine<'a> {
     pub(crate) uses: Map<(PayloadId, Site), Use>,
     pub(crate) notes: Notes,
     pub(crate) routing: Routing,
+    pub(crate) answers: FxHashMap<ActivationId, Answer>,
     pub(crate) generated: Generated,
 }
 
@@ -175,6 +183,7 @@ impl<'a> Machine<'a> {
             uses: Default::default(),
             notes: Default::default(),
             routing: Default::default(),
+            answers: Default::default(),
             generated: Generated::of(program),
         }
     }
@@ -329,6 +338,14 @@ impl<'a> Machine<'a> {
         if closure.scope.is_some() && arguments.is_empty() {
             return MAX_CONTEXTS;
         }
+        // In a server's scripts, only small functions such as envelopes and presenters are worth telling apart.
+        let is_wrapper = self.budget.wrappers.contains(&closure.function);
+        if self.program.is_on_server(closure.function.file) && !is_wrapper {
+            let is_exchanged = |atom| matches!(self.kind_of(atom), Some(Kind::Native(it)) if it.is_exchanged);
+            let is_told_apart = given().any(is_exchanged)
+                || (self.budget.is_cheap(closure.function) && given().any(|it| !it.is_unknown()));
+            return if is_told_apart { MAX_CONTEXTS } else { 1 };
+        }
         let ignores_results = self.ignores_results_of(closure.function);
         if given().any(|atom| self.holds_contract(atom, 2)) {
             // A reply that has got into a server's shared objects would else multiply all of its code.
@@ -404,6 +421,12 @@ impl<'a> Machine<'a> {
     pub(crate) fn holds_contract(&self, atom: Atom, depth: u32) -> bool {
         match atom {
             Atom::Text(text) => is_url_like(&text),
+            Atom::Object(id)
+                if let Kind::Native(native) = self.object(id).kind
+                    && native.is_exchanged =>
+            {
+                true
+            }
             Atom::Object(id) if depth > 0 && !self.is_shared_instance(id) => {
                 let mut held =
                     [Slot::Any, Slot::Spread].into_iter().flat_map(|slot| self.peek(Owner::Object(id), slot));
@@ -419,6 +442,7 @@ impl<'a> Machine<'a> {
         (activation.is_queued, activation.is_cut) = (false, false);
         activation.runs += 1;
         let earlier = std::mem::take(&mut activation.trace);
+        self.answers.remove(&id);
         let (function, requests) = (self.running(), self.requests.len());
         let account = self.budget.open_account(function);
         let mut result = self.evaluate_function();

@@ -18,7 +18,7 @@ use crate::{
 /// How far a member is sought through lists and spreads, which can hold themselves.
 const MAX_HOPS: u32 = 3;
 /// The members that open a box.
-pub(crate) const BOX_MEMBERS: &[&str] = &["value", "current"];
+pub(crate) const BOX_MEMBERS: &[&str] = &["value", "current", "Value"];
 
 impl<'a> Machine<'a> {
     pub fn member(&mut self, receiver: &Value, name: Name, site: Site) -> Value {
@@ -181,6 +181,14 @@ impl<'a> Machine<'a> {
                 return Atom::Typed(self.unwrapped(ty)).into();
             }
         }
+        let is_box = matches!(self.ty(ty).role, Role::Wrapper | Role::Optional)
+            && self.ty(ty).dialect.rules().enforces_types;
+        if let Some(content) =
+            self.content_type(ty).filter(|_| is_box && BOX_MEMBERS.contains(&name.as_str()))
+            && !self.has_field(Atom::Typed(content), name)
+        {
+            return Atom::Typed(content).into();
+        }
         let ty = self.innermost(ty);
         let Some(class) = self.ty(ty).class else {
             let mut entries = self.ty(ty).arguments.iter().filter(|_| self.ty(ty).role == Role::Record);
@@ -271,11 +279,16 @@ impl<'a> Machine<'a> {
     /// A method, a property, or what a library base class offers.
     fn undeclared_member(&mut self, id: ObjectId, ty: TypeId, name: Name, site: Site) -> Option<Value> {
         let Some(&method) = self.methods_named(ty, name, None).first() else {
-            return self
-                .hooks_for(self.ty(ty).dialect)
-                .member
-                .iter()
-                .find_map(|member| member(self, id, ty, name));
+            if self.embeds(ty, name) {
+                return Some(Atom::Object(id).into());
+            }
+            let extension = self.extension_member(Atom::Object(id), name, site);
+            return extension.or_else(|| {
+                self.hooks_for(self.ty(ty).dialect)
+                    .member
+                    .iter()
+                    .find_map(|member| member(self, id, ty, name))
+            });
         };
         let (closure, modifiers) =
             (self.method_closure(method, Some(Atom::Object(id))), &self.program.function(method).modifiers);
@@ -284,10 +297,17 @@ impl<'a> Machine<'a> {
         Some(if is_property { self.invoke(closure, Vec::new(), site) } else { self.closure_value(closure) })
     }
 
+    /// Whether a name is that of a struct whose fields this one has as its own.
+    pub(crate) fn embeds(&mut self, ty: TypeId, name: Name) -> bool {
+        self.ty(ty).dialect.rules().packages_are_folders
+            && self.lineage(ty).iter().skip(1).any(|&base| self.ty(base).name == name)
+    }
+
     fn initial_value(&mut self, id: ObjectId, owner: ClassRef, field: &'a Field, site: Site) -> Value {
         let Some(index) = field.initial else { return Value::default() };
         // A function in a field keeps the instance that it belongs to.
-        let is_function = matches!(self.initial_expression(owner, field), Some(Expr::Function(_)));
+        let is_function = matches!(self.initial_expression(owner, field), Some(Expr::Function(_)))
+            || field.modifiers.has("computed");
         let closure = self
             .method_closure(FunctionRef { file: owner.file, index }, is_function.then_some(Atom::Object(id)));
         self.invoke(closure, Vec::new(), site)

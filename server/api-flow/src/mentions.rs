@@ -229,12 +229,12 @@ impl Joiner<'_, '_> {
         }
 
         for ((id, file), mut neighbours) in (0..).zip(&program.files).zip(neighbours) {
-            let (rules, has_grammar) = (program.rules(id), file.code.dialect != Dialect::Tokens);
+            let has_grammar = file.code.dialect != Dialect::Tokens;
             neighbours.sort_unstable();
             neighbours.dedup();
             self.mentions.files.push(SourceFile {
                 path: file.path.as_str().into(),
-                language: rules.name.into(),
+                language: program.language(id),
                 has_grammar,
                 is_generated: file.code.is_generated,
                 neighbours,
@@ -254,9 +254,9 @@ impl Joiner<'_, '_> {
             self.mentions.paths.push((path, id, self.machine.place(Site { file: id, mark }, self.places)));
         }
         // A language that runs in browsers is a caller until shown otherwise. In a server, any other must be seen to call.
-        let may_call = rules.shares_globals
+        let may_call = (rules.shares_globals && !self.machine.program.is_on_server(id))
             || code.dialect == Dialect::Tokens
-            || self.calling.contains(&rules.name.into())
+            || self.calling.contains(&self.machine.program.language(id))
             || self.followed.handlers.is_empty();
         if may_call && !code.is_generated {
             self.add_handlings(id, &index);
@@ -312,6 +312,9 @@ impl Joiner<'_, '_> {
         let mut receiver = Receiver { file, labels, written, is_quoted, is_on_server, ..Receiver::default() };
         for (mut name, mark) in found.reads {
             name = self.constants.get(&name).copied().flatten().unwrap_or(name);
+            if rules.binds_in_any_case && !is_quoted {
+                name = (rules.key_of_member)(&name);
+            }
             let site = Site { file, mark };
             let (Seen { lost, typed }, is_traced) =
                 (self.seen.get(&site).copied().unwrap_or_default(), self.followed.traced.contains(&site));

@@ -39,6 +39,8 @@ impl<'a> Machine<'a> {
                     _ => None,
                 };
                 let Some(ty) = class.map(|class| self.type_of_class(class)) else { continue };
+                let extensions = self.extensions_for(this, name);
+                closures.extend(extensions.into_iter().map(|method| self.method_closure(method, None)));
                 let this = Some(this).filter(|this| matches!(this, Atom::Object(_)));
                 let methods = self.methods_named(ty, name, None);
                 closures.extend(methods.into_iter().map(|method| self.method_closure(method, this)));
@@ -67,7 +69,10 @@ impl<'a> Machine<'a> {
     }
 
     /// The activations around the current one, innermost first.
-    fn outer_scopes(&self, frame: &Frame<'a>) -> impl Iterator<Item = (ActivationId, Closure)> + '_ {
+    pub(crate) fn outer_scopes(
+        &self,
+        frame: &Frame<'a>,
+    ) -> impl Iterator<Item = (ActivationId, Closure)> + '_ {
         let with_closure = |id: ActivationId| (id, self.activations[id as usize].closure);
         std::iter::successors(frame.closure.scope.map(with_closure), move |(_, closure)| {
             closure.scope.map(with_closure)
@@ -93,7 +98,10 @@ impl<'a> Machine<'a> {
         if let Some(outer) = self.outer_declaring(frame, name) {
             return self.load(Owner::Activation(outer), Slot::Key(name));
         }
-        if let Some(value) = self.in_enclosing_classes(frame, name, site) {
+        if let Some(value) = self
+            .member_of_receivers(frame, name, site)
+            .or_else(|| self.in_enclosing_classes(frame, name, site))
+        {
             return value;
         }
         let is_markup = frame.function.kind == FunctionKind::Template

@@ -8,7 +8,7 @@ use api_source::program::Site;
 use crate::{
     arguments::Arguments,
     heap::{Kind, Owner, Slot},
-    machine::Machine,
+    machine::{Machine, OUTSIDE},
     value::{Atom, ObjectId, Value},
 };
 
@@ -22,6 +22,8 @@ pub struct Native {
     /// A loop over it sees what it holds.
     pub is_sequence: bool,
     pub is_router: bool,
+    /// Routes, requests or replies are made through it, so each function that is given one keeps its callers apart.
+    pub is_exchanged: bool,
 }
 
 impl Native {
@@ -33,6 +35,7 @@ impl Native {
             method: |_, _, _| None,
             is_sequence: false,
             is_router: false,
+            is_exchanged: false,
         }
     }
 
@@ -75,6 +78,14 @@ impl Machine<'_> {
         let id = self.allocate_for(Kind::Native(kind), site, tag);
         hidden.iter().for_each(|(name, value)| self.hide(id, name, value));
         self.value_of(id)
+    }
+
+    /// The one that this place makes for `tag`, whoever runs it.
+    pub fn native_at(&mut self, kind: &'static Native, site: Site, tag: Name) -> ObjectId {
+        let running = std::mem::replace(&mut self.current, OUTSIDE);
+        let id = self.allocate_for(Kind::Native(kind), site, tag);
+        self.current = running;
+        id
     }
 
     pub fn value_of(&self, id: ObjectId) -> Value {

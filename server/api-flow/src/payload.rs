@@ -4,13 +4,17 @@ use api_model::{
     Name, Scalar,
     usage::{EscapeReason, How},
 };
-use api_source::{languages::accessed_names, program::Site};
+use api_source::{
+    languages::accessed_names,
+    program::{FunctionRef, Site},
+};
 use smallvec::SmallVec;
 
 use crate::{
     arguments::Arguments,
     heap::{Kind, Owner, Slot},
     machine::{Machine, Set},
+    members::BOX_MEMBERS,
     model::Property,
     registry::Role,
     value::{Atom, ObjectId, PayloadId, TypeId, Value},
@@ -143,12 +147,51 @@ impl<'a> Machine<'a> {
             Some(property) if property.is_received => {
                 self.read(id, property.received_as, name, Some(property.ty), site)
             }
-            _ => match self.methods_named(ty, name, None).first() {
-                Some(&computed) => {
+            _ => match self.computed_member(ty, name) {
+                Some(computed) => {
                     self.invoke(self.method_closure(computed, Some(Atom::Body(id))), Vec::new(), site)
                 }
-                None => Value::unknown(),
+                None => self.undeclared_key(id, ty, name, site),
             },
+        }
+    }
+
+    fn computed_member(&mut self, ty: TypeId, name: Name) -> Option<FunctionRef> {
+        self.methods_named(ty, name, None).first().copied().or_else(|| {
+            let (owner, field) = self.field_named(self.ty(ty).class?, name)?;
+            Some(FunctionRef { file: owner.file, index: field.initial? })
+        })
+    }
+
+    /// A class that both sides share may have lost a member that the consumer still reads.
+    fn undeclared_key(&mut self, id: PayloadId, ty: TypeId, name: Name, site: Site) -> Value {
+        let (payload, model, rules) = (Atom::Body(id), self.model(ty), self.rules(site));
+        if let Some(value) = self.extension_member(payload, name, site) {
+            return value;
+        }
+        if BOX_MEMBERS.contains(&name.as_str()) || self.embeds(ty, name) {
+            return payload.into();
+        }
+        let is_of_list = ["size", "length", "count", "indices", "lastIndex"]
+            .iter()
+            .any(|it| name.eq_ignore_ascii_case(it));
+        if !rules.enforces_types || model.written_as.is_some() || is_of_list || self.has_field(payload, name)
+        {
+            return Value::unknown();
+        }
+        let guessed = self.variant_of(id, Some(ty), true);
+        self.read(guessed, (rules.key_of_member)(&name), name, None, site)
+    }
+
+    /// Where a class cannot be made without a field, binding a reply to it uses that field.
+    pub(crate) fn use_required(&mut self) {
+        for id in 0..self.payloads.len() as PayloadId {
+            let Payload { ty: Some(ty), is_guessed: false, .. } = self.payloads[id as usize] else {
+                continue;
+            };
+            if self.ty(ty).dialect.rules().enforces_types && self.model(ty).validates {
+                self.use_declared(id, How::Requires, &|property| property.is_required, None, &mut Vec::new());
+            }
         }
     }
 

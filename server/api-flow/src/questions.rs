@@ -13,9 +13,9 @@ use api_source::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    heap::{Owner, Slot},
+    heap::{Kind, Owner, Slot},
     machine::{ActivationId, Closure, Machine, Set},
-    routing::Handler,
+    routing::{Answers, Handler},
     value::Value,
 };
 
@@ -45,6 +45,8 @@ pub(crate) struct Questions {
     next_closure: usize,
     /// The current question does not ask what the server replies.
     ignores_results: bool,
+    /// Handlers are being run that answer by a sink.
+    pub(crate) has_sinks: bool,
 }
 
 /// How a framework calls a function.
@@ -64,13 +66,22 @@ impl Extent<'_> {
     }
 }
 
+/// Whether a file is in a language that serves. Of scripts, only some are a server's.
+pub(crate) fn serves(program: &Program<'_>, serving: &Set<Dialect>, file: FileId) -> bool {
+    program.is_on_server(file)
+        || (!program.rules(file).shares_globals && serving.contains(&program.code(file).dialect))
+}
+
 impl Machine<'_> {
     /// Runs the application from its entry points, then whatever those did not reach. A later call goes on from there.
     pub(crate) fn run_application(&mut self, extent: Extent<'_>) -> Vec<Handler> {
         let (program, serving) = (self.program, self.serving_dialects());
         let own_files = || (0..).zip(&program.files).filter(|(_, file)| file.is_own);
-        let is_loaded =
-            |file: FileId| matches!(extent, Extent::Whole) || serving.contains(&program.code(file).dialect);
+        let is_loaded = |file: FileId| {
+            serves(program, &serving, file)
+                || (!matches!(extent, Extent::Files(_))
+                    && extent.has(program, FunctionRef { file, index: 0 }))
+        };
         for (file, _) in
             own_files().filter(|&(file, _)| program.rules(file).runs_top_level && is_loaded(file))
         {
@@ -143,8 +154,9 @@ impl Machine<'_> {
             let Some(&id) = makers.get_index(next) else { break };
             let Some(root) = self.first_callers(id).last() else { continue };
             let Closure { function, scope, .. } = self.activations[root as usize].closure;
-            set_up
-                .extend((function.index != 0).then(|| (function.file, self.program.function(function).name)));
+            let is_loaded =
+                function.index == 0 && serves(self.program, &self.serving_dialects(), function.file);
+            set_up.extend((!is_loaded).then(|| (function.file, self.program.function(function).name)));
             makers.extend(scope);
         }
         set_up
@@ -165,6 +177,7 @@ impl Machine<'_> {
     /// Those whose replies are known only from their values run first, and so get the contexts.
     fn run_handlers(&mut self, handlers: &mut [Handler]) {
         let before = self.questions.ignores_results;
+        self.questions.has_sinks = handlers.iter().any(|handler| handler.answers != Answers::ByReturning);
         for is_typed in [false, true] {
             self.questions.ignores_results = is_typed;
             for handler in handlers.iter_mut() {
@@ -174,17 +187,34 @@ impl Machine<'_> {
             }
             self.settle();
         }
-        self.questions.ignores_results = before;
+        (self.questions.ignores_results, self.questions.has_sinks) = (before, false);
+        handlers
+            .iter_mut()
+            .filter(|it| it.answers != Answers::ByReturning)
+            .for_each(|it| self.gather_replies(it));
+    }
+
+    fn gather_replies(&mut self, handler: &mut Handler) {
+        let Some(closure) = handler.closure else { return };
+        let id = self.activate(closure, handler.arguments.clone(), handler.site);
+        let is_data = |atom| !matches!(self.kind_of(atom), Some(Kind::Native(_))) && !atom.is_unknown();
+        let returned = Value::from_iter(
+            self.activations[id as usize]
+                .result()
+                .filter(|&atom| is_data(atom) && handler.answers == Answers::EitherWay),
+        );
+        let sent = self.replies_beneath(id);
+        handler.returns = sent.map_or_else(|| returned.clone().or_unknown(), |sent| sent.with(&returned));
     }
 
     fn run_handler(&mut self, handler: &mut Handler) {
         if let Some(closure) = handler.closure {
             self.begin_question(closure.function);
-            handler.returns = self.invoke(closure, Vec::new(), handler.site);
+            handler.returns = self.invoke(closure, handler.arguments.clone(), handler.site);
         }
         for &closure in &handler.also_runs {
             self.begin_question(closure.function);
-            self.invoke(closure, Vec::new(), handler.site);
+            self.invoke(closure, handler.arguments.clone(), handler.site);
         }
     }
 

@@ -39,9 +39,10 @@ impl<'a> Machine<'a> {
 
     pub(crate) fn reach_of(&mut self, handler: &Handler, known: &mut Exchanges<'a>) -> Reach {
         let starts = handler.closure.iter().chain(&handler.also_runs);
-        let mut depths: Map<ActivationId, u32> =
-            starts.map(|&closure| (self.activate(closure, Vec::new(), handler.site), 0)).collect();
-        let mut reach = Reach::default();
+        let mut depths: Map<ActivationId, u32> = starts
+            .map(|&closure| (self.activate(closure, handler.arguments.clone(), handler.site), 0))
+            .collect();
+        let (mut reach, unknown) = (Reach::default(), self.unknown_type());
         for next in 0..MAX_ACTIVATIONS {
             let Some((&id, &depth)) = depths.get_index(next) else { break };
             let activation = &self.activations[id as usize];
@@ -54,6 +55,10 @@ impl<'a> Machine<'a> {
                 depths.entry(callee).or_insert(depth + 1);
             }
             reach.received.extend(&activation.trace.received);
+            let taken = self.answers.get(&id).into_iter().flat_map(|answer| &answer.keys);
+            reach.keys.extend(
+                taken.map(|&(part, key, site)| (part, Property::new(key, unknown, handler.name, Some(site)))),
+            );
             if reach.functions.insert(function) {
                 let exchange = known
                     .entry(function)

@@ -8,7 +8,7 @@ use api_model::{
 };
 use api_source::{
     languages::Dialect,
-    program::{ClassRef, FileId, FunctionRef, Site},
+    program::{ClassRef, File, FileId, FunctionRef, Site},
     summary::{Annotation, Code, Field, Import, Modifiers, Parameter},
 };
 use rustc_hash::FxHashMap;
@@ -19,7 +19,7 @@ use crate::{
     machine::Machine,
     model::Model,
     routing::Handler,
-    value::{ObjectId, TypeId, Value},
+    value::{Atom, ObjectId, TypeId, Value},
 };
 
 /// A framework or a library. Each knows nothing of the others.
@@ -175,6 +175,8 @@ pub struct Hooks {
     pub describe: Vec<fn(&mut Machine<'_>, &mut Handler, FunctionRef)>,
     /// The properties that a type has on the wire.
     pub model: Vec<fn(&mut Machine<'_>, TypeId) -> Option<Model>>,
+    /// What is written in place of an instance.
+    pub serialize: Vec<fn(&mut Machine<'_>, Atom, Site) -> Option<Value>>,
     /// Makes something else than an instance.
     pub construct: Vec<fn(&mut Machine<'_>, TypeId, &Arguments) -> Option<Value>>,
     /// Does what the constructor of a library's base class does.
@@ -230,6 +232,8 @@ pub struct Registry {
     pub signs: Vec<&'static str>,
     /// The packages that an application imports to serve HTTP.
     pub servers: Vec<Package>,
+    /// Each says whether a server runs a file because of its place.
+    pub served_files: Vec<fn(&str) -> bool>,
 }
 
 impl Registry {
@@ -301,6 +305,12 @@ impl Registry {
             })
         };
         code.imports.iter().any(is_server)
+            || code.required.iter().any(|name| servers().any(|package| package.holds(name)))
+    }
+
+    pub fn is_served(&self, file: &File<'_>) -> bool {
+        self.is_server_imported_by(file.code)
+            || self.served_files.iter().any(|is_served| is_served(file.path.as_str()))
     }
 
     pub fn inert_methods(&mut self, names: &[&str]) {

@@ -33,6 +33,9 @@ pub struct Handler {
     pub name: Name,
     pub site: Site,
     pub closure: Option<Closure>,
+    /// What the framework passes to it.
+    pub arguments: Vec<Value>,
+    pub answers: Answers,
     /// What the handler returns, once everything has been evaluated.
     pub returns: Value,
     /// The type that its signature or its route declares.
@@ -51,6 +54,16 @@ pub struct Handler {
     pub also_runs: Vec<Closure>,
     /// A tuple is the body with its status.
     pub returns_status: bool,
+}
+
+/// How a handler gives its reply.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Answers {
+    #[default]
+    ByReturning,
+    /// See [`Machine::reply_with`].
+    BySink,
+    EitherWay,
 }
 
 impl Handler {
@@ -200,7 +213,19 @@ impl Machine<'_> {
     pub(crate) fn registered_handlers(&mut self) -> Vec<Handler> {
         let (mut handlers, applications) = (Vec::new(), self.applications());
         let sees_all = !applications.is_empty() && !self.routing.is_blind.values().any(|&is_blind| is_blind);
-        for ((site, router, _), route) in self.routing.routes.clone() {
+        let is_placed = |router: Option<ObjectId>| {
+            router.is_some_and(|id| self.routing.mounts.contains_key(&id) || applications.contains_key(&id))
+        };
+        // Set-up that ran before its caller was seen has left the same routes on no router, or on a spare one.
+        let mut routes = Vec::from_iter(self.routing.routes.clone());
+        let rank = |router: Option<ObjectId>| (is_placed(router), router.is_some());
+        let mut best = FxHashMap::<Site, _>::default();
+        routes.iter().for_each(|&((site, router, _), _)| {
+            _ = best.entry(site).and_modify(|held| *held = rank(router).max(*held)).or_insert(rank(router))
+        });
+        routes.retain(|&((site, router, _), _)| rank(router) == best[&site]);
+        let mut seen = Set::default();
+        for ((site, router, _), route) in routes {
             self.budget.begin(true);
             let prefixes =
                 router.map_or_else(|| vec![String::new()], |router| self.prefixes(router, MAX_MOUNT_DEPTH));
@@ -221,6 +246,10 @@ impl Machine<'_> {
             for atom in route.handler.atoms() {
                 for mut handler in (route.expand)(self, &route, atom, common.clone()) {
                     handler.paths.iter_mut().for_each(|path| *path += &ending);
+                    let is_new = seen.insert((handler.site, handler.methods.clone(), handler.paths.clone()));
+                    if !is_new && handler.answers != Answers::ByReturning {
+                        continue;
+                    }
                     handlers.push(Handler {
                         slash_rule: handler.slash_rule.or(slash_rule),
                         is_mounted,

@@ -42,12 +42,23 @@ pub(crate) struct SurfaceBuilder<'m, 'a> {
     depth: u32,
     /// The place for what has none of its own, such as a library's field.
     handler_site: Site,
+    handler_name: Name,
 }
 
 impl<'m, 'a> SurfaceBuilder<'m, 'a> {
     pub(crate) fn new(machine: &'m mut Machine<'a>) -> Self {
         let (surface, places, runs_for, exchanges, built, handler_site) = Default::default();
-        Self { machine, surface, places, runs_for, exchanges, built, depth: 0, handler_site }
+        Self {
+            machine,
+            surface,
+            places,
+            runs_for,
+            exchanges,
+            built,
+            depth: 0,
+            handler_site,
+            handler_name: Name::default(),
+        }
     }
 
     fn place(&mut self, site: Site) -> u32 {
@@ -55,7 +66,7 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
     }
 
     pub(crate) fn add_handler(&mut self, handler: &Handler, context: &str) {
-        self.handler_site = handler.site;
+        (self.handler_site, self.handler_name) = (handler.site, handler.name);
         self.machine.budget.begin(true);
         let response = self.response(handler);
         let reach = self.machine.reach_of(handler, &mut self.exchanges);
@@ -324,7 +335,16 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
             };
             fields.push(self.field(property, shape, validates, site));
         }
-        Shape::Object(Object { name: resolved.name, fields, is_open: model.is_open, place: self.place(site) })
+        // A class that is written in place is known by its function.
+        let is_unnamed =
+            resolved.class.is_some_and(|class| self.machine.program.class(class).written_name().is_empty());
+        let name = match instance {
+            Some(id) if is_unnamed => self.maker_of(id),
+            _ if is_unnamed => self.handler_name,
+            _ => resolved.name,
+        };
+        fields.iter_mut().filter(|_| is_unnamed).for_each(|field| field.owner = name);
+        Shape::Object(Object { name, fields, is_open: model.is_open, place: self.place(site) })
     }
 
     fn of_value(&mut self, value: &Value) -> ShapeId {
@@ -334,6 +354,12 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
     }
 
     fn of_atom(&mut self, atom: Atom) -> ShapeId {
+        if let Some(written) = self.written_for(atom) {
+            self.depth += 1;
+            let shape = self.of_value(&written);
+            self.depth -= 1;
+            return shape;
+        }
         let ty = match atom {
             Atom::Object(id) => return self.once(Source::Object(id), |this| this.of_object(id)),
             Atom::Text(_) => return self.surface.add(Shape::Scalar(Scalar::Text)),
@@ -348,13 +374,25 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
         }
     }
 
+    /// What an instance has written in its place.
+    fn written_for(&mut self, atom: Atom) -> Option<Value> {
+        let class = self.machine.class_of(atom).filter(|_| self.depth < MAX_DEPTH && !atom.is_payload())?;
+        let mut hooks = self.machine.hooks(class.file).serialize.iter();
+        let written = hooks.find_map(|serialize| serialize(self.machine, atom, self.handler_site))?;
+        self.machine.settle();
+        Some(written.without(|other| other == atom)).filter(|written| !written.is_empty())
+    }
+
     fn of_object(&mut self, id: ObjectId) -> Shape {
         let object = self.machine.object(id).clone();
         match (object.kind, object.class) {
             (_, Some(class)) => {
                 let ty = self.machine.type_of_class(class);
+                let is_undeclared = self.machine.program.rules(class.file).has_structural_types
+                    && self.machine.model(ty).properties.is_empty();
                 if object.kind == Kind::Instance
-                    && self.machine.library_base(ty, |base| base.role == Role::Map).is_some()
+                    && (is_undeclared
+                        || self.machine.library_base(ty, |base| base.role == Role::Map).is_some())
                 {
                     return self.of_dictionary(id);
                 }
@@ -380,6 +418,10 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
         let object = self.machine.object(id).clone();
         let dynamic = self.machine.load(Owner::Object(id), Slot::Dynamic);
         let spread = self.machine.load(Owner::Object(id), Slot::Spread);
+        let declared = self.machine.load(Owner::Object(id), Slot::Declared);
+        if object.keys.is_empty() && spread.is_empty() && dynamic.is_empty() && !declared.is_empty() {
+            return Shape::Union(vec![self.of_value(&declared)]);
+        }
         if object.keys.is_empty() && spread.is_empty() && !dynamic.is_empty() {
             return Shape::Map(self.of_value(&dynamic));
         }
@@ -406,15 +448,19 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
     /// A dictionary has no name, so it takes its class's or its function's.
     fn maker_of(&self, id: ObjectId) -> Name {
         let machine = &*self.machine;
-        if let Some(class) = machine.object(id).class {
-            return machine.program.class(class).name;
+        let named = |class| Some(machine.program.class(class).written_name()).filter(|name| !name.is_empty());
+        if let Some(name) = machine.object(id).class.and_then(named) {
+            return name;
         }
         let maker = machine.activations[machine.object(id).scope as usize].closure.function;
         let function = machine.program.function(maker);
         let is_conversion =
             ["to_", "as_", "serialize", "json"].iter().any(|start| function.name.starts_with(start));
-        match machine.program.class_of(maker) {
-            Some(class) if is_conversion || function.name.is_empty() => machine.program.class(class).name,
+        match machine.program.class_of(maker).and_then(named) {
+            Some(class) if is_conversion || function.name.is_empty() || function.name == "toJSON" => class,
+            Some(class) if machine.program.is_on_server(maker.file) => {
+                format!("{class}.{}", function.name).into()
+            }
             _ if function.name.is_empty() => machine.program.path(machine.object(id).site.file).stem().into(),
             _ => function.name,
         }

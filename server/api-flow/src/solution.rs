@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     budget::Limits,
     machine::Machine,
-    questions::{Extent, SetUp},
+    questions::{Extent, SetUp, serves},
     registry::Registry,
     shapes::SurfaceBuilder,
 };
@@ -65,7 +65,7 @@ pub fn solve(program: &Program<'_>, registry: &Registry, context_path: &str, lim
     let (usage, involved) = machine.usage(&handlers, &mut usage_places);
     let serving = machine.serving_dialects();
     let is_clear = (0..).zip(&program.files).map(|(id, file)| {
-        serving.contains(&file.code.dialect) && file.code.template.is_none() && !involved.contains(&id)
+        serves(program, &serving, id) && file.code.template.is_none() && !involved.contains(&id)
     });
     let (is_clear, work) = (is_clear.collect(), machine.work());
     machine.log_costs();
@@ -103,7 +103,8 @@ pub fn amend(
 impl Machine<'_> {
     /// A solution without its usage.
     fn serve(&mut self, set_up: SetUp, context_path: &str) -> Solution {
-        let handlers = self.run_application(Extent::Serving(&set_up));
+        let mut handlers = self.run_application(Extent::Serving(&set_up));
+        handlers.retain(|handler| self.relayed_by(handler).is_none());
         self.budget.begin_afresh();
         let mut builder = SurfaceBuilder::new(self);
         handlers.iter().for_each(|handler| builder.add_handler(handler, context_path));

@@ -208,7 +208,9 @@ impl Machine<'_> {
             }
         }
         let path = match self.symbol_named(written.name, scope) {
-            Symbol::Class(class) => return self.type_of_class(class),
+            Symbol::Class(class) => {
+                return self.aliased_class(class).unwrap_or_else(|| self.type_of_class(class));
+            }
             Symbol::Variable(file, name) if let Some(class) = self.class_in_variable(file, name) => {
                 return self.type_of_class(class);
             }
@@ -220,6 +222,7 @@ impl Machine<'_> {
             "" => Role::Any,
             Type::ARRAY => Role::List,
             Type::UNION => Role::Union,
+            Type::NULLABLE => return self.built_in_type("", Role::Optional, Vec::new()),
             _ => self.registry.roles.get(dialect, path).unwrap_or_default(),
         };
         // Declaration files can make a type known everywhere.
@@ -231,6 +234,16 @@ impl Machine<'_> {
             return self.type_of_class(class);
         }
         self.intern(Resolved { name: short_name(written), path, role, dialect, ..Resolved::default() })
+    }
+
+    /// What another name for a type stands for. A distinct name for a scalar stays, since it may list its values.
+    fn aliased_class(&mut self, class: ClassRef) -> Option<TypeId> {
+        let declared = self.program.class(class);
+        let base = declared.bases.first().filter(|_| declared.modifiers.has("alias"))?;
+        let ty = self.deeper(|machine| {
+            machine.resolve(base, Scope { file: class.file, class: None, applied: None })
+        })?;
+        (!declared.modifiers.has("distinct") || self.scalar_of(ty).is_none()).then_some(ty)
     }
 
     /// What a variable stands for where types are values: `Key = Annotated[int, Field(gt=0)]`.
@@ -289,8 +302,10 @@ impl Machine<'_> {
                 class: self.program.outer_of(class).or(Some(class)),
                 applied: Some(current),
             };
-            for base in &self.program.class(class).bases {
-                let base = self.resolve(base, scope);
+            let program = self.program;
+            let mut bases = Vec::from_iter(program.other_parts(class).map(|part| self.type_of_class(part)));
+            bases.extend(program.class(class).bases.iter().map(|base| self.resolve(base, scope)));
+            for base in bases {
                 if !lineage.contains(&base) {
                     lineage.push(base);
                 }
@@ -323,6 +338,7 @@ impl Machine<'_> {
     pub(crate) fn holds_anything(&self, class: ClassRef) -> bool {
         let (declared, dialect) = (self.program.class(class), self.program.code(class.file).dialect);
         let role = |ty: &Type| {
+            let ty = ty.arguments.first().filter(|_| ty.name == Type::NULLABLE).unwrap_or(ty);
             if ty.name.is_empty() { Some(Role::Any) } else { self.registry.roles.get(dialect, ty.name) }
         };
         let hides = |ty: &Type| match role(ty) {

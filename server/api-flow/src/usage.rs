@@ -33,7 +33,9 @@ impl Machine<'_> {
         let requests =
             Set::from_iter(live.iter().flat_map(|&id| self.activations[id as usize].trace.requests.clone()));
         self.forward_all(handlers, &live, &requests);
+        self.use_required();
         let (mut calls, call_of) = self.calls(&requests, places);
+        self.follow_relays(handlers, &mut calls, &call_of);
         let traced = self.add_reads(&mut calls, &call_of, places);
         for (request, site) in &self.notes.status_reads {
             call_of
@@ -119,7 +121,11 @@ impl Machine<'_> {
         if requests.is_empty() {
             return;
         }
-        handlers.iter().for_each(|handler| self.forward(&handler.returns, handler.declared));
+        for handler in handlers {
+            if self.relayed_by(handler).is_none() {
+                self.forward(&handler.returns, handler.declared);
+            }
+        }
         for &id in live {
             let function = self.activations[id as usize].closure.function;
             if self
@@ -154,7 +160,8 @@ impl Machine<'_> {
                 place: self.place(site, places),
                 query: query.1.then_some(query.0),
                 is_guess: request.is_guess,
-                language: self.rules(site).name.into(),
+                language: self.program.language(site.file),
+                binds_in_any_case: self.rules(site).binds_in_any_case,
                 reach: vec![site.file],
                 ..HttpCall::default()
             });

@@ -25,7 +25,11 @@ pub fn status_named(name: &str) -> Option<u16> {
     let plain =
         ["response", "exception", "error"].iter().fold(&*plain, |rest, end| rest.trim_end_matches(end));
     let is_it = |word: &str| {
-        if word.len() > 4 { plain.ends_with(word) } else { plain.trim_start_matches("sc") == word }
+        if word.len() > 4 {
+            plain.ends_with(word)
+        } else {
+            plain.trim_start_matches("sc").trim_start_matches("status") == word
+        }
     };
     STATUSES.iter().find(|(_, word)| is_it(word)).map(|&(code, _)| code)
 }

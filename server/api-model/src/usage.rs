@@ -56,6 +56,8 @@ pub struct HttpCall {
     /// All that says it is a call is a path, given to a function that is not known.
     pub is_guess: bool,
     pub language: Name,
+    /// Its reply's keys are bound whatever their case.
+    pub binds_in_any_case: bool,
     /// The files that make it, ask for it or handle its reply, as indexes into [`Mentions::files`].
     pub reach: Vec<u32>,
     pub escapes: Vec<Escape>,

@@ -39,6 +39,8 @@ pub struct Environment {
     pub versions: Variables,
     /// From `tsconfig.json` and its like, and from the workspace's packages.
     pub aliases: Vec<Alias>,
+    /// What its own build and those that it uses call their modules, each with its folder.
+    pub modules: Vec<(String, RelPath)>,
 }
 
 /// Of what stands inside `${KEY}`, `${key:default}` or `${KEY:-default}`.

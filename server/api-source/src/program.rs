@@ -65,6 +65,14 @@ pub struct Program<'a> {
     folders: FxHashSet<&'a str>,
     classes: NameMap<Vec<ClassRef>>,
     methods: NameMap<Vec<FunctionRef>>,
+    /// For each file, its package.
+    packages: Vec<Name>,
+    /// For a package and a name, the class of the file that declares that function or variable.
+    package_members: FxHashMap<(Name, Name), ClassRef>,
+    /// Methods that are declared outside the type of their receiver.
+    extensions: NameMap<Vec<FunctionRef>>,
+    /// For each file, whether it is a script that a server runs.
+    on_server: Vec<bool>,
     /// Top-level names of scripts that are not modules, which every other script can see.
     globals: NameMap<Vec<FileId>>,
     /// Following an import tries many paths, and the same names are asked for again and again.
@@ -89,6 +97,10 @@ impl<'a> Program<'a> {
             symbols,
             members,
             local_positions: RefCell::default(),
+            packages: Vec::new(),
+            package_members: FxHashMap::default(),
+            extensions: NameMap::default(),
+            on_server: Vec::new(),
         };
         for (file, &File { path, code, .. }) in (0..).zip(&files) {
             let module = &path.as_str()[..path.as_str().len() - path.extension().len() - 1];
@@ -104,7 +116,22 @@ impl<'a> Program<'a> {
             for (index, function) in
                 (0..).zip(&code.functions).filter(|(_, f)| f.kind == FunctionKind::Method)
             {
-                program.methods.entry(function.name).or_default().push(FunctionRef { file, index });
+                let all =
+                    if function.is_extension() { &mut program.extensions } else { &mut program.methods };
+                all.entry(function.name).or_default().push(FunctionRef { file, index });
+            }
+            let is_in_folder = code.dialect.rules().packages_are_folders;
+            let package = if is_in_folder { format!("/{}", path.parent()).into() } else { code.package };
+            program.packages.push(package);
+            if let Some(class) = code.classes.first().filter(|class| class.name == Class::OF_FILE) {
+                let functions = class.methods.iter().map(|&index| &code.functions[index as usize]);
+                let names = functions
+                    .filter(|it| !it.is_extension())
+                    .map(|it| it.name)
+                    .chain(class.fields.iter().map(|it| it.name));
+                program
+                    .package_members
+                    .extend(names.map(|name| ((package, name), ClassRef { file, index: 0 })));
             }
             if path.extension() == "js" && code.imports.is_empty() {
                 code.functions[0]
@@ -117,6 +144,63 @@ impl<'a> Program<'a> {
             .aliases
             .sort_by_key(|alias| std::cmp::Reverse((alias.prefix.len(), alias.scope.as_str().len())));
         Self { files, ..program }
+    }
+
+    /// Tells a server's scripts from a browser's: they are these files and all that they import, or all where there is no page.
+    pub fn find_servers(&mut self, starts_server: impl Fn(&File<'_>) -> bool) {
+        let is_script = |file: &File<'_>| {
+            file.code.dialect.rules().shares_globals
+                && file.code.template.is_none()
+                && !file.path.extension().ends_with('x')
+        };
+        let starts = (0..).zip(&self.files).filter(|(_, file)| is_script(file) && starts_server(file));
+        let (mut pending, mut on_server) =
+            (Vec::from_iter(starts.map(|(id, _)| id)), vec![false; self.files.len()]);
+        let is_page = |file: &File<'_>| {
+            file.code.template.is_some() || (file.code.dialect.rules().shares_globals && !is_script(file))
+        };
+        if !pending.is_empty() && !self.files.iter().any(is_page) {
+            pending.extend((0..).zip(&self.files).filter(|(_, file)| file.is_own).map(|(id, _)| id));
+        }
+        while let Some(file) = pending.pop() {
+            if is_script(&self.files[file as usize])
+                && !std::mem::replace(&mut on_server[file as usize], true)
+            {
+                pending.extend(self.imported_files(file));
+                let required = self.code(file).required.iter();
+                pending.extend(required.filter_map(|name| self.module_file(self.module(file, name)?)));
+            }
+        }
+        self.on_server = on_server;
+    }
+
+    pub fn is_on_server(&self, file: FileId) -> bool {
+        self.on_server.get(file as usize) == Some(&true)
+    }
+
+    /// A server's scripts count as a language of their own, since they are not its callers.
+    pub fn language(&self, file: FileId) -> Name {
+        if self.is_on_server(file) { "Node" } else { self.rules(file).name }.into()
+    }
+
+    pub fn extensions(&self, name: Name) -> &[FunctionRef] {
+        self.extensions.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn methods(&self, name: Name) -> &[FunctionRef] {
+        self.methods.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The other parts of a class that is declared in several.
+    pub fn other_parts(&self, class: ClassRef) -> impl Iterator<Item = ClassRef> + '_ {
+        let (declared, package) = (self.class(class), self.packages[class.file as usize]);
+        let named = self.classes.get(&declared.name).filter(|_| declared.modifiers.has("partial"));
+        let is_part = move |other: &ClassRef| {
+            let is_beside = self.path(other.file).parent() == self.path(class.file).parent();
+            *other != class
+                && (is_beside || (!package.is_empty() && self.packages[other.file as usize] == package))
+        };
+        named.into_iter().flatten().copied().filter(is_part)
     }
 
     pub fn code(&self, file: FileId) -> &'a Code {
@@ -204,7 +288,7 @@ impl<'a> Program<'a> {
     fn symbol_within(&self, file: FileId, name: Name, hops: u32) -> Option<Symbol> {
         let (code, hops) = (self.code(file), hops.checked_sub(1)?);
         let named = self.classes.get(&name).map_or(&[][..], Vec::as_slice).iter().copied();
-        let mut top_level = named.filter(|&class| self.class(class).outer.is_none());
+        let top_level = named.filter(|&class| self.class(class).outer.is_none());
         if let Some(class) = top_level.clone().find(|class| class.file == file) {
             return Some(Symbol::Class(class));
         }
@@ -214,18 +298,43 @@ impl<'a> Program<'a> {
         if let Some(import) = code.imports.iter().find(|import| import.local == Some(name)) {
             return Some(self.imported(file, import, import.member, hops));
         }
-        let is_sibling = |class: &ClassRef| {
-            code.dialect.rules().has_packages && self.code(class.file).package == code.package
+        let (rules, package) = (code.dialect.rules(), self.packages[file as usize]);
+        let is_declared = |symbol: &Symbol| match *symbol {
+            Symbol::Library(_) => false,
+            Symbol::Member(class, name) => self.declares(class, name),
+            _ => true,
         };
-        top_level.find(is_sibling).map(Symbol::Class).or_else(|| {
-            let wildcards = code.imports.iter().filter(|import| import.local.is_none());
-            wildcards.map(|import| self.imported(file, import, Some(name), hops)).find(|symbol| match *symbol
-            {
-                Symbol::Library(_) => false,
-                Symbol::Member(class, name) => self.declares(class, name),
-                _ => true,
-            })
+        let sibling = rules.has_packages.then(|| self.in_package(package, name)).flatten();
+        let wildcards = code.imports.iter().filter(|import| import.local.is_none());
+        let mut imported = wildcards.map(|import| self.imported(file, import, Some(name), hops));
+        sibling.or_else(|| imported.find(is_declared)).or_else(|| {
+            let shared_start = |class: &ClassRef| {
+                let (own, other) = (self.path(file).as_str(), self.path(class.file).as_str());
+                own.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count()
+            };
+            let visible = top_level
+                .filter(|class| rules.imports_for_all_files && self.code(class.file).dialect == code.dialect);
+            visible.max_by_key(shared_start).map(Symbol::Class)
         })
+    }
+
+    fn in_package(&self, package: Name, name: Name) -> Option<Symbol> {
+        let is_inside = |class: &&ClassRef| {
+            self.packages[class.file as usize] == package && self.class(**class).outer.is_none()
+        };
+        let class = self.classes.get(&name).and_then(|named| named.iter().find(is_inside));
+        let member = || Some(Symbol::Member(*self.package_members.get(&(package, name))?, name));
+        class.map(|&class| Symbol::Class(class)).or_else(member)
+    }
+
+    /// The package that an import's path means, if one of the application's modules has it.
+    fn package_at(&self, path: Name) -> Option<Name> {
+        let modules = self.environment.modules.iter();
+        let inside = modules.filter_map(|(name, folder)| Some((path.strip_prefix(name.as_str())?, folder)));
+        let (rest, folder) = inside
+            .filter(|(rest, _)| rest.is_empty() || rest.starts_with('/'))
+            .min_by_key(|(rest, _)| rest.len())?;
+        Some(format!("/{}", folder.join(rest.trim_start_matches('/'))).into())
     }
 
     fn export_of(&self, file: FileId, name: Name, hops: u32) -> Option<Symbol> {
@@ -240,7 +349,9 @@ impl<'a> Program<'a> {
     }
 
     fn imported(&self, file: FileId, import: &Import, member: Option<Name>, hops: u32) -> Symbol {
-        let module = if self.rules(file).has_packages {
+        let module = if self.rules(file).packages_are_folders {
+            Symbol::Library(self.package_at(import.module).unwrap_or(import.module))
+        } else if self.rules(file).has_packages {
             self.qualified(import.module)
         } else {
             self.module(file, &import.module).map_or(Symbol::Library(import.module), Symbol::Module)
@@ -285,13 +396,7 @@ impl<'a> Program<'a> {
                     declared.filter(|symbol| !matches!(symbol, Symbol::Library(_))).or_else(submodule);
                 inside.or(declared).unwrap_or_else(|| outside(path))
             }
-            Symbol::Library(package) => {
-                let in_package = |class: &&ClassRef| {
-                    self.code(class.file).package == package && self.class(**class).outer.is_none()
-                };
-                let class = self.classes.get(&name).and_then(|named| named.iter().find(in_package));
-                class.map_or_else(|| outside(package), |&class| Symbol::Class(class))
-            }
+            Symbol::Library(package) => self.in_package(package, name).unwrap_or_else(|| outside(package)),
             Symbol::Variable(_, owner) | Symbol::Member(_, owner) => outside(owner),
         }
     }

@@ -79,8 +79,16 @@ pub(crate) fn analyse(
         Some((path, unpack(file, is_own)?, is_own))
     };
     let codes = Vec::from_iter(app.code_files(snapshot).filter_map(unpacked));
-    let files = codes.iter().map(|&(path, ref code, is_own)| File { path, code, is_own });
-    let program = Program::new(files.collect(), &app.environment);
+    // The modules of a mobile application are its screens and its data, and a framework joins them unseen.
+    let serves = || codes.iter().any(|(_, code, is_own)| *is_own && REGISTRY.is_server_imported_by(code));
+    let is_mobile = app.shared_sources.iter().any(|path| path.extension() == "kt") && !serves();
+    let files = codes.iter().map(|&(path, ref code, is_own)| File {
+        path,
+        code,
+        is_own: is_own || (is_mobile && path.extension() == "kt"),
+    });
+    let mut program = Program::new(files.collect(), &app.environment);
+    program.find_servers(|file| file.is_own && REGISTRY.is_served(file));
 
     let edited = origin.and_then(|origin| Some((&*origin.analysis, origin.edited(app, snapshot, &program)?)));
     let amended = edited.as_ref().and_then(|(Analysis { basis, usage, usage_places, .. }, edited)| {

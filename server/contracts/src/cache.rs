@@ -6,7 +6,7 @@
 use std::{fs, path::PathBuf, time::Duration};
 
 use api_documents::manifest::is_manifest;
-use api_source::lower::{is_build_file, is_compiler_settings};
+use api_source::lower::{FileKind, is_build_file, is_compiler_settings};
 use precedent_base::RelPath;
 use precedent_memory::rusqlite::{Connection, Error, ErrorCode, OptionalExtension, Result, params};
 use precedent_project::{BlobId, Stamp, edit::create_private};
@@ -161,7 +161,10 @@ fn unseal(key: &str, mut sealed: Vec<u8>) -> Option<Vec<u8>> {
 
 /// A summary depends on the content and on how the file's name says to read it.
 pub(crate) fn summary_key(path: &RelPath, blob: &BlobId) -> String {
-    let is_named = is_build_file(path) || is_manifest(path) || is_compiler_settings(path);
+    let is_named = is_build_file(path)
+        || is_manifest(path)
+        || is_compiler_settings(path)
+        || FileKind::of(path) == Some(FileKind::Razor);
     format!("{blob}.{}", if is_named { path.name() } else { path.extension() })
 }
 

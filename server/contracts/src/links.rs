@@ -22,7 +22,7 @@ use crate::{
     apps::Surroundings,
     dependency::{Dependency, Sighting},
     inference::{Caller, Catalogue},
-    matching::{Directory, Miss, Target},
+    matching::{Directory, Miss, Target, as_landmark},
     past::Past,
     world::{Edited, World},
 };
@@ -280,7 +280,9 @@ impl Links {
                 if found.is_empty() && call.is_guess { Err(Miss::NotServed) } else { Ok(found) }
             });
             targets.iter().flatten().for_each(|target| uses.add_call(call, target));
-            links.segments.extend(urls.iter().flat_map(|url| url.segments.iter().flatten()));
+            links
+                .segments
+                .extend(urls.iter().flat_map(|url| url.segments.iter().flatten().copied().map(as_landmark)));
             links.languages.extend(targets.iter().flatten().map(|target| (target.app, call.language)));
             links.adrift.extend(matches!(targets, Err(Miss::UnknownUrl)).then_some(call.language));
             links.calls.push(LinkedCall { consumer, call: index, targets });
@@ -303,7 +305,7 @@ impl Links {
                 {
                     uses.add_path(&target, place);
                 }
-                links.segments.extend(url.segments.iter().flatten());
+                links.segments.extend(url.segments.iter().flatten().copied().map(as_landmark));
                 links.languages.insert((target.app, file.language));
                 links.paths.push((index, target));
             }
@@ -379,6 +381,17 @@ fn served_path(level: &Level<'_>, path: &[Name]) -> Option<Vec<Name>> {
     }
 }
 
+/// Each key in the case that the provider gives it.
+fn as_served(level: &Level<'_>, path: &[Name]) -> Vec<Name> {
+    let Some((first, rest)) = path.split_first() else { return Vec::new() };
+    let key = level
+        .fields()
+        .map(|field| field.name)
+        .find(|name| name.eq_ignore_ascii_case(first))
+        .unwrap_or(*first);
+    [vec![key], level.beneath(key).map_or(rest.to_vec(), |inner| as_served(&inner, rest))].concat()
+}
+
 impl<'w> Uses<'_, 'w> {
     fn see(&mut self, target: &Target, part: Part, read: &Read) {
         let confidence = if target.is_sure { read.confidence } else { Confidence::Possible };
@@ -421,7 +434,9 @@ impl<'w> Uses<'_, 'w> {
         let tops =
             Vec::from_iter(self.surfaces[target.app].iter().filter_map(|it| it.response(target.endpoint)));
         call.reads.iter().filter_map(move |read| {
-            let path = tops.iter().find_map(|top| served_path(top, &read.path))?;
+            let respelt =
+                |top| served_path(top, &as_served(top, &read.path)).filter(|_| call.binds_in_any_case);
+            let path = tops.iter().find_map(|top| served_path(top, &read.path).or_else(|| respelt(top)))?;
             let is_exact = path.len() == read.path.len();
             let confidence =
                 if is_exact { read.confidence } else { read.confidence.max(Confidence::Inferred) };

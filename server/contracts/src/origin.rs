@@ -49,7 +49,7 @@ impl Origin {
         let spares_calls = |&file: &FileId| {
             self.files[file as usize].1.unpack().is_some_and(|old| {
                 let (lost, language) =
-                    (&strings_in(&old) - &strings_in(program.code(file)), program.rules(file).name);
+                    (&strings_in(&old) - &strings_in(program.code(file)), program.language(file));
                 let mut calls = self.analysis.usage.calls.iter().filter(|call| call.language == language);
                 !calls.any(|call| lost.iter().any(|&text| may_be_made_of(call, text)))
             })

@@ -10,10 +10,22 @@ pub enum Language {
     JavaScript,
     TypeScript,
     Tsx,
+    Kotlin,
+    Go,
+    CSharp,
 }
 
 impl Language {
-    pub const ALL: [Self; 5] = [Self::Java, Self::Python, Self::JavaScript, Self::TypeScript, Self::Tsx];
+    pub const ALL: [Self; 8] = [
+        Self::Java,
+        Self::Python,
+        Self::JavaScript,
+        Self::TypeScript,
+        Self::Tsx,
+        Self::Kotlin,
+        Self::Go,
+        Self::CSharp,
+    ];
 
     pub fn of(path: &RelPath) -> Option<Self> {
         Some(match path.extension().to_ascii_lowercase().as_str() {
@@ -22,6 +34,9 @@ impl Language {
             "js" | "mjs" | "cjs" | "jsx" => Self::JavaScript,
             "ts" | "mts" | "cts" => Self::TypeScript,
             "tsx" => Self::Tsx,
+            "kt" => Self::Kotlin,
+            "go" => Self::Go,
+            "cs" => Self::CSharp,
             _ => return None,
         })
     }
@@ -34,6 +49,9 @@ impl Language {
             "javascript" | "javascriptreact" => Self::JavaScript,
             "typescript" => Self::TypeScript,
             "typescriptreact" => Self::Tsx,
+            "kotlin" => Self::Kotlin,
+            "go" => Self::Go,
+            "csharp" | "cs" => Self::CSharp,
             _ => return None,
         })
     }
@@ -45,6 +63,9 @@ impl Language {
             Self::JavaScript => tree_sitter_javascript::LANGUAGE,
             Self::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
             Self::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
+            Self::Kotlin => tree_sitter_kotlin_sg::LANGUAGE,
+            Self::Go => tree_sitter_go::LANGUAGE,
+            Self::CSharp => tree_sitter_c_sharp::LANGUAGE,
         }
         .into()
     }

@@ -232,9 +232,11 @@ impl Vocabulary {
             state.url = machine.extended_url(&state.url, &paths);
         }
         let query = machine.allocate(Kind::Dictionary, site);
-        for (parameter, given) in
-            machine.program.function(call.method).parameters.iter().zip(&arguments.positional)
-        {
+        for (position, parameter) in machine.program.function(call.method).parameters.iter().enumerate() {
+            let Some(given) = arguments.positional.get(position).or(arguments.named(&parameter.name()))
+            else {
+                continue;
+            };
             if let Some(name) = self.query_name(machine, parameter, call.method) {
                 machine.put(query, name, given, site);
             } else if parameter

@@ -95,6 +95,7 @@ impl Mapped {
                 groups: validation::groups(machine, &notes, &on_method, self.scope),
                 member: Member {
                     notes,
+                    initial: parameter.default.as_ref(),
                     ..Member::plain(Kind::Parameter, parameter.name(), ty, declared.name, site)
                 },
             }

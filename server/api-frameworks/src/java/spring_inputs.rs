@@ -57,8 +57,9 @@ fn bind_one<'a>(machine: &mut Machine<'a>, mapped: &mut Mapped, input: &Input<'a
 /// A primitive cannot be null, so one without a default fails whatever its annotation says. A flag is false.
 fn is_required(machine: &Machine<'_>, input: &Input<'_>, note: Option<Note<'_>>) -> bool {
     let ty = input.member.ty;
-    let is_stated =
-        note.is_some_and(|note| note.flag("required") != Some(false)) && !input.is_nullable(machine);
+    let is_stated = note.is_some_and(|note| note.flag("required") != Some(false))
+        && !input.is_nullable(machine)
+        && input.member.initial.is_none();
     let is_number = is_primitive(machine, ty) && machine.ty(ty).name != "boolean";
     note.is_none_or(|note| note.call.named("defaultValue").is_none())
         && (is_stated || is_number || input.is_constrained(machine))

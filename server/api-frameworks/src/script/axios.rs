@@ -8,8 +8,13 @@ use api_source::{languages::Dialect, program::Site};
 
 const AXIOS: Package = Package(Dialect::Script, &["axios", "superagent", "@nestjs/axios", "redaxios"]);
 
-static CLIENT: Client =
-    Client { member, ..Client::new(&["", "get", "post", "put", "patch", "delete", "del", "request"], &[]) };
+static CLIENT: Client = Client {
+    member,
+    ..Client::new(
+        &["", "get", "post", "put", "patch", "delete", "del", "request"],
+        &["$get", "$post", "$put", "$patch", "$delete", "$request"],
+    )
+};
 static INTERCEPTORS: Native = Native { member: stage, ..Native::named("axios interceptors") };
 static ON_REQUEST: Native = Native { method: on_request, ..Native::named("axios request interceptors") };
 static ON_RESPONSE: Native = Native { method: on_response, ..Native::named("axios response interceptors") };

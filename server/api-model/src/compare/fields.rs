@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Aspect, Change, ChangeKind, Comparer, Found, Pair, Shift, Subject};
 use crate::{
     Name,
-    surface::{Field, Level, Part, PlaceId},
+    surface::{Field, Level, Object, Part, PlaceId},
 };
 
 impl Subject {
@@ -51,9 +51,9 @@ impl Comparer<'_> {
     }
 
     /// What happened to one key of the older level.
-    pub(super) fn field(
+    pub(super) fn field<'l>(
         self,
-        levels: [&Level<'_>; 2],
+        levels: [&Level<'l>; 2],
         key: Name,
         part: Part,
         holder: PlaceId,
@@ -61,7 +61,9 @@ impl Comparer<'_> {
     ) {
         let [before, now] = levels;
         let Some(old) = before.field(key) else { return };
-        let Some(new) = now.field(key) else {
+        let dropped = dropped_by_one(levels, key).filter(|_| self.has_any_form && part == Part::Response);
+        let Some(new) = now.field(key).filter(|_| dropped.is_none()) else {
+            let old = dropped.unwrap_or(old);
             return found
                 .changes
                 .extend(self.loss(levels, old, part, holder).map(|loss| Change { name: key, ..loss }));
@@ -131,6 +133,19 @@ impl Comparer<'_> {
         let place = same_class.map_or(holder, |(_, object)| object.place);
         Some(Change { is_other_class: same_class.is_none(), ..gone(ChangeKind::Removed, place) })
     }
+}
+
+/// A reply can take several forms. This is the field as one of them had it, if that is still sent but without it.
+fn dropped_by_one<'s>([before, now]: [&Level<'s>; 2], key: Name) -> Option<&'s Field> {
+    let held = |object: &'s Object| object.fields.iter().find(|field| field.answers_to(key));
+    let named = |level: &Level<'s>, name| {
+        Vec::from_iter(level.objects.iter().map(|it| it.1).filter(|it| it.name == name))
+    };
+    let mut forms = before.objects.iter().filter(|_| now.objects.len() > 1).map(|it| it.1);
+    forms.find_map(|form| {
+        let (field, old, new) = (held(form)?, named(before, form.name), named(now, form.name));
+        (old.len() == new.len() && new.into_iter().all(|it| held(it).is_none())).then_some(field)
+    })
 }
 
 /// Losing sight of a shape is not a removal. Where both sides are open, the object that held the field

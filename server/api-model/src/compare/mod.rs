@@ -38,11 +38,20 @@ struct Comparer<'s> {
     today: Date,
     /// Both sides come from OpenAPI, so what one leaves out is absent, and not merely unseen.
     is_stated: bool,
+    /// Any caller may get any form of the reply, since no condition chooses among handlers.
+    has_any_form: bool,
 }
 
 impl<'s> Comparer<'s> {
     fn of(before: &'s Surface, now: &'s Surface, [old, new]: [&Endpoint; 2], today: Date) -> Self {
-        Self { before, now, today, is_stated: old.is_from_spec && new.is_from_spec }
+        let is_stated = old.is_from_spec && new.is_from_spec;
+        Self {
+            before,
+            now,
+            today,
+            is_stated,
+            has_any_form: !is_stated && before.endpoints_at(old.key).nth(1).is_none(),
+        }
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{
 #[rustfmt::skip]
 const STATUS_HOLDERS: &[&str] = &[
     "status", "httpstatus", "statuscodes", "codes", "httpservletresponse", "responseentity", "response", "serverresponse",
-    "httpresponse", "restresponse",
+    "httpresponse", "restresponse", "httpstatuscode", "http", "results", "typedresults",
 ];
 /// They give a dictionary with the keys of their receiver or their argument.
 const COPYING: &[&str] = &["copy", "dict", "to_dict", "deepcopy"];
@@ -270,6 +270,7 @@ impl<'c> Walker<'c> {
     fn member(&mut self, object: &'c Expr, name: Name, mark: Mark) -> Chain {
         let holder = object.last_name().unwrap_or_default().to_lowercase();
         if STATUS_HOLDERS.contains(&holder.as_str())
+            && (name.starts_with(char::is_uppercase) || !matches!(&*holder, "http" | "results"))
             && (holder != "response" || object.last_name().is_some_and(|it| it == "Response"))
         {
             self.found.statuses.extend(status_named(&name).map(|code| (code, mark)));

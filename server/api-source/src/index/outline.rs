@@ -28,6 +28,8 @@ const KEY_SETTERS: &[&str] = &[
 /// Dictionaries that come in with a request, or go elsewhere than into its response.
 const NOT_REPLIES: &[&str] =
     &["validated_data", "attrs", "kwargs", "context", "session", "headers", "params", "environ", "config"];
+/// The types of literals whose entries are keys.
+const MAPS: &[&str] = &["map", "Map", "H", "Dictionary"];
 /// Options that give a member another name on the wire.
 const RENAMING: &[&str] = &["alias", "serialization_alias", "data_key", "dump_to"];
 
@@ -59,12 +61,13 @@ pub struct Holder {
 impl Outline {
     pub fn of(code: &Code) -> Self {
         let mut outline = Self::default();
-        for class in code.classes.iter().filter(|class| !is_enum(class)) {
+        for class in code.classes.iter().filter(|class| !is_enum(class) && class.name != Class::OF_FILE) {
             outline.add_class(code, class);
             outline.add_routes(class.name, &class.modifiers);
         }
         for function in &code.functions {
-            let class = function.class.map(|class| code.classes[class as usize].name).unwrap_or_default();
+            let class =
+                function.class.map(|class| code.classes[class as usize].written_name()).unwrap_or_default();
             outline.nulls = nullable_variables(function);
             let mut holder = Holder {
                 class,
@@ -149,7 +152,7 @@ impl Outline {
         let is_options = matches!(class.name.as_str(), "Meta" | "Config");
         let owner = class.outer.filter(|_| is_options).map_or(class, |outer| &code.classes[outer as usize]);
         let bases = owner.bases.iter().map(|base| base.simple_name().into()).collect();
-        let mut holder = Holder { class: owner.name, bases, ..Holder::default() };
+        let mut holder = Holder { class: owner.written_name(), bases, ..Holder::default() };
         for field in class.fields.iter().filter(|field| !field.modifiers.has("static")) {
             let initial = field.initial.and_then(|index| code.functions[index as usize].only_result());
             let is_listing = ["fields", "columns", "attributes", "keys"]
@@ -174,8 +177,11 @@ impl Outline {
             if !is_options && !is_hidden(&field.modifiers) {
                 let option = |call: &Call| RENAMING.iter().find_map(|key| call.named(key)?.text());
                 let given = given_name(&field.modifiers).or_else(|| option(initial?.as_call()?));
-                holder.members.push((given.unwrap_or(field.name), field.mark));
-                holder.written.push(Written::of_field(given.unwrap_or(field.name), field, initial));
+                let name = given
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or_else(|| (code.dialect.rules().key_of_member)(&field.name));
+                holder.members.push((name, field.mark));
+                holder.written.push(Written::of_field(name, field, initial));
             }
         }
         for method in class.methods.iter().map(|&method| &code.functions[method as usize]) {
@@ -211,6 +217,12 @@ impl Outline {
     fn add_keys(&mut self, expression: &Expr, holder: &mut Holder, is_top_level: bool) {
         match expression {
             Expr::Object(entries, _) => return self.add_entries(entries, holder),
+            Expr::New(new)
+                if let Some(entries) = &new.entries
+                    && MAPS.contains(&new.ty.simple_name()) =>
+            {
+                return self.add_entries(entries, holder);
+            }
             // One of the views of a schema.
             Expr::List(items, _) | Expr::Tuple(items, _)
                 if holder.path.len() > 1 && !holder.class.is_empty() && items.len() > 2 =>
@@ -299,7 +311,7 @@ impl Outline {
 pub(super) fn is_naming(annotation: &str) -> bool {
     annotation.ends_with("Property") && annotation.starts_with("Json")
         || annotation.ends_with("SerializedName")
-        || annotation == "JSONField"
+        || ["JSONField", "JsonPropertyName", "SerialName", "Json", "json"].contains(&annotation)
 }
 
 fn given_name(modifiers: &Modifiers) -> Option<Name> {
@@ -311,7 +323,7 @@ fn given_name(modifiers: &Modifiers) -> Option<Name> {
 }
 
 fn is_hidden(modifiers: &Modifiers) -> bool {
-    modifiers.has("transient") || modifiers.has_annotation("JsonIgnore")
+    modifiers.has("transient") || ["JsonIgnore", "Exclude"].iter().any(|name| modifiers.has_annotation(name))
 }
 
 /// `Course.builder().title(x)`, or `new Course().title(x)`.

@@ -343,6 +343,7 @@ impl Walker<'_> {
             Expr::Call(call) => self.call(call),
             Expr::New(new) => {
                 self.items(&new.arguments, new.ty.name, None);
+                new.entries.iter().for_each(|entries| self.items(entries, new.ty.name, None));
                 new.body.into_iter().for_each(|class| self.class(class));
                 None
             }

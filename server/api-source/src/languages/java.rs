@@ -20,7 +20,7 @@ fn stem_of<'m>(method: &'m str, prefixes: &[&str]) -> Option<&'m str> {
     rest.starts_with(|c: char| !c.is_lowercase()).then_some(rest)
 }
 
-fn lowered(stem: &str) -> Name {
+pub(super) fn lowered(stem: &str) -> Name {
     let mut letters = stem.chars();
     letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect::<String>().into()
 }

@@ -2,6 +2,8 @@
 //!
 //! The evaluator asks a description, and never which language it has.
 
+mod csharp;
+pub(crate) mod go;
 mod java;
 mod python;
 mod script;
@@ -14,14 +16,18 @@ use crate::program::{FileId, Program};
 
 pub(crate) use self::script::bundler_aliases;
 pub use self::{
+    csharp::camel_case,
     java::{accessed_names, property_of_getter},
     script::Alias,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Dialect {
+    /// Java and Kotlin.
     Java,
     Python,
+    Go,
+    CSharp,
     /// JavaScript, TypeScript and templates.
     #[default]
     Script,
@@ -35,6 +41,10 @@ pub struct Rules {
     pub(crate) find_module: fn(&Program<'_>, FileId, &str) -> Option<Name>,
     /// Imports name classes by their packages, and the classes of a package see each other.
     pub has_packages: bool,
+    /// A package is a folder, and an import ends with its path.
+    pub packages_are_folders: bool,
+    /// A class may be imported by another file, or by the build.
+    pub imports_for_all_files: bool,
     /// A file's top level runs, and so do its decorators.
     pub runs_top_level: bool,
     /// A module is also the one value that it exports.
@@ -59,6 +69,12 @@ pub struct Rules {
     pub has_keyword_arguments: bool,
     /// A type that allows null says so.
     pub declares_null: bool,
+    /// `a, b = f()` takes a function's results, and does not unpack a collection.
+    pub has_several_results: bool,
+    /// A key is bound to a member whatever its case.
+    pub binds_in_any_case: bool,
+    /// The likeliest key for a member whose declaration is not known.
+    pub key_of_member: fn(&str) -> Name,
 }
 
 impl Rules {
@@ -78,6 +94,11 @@ impl Rules {
         has_structural_types: false,
         has_keyword_arguments: false,
         declares_null: false,
+        packages_are_folders: false,
+        imports_for_all_files: false,
+        has_several_results: false,
+        binds_in_any_case: false,
+        key_of_member: |name| name.into(),
     };
 }
 
@@ -86,6 +107,8 @@ impl Dialect {
         match self {
             Self::Java => &java::RULES,
             Self::Python => &python::RULES,
+            Self::Go => &go::RULES,
+            Self::CSharp => &csharp::RULES,
             Self::Script => &script::RULES,
             Self::Tokens => &tokens::RULES,
         }

@@ -6,7 +6,7 @@ use precedent_base::{LineIndex, Position, RelPath, Span};
 use regex::Regex;
 
 use super::{Fault, config_files::syntax_fault, versions};
-use crate::summary::Config;
+use crate::{languages::go::package_name, summary::Config};
 
 pub(super) fn read(path: &RelPath, text: &str) -> Result<Config, Fault> {
     let requirements = || text.lines().filter_map(versions::requirement).collect();
@@ -21,16 +21,53 @@ pub(super) fn read(path: &RelPath, text: &str) -> Result<Config, Fault> {
             let strings = text.split(['"', '\'']).skip(1).step_by(2);
             Config { versions: strings.filter_map(versions::requirement).collect(), ..script(text) }
         }
+        "go.mod" => go_module(text),
+        name if name.ends_with(".csproj") => dotnet_project(path.stem(), text)?,
         name if name.contains(".gradle") => Config { versions: versions::gradle(text), ..script(text) },
         _ => Config::default(),
     })
 }
 
-fn maven(text: &str) -> Result<Config, Fault> {
-    let document = roxmltree::Document::parse(text.trim_start()).map_err(|error| {
+fn go_module(text: &str) -> Config {
+    let first_words =
+        text.lines().filter_map(|line| line.trim_start_matches("require").split_whitespace().next());
+    let module = text.lines().find_map(|line| line.strip_prefix("module ")).map(str::trim);
+    Config {
+        names: module.into_iter().flat_map(|path| [package_name(path), path]).map(str::to_owned).collect(),
+        dependencies: first_words
+            .filter(|word| word.contains('/') && *word != "//")
+            .map(str::to_owned)
+            .collect(),
+        ..Config::default()
+    }
+}
+
+fn dotnet_project(name: &str, text: &str) -> Result<Config, Fault> {
+    let document = xml(text)?;
+    let named = |tag| document.descendants().filter(move |node| node.has_tag_name(tag));
+    let project = |path: &str| Some(path.rsplit(['/', '\\']).next()?.strip_suffix(".csproj")?.to_owned());
+    let package = |node: roxmltree::Node<'_, '_>| {
+        Some((node.attribute("Include")?.to_owned(), node.attribute("Version")?.to_owned()))
+    };
+    Ok(Config {
+        names: vec![name.to_owned()],
+        dependencies: named("ProjectReference")
+            .filter_map(|node| project(node.attribute("Include")?))
+            .collect(),
+        versions: named("PackageReference").filter_map(package).collect(),
+        ..Config::default()
+    })
+}
+
+fn xml(text: &str) -> Result<roxmltree::Document<'_>, Fault> {
+    roxmltree::Document::parse(text.trim_start()).map_err(|error| {
         let line = LineIndex::new(text).offset(text, Position { line: error.pos().row - 1, column: 0 });
         (Span { start: line, end: line }, format!("it is not valid XML: {error}"))
-    })?;
+    })
+}
+
+fn maven(text: &str) -> Result<Config, Fault> {
+    let document = xml(text)?;
     let child = |parent: roxmltree::Node<'_, '_>, tag: &str| {
         let found = parent.children().find(|node| node.has_tag_name(tag))?.text()?.trim();
         (!found.contains("${")).then(|| found.to_owned())
@@ -99,7 +136,7 @@ fn script(text: &str) -> Config {
     static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         [
             r#"(?:rootProject\.name|setup\([ \r\n\t]*name) *= *["']([^"']+)"#,
-            r#"project\([ a-z:=]*["'][^"']*:([^"':]+)["']|(?:mplementation|api|compile)[ (]+["'][^"':]+:([^"':]+)"#,
+            r#"project\([ a-z:=]*["'][^"']*:([^"':]+)["']|(?:mplementation|api|compile)[ (]+(?:["'][^"':]+:([^"':]+)|projects(?:\.[A-Za-z0-9]+)*\.([A-Za-z0-9]+))"#,
         ]
         .map(|pattern| Regex::new(pattern).expect("the patterns are valid"))
     });
@@ -109,7 +146,11 @@ fn script(text: &str) -> Config {
             .filter_map(|c| Some(c.iter().flatten().nth(1)?.as_str().to_owned()))
             .collect()
     };
-    Config { names: found(&PATTERNS[0]), dependencies: found(&PATTERNS[1]), ..Config::default() }
+    let mut dependencies: Vec<String> = found(&PATTERNS[1]);
+    // `projects.uiKit` is the folder `ui-kit`.
+    let accessors = dependencies.iter().filter(|name| name.contains(char::is_uppercase));
+    dependencies.extend(Vec::from_iter(accessors.map(|name| heck::AsKebabCase(name).to_string())));
+    Config { names: found(&PATTERNS[0]), dependencies, ..Config::default() }
 }
 
 #[cfg(test)]

@@ -7,8 +7,9 @@ use super::{
     builder::{Builder, effects},
     forms::{Form, Forms, MAX_DEPTH, Matched, Part},
     markup::{Markup, Syntax},
+    spelling::Spelling,
 };
-use crate::summary::{Assign, Call, Expr, Item, Key, New, Type};
+use crate::summary::{Assign, Call, Expr, Item, Key, Type};
 
 /// Longer strings are prose or data, never a URL or a key.
 const MAX_TEXT: usize = 300;
@@ -18,13 +19,27 @@ pub(super) struct Lowering<'a, 't> {
     pub(super) forms: &'a Forms<'t>,
     pub(super) out: &'a mut Builder,
     pub(super) depth: u32,
+    pub(super) spelling: &'a Spelling,
+    /// The type of a literal that does not name its own.
+    pub(super) expected: Type,
+    /// What stands before the `?.` of the chain being lowered.
+    chained: Option<Expr>,
 }
 
-fn is_leaf(node: Node<'_>) -> bool {
+pub(super) fn is_leaf(node: Node<'_>) -> bool {
     !node.parts().any(Node::is_named)
 }
 
-impl<'t> Lowering<'_, 't> {
+impl<'a, 't> Lowering<'a, 't> {
+    pub(super) fn new(
+        text: &'a str,
+        forms: &'a Forms<'t>,
+        spelling: &'a Spelling,
+        out: &'a mut Builder,
+    ) -> Self {
+        Self { text, forms, out, depth: 0, spelling, expected: Type::default(), chained: None }
+    }
+
     pub(super) fn name(&self, node: Node<'t>) -> Name {
         node.text().trim_matches(['"', '\'', '`']).into()
     }
@@ -33,8 +48,8 @@ impl<'t> Lowering<'_, 't> {
         self.out.mark(node.span())
     }
 
-    pub(super) fn type_of(&self, matched: &Matched<'t>) -> Option<Type> {
-        matched.part(Part::Type).map(|node| Type::parse(node.text())).filter(|ty| ty.name != "var")
+    pub(super) fn type_of(&mut self, matched: &Matched<'t>) -> Option<Type> {
+        matched.part(Part::Type).map(|node| self.written_type(node)).filter(|ty| ty.name != "var")
     }
 
     pub(super) fn part(&mut self, matched: &Matched<'t>, part: Part) -> Expr {
@@ -74,10 +89,17 @@ impl<'t> Lowering<'_, 't> {
             Form::Package | Form::Import => self.import(matched),
             Form::Class => self.class_statement(node, matched),
             Form::Function | Form::Lambda => self.function_statement(node, matched),
-            Form::Field | Form::Annotation | Form::Unfinished | Form::Prose => Expr::Unknown,
+            Form::Field | Form::Annotation | Form::Tag | Form::Unfinished | Form::Prose => Expr::Unknown,
             Form::Parameter => self.part(matched, Part::Rest),
             Form::Export => self.export(node, matched),
             Form::Block | Form::Effects => effects(self.each_child(node)),
+            Form::Then => Expr::Then(self.each_child(node).into()),
+            Form::Throw => Expr::Then([effects(self.each_child(node)), Expr::Null].into()),
+            Form::Chain => {
+                self.chained = Some(Expr::Either([self.part(matched, Part::Object), Expr::Null].into()));
+                self.part(matched, Part::Value)
+            }
+            Form::Record => self.record(node),
             Form::Branch => {
                 let lower = |child| {
                     if Some(child) == matched.part(Part::Test) {
@@ -106,8 +128,13 @@ impl<'t> Lowering<'_, 't> {
                 Expr::Unknown
             }
             Form::Declare | Form::Assign => {
-                let value = matched.part(Part::Value).map_or(Expr::Null, |value| self.expression(value));
-                self.assignment(matched, value)
+                let ty = self.type_of(matched);
+                let value = match matched.part(Part::Value) {
+                    Some(value) => self.expecting(ty.clone(), value),
+                    None if matched.has("zero") => self.zero(ty.clone().unwrap_or_default(), node),
+                    None => Expr::Null,
+                };
+                self.assignment(matched, ty, value)
             }
             Form::Append => {
                 let (target, value) = (self.part(matched, Part::Target), self.part(matched, Part::Value));
@@ -117,13 +144,16 @@ impl<'t> Lowering<'_, 't> {
             }
             Form::Loop => {
                 let element = Expr::Element(Box::new(self.part(matched, Part::Source)));
-                effects(vec![self.assignment(matched, element), maybe(self.part(matched, Part::Body))])
+                let ty = self.type_of(matched);
+                effects(vec![self.assignment(matched, ty, element), maybe(self.part(matched, Part::Body))])
             }
             Form::Delete => {
                 Expr::Delete(Box::new([self.part(matched, Part::Object), self.part(matched, Part::Key)]))
             }
             Form::Return if is_leaf(node) => Expr::Return(Box::new(Expr::Null)),
-            Form::Return => Expr::Return(Box::new(self.transparent(node))),
+            Form::Return => {
+                Expr::Return(Box::new(self.result(matched.part(Part::Value).or(node.children().last()))))
+            }
             Form::Name => Expr::Name(self.name(node), self.mark(node)),
             Form::This => Expr::This,
             Form::Super => Expr::Super,
@@ -173,7 +203,13 @@ impl<'t> Lowering<'_, 't> {
             }
             Form::Choice => {
                 let test = matched.part(Part::Test).map_or(Expr::Unknown, |test| self.test(test));
-                let values = matched.parts(Part::Value).map(|value| self.expression(value)).collect();
+                let arm = |value| match self.expression(value) {
+                    statements @ (Expr::Then(_) | Expr::Assign(_)) if self.spelling.is_lenient => {
+                        maybe(statements)
+                    }
+                    value => value,
+                };
+                let values = matched.parts(Part::Value).map(arm).collect();
                 Expr::Then([test, Expr::Either(values)].into())
             }
         }
@@ -201,7 +237,10 @@ impl<'t> Lowering<'_, 't> {
 
     /// What a member is read from. With `?.`, that may be null.
     fn object(&mut self, matched: &Matched<'t>) -> Expr {
-        let object = self.part(matched, Part::Object);
+        let Some(object) = matched.part(Part::Object) else {
+            return self.chained.take().unwrap_or(Expr::This);
+        };
+        let object = self.expression(object);
         if matched.part(Part::Test).is_some() { Expr::Either([object, Expr::Null].into()) } else { object }
     }
 
@@ -215,7 +254,20 @@ impl<'t> Lowering<'_, 't> {
         Expr::Tuple(keys.into_iter().map(|key| self.item(key)).collect(), self.mark(node))
     }
 
-    fn assignment(&mut self, matched: &Matched<'t>, value: Expr) -> Expr {
+    /// Of several values, the error that ends them is no result.
+    fn result(&mut self, value: Option<Node<'t>>) -> Expr {
+        let returns = self.out.current().returns.clone();
+        let is_single = self.spelling.dialect.rules().has_several_results
+            && returns.as_ref().is_some_and(|ty| ty.name != Type::TUPLE);
+        match value.map_or(Expr::Null, |value| self.expecting(returns, value)) {
+            Expr::Tuple(items, _) if is_single => {
+                Expr::Then(items.into_iter().rev().map(|it| it.value).collect())
+            }
+            result => result,
+        }
+    }
+
+    fn assignment(&mut self, matched: &Matched<'t>, ty: Option<Type>, value: Expr) -> Expr {
         let target = match matched.part(Part::Target) {
             Some(name) if is_leaf(name) => Expr::Name(self.name(name), self.mark(name)),
             _ => self.part(matched, Part::Target),
@@ -223,7 +275,7 @@ impl<'t> Lowering<'_, 't> {
         if matched.form != Form::Assign {
             self.out.declare(&target);
         }
-        Expr::Assign(Box::new(Assign { target, ty: self.type_of(matched), value }))
+        Expr::Assign(Box::new(Assign { target, ty, value }))
     }
 
     fn member(&mut self, matched: &Matched<'t>, build: fn(Box<Expr>, Name, Mark) -> Expr) -> Expr {
@@ -237,24 +289,27 @@ impl<'t> Lowering<'_, 't> {
             None => self.member(matched, Expr::Member),
         };
         let mark = mark_of(&callee).unwrap_or_else(|| self.mark(node));
-        Call { callee, arguments: self.arguments(matched), ty: self.type_of(matched).map(Box::new), mark }
-    }
-
-    fn arguments(&mut self, matched: &Matched<'t>) -> Box<[Item]> {
-        match matched.part(Part::Arguments) {
-            // A generator expression or a tagged template is the only argument itself.
-            Some(only) if self.forms.of(only).is_some() => [self.expression(only).into()].into(),
-            Some(list) => self.items(list),
-            None => Box::default(),
+        let call = Call {
+            callee,
+            arguments: self.arguments(matched),
+            ty: self.type_of(matched).map(Box::new),
+            mark,
+        };
+        if matches!(call.callee, Expr::Name(name, _) if name == "require" || name == "import") {
+            self.out.code.required.extend(call.first_or(&[]).and_then(Expr::text));
         }
+        call
     }
 
-    fn new_object(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
-        let ty = self.type_of(matched).unwrap_or_default();
-        let mark = self.mark(matched.part(Part::Type).unwrap_or(node));
-        let arguments = self.arguments(matched);
-        let body = matched.part(Part::Body).map(|_| self.class(node, matched, vec![ty.clone()]));
-        Expr::New(Box::new(New { ty, arguments, body, mark }))
+    pub(super) fn arguments(&mut self, matched: &Matched<'t>) -> Box<[Item]> {
+        let mut items = match matched.part(Part::Arguments) {
+            // A generator expression or a tagged template is the only argument itself.
+            Some(only) if self.forms.of(only).is_some() => vec![self.expression(only).into()],
+            Some(list) => self.items(list).into(),
+            None => Vec::new(),
+        };
+        items.extend(matched.part(Part::Value).map(|trailing| self.expression(trailing).into()));
+        items.into()
     }
 
     fn element(&mut self, node: Node<'t>, matched: &Matched<'t>) -> Expr {
@@ -268,7 +323,7 @@ impl<'t> Lowering<'_, 't> {
         }
     }
 
-    fn items(&mut self, list: Node<'t>) -> Box<[Item]> {
+    pub(super) fn items(&mut self, list: Node<'t>) -> Box<[Item]> {
         list.children().map(|child| self.item(child)).collect()
     }
 
@@ -299,6 +354,9 @@ impl<'t> Lowering<'_, 't> {
             (Form::Pair, Some(name), _) => Key::Name(self.name(name), self.mark(name)),
             (Form::Pair, None, _) => match self.part(matched, Part::Key) {
                 Expr::Text(text, mark) => Key::Name(text, mark),
+                Expr::Integer(number) if self.spelling.dialect.rules().has_structural_types => {
+                    Key::Name(number.to_string().into(), self.mark(node))
+                }
                 computed => Key::Computed(Box::new(computed)),
             },
             (Form::Spread, _, Some(value)) => {

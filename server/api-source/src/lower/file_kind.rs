@@ -14,18 +14,13 @@ const BUILD_FILES: &[&str] = &[
 ];
 const MARKUP: &[&str] = &["html", "htm", "vue", "svelte", "jsp", "jspx", "jinja", "jinja2", "j2", "njk"];
 const OTHER_LANGUAGES: &[(&str, &str)] = &[
-    ("go", "Go"),
-    ("kt", "Kotlin"),
     ("scala", "Scala"),
-    ("cs", "C#"),
     ("rb", "Ruby"),
     ("php", "PHP"),
     ("rs", "Rust"),
     ("swift", "Swift"),
     ("dart", "Dart"),
     ("ex", "Elixir"),
-    ("razor", "Razor"),
-    ("cshtml", "Razor"),
     ("m", "Objective-C"),
     ("erb", "Ruby"),
     ("hbs", "Handlebars"),
@@ -54,6 +49,8 @@ const LIBRARY_SCRIPTS: &[&str] = &[
 pub enum FileKind {
     Source(Language),
     Markup,
+    /// A page whose code is C#.
+    Razor,
     Build,
     Config,
     /// It has no grammar here, so only its words are read.
@@ -73,7 +70,10 @@ impl FileKind {
         if is_build_file(path) {
             return Some(Self::Build);
         }
-        if name.ends_with(".min.js") || name.contains("-lock.") {
+        if name.ends_with(".min.js")
+            || [".Designer.cs", ".g.cs", "ModelSnapshot.cs"].iter().any(|end| name.ends_with(end))
+            || name.contains("-lock.")
+        {
             return None;
         }
         let is_config = matches!(extension, "properties" | "yml" | "yaml" | "json" | "env" | "conf")
@@ -84,6 +84,7 @@ impl FileKind {
         Language::of(path)
             .map(Self::Source)
             .or(MARKUP.contains(&extension).then_some(Self::Markup))
+            .or(matches!(extension, "razor" | "cshtml").then_some(Self::Razor))
             .or(is_config.then_some(Self::Config))
             .or_else(|| other().map(|(_, language)| Self::OtherLanguage(language)))
     }
@@ -155,9 +156,15 @@ fn is_test_name(path: &RelPath) -> bool {
 fn is_in_foreign_folder(path: &RelPath) -> bool {
     let mut parent = "";
     // Beneath `java`, folders are packages, and `it` or `build` may well be one.
-    let mut folders = path.folders().next().unwrap_or_default().split('/').take_while(|f| *f != "java");
+    let mut folders =
+        path.folders().next().unwrap_or_default().split('/').take_while(|f| !matches!(*f, "java" | "kotlin"));
     folders.any(|folder| {
-        let is_test = TEST_FOLDERS.contains(&folder) && (folder != "it" || parent == "src");
+        // A .NET project, or one of a multiplatform build's source sets.
+        let is_named_test = (folder.contains('.')
+            && (folder.ends_with("Tests") || folder.ends_with(".Test")))
+            || (parent == "src" && folder.ends_with("Test"));
+        let is_test =
+            is_named_test || (TEST_FOLDERS.contains(&folder) && (folder != "it" || parent == "src"));
         parent = folder;
         is_test || OUTPUT_FOLDERS.contains(&folder) || VENDOR_FOLDERS.contains(&folder)
     })

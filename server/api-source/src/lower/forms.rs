@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use precedent_syntax::{FlatNode as Node, Language, Query};
+use api_model::Name;
+use precedent_syntax::{Argument, FlatNode as Node, Language, Pattern, Query};
 use serde::{Deserialize, de::IntoDeserializer};
 use smallvec::SmallVec;
 
@@ -14,10 +15,10 @@ pub(super) const MAX_DEPTH: u32 = 400;
 #[serde(rename_all = "lowercase")]
 #[rustfmt::skip]
 pub(super) enum Form {
-    Package, Import, Export, Class, Field, Function, Lambda, Parameter, Annotation, Unfinished, Prose,
-    Block, Declare, Assign, Append, Delete, Outer, Loop, Branch, When, Return,
+    Package, Import, Export, Class, Field, Function, Lambda, Parameter, Annotation, Tag, Unfinished, Prose,
+    Block, Declare, Assign, Append, Delete, Outer, Loop, Branch, When, Return, Then, Throw,
     Name, This, Super, String, Literal, Integer, Number, Boolean, Null, Type, Template,
-    Member, Index, Call, New, Reference, Element, Cast, Pair, Spread, Object, List, Tuple, Comprehension,
+    Member, Chain, Index, Call, New, Record, Reference, Element, Cast, Pair, Spread, Object, List, Tuple, Comprehension,
     Join, Format, Either, Choice, Equal, Unequal, Same, Effects,
 }
 
@@ -27,7 +28,7 @@ pub(super) enum Form {
 #[rustfmt::skip]
 pub(super) enum Part {
     Name, Alias, Module, Default, Everything, Modifiers, Variables, Base, Body, Extent, Type, Value, Values, Text,
-    Parameters, Constructor, Target, Rest, Keywords, Field, Source, Object, Key, Callee, Arguments, Test,
+    Parameters, Receiver, Constructor, Target, Rest, Keywords, Field, Source, Object, Key, Callee, Arguments, Test,
 }
 
 #[derive(Clone, Copy)]
@@ -41,6 +42,8 @@ enum Capture {
 struct FlowQuery {
     query: Query,
     captures: Vec<Capture>,
+    /// For each pattern, the words of its `#set!`.
+    keywords: Vec<Vec<Name>>,
 }
 
 macro_rules! query_file {
@@ -59,6 +62,9 @@ fn query_sources(language: Language) -> &'static [&'static str] {
         Language::JavaScript => &[SCRIPT, query_file!("javascript/flow-plain.scm"), JSX],
         Language::TypeScript => &[SCRIPT, TYPES],
         Language::Tsx => &[SCRIPT, TYPES, JSX],
+        Language::Kotlin => &[query_file!("kotlin/flow.scm")],
+        Language::Go => &[query_file!("go/flow.scm")],
+        Language::CSharp => &[query_file!("csharp/flow.scm")],
     }
 }
 
@@ -68,7 +74,12 @@ impl FlowQuery {
         COMPILED[language as usize].get_or_init(|| {
             let query = Query::new(language, &query_sources(language).concat());
             let captures = query.capture_names().iter().map(|name| capture_named(name)).collect();
-            Self { query, captures }
+            let word =
+                |it: &Argument| if let Argument::Text(word) = it { Some(Name::from(word)) } else { None };
+            let words = |pattern: &Pattern| {
+                pattern.predicates.iter().flat_map(|it| &it.arguments).filter_map(word).collect()
+            };
+            Self { keywords: query.patterns().iter().map(words).collect(), query, captures }
         })
     }
 }
@@ -87,9 +98,18 @@ pub(super) struct Matched<'t> {
     pub(super) form: Form,
     pattern: usize,
     parts: SmallVec<[(Part, Node<'t>); 3]>,
+    pub(super) keywords: Vec<Name>,
 }
 
 impl<'t> Matched<'t> {
+    pub(super) fn has(&self, keyword: &str) -> bool {
+        self.keywords.iter().any(|held| held == keyword)
+    }
+
+    pub(super) fn has_part(&self, node: Node<'t>) -> bool {
+        self.parts.iter().any(|&(_, part)| part == node)
+    }
+
     pub(super) fn part(&self, wanted: Part) -> Option<Node<'t>> {
         self.parts(wanted).next()
     }
@@ -120,7 +140,8 @@ impl<'t> Forms<'t> {
                 }
             }
             if let Some((form, node)) = whole {
-                forms.add(node, Matched { form, pattern: found.pattern, parts });
+                let keywords = flow.keywords[found.pattern].clone();
+                forms.add(node, Matched { form, pattern: found.pattern, parts, keywords });
             }
         });
         forms
@@ -134,6 +155,7 @@ impl<'t> Forms<'t> {
             None => self.matched.push(new),
             Some(held) if held.form == new.form => {
                 held.pattern = held.pattern.min(new.pattern);
+                held.keywords.extend(new.keywords);
                 for part in new.parts {
                     if !held.parts.contains(&part) {
                         held.parts.push(part);
@@ -146,12 +168,12 @@ impl<'t> Forms<'t> {
     }
 
     /// The first syntax error that could hide code. Grammars stumble over some valid text, which hides none.
-    pub(super) fn first_error(&self, root: Node<'t>) -> Option<Node<'t>> {
+    pub(super) fn first_error(&self, root: Node<'t>, is_lenient: bool) -> Option<Node<'t>> {
         let mut pending = vec![root];
         while let Some(node) = pending.pop() {
             let is_text = matches!(self.form(node), Some(Form::Prose))
                 || (self.form(node) == Some(Form::String) && !node.text().contains('\n'));
-            if node.has_error() && !is_text {
+            if node.has_error() && !is_text && !(is_lenient && self.confines_errors(node)) {
                 if node.is_broken() {
                     let inner = |node: &Node<'t>| node.parts().find(|part| part.has_error());
                     return std::iter::successors(Some(node), inner).last();
@@ -165,6 +187,18 @@ impl<'t> Forms<'t> {
             }
         }
         None
+    }
+
+    /// Whether an error in it costs a statement or a type, and no member.
+    fn confines_errors(&self, node: Node<'t>) -> bool {
+        let is_separator = node.is_broken() && node.text().trim().is_empty();
+        let is_inner =
+            |form| matches!(form, Form::Block | Form::Then | Form::Lambda | Form::Parameter | Form::Null);
+        let is_whole =
+            |(matched, last): (&Matched<'t>, Node<'t>)| matched.form != Form::Block || !last.is_broken();
+        let matched = self.of(node).filter(|it| is_inner(it.form));
+        (is_separator && node.kind() != "}" && node.kind() != ")")
+            || matched.zip(node.parts().last()).is_some_and(is_whole)
     }
 
     pub(super) fn of(&self, node: Node<'t>) -> Option<&Matched<'t>> {

@@ -8,7 +8,10 @@ mod expressions;
 mod file_kind;
 mod forms;
 mod indentation;
+mod literals;
 mod markup;
+mod razor;
+mod spelling;
 mod tokens;
 mod versions;
 
@@ -23,11 +26,9 @@ use self::{
     expressions::Lowering,
     forms::Forms,
     markup::{Markup, Syntax},
+    spelling::Spelling,
 };
-use crate::{
-    languages::Dialect,
-    summary::{Content, Damage, Function, Summary},
-};
+use crate::summary::{Content, Damage, Function, Summary};
 
 pub use self::{
     file_kind::{FileKind, is_build_file, is_bundled, is_compiler_settings, is_component, size_limit_of},
@@ -55,6 +56,14 @@ pub fn summarize(path: &RelPath, document: &Document) -> Summary {
                 lower_source(&scripts, &mut out);
             }
             out.code.template = Some(markup.lower(&mut out));
+            (Content::Code(out.code), None)
+        }
+        Some(FileKind::Razor) => {
+            // Markup can be cut up into code that is not whole, so an error there says nothing.
+            let code = razor::CodeOfPage::of(path.stem(), text);
+            lower_source(&Document::new(Some(Language::CSharp), &code.text), &mut out);
+            out.marks.iter_mut().for_each(|span| *span = code.in_page(*span));
+            out.code.classes.iter_mut().for_each(|class| class.broken = false);
             (Content::Code(out.code), None)
         }
         Some(FileKind::OtherLanguage(_)) => {
@@ -92,17 +101,14 @@ fn lower_source(document: &Document, out: &mut Builder) -> Option<Fault> {
     let (Some(language), Some(tree)) = (document.language(), FlatTree::of(document)) else {
         return Some((Span::default(), "parsing it takes too long".to_owned()));
     };
-    out.code.dialect = match language {
-        Language::Java => Dialect::Java,
-        Language::Python => Dialect::Python,
-        Language::JavaScript | Language::TypeScript | Language::Tsx => Dialect::Script,
-    };
-    let (root, text) = (tree.root(), tree.text());
+    let (root, text, spelling) = (tree.root(), tree.text(), Spelling::of(language));
     let forms = Forms::beneath(root, language);
-    let statements = Lowering { text, forms: &forms, out, depth: 0 }.each_child(root);
+    out.code.dialect = spelling.dialect;
+    let statements = Lowering::new(text, &forms, &spelling, out).file(root);
     out.current().body = Some(builder::effects(statements));
     out.current().encloses = true;
-    let error = forms.first_error(root).map(|node| (node.span(), "it has a syntax error"));
+    let error =
+        forms.first_error(root, spelling.is_lenient).map(|node| (node.span(), "it has a syntax error"));
     let misplaced = || (language == Language::Python).then(|| indentation::first_error(root, text)).flatten();
     let error = error.or_else(|| misplaced().map(|node| (node.span(), "it is wrongly indented")));
     error.or(out.trouble).map(|(span, reason)| (span, reason.to_owned()))

@@ -15,6 +15,8 @@ pub struct Code {
     pub dialect: Dialect,
     pub package: Name,
     pub imports: Vec<Import>,
+    /// The modules that a script loads by a call.
+    pub required: Vec<Name>,
     pub classes: Vec<Class>,
     pub functions: Vec<Function>,
     /// The function that stands for the file's markup.
@@ -97,6 +99,20 @@ pub struct Class {
 }
 
 impl Class {
+    /// The name of the class that holds a file's own functions and variables, where those are its package's.
+    pub const OF_FILE: &str = "(file)";
+    /// What the name of a struct that is written in place starts with.
+    pub const IN_PLACE: &str = "struct$";
+
+    /// Empty where the code gives it none.
+    pub fn written_name(&self) -> Name {
+        if self.name == Self::OF_FILE || self.name.starts_with(Self::IN_PLACE) {
+            Name::default()
+        } else {
+            self.name
+        }
+    }
+
     /// Whether it only describes values, and is nothing at run time.
     pub fn is_type(&self) -> bool {
         self.modifiers.has("interface") || self.modifiers.has("type")
@@ -145,6 +161,11 @@ pub struct Function {
 }
 
 impl Function {
+    /// Whether its first parameter is the receiver of a call.
+    pub fn is_extension(&self) -> bool {
+        self.modifiers.has("extension")
+    }
+
     /// The expression, where the body does nothing but return one.
     pub fn only_result(&self) -> Option<&Expr> {
         match self.body.as_ref()? {
@@ -202,6 +223,10 @@ pub enum Gathers {
 }
 
 impl Parameter {
+    /// The names of those that are not written: an extension's receiver, and a lambda's only one.
+    pub const RECEIVER: &str = "this";
+    pub const IMPLICIT: &str = "it";
+
     pub fn name(&self) -> Name {
         self.target.last_name().unwrap_or_default()
     }
@@ -274,6 +299,8 @@ pub struct Call {
 pub struct New {
     pub ty: Type,
     pub arguments: Box<[Item]>,
+    /// Of a literal, whose type says whether they are fields, keys or elements.
+    pub entries: Option<Box<[Item]>>,
     pub body: Option<ClassIndex>,
     pub mark: Mark,
 }
@@ -419,7 +446,9 @@ impl Expr {
             Self::Index(parts, _) | Self::Delete(parts) | Self::Compare(parts, ..) => parts.iter().collect(),
             Self::When(parts) => parts.iter().collect(),
             Self::Call(call) => [&call.callee].into_iter().chain(of_items(&call.arguments)).collect(),
-            Self::New(new) => of_items(&new.arguments).collect(),
+            Self::New(new) => {
+                of_items(&new.arguments).chain(new.entries.iter().flat_map(|it| of_items(it))).collect()
+            }
             Self::Cast(cast) => vec![&cast.0],
             Self::Object(items, _) | Self::List(items, _) | Self::Tuple(items, _) => {
                 of_items(items).collect()

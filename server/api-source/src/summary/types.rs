@@ -18,6 +18,10 @@ pub struct Type {
 impl Type {
     pub const ARRAY: &str = "[]";
     pub const UNION: &str = "|";
+    pub const NULLABLE: &str = "?!";
+    pub const MAP: &str = "map";
+    /// Several results.
+    pub const TUPLE: &str = "()";
     /// An object type that is written in place. Each argument is a key, with its type as its own argument.
     pub const RECORD: &str = "{}";
 
@@ -69,6 +73,10 @@ impl Type {
         Reader { rest: text }.union(0)
     }
 
+    pub fn of(name: &str, arguments: impl IntoIterator<Item = Type>) -> Self {
+        Self { name: name.into(), arguments: arguments.into_iter().collect() }
+    }
+
     pub fn named(name: Name) -> Self {
         Self { name, arguments: Box::default() }
     }
@@ -103,11 +111,15 @@ impl<'t> Reader<'t> {
         }
         let mut name = self.word();
         // Java's `? extends Course` and `@Valid Course`, TypeScript's `readonly Course[]`.
-        while matches!(name, "?" | "extends" | "super" | "readonly") || name.starts_with('@') {
+        while matches!(name, "?" | "extends" | "super" | "readonly" | "out" | "in" | "reified")
+            || name.starts_with('@')
+        {
             self.skip_call();
             name = self.word();
         }
         self.skip_call();
+        let is_nullable = name.ends_with('?');
+        let name = name.trim_end_matches('?');
         let mut ty =
             if name.is_empty() && self.eat("{") { self.record(depth) } else { Type::named(name.into()) };
         if !self.rest.starts_with("[]") && (self.eat("<") || self.eat("[")) {
@@ -116,6 +128,7 @@ impl<'t> Reader<'t> {
             while arguments.is_empty() || (self.eat(",") && !self.rest.trim_start().starts_with(']')) {
                 let constant = if ty.is_literal() { self.constant() } else { None };
                 arguments.push(constant.unwrap_or_else(|| self.union(depth + 1)));
+                self.eat("*");
             }
             let _ = self.eat(">") || self.eat("]");
             // Java's diamond has no argument.
@@ -128,7 +141,9 @@ impl<'t> Reader<'t> {
                 ty = Type { name: Type::ARRAY.into(), arguments: [ty].into() };
             }
         }
-        ty
+        let is_marked =
+            self.rest.strip_prefix('?').filter(|rest| !rest.starts_with(' ')).map(|rest| self.rest = rest);
+        if is_nullable || is_marked.is_some() { Type::of(Type::NULLABLE, [ty]) } else { ty }
     }
 
     fn constant(&mut self) -> Option<Type> {

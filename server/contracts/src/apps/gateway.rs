@@ -32,8 +32,8 @@ impl GatewayRule {
 
     /// Whether a path can come out with this segment that went in without it.
     pub(crate) fn may_add(&self, segment: &str) -> bool {
-        self.target.segments.iter().flatten().any(|own| own == segment)
-            || self.rewrite.as_ref().is_some_and(|it| it.1.contains(segment))
+        self.target.segments.iter().flatten().any(|own| own.eq_ignore_ascii_case(segment))
+            || self.rewrite.as_ref().is_some_and(|it| it.1.to_lowercase().contains(segment))
     }
 
     /// Where the gateway sends a request, if this rule takes it.

@@ -89,6 +89,12 @@ impl Module<'_> {
         self.has_package_file && self.sources.iter().any(|path| is_script(&path))
     }
 
+    /// How Go imports it.
+    fn import_paths(&self, folder: &str) -> Vec<(String, RelPath)> {
+        let is_go = self.sources.iter().any(|path| path.extension() == "go");
+        self.names.iter().filter(|_| is_go).map(|&name| (name.to_owned(), folder.into())).collect()
+    }
+
     /// How the packages of a workspace import this one.
     fn aliases(&self, folder: &str) -> Vec<Alias> {
         let alias = |name: &str, inner: &str| Alias::new(name, inner, &folder.into(), &RelPath::default());
@@ -179,6 +185,7 @@ pub(crate) fn find_apps(snapshot: &Snapshot, surroundings: &Surroundings) -> Vec
             environment: Environment {
                 folder: folder.into(),
                 aliases: reached[1..].iter().flat_map(|other| modules[other].aliases(other)).collect(),
+                modules: reached.iter().flat_map(|&other| modules[other].import_paths(other)).collect(),
                 ..Environment::default()
             },
             ..App::default()
@@ -275,7 +282,7 @@ fn drop_copied_specs(apps: &mut [App], snapshot: &Snapshot) {
     for (own, app) in apps.iter_mut().enumerate().filter(|(_, app)| !app.specs.is_empty()) {
         let is_browser_only = !app.sources.is_empty()
             && app.other_languages.is_empty()
-            && app.sources.iter().all(|path| !matches!(path.extension(), "java" | "py"));
+            && app.sources.iter().all(|path| !matches!(path.extension(), "java" | "py" | "kt" | "go" | "cs"));
         let serves = !is_browser_only
             || !has_several
             || app

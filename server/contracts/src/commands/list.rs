@@ -128,7 +128,7 @@ impl fmt::Display for ApiList {
         if self.apis.is_empty() {
             return writeln!(
                 f,
-                "No API was found in this workspace. Precedent reads Spring, JAX-RS, FastAPI, Flask, Django and OpenAPI."
+                "No API was found in this workspace. Precedent reads OpenAPI, and the usual servers of Java, Kotlin, Python, Node, Go and C#."
             );
         }
         for api in &self.apis {

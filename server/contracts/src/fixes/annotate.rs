@@ -145,7 +145,18 @@ pub(super) fn deprecated(
         .field(|owner, field| owner == served.owner && field.name == served.code_name)
         .filter(|_| !served.retirement.is_deprecated)
     {
+        Some((Dialect::Java, field)) if path.extension() == "kt" => {
+            Some(source.with_annotation(field, r#"@Deprecated("Kept for its consumers")"#))
+        }
         Some((Dialect::Java, field)) => Some(source.with_annotation(field, "@Deprecated")),
+        Some((Dialect::CSharp, field)) if field.modifiers.has("primary") => {
+            Some(source.with_annotation(field, "[property: System.Obsolete]"))
+        }
+        Some((Dialect::CSharp, field)) => Some(source.with_annotation(field, "[System.Obsolete]")),
+        Some((Dialect::Go, field)) => {
+            let comment = "// Deprecated: kept for its consumers.";
+            Some(source.with_annotation(field, comment)).filter(|text| text.contains(&format!("{comment}\n")))
+        }
         Some((_, field)) => source.with_field_option(field, "deprecated=True").filter(|_| takes_options),
         // A dictionary has no way to say it but a comment.
         None if path.extension() == "py" => {
@@ -174,7 +185,9 @@ pub(super) fn with_wire_name(
     let quoted = serde_json::to_string(wanted).ok()?;
     let Some((_, field)) = source.field(|_, field| source.summary.span(field.mark).start == offset) else {
         let key = Span { start: offset, end: offset + current.len() as u32 };
-        return (text.get(key.bytes()) == Some(current) && path.extension() != "java")
+        // In `{ summary }` the key is a variable too.
+        let is_only_key = text.get(key.end as usize..)?.starts_with(['"', '\'', ':', '=']);
+        return (text.get(key.bytes()) == Some(current) && path.extension() != "java" && is_only_key)
             .then(|| source.replaced(key, wanted));
     };
     // The same text may also name a column, or be a default.

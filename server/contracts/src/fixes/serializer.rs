@@ -43,8 +43,10 @@ pub(crate) struct Provider<'p> {
 impl Provider<'_> {
     /// `text` is that of the file at `path`, which declares the field.
     pub(super) fn serializer(&self, path: &RelPath, text: &str) -> Option<Serializer> {
-        if Language::of(path) == Some(Language::Java) {
-            return self.java_serializer();
+        match Language::of(path)? {
+            Language::Java => return self.java_serializer(),
+            Language::Python => {}
+            _ => return None,
         }
         let (model, is_received) = (self.model(text)?, self.is_received());
         let is_obeyed = self.endpoints().all(|endpoint| self.is_written_by_fastapi(endpoint));

@@ -15,6 +15,8 @@ const MAX_EXTRA_SEGMENTS: usize = 3;
 pub(super) struct Fit {
     pub(super) is_named_host: bool,
     pub(super) literals: usize,
+    /// Some servers ignore case, and a call to any other is meant for the route that it would fit so.
+    in_same_case: usize,
     pub(super) affinity: usize,
     /// A page is no answer for a script.
     sends_data: bool,
@@ -80,7 +82,10 @@ impl Directory {
         let mut shared = 0;
         for (given, declared) in url.segments.iter().rev().zip(route.segments.iter().rev()) {
             match (given, declared) {
-                (Some(given), Some(declared)) if given == declared => fit.literals += 1,
+                (Some(given), Some(declared)) if given.eq_ignore_ascii_case(declared) => {
+                    fit.literals += 1;
+                    fit.in_same_case += usize::from(given == declared);
+                }
                 (None, None) => fit.variables += 1,
                 (Some(_), None) => {}
                 _ => break,

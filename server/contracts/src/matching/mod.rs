@@ -24,7 +24,7 @@ use crate::{
     links::Versions,
 };
 
-pub(crate) use self::names::find_app;
+pub(crate) use self::{names::find_app, routes::as_landmark};
 
 const MAX_GATEWAY_HOPS: usize = 2;
 
@@ -145,6 +145,15 @@ impl Directory {
         best_targets(found)
     }
 
+    /// The root of a monorepo is often built as one image, and so bears the ports of what it holds.
+    fn only_holds_others(&self, app: usize) -> bool {
+        let is_inside = |other: &App| {
+            other.folder != self.apps[app].folder
+                && other.folder.inside(self.apps[app].folder.as_str()).is_some()
+        };
+        self.routes.is_empty(app) && self.apps.iter().any(is_inside)
+    }
+
     fn candidates(
         &self,
         caller: usize,
@@ -166,7 +175,8 @@ impl Directory {
             for form in std::mem::take(&mut forms) {
                 let (named, form) = self.names.named_app(form);
                 let named = api.filter(|_| hop == 0).or(named);
-                let is_restricted = named.is_some_and(|app| !self.names.is_gateway(app));
+                let is_restricted =
+                    named.is_some_and(|app| !self.names.is_gateway(app) && !self.only_holds_others(app));
                 // A development server's target is often a port that nothing here names.
                 if hop == 0 || named.is_some() || form.host.as_deref().is_none_or(is_local) {
                     let words = url_words(&form);

@@ -25,7 +25,15 @@ pub(super) struct Route {
 impl Route {
     /// Paths are matched from their ends, so a call that fits holds the last fixed segment.
     fn landmark(&self) -> Segment {
-        self.segments.iter().skip(self.context).rev().find_map(|segment| *segment)
+        self.segments.iter().skip(self.context).rev().find_map(|segment| *segment).map(as_landmark)
+    }
+}
+
+pub(crate) fn as_landmark(segment: Name) -> Name {
+    if segment.contains(|c: char| c.is_ascii_uppercase()) {
+        segment.to_ascii_lowercase().into()
+    } else {
+        segment
     }
 }
 
@@ -74,12 +82,17 @@ impl Routes {
         gone.chain(come).map(Route::landmark).collect()
     }
 
+    pub(super) fn is_empty(&self, app: usize) -> bool {
+        self.by_app[app].is_empty()
+    }
+
     /// Those of one application, or else of all that a path with these segments could reach.
     pub(super) fn near(&self, path: &[Segment], app: Option<usize>) -> Vec<&Route> {
         if let Some(app) = app {
             return self.by_app[app].iter().collect();
         }
-        let landmarks: FxHashSet<Segment> = path.iter().copied().chain([None]).collect();
+        let landmarks: FxHashSet<Segment> =
+            path.iter().map(|segment| segment.map(as_landmark)).chain([None]).collect();
         let found = landmarks.iter().filter_map(|landmark| self.by_landmark.get(landmark)).flatten();
         found.map(|&(app, index)| &self.by_app[app][index]).collect()
     }

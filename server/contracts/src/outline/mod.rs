@@ -83,24 +83,24 @@ impl Outline {
         let Solution { surface, surface_places: places, runs_for, .. } = solution;
         let with_handlers =
             FxHashSet::from_iter(surface.endpoints.iter().map(|endpoint| &places.get(endpoint.place).path));
-        let serves = |file: &&File<'_>| {
-            with_handlers.contains(file.path) || (file.is_own && REGISTRY.is_server_imported_by(file.code))
+        let serves = |(id, file): &(FileId, &File<'_>)| {
+            let is_for_browser = program.rules(*id).shares_globals && !program.is_on_server(*id);
+            !is_for_browser
+                && (with_handlers.contains(file.path)
+                    || (file.is_own && REGISTRY.is_server_imported_by(file.code)))
         };
-        let dialects =
-            FxHashSet::from_iter(program.files.iter().filter(serves).map(|file| file.code.dialect));
-        let mut outline = Self {
-            languages: dialects.iter().map(|dialect| dialect.rules().name.into()).collect(),
-            ..Self::default()
-        };
+        let languages =
+            NameSet::from_iter((0..).zip(&program.files).filter(serves).map(|(id, _)| program.language(id)));
+        let mut outline = Self { languages: languages.iter().copied().collect(), ..Self::default() };
         outline.languages.sort();
         let settings =
-            program.environment.own.values().filter(|value| is_header_like(value) && !dialects.is_empty());
+            program.environment.own.values().filter(|value| is_header_like(value) && !languages.is_empty());
         outline.configured_headers = settings.map(Name::from).collect();
         let constants = index::constant_keys(program);
         let spelt =
             |(name, mark): (Name, Mark)| (constants.get(&name).copied().flatten().unwrap_or(name), mark);
-        let is_declaring = |file: &&File<'_>| {
-            dialects.contains(&file.code.dialect)
+        let is_declaring = |(id, file): &(FileId, &File<'_>)| {
+            languages.contains(&program.language(*id))
                 && file.code.template.is_none()
                 && !file.path.as_str().contains("migrations/")
         };
@@ -109,7 +109,7 @@ impl Outline {
             .filter(|(it, _)| (it.constants, &it.languages) == (outline.constants, &outline.languages));
         let (mut holders, mut routes, mut wordings) =
             earlier.map(|(it, _)| (&it.holders[..], &it.routes[..], &it.wordings[..])).unwrap_or_default();
-        for (file, File { path, .. }) in (0..).zip(&program.files).filter(|(_, file)| is_declaring(file)) {
+        for (file, File { path, .. }) in (0..).zip(&program.files).filter(is_declaring) {
             let first = outline.wordings.len();
             let kept = (
                 take_leading(&mut holders, |it| it.file == **path),

@@ -9,7 +9,7 @@ use api_flow::{Machine, Property, Role, Scope, TypeId};
 use api_model::Name;
 use api_source::{
     program::{ClassRef, Site},
-    summary::{Expr, Function, FunctionKind, Modifiers},
+    summary::{Expr, Function, FunctionKind, Modifiers, Type},
 };
 
 use self::lombok::Lombok;
@@ -207,11 +207,23 @@ impl<'a> Bean<'a> {
 fn fields<'a>(machine: &mut Machine<'a>, class: ClassRef, scope: Scope) -> Vec<Member<'a>> {
     let (program, declared) = (machine.program, machine.program.class(class));
     let (lombok, mut members) = (Lombok::of(program, class), Vec::new());
-    for field in declared.fields.iter().filter(|_| !declared.modifiers.has("interface")) {
-        let Some(written) = field.ty.as_ref().filter(|_| !field.modifiers.has("static")) else { continue };
+    for field in declared
+        .fields
+        .iter()
+        .filter(|it| !declared.modifiers.has("interface") || it.modifiers.has("property"))
+    {
+        // Kotlin makes a getter for each property, and its constructor's other parameters are no members.
+        let (is_property, inferred) = (field.modifiers.has("property"), Type::default());
+        let is_member = !field.modifiers.has("static") && (is_property || !field.modifiers.has("primary"));
+        let Some(written) = field.ty.as_ref().or(is_property.then_some(&inferred)).filter(|_| is_member)
+        else {
+            continue;
+        };
         let (ty, site) = (machine.resolve(written, scope), Site { file: class.file, mark: field.mark });
         let notes = Notes::of(program, &field.modifiers, class);
-        let unstated = if declared.modifiers.has("record") {
+        let unstated = if is_property {
+            Access::Public
+        } else if declared.modifiers.has("record") {
             Access::Private
         } else {
             lombok.access(&field.name, &notes)

@@ -11,7 +11,10 @@ mod values;
 
 use api_flow::{Framework, Machine, Model, Package, Property, Registry, Role, TypeId, WrittenAs};
 use api_model::Name;
-use api_source::{languages::Dialect, summary::Expr};
+use api_source::{
+    languages::Dialect,
+    summary::{Expr, Type},
+};
 
 use self::mapper::{Library, Mapper};
 use crate::common::beans::{
@@ -60,11 +63,41 @@ fn model(machine: &mut Machine<'_>, ty: TypeId) -> Option<Model> {
     if let Some(collection) = machine.library_base(ty, |base| matches!(base.role, Role::List | Role::Map)) {
         return Some(Model::written_as(model.written_as.unwrap_or(WrittenAs::Type(collection))));
     }
+    require_parameters(machine, ty, &mapper, &mut model);
     let is_abstract = machine.program.class(machine.ty(ty).class?).modifiers.has("abstract");
     model.is_open |= is_abstract
         || mapper.library == Library::Other
         || machine.library_base(ty, |base| !matches!(base.role, Role::Plain | Role::Any)).is_some();
     Some(model)
+}
+
+/// Jackson's module for Kotlin refuses a missing parameter, unless it has a default, may be null or is a primitive.
+/// Gson leaves it null.
+fn require_parameters(machine: &mut Machine<'_>, ty: TypeId, mapper: &Mapper, model: &mut Model) {
+    struct ReadsByJackson(bool);
+    let program = machine.program;
+    let Some(declared) =
+        machine.ty(ty).class.map(|it| program.class(it)).filter(|it| it.modifiers.has("kotlin"))
+    else {
+        return;
+    };
+    let imports = || program.files.iter().flat_map(|file| &file.code.imports);
+    let is_jackson = machine.cached(|_| {
+        let has = |word| imports().any(|import| import.module.contains(word));
+        ReadsByJackson(has("jackson") || (has("springframework") && !has("gson")))
+    });
+    model.validates = is_jackson.0 && mapper.library != Library::Gson;
+    for field in declared
+        .fields
+        .iter()
+        .filter(|it| model.validates && it.modifiers.has("primary") && it.initial.is_none())
+    {
+        let may_be_missing = |ty: &Type| {
+            [Type::NULLABLE, "Int", "Long", "Double", "Float", "Boolean", "Short"].contains(&ty.name.as_str())
+        };
+        let own = model.properties.iter_mut().filter(|property| property.code_name == field.name);
+        own.for_each(|property| property.is_required |= !field.ty.as_ref().is_none_or(may_be_missing));
+    }
 }
 
 impl<'a> Subject<'_, 'a> {
