@@ -49,6 +49,8 @@
 (method_declaration parameters: (_ . (parameter (modifier) @_this)) (#eq? @_this "this") (#set! extension)) @function
 (local_function_statement type: (_) @function.type name: (_) @function.name parameters: (_) @function.parameters body: (_) @function.body) @function
 (constructor_declaration name: (_) @function.constructor parameters: (_) @function.parameters body: (_) @function.body) @function
+(constructor_declaration (constructor_initializer) @function.modifiers) @function
+(constructor_initializer "base" @annotation.callee (argument_list) @annotation.arguments) @annotation
 (lambda_expression parameters: (_) @lambda.parameters body: (_) @lambda.body) @lambda
 (anonymous_method_expression parameters: (_)? @lambda.parameters (block) @lambda.body) @lambda
 [(operator_declaration) (conversion_operator_declaration) (indexer_declaration) (delegate_declaration)] @null

@@ -79,10 +79,7 @@ impl<'a> Machine<'a> {
                 self.call(&content.functions(), arguments).with(&content.without(Atom::is_callable))
             }
             Atom::Module(path) => {
-                let default =
-                    self.program.module_file(path).map(|file| Symbol::Variable(file, "default".into()));
-                let exported =
-                    default.map(|symbol| self.symbol_value(symbol, arguments.site)).unwrap_or_default();
+                let exported = self.default_export(path, arguments.site);
                 self.call(&exported.only(Atom::is_code), arguments)
             }
             // A signal that holds a payload is called to read it.
@@ -256,7 +253,11 @@ impl<'a> Machine<'a> {
             Atom::Function(_) | Atom::Bound(_) if self.rules(site).has_functional_interfaces => {
                 Some(self.call_atom(receiver, arguments))
             }
-            Atom::Module(_) => {
+            Atom::Module(path) => {
+                let classes = self.default_export(path, site).only(|atom| matches!(atom, Atom::Class(_)));
+                if !classes.is_empty() {
+                    return Some(self.call_method(&classes, name, arguments));
+                }
                 let function = self.member(&receiver.into(), name, site);
                 Some(self.call(&function, arguments))
             }

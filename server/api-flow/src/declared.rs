@@ -101,6 +101,11 @@ impl<'a> Machine<'a> {
                 _ => value,
             };
         }
+        // A result that is known to have no body stays so, whatever hides it.
+        let is_void = |atom| matches!(atom, Atom::Typed(it) if self.ty(it).role == Role::Empty);
+        if !value.is_empty() && value.atoms().all(is_void) {
+            return value;
+        }
         let says_more = |atom| matches!(atom, Atom::Typed(known) if self.tells_more(known, ty));
         if value.any(says_more) {
             return value.only(says_more);

@@ -46,6 +46,7 @@ const MAX_CALL_DEPTH: u8 = 20;
 const MAX_CONTEXTS: u32 = 600;
 const MAX_OBJECT_CONTEXTS: u32 = 32;
 const MAX_PLAIN_CONTEXTS: u32 = 8;
+const MAX_CHEAP_CONTEXTS: u32 = 200;
 /// The same where no reply of a server's own is made of the result: if they hold a payload, and otherwise.
 const MAX_UNSERVED_REPLIES: u32 = 12;
 const MAX_UNSERVED_CONTEXTS: u32 = 2;
@@ -342,9 +343,12 @@ impl<'a> Machine<'a> {
         let is_wrapper = self.budget.wrappers.contains(&closure.function);
         if self.program.is_on_server(closure.function.file) && !is_wrapper {
             let is_exchanged = |atom| matches!(self.kind_of(atom), Some(Kind::Native(it)) if it.is_exchanged);
-            let is_told_apart = given().any(is_exchanged)
-                || (self.budget.is_cheap(closure.function) && given().any(|it| !it.is_unknown()));
-            return if is_told_apart { MAX_CONTEXTS } else { 1 };
+            let is_cheap = self.budget.is_cheap(closure.function) && given().any(|it| !it.is_unknown());
+            return match (given().any(is_exchanged), is_cheap) {
+                (true, _) => MAX_CONTEXTS,
+                (_, true) => MAX_CHEAP_CONTEXTS,
+                _ => 1,
+            };
         }
         let ignores_results = self.ignores_results_of(closure.function);
         if given().any(|atom| self.holds_contract(atom, 2)) {

@@ -104,7 +104,11 @@ impl<'a> Machine<'a> {
             }
         }
         let (types, local) = Default::default();
-        let (constants, known) = (index::constant_keys(self.program), known_pieces(followed.calls));
+        // A call that is relayed has another URL than the one that is written.
+        let written = followed.call_of.keys().flat_map(|&request| &self.requests[request as usize].urls);
+        let urls =
+            NameSet::from_iter(followed.calls.iter().flat_map(|call| &call.urls).chain(written).copied());
+        let (constants, known) = (index::constant_keys(self.program), known_pieces(&urls));
         let calling = followed.calls.iter().map(|call| call.language).collect();
         Joiner { constants, known, calling, machine: self, followed, places, seen, types, local, mentions }
     }
@@ -355,9 +359,9 @@ impl Joiner<'_, '_> {
 }
 
 /// Every run of segments in the URLs of the calls. A path that is one of them is a piece of that call.
-fn known_pieces(calls: &[HttpCall]) -> FxHashSet<Vec<Segment>> {
+fn known_pieces(urls: &NameSet) -> FxHashSet<Vec<Segment>> {
     let mut pieces = FxHashSet::from_iter([Vec::new()]);
-    for url in calls.iter().flat_map(|call| &call.urls) {
+    for url in urls {
         let segments = Url::parse(url).segments;
         for length in 1..=segments.len().min(12) {
             pieces.extend(segments.windows(length).map(<[_]>::to_vec));

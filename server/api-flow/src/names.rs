@@ -170,6 +170,12 @@ impl<'a> Machine<'a> {
         }
     }
 
+    pub(crate) fn default_export(&mut self, module: Name, site: Site) -> Value {
+        let file =
+            self.program.module_file(module).filter(|&file| self.program.rules(file).has_default_export);
+        file.map(|file| self.symbol_value(Symbol::Variable(file, "default".into()), site)).unwrap_or_default()
+    }
+
     pub fn module_activation(&mut self, file: FileId) -> ActivationId {
         let closure = Closure { function: FunctionRef { file, index: 0 }, scope: None, this: None };
         self.enter(closure, Vec::new(), Site { file, mark: 0 })

@@ -14,7 +14,6 @@ use api_source::{
 use crate::common::{
     annotated,
     beans::is_enum,
-    functions,
     servers::{self, the},
 };
 
@@ -37,17 +36,27 @@ impl Framework for AspNet {
         registry.types(ASP_NET, &["Results"], Role::Union);
         registry.types(ASP_NET, &["NotFound", "NoContent", "BadRequest", "Conflict", "UnauthorizedHttpResult", "ProblemHttpResult", "ValidationProblem"], Role::Empty);
         registry.types(ASP_NET, &["IActionResult", "IResult", "JsonResult"], Role::Any);
-        registry.function(ASP_NET, &["Ok", "Json", "OkObjectResult", "JsonResult", "ObjectResult"], functions::same);
+        registry.function(ASP_NET, &["Ok", "Json", "OkObjectResult", "JsonResult", "ObjectResult"], with_value);
         registry.function(ASP_NET, &["Created", "CreatedAtAction", "CreatedAtRoute", "Accepted", "StatusCode"], with_value);
-        registry.function(ASP_NET, &["NotFound", "NoContent", "BadRequest", "Unauthorized", "Forbid", "Conflict", "Problem", "ValidationProblem", "UnprocessableEntity"], functions::nothing);
+        registry.function(ASP_NET, &["NotFound", "NoContent", "BadRequest", "Unauthorized", "Forbid", "Conflict", "Problem", "ValidationProblem", "UnprocessableEntity"], no_data);
+        registry.function(ASP_NET, &["View", "PartialView", "Page", "Redirect", "RedirectToAction", "RedirectToPage", "LocalRedirect", "File", "Challenge"], no_data);
         registry.method(ASP_NET, MAPPING, |machine, _, arguments| the(machine, &GROUP).objects().next().and_then(|root| map(machine, root, arguments)));
         registry.hooks(ASP_NET).handlers.push(controllers);
     }
 }
 
-/// The value comes after a status, a location or an action.
-fn with_value(_: &mut Machine<'_>, arguments: &Arguments) -> Value {
-    if arguments.has_failure || arguments.positional.len() < 2 { Value::default() } else { arguments.last() }
+fn no_data(machine: &mut Machine<'_>, _: &Arguments) -> Value {
+    Atom::Typed(machine.built_in_type("", Role::Empty, Vec::new())).into()
+}
+
+/// The value comes first, or after a status, a location or an action.
+fn with_value(machine: &mut Machine<'_>, arguments: &Arguments) -> Value {
+    let is_last = ["Created", "Accepted", "StatusCode"].iter().any(|start| arguments.name.starts_with(start));
+    match arguments.positional.len() {
+        count if arguments.has_failure || count <= usize::from(is_last) => no_data(machine, arguments),
+        _ if is_last => arguments.last(),
+        _ => arguments.at(0).or_unknown(),
+    }
 }
 
 fn map(machine: &mut Machine<'_>, id: ObjectId, arguments: &Arguments) -> Option<Value> {
@@ -79,15 +88,12 @@ fn controllers(machine: &mut Machine<'_>) -> Vec<Handler> {
     };
     for class in program.all_classes().filter(may_be_one) {
         let (ancestors, this) = (machine.class_ancestors(class), Atom::Object(machine.shared_object(class)));
-        let prefixes = ancestors
-            .iter()
-            .map(|&(it, _)| templates(machine, &program.class(it).modifiers, it, "Route"))
-            .find(|all| !all.is_empty());
+        let inherited = ancestors.iter().map(|&(it, _)| prefixes(machine, it)).find(|all| !all.is_empty());
         let is_inherited = |it: ClassRef| it == class || program.other_parts(class).all(|part| part != it);
         for (method, declared) in
             ancestors.iter().filter(|it| is_inherited(it.0)).flat_map(|&(it, _)| program.methods_of(it))
         {
-            for (verb, path) in routes(machine, method, prefixes.as_deref().unwrap_or_default()) {
+            for (verb, path) in routes(machine, method, inherited.as_deref().unwrap_or_default()) {
                 let paths = servers::spellings(&with_tokens(machine, &path, class, declared));
                 let common = Handler { methods: Vec::from_iter(verb), paths, ..Handler::default() };
                 let mut handler = machine.handler_for(machine.method_closure(method, Some(this)), common);
@@ -97,6 +103,25 @@ fn controllers(machine: &mut Machine<'_>) -> Vec<Handler> {
         }
     }
     handlers
+}
+
+/// Those of its `Route`s, and of the application's own attributes that extend that.
+fn prefixes(machine: &mut Machine<'_>, controller: ClassRef) -> Vec<String> {
+    let (program, modifiers) = (machine.program, &machine.program.class(controller).modifiers);
+    let mut found = templates(machine, modifiers, controller, "Route");
+    let named = modifiers
+        .annotations
+        .iter()
+        .filter_map(|it| program.only_class(format!("{}Attribute", it.name()).into(), controller.file));
+    for attribute in
+        named.filter(|&it| program.class(it).bases.iter().any(|base| base.simple_name() == "RouteAttribute"))
+    {
+        // A constructor's call of its base is kept as an attribute with no name.
+        program
+            .methods_of(attribute)
+            .for_each(|(_, it)| found.extend(templates(machine, &it.modifiers, attribute, "")));
+    }
+    found
 }
 
 /// Those of each attribute of this name. One that has none gives an empty one.

@@ -74,6 +74,15 @@ fn method(machine: &mut Machine<'_>, id: ObjectId, arguments: &Arguments) -> Opt
             let handler = if is_echo { arguments.at(1) } else { arguments.last() };
             servers::add(machine, id, Route { handler, ..servers::route(arguments, servers::sinking) });
         }
+        // gorilla's, after a path.
+        "Handler" | "HandlerFunc" => {
+            let route = Route {
+                path: [Value::text(""), Value::text("*")].into_iter().collect(),
+                ..servers::route(arguments, expand)
+            };
+            servers::add(machine, id, route);
+            return Some(Atom::Object(machine.native_at(&ADDED, site, "".into())).into());
+        }
         "With" | "Use" | "Subrouter" | "StrictSlash" => {}
         _ => return None,
     }

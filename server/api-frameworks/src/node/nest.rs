@@ -58,9 +58,18 @@ fn handlers(machine: &mut Machine<'_>) -> Vec<Handler> {
         if version.is_empty() {
             version = option(machine, setting("enableVersioning"), "defaultVersion");
         }
-        let version = version.texts().map(|number| Value::text(&format!("v{number}"))).collect();
+
         let global = texts(machine, setting("setGlobalPrefix"), "");
         for mut mapped in WORDS.handlers(machine, class) {
+            let stated = NEST.annotation(&program.function(mapped.method).modifiers, &["Version"]);
+            let numbers = if stated.is_some() {
+                texts(machine, stated.map(|it| (beside, &it.call)), "")
+            } else {
+                version.clone()
+            };
+            let is_number = |text: &api_model::Name| text.starts_with(|c: char| c.is_ascii_digit());
+            let version =
+                numbers.texts().filter(is_number).map(|number| Value::text(&format!("v{number}"))).collect();
             [&own, &version, &global].into_iter().for_each(|prefix| mapped.add_prefix(machine, prefix));
             bind(machine, &mut mapped);
             let paths = mapped.handler.paths.iter().flat_map(|path| servers::spellings(path)).collect();

@@ -163,6 +163,7 @@ fn is_in_foreign_folder(path: &RelPath) -> bool {
         let is_named_test = (folder.contains('.')
             && (folder.ends_with("Tests") || folder.ends_with(".Test")))
             || (parent == "src" && folder.ends_with("Test"));
+        let is_named_test = is_named_test || (folder == "fixtures" && path.extension() == "go");
         let is_test =
             is_named_test || (TEST_FOLDERS.contains(&folder) && (folder != "it" || parent == "src"));
         parent = folder;

@@ -72,7 +72,10 @@ impl Signs {
             (self.reach, "", "no reply with the type was seen to get here"),
             (self.origin, "", "the application makes it itself"),
         ];
-        let supporting = all.iter().filter(|(points, ..)| *points >= 0.5).map(|&(_, words, _)| words);
+        let supporting = all
+            .iter()
+            .filter(|(points, words, _)| *points >= 0.5 && !words.is_empty())
+            .map(|&(_, words, _)| words);
         let opposing = all
             .iter()
             .filter(|(points, _, words)| *points <= -1.0 && !words.is_empty())
