@@ -11,7 +11,9 @@ use crate::machine::Machine;
 const COST_OF_A_RECORD: usize = 4;
 /// Every call may go through one wrapper or interceptor, so that has this many shares.
 const SHARES_OF_A_WRAPPER: u64 = 12;
+/// A cheap function has cost this part of a share at most, and this much more for each of its contexts.
 const CHEAP_PARTS_OF_A_SHARE: u64 = 16;
+const CHEAP_RUN: u64 = 30;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -123,8 +125,9 @@ impl Budget {
     }
 
     /// Whether its runs have so far cost little enough that it is worth running for other arguments.
-    pub(crate) fn is_cheap(&self, function: FunctionRef) -> bool {
-        self.accounts.get(&function).is_none_or(|&cost| cost < self.limits.share / CHEAP_PARTS_OF_A_SHARE)
+    pub(crate) fn is_cheap(&self, function: FunctionRef, contexts: u32) -> bool {
+        let allowed = self.limits.share / CHEAP_PARTS_OF_A_SHARE + CHEAP_RUN * u64::from(contexts);
+        self.accounts.get(&function).is_none_or(|&cost| cost < allowed)
     }
 
     pub(crate) fn costliest(&self, count: usize) -> Vec<(FunctionRef, u64)> {

@@ -440,11 +440,11 @@ impl<'a> Machine<'a> {
             // A word that stands in for a base until it is set is no part of a path.
             let is_placeholder = |text: Name| !text.is_empty() && !text.contains(['/', '.', ':', ' ', HOLE]);
             let is_set_later = pieces[0].as_call().is_some()
-                && values[0].any(Atom::is_unknown)
+                && values[0].any(|atom| !atom.is_traced())
                 && values[0].texts().all(is_placeholder);
-            if (values[0].texts().next().is_none() || is_set_later)
-                && !values[0].any(|atom| matches!(atom, Atom::Library(_)))
-            {
+            let is_named = values[0].any(|atom| matches!(atom, Atom::Library(_)));
+            let is_lost = if values[0].any(Atom::is_text) { is_set_later } else { !is_named };
+            if is_lost {
                 // A number is no base, so it is the path's first variable.
                 let is_number = values[0].any(
                     |atom| matches!(atom, Atom::Typed(ty) if self.scalar_of(ty) == Some(Scalar::Integer)),

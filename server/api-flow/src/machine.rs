@@ -46,7 +46,7 @@ const MAX_CALL_DEPTH: u8 = 20;
 const MAX_CONTEXTS: u32 = 600;
 const MAX_OBJECT_CONTEXTS: u32 = 32;
 const MAX_PLAIN_CONTEXTS: u32 = 8;
-const MAX_CHEAP_CONTEXTS: u32 = 200;
+const MAX_CHEAP_CONTEXTS: u32 = 500;
 /// The same where no reply of a server's own is made of the result: if they hold a payload, and otherwise.
 const MAX_UNSERVED_REPLIES: u32 = 12;
 const MAX_UNSERVED_CONTEXTS: u32 = 2;
@@ -341,14 +341,24 @@ impl<'a> Machine<'a> {
         }
         // In a server's scripts, only small functions such as envelopes and presenters are worth telling apart.
         let is_wrapper = self.budget.wrappers.contains(&closure.function);
+        let is_cheap = || {
+            self.budget.is_cheap(closure.function, self.contexts.get(&closure.function).copied().unwrap_or(0))
+        };
         if self.program.is_on_server(closure.function.file) && !is_wrapper {
             let is_exchanged = |atom| matches!(self.kind_of(atom), Some(Kind::Native(it)) if it.is_exchanged);
-            let is_cheap = self.budget.is_cheap(closure.function) && given().any(|it| !it.is_unknown());
+            let is_cheap = is_cheap() && given().any(|it| !it.is_unknown());
             return match (given().any(is_exchanged), is_cheap) {
                 (true, _) => MAX_CONTEXTS,
                 (_, true) => MAX_CHEAP_CONTEXTS,
                 _ => 1,
             };
+        }
+        // Each handler may be wrapped by the same middleware.
+        if self.program.rules(closure.function.file).packages_are_folders
+            && given().any(Atom::is_callable)
+            && is_cheap()
+        {
+            return MAX_CHEAP_CONTEXTS;
         }
         let ignores_results = self.ignores_results_of(closure.function);
         if given().any(|atom| self.holds_contract(atom, 2)) {

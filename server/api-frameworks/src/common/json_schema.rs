@@ -14,10 +14,20 @@ pub(crate) fn type_of(machine: &mut Machine<'_>, schema: &Value, name: Name) -> 
 }
 
 fn type_within(machine: &mut Machine<'_>, schema: &Value, name: Name, depth: u32) -> TypeId {
+    let listed = machine.key_of(schema, "anyOf").with(&machine.key_of(schema, "oneOf"));
+    let members = if listed.is_empty() { schema.clone() } else { machine.elements(&listed) };
+    if depth < MAX_DEPTH && (members.objects().count() > 1 || !listed.is_empty()) {
+        let members = members
+            .objects()
+            .map(|id| type_within(machine, &Atom::Object(id).into(), name, depth + 1))
+            .collect();
+        return machine.built_in_type("", Role::Union, members);
+    }
     let (kind, properties) = (machine.key_of(schema, "type"), machine.key_of(schema, "properties"));
-    let kind = machine.flattened(&kind).texts().find(|kind| kind != "null").unwrap_or_default();
+    let kind = machine.flattened(&kind).texts().min_by_key(|kind| kind == "null").unwrap_or_default();
     let scalar = match kind.as_str() {
         _ if depth == MAX_DEPTH => return machine.unknown_type(),
+        "null" => return machine.built_in_type("", Role::Empty, Vec::new()),
         "string" => Scalar::Text,
         "number" => Scalar::Number,
         "integer" => Scalar::Integer,

@@ -45,7 +45,7 @@ fn method(machine: &mut Machine<'_>, id: ObjectId, arguments: &Arguments) -> Opt
         "string" | "enum" | "date" | "email" | "uuid" | "url" | "datetime" if is_root => {
             (false, vec![of_type("string")])
         }
-        "number" | "integer" | "boolean" if is_root => (false, vec![of_type(&name)]),
+        "number" | "integer" | "boolean" | "null" if is_root => (false, vec![of_type(&name)]),
         "optional" | "nullish" | "default" | "catch" | "any" | "unknown" => {
             (true, vec![(OPTIONAL, Value::computed())])
         }

@@ -144,7 +144,8 @@ fn dropped_by_one<'s>([before, now]: [&Level<'s>; 2], key: Name) -> Option<&'s F
     let mut forms = before.objects.iter().filter(|_| now.objects.len() > 1).map(|it| it.1);
     forms.find_map(|form| {
         let (field, old, new) = (held(form)?, named(before, form.name), named(now, form.name));
-        (old.len() == new.len() && new.into_iter().all(|it| held(it).is_none())).then_some(field)
+        let holders = |forms: &[&'s Object]| forms.iter().filter(|it| held(it).is_some()).count();
+        (old.len() == new.len() && holders(&new) < holders(&old)).then_some(field)
     })
 }
 

@@ -28,12 +28,23 @@ pub(super) fn read(path: &RelPath, text: &str) -> Result<Config, Fault> {
     })
 }
 
+/// `github.com/gotify/server/v2` is "server", or else its owner's, and imports start with the whole.
+fn go_names(path: &str) -> impl Iterator<Item = &str> {
+    [
+        Some(package_name(path)),
+        path.split('/').nth(1).filter(|_| matches!(package_name(path), "server" | "api" | "backend" | "app")),
+        Some(path),
+    ]
+    .into_iter()
+    .flatten()
+}
+
 fn go_module(text: &str) -> Config {
     let first_words =
         text.lines().filter_map(|line| line.trim_start_matches("require").split_whitespace().next());
     let module = text.lines().find_map(|line| line.strip_prefix("module ")).map(str::trim);
     Config {
-        names: module.into_iter().flat_map(|path| [package_name(path), path]).map(str::to_owned).collect(),
+        names: module.into_iter().flat_map(go_names).map(str::to_owned).collect(),
         dependencies: first_words
             .filter(|word| word.contains('/') && *word != "//")
             .map(str::to_owned)

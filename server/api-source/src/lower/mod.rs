@@ -107,8 +107,9 @@ fn lower_source(document: &Document, out: &mut Builder) -> Option<Fault> {
     let statements = Lowering::new(text, &forms, &spelling, out).file(root);
     out.current().body = Some(builder::effects(statements));
     out.current().encloses = true;
-    let error =
-        forms.first_error(root, spelling.is_lenient).map(|node| (node.span(), "it has a syntax error"));
+    let reason =
+        if spelling.is_lenient { "a declaration could not be parsed" } else { "it has a syntax error" };
+    let error = forms.first_error(root, spelling.is_lenient).map(|node| (node.span(), reason));
     let misplaced = || (language == Language::Python).then(|| indentation::first_error(root, text)).flatten();
     let error = error.or_else(|| misplaced().map(|node| (node.span(), "it is wrongly indented")));
     error.or(out.trouble).map(|(span, reason)| (span, reason.to_owned()))

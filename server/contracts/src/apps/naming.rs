@@ -19,6 +19,8 @@ pub(crate) fn squashed(name: &str) -> String {
     api_source::summary::config_key(name)
 }
 
+const SERVERS_EXTENSIONS: &[&str] = &["py", "java", "kt", "go", "cs"];
+
 pub(crate) fn words_of(name: &str) -> Vec<String> {
     name.to_snake_case().split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
@@ -48,8 +50,8 @@ fn name_from_sources(app: &App) -> String {
         *sizes.entry(inside.split_once('/').map_or("", |(package, _)| package)).or_default() += 1;
     }
     let packages = sizes.into_iter().filter(|(package, _)| is_telling(package));
-    let serves =
-        !app.specs.is_empty() || app.sources.iter().any(|path| matches!(path.extension(), "py" | "java"));
+    let serves = !app.specs.is_empty()
+        || app.sources.iter().any(|path| SERVERS_EXTENSIONS.contains(&path.extension()));
     packages
         .max_by_key(|&(_, size)| size)
         .map_or(if serves { "API" } else { "App" }, |(package, _)| package)
@@ -96,7 +98,8 @@ pub(super) fn name(apps: &mut [App], surroundings: &Surroundings) {
         named.insert(app.folder.clone(), app.name.clone());
     }
     // A front end often has its back end's name.
-    let is_back_end = |app: &App| app.sources.iter().any(|path| matches!(path.extension(), "py" | "java"));
+    let is_back_end =
+        |app: &App| app.sources.iter().any(|path| SERVERS_EXTENSIONS.contains(&path.extension()));
     let back_ends = Vec::from_iter(apps.iter().filter(|app| is_back_end(app)).map(|app| squashed(&app.name)));
     for app in apps
         .iter_mut()

@@ -35,7 +35,7 @@ pub(crate) struct Caller<'c> {
     pub(super) calls: FxHashMap<EndpointId, Vec<usize>>,
     /// For each, where its replies escape, with the [`contents`] of the path that does.
     escapes: FxHashMap<EndpointId, Vec<(Vec<Name>, &'c Escape)>>,
-    /// The endpoints that a string fits, and the words in strings that fit none.
+    /// The endpoints that a string fits, and the resources of the calls that fit none.
     pub(super) mentioned: FxHashSet<EndpointId>,
     pub(super) loose_words: NameSet,
     /// Whether so many of its calls were not followed that it may call anything.
@@ -157,13 +157,8 @@ impl<'c> Caller<'c> {
             followed += usize::from(linked.targets.is_ok());
             if linked.is_lost() && !call.is_guess {
                 lost += 1;
-                caller.loose_words.extend(
-                    call.urls
-                        .iter()
-                        .flat_map(|url| Url::parse(url).segments)
-                        .flatten()
-                        .flat_map(|segment| telling_words(&segment)),
-                );
+                let resource = |url: &Name| resource_of(format!(" {}", Url::parse(url).path()).into());
+                caller.loose_words.extend(call.urls.iter().flat_map(resource));
             }
         }
         for (path, target) in &links.paths {

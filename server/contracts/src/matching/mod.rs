@@ -197,7 +197,9 @@ impl Directory {
         match self.names.named_app(url.clone()).0 {
             _ if !found.is_empty() => Ok(found),
             _ if url.segments.iter().all(Option::is_none) => Err(Miss::UnknownUrl),
-            Some(app) if !self.names.is_gateway(app) => Err(Miss::NotServedBy(app)),
+            Some(app) if !self.names.is_gateway(app) && !self.only_holds_others(app) => {
+                Err(Miss::NotServedBy(app))
+            }
             None if is_outside(url) => Err(Miss::OutsideHost(url.host.clone().unwrap_or_default())),
             _ => Err(Miss::NotServed),
         }
