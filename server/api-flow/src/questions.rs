@@ -142,9 +142,23 @@ impl Machine<'_> {
             let dialects = Set::from_iter(self.program.files.iter().map(|file| file.code.dialect));
             let finders =
                 Vec::from_iter(dialects.into_iter().flat_map(|dialect| &self.hooks_for(dialect).handlers));
-            self.questions.declared = Some(finders.into_iter().flat_map(|find| find(self)).collect());
+            let mut found = Vec::from_iter(finders.into_iter().flat_map(|find| find(self)));
+            found.retain(|handler| !self.is_served_elsewhere(handler));
+            self.questions.declared = Some(found);
         }
         self.questions.declared.clone().unwrap_or_default()
+    }
+
+    fn is_served_elsewhere(&self, handler: &Handler) -> bool {
+        let class = handler.closure.and_then(|closure| self.class_of(closure.this?));
+        let file = &self.program.files[class.map_or(handler.site.file, |class| class.file) as usize];
+        !file.is_own
+            && self
+                .program
+                .environment
+                .other_applications
+                .iter()
+                .any(|it| file.path.inside(it.as_str()).is_some())
     }
 
     /// The entry points that have changed the routing since this was last asked, and the functions around them.

@@ -41,6 +41,8 @@ pub struct Environment {
     pub aliases: Vec<Alias>,
     /// What its own build and those that it uses call their modules, each with its folder.
     pub modules: Vec<(String, RelPath)>,
+    /// The folders of the modules that it depends on and that are applications too, and serve their own routes.
+    pub other_applications: Vec<RelPath>,
 }
 
 /// Of what stands inside `${KEY}`, `${key:default}` or `${KEY:-default}`.

@@ -269,15 +269,23 @@ impl Links {
                 Some(name) => surfaces.operations_named(name),
                 None => self.directory.resolve(consumer, &urls, &call.methods),
             };
+            let is_mistaken =
+                targets.iter().flatten().any(|it| !it.is_exact && is_own_route(it, call.language));
             if let Ok(found) = &mut targets {
                 found.retain(|target| {
+                    // A server's call that fits only the end of one of its own routes goes to somebody else.
                     matters(target)
+                        && (target.is_exact || !is_own_route(target, call.language))
                         && (!call.is_guess
                             || (!is_own_route(target, call.language) && uses.bears_out(call, target)))
                 });
             }
             let targets = targets.and_then(|found| {
-                if found.is_empty() && call.is_guess { Err(Miss::NotServed) } else { Ok(found) }
+                if found.is_empty() && (call.is_guess || is_mistaken) {
+                    Err(Miss::NotServed)
+                } else {
+                    Ok(found)
+                }
             });
             targets.iter().flatten().for_each(|target| uses.add_call(call, target));
             links

@@ -323,7 +323,9 @@ fn given_name(modifiers: &Modifiers) -> Option<Name> {
 }
 
 fn is_hidden(modifiers: &Modifiers) -> bool {
-    modifiers.has("transient") || ["JsonIgnore", "Exclude"].iter().any(|name| modifiers.has_annotation(name))
+    modifiers.has("transient")
+        || ["JsonIgnore", "Exclude"].iter().any(|name| modifiers.has_annotation(name))
+        || given_name(modifiers).is_some_and(|name| name == "-")
 }
 
 /// `Course.builder().title(x)`, or `new Course().title(x)`.

@@ -186,6 +186,11 @@ pub(crate) fn find_apps(snapshot: &Snapshot, surroundings: &Surroundings) -> Vec
                 folder: folder.into(),
                 aliases: reached[1..].iter().flat_map(|other| modules[other].aliases(other)).collect(),
                 modules: reached.iter().flat_map(|&other| modules[other].import_paths(other)).collect(),
+                other_applications: reached[1..]
+                    .iter()
+                    .filter(|&&it| !is_shared(it, &modules[it]))
+                    .map(|&it| it.into())
+                    .collect(),
                 ..Environment::default()
             },
             ..App::default()

@@ -198,8 +198,13 @@ impl Inquiries<'_> {
 /// Whether the surfaces say what became of a class's member: it is still sent, or its class is known and never sent it.
 fn is_accounted_for(holder: &Holder, name: Name, before: &Analysis, now: &Analysis) -> bool {
     let objects = |analysis: &'_ Analysis| {
+        // Another package may have a class of the same name.
+        let is_there = |name: Name, place| {
+            name == holder.class && analysis.surface_places.get(place).path == holder.file
+        };
         let of_class = analysis.surface.objects().filter(|object| {
-            object.name == holder.class || object.fields.iter().any(|field| field.owner == holder.class)
+            is_there(object.name, object.place)
+                || object.fields.iter().any(|field| is_there(field.owner, field.place))
         });
         Vec::from_iter(of_class.map(|object| {
             (
