@@ -6,11 +6,15 @@ local server = require('precedent.server')
 -- A plugin manager may add this folder to the runtime path after Neovim has loaded its plugins.
 vim.cmd.runtime('plugin/precedent.lua')
 
-local CODE = { 'java', 'python', 'javascript', 'javascriptreact', 'typescript', 'typescriptreact', 'vue' }
+-- stylua: ignore
+local CODE = {
+  'java', 'kotlin', 'python', 'go', 'cs', 'razor', 'javascript', 'javascriptreact', 'typescript', 'typescriptreact',
+  'vue', 'svelte',
+}
 -- stylua: ignore
 local BESIDE_CODE = {
   'html', 'htmlangular', 'htmldjango', 'jinja', 'jsp', 'yaml', 'yaml.docker-compose', 'yaml.openapi', 'json',
-  'jproperties', 'env', 'toml', 'xml', 'groovy', 'requirements', 'dockerfile', 'csv',
+  'jproperties', 'env', 'toml', 'xml', 'groovy', 'requirements', 'dockerfile', 'csv', 'gomod',
 }
 
 ---Templates, notes and configuration are everywhere, so outside a project they start no server.

@@ -13,10 +13,11 @@ const DOCUMENTS: lsp.DocumentSelector = [
   ...LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ scheme, language }))),
   { notebook: "jupyter-notebook", language: "python" },
   ...[
-    "**/*.{html,htm,vue,jsp,jspx,jinja,jinja2,j2,njk}",
-    "**/*.{properties,yml,yaml,json,toml,env,conf,gradle,gradle.kts}",
+    "**/*.{kt,go,cs,razor,cshtml}",
+    "**/*.{html,htm,vue,svelte,jsp,jspx,jinja,jinja2,j2,njk}",
+    "**/*.{properties,yml,yaml,json,toml,env,conf,gradle,gradle.kts,csproj}",
     "**/*.{md,markdown,txt,vtt,srt,csv,tsv}",
-    "**/{.env*,pom.xml,requirements.txt,Pipfile,Dockerfile,Containerfile}",
+    "**/{.env*,pom.xml,go.mod,requirements.txt,Pipfile,Dockerfile,Containerfile}",
   ].map((pattern) => ({ scheme: "file", pattern })),
 ];
 const CRASHES = { most: 3, withinMs: 180_000 };

@@ -287,6 +287,7 @@ impl Links {
                     Ok(found)
                 }
             });
+
             targets.iter().flatten().for_each(|target| uses.add_call(call, target));
             links
                 .segments

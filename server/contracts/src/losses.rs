@@ -20,6 +20,7 @@ use crate::{
     cache::{Cache, Shelf},
     dependency::Dependency,
     manifest::Stated,
+    matching::as_landmark,
     revisions::Served,
     world::{Edited, World},
 };
@@ -144,7 +145,9 @@ impl Wanted {
         let mut fixed = segments(path).into_iter().flatten().peekable();
         let is_demand = name.starts_with(DEMAND);
         (is_demand || self.names.contains(name))
-            && (self.has_gateway || fixed.peek().is_none() || fixed.any(|it| self.segments.contains(&it)))
+            && (self.has_gateway
+                || fixed.peek().is_none()
+                || fixed.any(|it| self.segments.contains(&it) || self.segments.contains(&as_landmark(it))))
     }
 }
 

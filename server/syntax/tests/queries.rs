@@ -36,7 +36,9 @@ fn samples(language: Language, folder: &str) -> Vec<String> {
     for (_, scenario) in texts_beneath("tests/scenarios") {
         let files = scenario.split("\n--- ").filter_map(|part| part.split_once('\n'));
         let is_own = |name: &str| match Language::of(&RelPath::new(name.trim())) {
-            Some(Language::JavaScript) => !matches!(language, Language::Java | Language::Python),
+            Some(Language::JavaScript) => {
+                matches!(language, Language::JavaScript | Language::TypeScript | Language::Tsx)
+            }
             other => other == Some(language),
         };
         all.extend(files.filter(|(name, _)| is_own(name)).map(|(_, text)| text.to_owned()));
@@ -120,4 +122,13 @@ fn typescript() {
     let types = source("typescript", |_| true);
     compare(Language::TypeScript, "typescript", &(source("javascript", |name| name == "flow.scm") + &types));
     compare(Language::Tsx, "typescript", &(source("javascript", |name| name != "flow-plain.scm") + &types));
+}
+
+#[test]
+fn kotlin_go_and_csharp() {
+    for (language, folder) in
+        [(Language::Kotlin, "kotlin"), (Language::Go, "go"), (Language::CSharp, "csharp")]
+    {
+        compare(language, folder, &source(folder, |_| true));
+    }
 }

@@ -9,14 +9,15 @@ use api_model::{
 use rustc_hash::FxHashSet;
 
 use super::{Doubt, Inquiries, Trace};
-use crate::{links::LinkedCall, matching::Target};
+use crate::{links::LinkedCall, matching::Target, matching::as_landmark};
 
 /// An ending that more routes than this share, such as `/list`, says nothing of any.
 const MAX_RIVALS: usize = 2;
 
 /// How many fixed segments a URL shares with the end of a route, if nothing in it tells against that route.
 fn shared_literals(url: &[Segment], route: &[Segment]) -> usize {
-    let pairs = || url.iter().rev().zip(route.iter().rev());
+    let pairs =
+        || url.iter().rev().zip(route.iter().rev()).map(|(a, b)| (a.map(as_landmark), b.map(as_landmark)));
     let fits = pairs().all(|(given, declared)| given.is_none() || declared.is_none() || given == declared);
     pairs().filter(|(given, declared)| fits && given.is_some() && given == declared).count()
 }
@@ -163,7 +164,7 @@ impl Inquiries<'_> {
                         .iter()
                         .any(|url| Url::parse(url).segments.last().is_none_or(Option::is_none))
             };
-            if links.segments.contains(&word)
+            if links.segments.contains(&as_landmark(word))
                 || !(links.calls.iter().any(is_computed) || links.providers.is_empty())
             {
                 continue;

@@ -61,7 +61,7 @@ impl Stated {
             let api = *apis
                 .entry(&call.api)
                 .or_insert_with(|| find_app(&world.apps, &call.api).filter(|_| !call.api.is_empty()));
-            links.segments.extend(url.segments.iter().flatten());
+            links.segments.extend(url.segments.iter().flatten().copied().map(crate::matching::as_landmark));
             let seen = call.last_seen().unwrap_or(self.manifest.seen);
             let attested = Attested {
                 source: self.source_of(call),

@@ -29,7 +29,7 @@ pub(super) struct Fit {
     is_exact_method: bool,
     is_expected_app: bool,
     /// An application calls those of its own checkout before a namesake in another.
-    is_near: bool,
+    pub(super) is_near: bool,
     is_from_code: bool,
     pub(super) is_sure: bool,
 }

@@ -211,6 +211,16 @@ fn best_targets(mut found: Vec<(Fit, &Route)>) -> Vec<Target> {
     if found.iter().any(|(fit, route)| fit.is_sure && !route.takes_rest) {
         found.retain(|(_, route)| !route.takes_rest);
     }
+    // A document that stands apart from its code may be stale, and does not keep a route alive.
+    let coded = Vec::from_iter(
+        found
+            .iter()
+            .filter(|(_, route)| route.is_from_code)
+            .map(|(fit, route)| (route.key, fit.is_near, fit.is_named_host)),
+    );
+    found.retain(|(fit, route)| {
+        route.is_from_code || !coded.contains(&(route.key, fit.is_near, fit.is_named_host))
+    });
     let top = found.iter().map(|(fit, _)| *fit).max().unwrap_or_default();
     found.retain(|(fit, _)| *fit == top);
     let is_sure = top.is_sure && found.iter().all(|(_, route)| route.app == found[0].1.app);
