@@ -3,6 +3,7 @@
 //!
 //! `ORACLE_MODELS` asks for a longer round, and `ORACLE_SEED` for other models.
 
+mod compiled;
 mod java;
 mod python;
 
