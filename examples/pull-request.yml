@@ -17,7 +17,7 @@ jobs:
           repository: YOUR-TEAM/e-learning
           path: e-learning
           token: ${{ secrets.CONSUMERS_TOKEN }}
-      - run: cargo install --locked --git PRECEDENT-REPOSITORY-URL precedent
+      - uses: PRECEDENT-OWNER/precedent@main
       - working-directory: api
         run: |
           precedent api link ..

@@ -30,7 +30,7 @@
 (record_declaration (base_list [(identifier) (generic_name) (qualified_name) (primary_constructor_base_type)] @class.base)) @class
 (interface_declaration (base_list (_) @class.base)) @class
 
-(record_declaration (parameter_list (parameter type: (_) @field.type name: (_) @field.name) @field) (#set! primary public property))
+(record_declaration (parameter_list (parameter type: (_) @field.type name: (_) @field.name) @field) (#set! primary) (#set! public) (#set! property))
 (class_declaration (parameter_list (parameter type: (_) @field.type name: (_) @field.name) @field) (#set! primary))
 (record_declaration (parameter_list (parameter (attribute_list) @field.modifiers) @field))
 (record_declaration (parameter_list (parameter "=" . (_) @field.value) @field))

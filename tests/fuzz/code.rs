@@ -3,7 +3,7 @@
 use std::{cell::RefCell, collections::BTreeMap, fs, path::Path};
 
 use precedent_base::{Finding, RelPath};
-use precedent_contracts::{Contracts, Import, Scan};
+use precedent_contracts::{Contracts, Import, ListFilter, Scan};
 use precedent_memory::Memory;
 use precedent_project::{Listing, Root};
 use precedent_syntax::{Document, Language};
@@ -80,15 +80,17 @@ fn providers_and_consumers() {
             }
         }
         let (mut contracts, _) = scanned(folder.path());
-        let apis = observe(contracts.list(false)).apis;
+        let apis = observe(contracts.list(&ListFilter::default()).unwrap()).apis;
         observe((
-            contracts.list(true),
+            contracts.list(&ListFilter { unresolved: true, ..ListFilter::default() }).unwrap(),
             contracts.consumers(None, None).unwrap(),
             contracts.export(None, TODAY).ok(),
         ));
         for (path, saved) in &documents {
             for lens in contracts.lenses(path).into_iter().take(2) {
-                contracts.hover(path, lens.range.start);
+                contracts.hover(path, saved, lens.range.start, &|at| at.place());
+                contracts.definitions(path, saved, lens.range.start);
+                contracts.completions(path, saved, lens.range.end);
                 let lines = (0..).zip(saved.text().split_inclusive('\n'));
                 let kept = lines.filter(|(number, _)| *number != lens.range.start.line).map(|(_, line)| line);
                 let edited = saved.with_text(&kept.collect::<String>());

@@ -46,7 +46,7 @@ fn it_leaves_when_its_editor_dies() {
 fn it_offers_nothing_that_belongs_to_the_languages_own_server() {
     let sandbox = Sandbox::new();
     let editor = Editor::start(&sandbox);
-    for feature in ["documentFormatting", "definition", "completion", "rename", "documentSymbol"] {
+    for feature in ["documentFormatting", "rename", "documentSymbol"] {
         assert_eq!(editor.capabilities[format!("{feature}Provider")], Value::Null);
     }
 }

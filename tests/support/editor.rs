@@ -327,7 +327,7 @@ impl Editor {
         json!({ "textDocument": { "uri": self.uri(path) } })
     }
 
-    fn at(&self, path: &str, word: &str) -> Value {
+    pub fn at(&self, path: &str, word: &str) -> Value {
         let mut params = self.about(path);
         params["position"] = position_of(self.text(path).unwrap(), word);
         params

@@ -85,6 +85,10 @@ return {
       local client = assert(vim.lsp.get_client_by_id(context.client_id))
       require('precedent.command').waive(client, command.arguments[1] --[[@as table]])
     end,
+    ['precedent.renameOnWire'] = function(command, context)
+      local client = assert(vim.lsp.get_client_by_id(context.client_id))
+      require('precedent.command').rename(client, command.arguments[1] --[[@as table]])
+    end,
     ['precedent.run'] = function(_, context)
       require('precedent.run').run(context.bufnr, {})
     end,

@@ -130,8 +130,7 @@ story('remove a field, see the warning, apply the fix and see it clear', functio
   local warning = remove_description()
   assert(warning.severity == vim.diagnostic.severity.WARN and vim.bo.modified)
   wait('the status line', function()
-    -- The brief counts the break too, from its next refresh on.
-    return vim.list_contains({ 'Precedent 1', 'Precedent 1 [1 today!]' }, require('precedent').status())
+    return require('precedent').status() == 'Precedent 1'
   end)
 
   vim.fn.cursor(warning.lnum + 1, warning.col + 1)
@@ -140,6 +139,56 @@ story('remove a field, see the warning, apply the fix and see it clear', functio
   wait('the warning clear', function()
     return text_of(0) == before and #vim.diagnostic.get() == 0
   end)
+end)
+
+story('go from a URL and a key to their API, complete a key, and rename on the wire', function()
+  open_course('navigate')
+  see_lens('E-Learning App')
+  local function follow(file, text, target)
+    vim.cmd.edit(vim.fn.glob('**/' .. file))
+    wait('the server', function()
+      return vim.lsp.get_clients({ name = 'precedent', bufnr = 0 })[1]
+    end)
+    go_to(text)
+    vim.lsp.buf.definition()
+    wait(target, function()
+      return vim.fn.expand('%:t') == target
+    end)
+  end
+  follow('client.py', 'courses/', 'CourseController.java')
+  follow('catalog.py', 'description', 'Course.java')
+  assert(vim.fn.getline('.'):find('String description'))
+
+  vim.lsp.buf.workspace_symbol('get courses')
+  see('GET /courses/{id}')
+  vim.cmd.cclose()
+
+  vim.cmd.edit(vim.fn.glob('**/client.py'))
+  vim.fn.append('$', 'fetch("/coursse")')
+  see_diagnostic('Did you mean GET /courses?')
+  vim.cmd('silent undo')
+
+  vim.cmd.edit(vim.fn.glob('**/catalog.py'))
+  go_to('"\\zsdescription')
+  local offered = vim.lsp.buf_request_sync(
+    0,
+    'textDocument/completion',
+    vim.lsp.util.make_position_params(0, 'utf-8'),
+    10000
+  )
+  assert(vim.inspect(offered):find('label = "credits"', 1, true), vim.inspect(offered))
+
+  vim.cmd.edit(vim.fn.glob('**/Course.java'))
+  go_to('String \\zsdescription')
+  pick('on the wire')
+  reply('summary')
+  vim.lsp.buf.code_action()
+  see_notice('Renamed Course.description to summary on the wire, in 2 files')
+  see('"summary"')
+  assert(text_of(vim.fn.bufnr('catalog.py')):find('course["summary"]', 1, true))
+  vim.cmd('Precedent map')
+  see('E-Learning App')
+  assert(vim.bo.filetype == 'markdown')
 end)
 
 story('waive a break, with a reason and a last day', function()
@@ -169,7 +218,7 @@ story('ask for an explanation and read it in a split', function()
   assert(vim.bo.filetype == 'markdown' and vim.fn.winnr('$') == 2)
   vim.cmd('Precedent analyze drop the title field from Course API')
   see('title')
-  see('POTENTIALLY')
+  see('This may break')
   vim.cmd('Precedent ask who uses the description?')
   see('The best evidence')
   assert(vim.fn.winnr('$') == 2, 'each page should take the place of the last')

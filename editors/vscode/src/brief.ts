@@ -3,18 +3,20 @@
 import * as vscode from "vscode";
 
 import { plain } from "./commands";
+import type { Features } from "./features";
 import type { Row } from "./protocol";
 import type { Server } from "./server";
 import { setUserValue } from "./settings";
 
-export async function show(): Promise<void> {
+export async function show(features: Features): Promise<void> {
+  await features.reveal("brief");
   await vscode.commands.executeCommand("precedent.brief.focus");
 }
 
-export async function nudge(message: string): Promise<void> {
+export async function nudge(features: Features, message: string): Promise<void> {
   const [open, stop] = ["Show the Brief", "Turn Off"];
   const choice = await vscode.window.showInformationMessage(plain(message), open, stop);
-  if (choice === open) await show();
+  if (choice === open) await show(features);
   if (choice === stop) await setUserValue("notify", false);
 }
 

@@ -51,6 +51,26 @@ export async function waive(server: Server, finding: { id: string; uri: string }
   void vscode.window.showInformationMessage(plain(message));
 }
 
+export async function renameOnWire(
+  server: Server,
+  field: { api: string; field: string; uri: string },
+): Promise<void> {
+  const to = await vscode.window.showInputBox({
+    ignoreFocusOut: true,
+    title: "Rename on the Wire",
+    prompt: `The new name of ${field.field}, in ${field.api} and its traced uses`,
+  });
+  if (!to?.trim()) return;
+  const { message, left } = await server.execute<{ message: string; left: unknown[] }>(
+    "precedent.renameOnWire",
+    { ...field, to },
+  );
+  // A notification would run the list of what is left into one line.
+  const [first = "", ...rest] = message.split("\n");
+  if (left.length === 0) void vscode.window.showInformationMessage(plain(first));
+  else void vscode.window.showWarningMessage(first, { modal: true, detail: rest.join("\n") });
+}
+
 export async function askQuestion(server: Server): Promise<void> {
   const question = await vscode.window.showInputBox({
     ignoreFocusOut: true,

@@ -2,11 +2,13 @@
 
 import * as vscode from "vscode";
 
+import { offerToAgents } from "./agents";
 import * as answers from "./answers";
 import { offerInTerminals } from "./binary";
 import * as brief from "./brief";
 import { Capture } from "./capture";
 import * as commands from "./commands";
+import { Features } from "./features";
 import { setUpLlm } from "./llm";
 import * as promises from "./promises";
 import type { Row } from "./protocol";
@@ -23,9 +25,13 @@ export function activate(context: vscode.ExtensionContext): void {
   offerInTerminals(context);
   const capture = new Capture(server);
   const memory = new View(server, "memory");
+  const features = new Features(server);
+  const reported = reporter(server);
 
   const palette: Record<string, (argument: never) => unknown> = {
-    showBrief: brief.show,
+    chooseFeatures: () => features.choose(),
+    showMap: () => server.execute("precedent.map"),
+    showBrief: () => brief.show(features),
     explainBrief: () => server.execute("precedent.brief", { why: true }),
     voiceBrief: () => server.execute("precedent.brief", { friendly: true }),
     addCalendar: () => brief.addCalendar(server),
@@ -66,6 +72,10 @@ export function activate(context: vscode.ExtensionContext): void {
     "precedent.promises.add",
     reported(({ uri }: { uri: string }) => promises.readNotes(server, vscode.Uri.parse(uri))),
   );
+  server.takenOver.set(
+    "precedent.renameOnWire",
+    reported((field: { api: string; field: string; uri: string }) => commands.renameOnWire(server, field)),
+  );
   server.takenOver.set("precedent.showLocations", commands.showLocations);
   server.takenOver.set(
     "precedent.waive",
@@ -80,12 +90,14 @@ export function activate(context: vscode.ExtensionContext): void {
     server,
     capture,
     memory,
-    server.onNudge(brief.nudge),
+    features,
+    offerToAgents(context),
+    server.onNudge((message) => brief.nudge(features, message)),
     new View(server, "brief"),
     new View(server, "apis"),
     new View(server, "mistakes"),
     new View(server, "promises"),
-    showStatus(server, capture),
+    showStatus(server, capture, features),
     askAboutLearning(context, server),
     ...Object.entries(palette).map(([name, run]) =>
       vscode.commands.registerCommand(`precedent.${name}`, reported(run)),
@@ -106,14 +118,17 @@ export async function deactivate(): Promise<void> {
 }
 
 /** Shows a failure as its own message, without VS Code's "command resulted in an error" around it. */
-function reported<T>(run: (argument: T) => unknown): (argument: T) => Promise<void> {
-  return async (argument) => {
-    try {
-      await run(argument);
-    } catch (error) {
-      const isCancelled =
-        (error as { code?: number }).code === -32800 || error instanceof vscode.CancellationError;
-      if (!isCancelled) void vscode.window.showErrorMessage(commands.plain(messageOf(error)));
-    }
-  };
+function reporter({ log }: Server) {
+  return <T>(run: (argument: T) => unknown) =>
+    async (argument: T): Promise<void> => {
+      try {
+        await run(argument);
+      } catch (error) {
+        const { code } = error as { code?: unknown };
+        if (code === -32800 || error instanceof vscode.CancellationError) return;
+        // The server logs its own, which have a number.
+        if (typeof code !== "number") log.error(messageOf(error));
+        void vscode.window.showErrorMessage(commands.plain(messageOf(error)));
+      }
+    };
 }

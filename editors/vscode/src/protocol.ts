@@ -2,11 +2,18 @@
 
 import type { Command, Location } from "vscode-languageclient/node";
 
+export const FEATURES = ["apis", "tutor", "promises", "answers", "brief"] as const;
+export type Feature = (typeof FEATURES)[number];
+
 export interface Status {
   indexing: boolean;
   findings: number;
   notes: string[];
   learner: boolean;
+  /** The features that have something for this person here, or that the settings ask for. */
+  shown: Feature[];
+  off: Feature[];
+  indexed: string;
 }
 
 export interface Brief {

@@ -3,13 +3,17 @@
 import * as vscode from "vscode";
 
 import type { Capture } from "./capture";
+import type { Features } from "./features";
+import type { Feature } from "./protocol";
 import type { Server } from "./server";
 
-const MENU = [
-  { label: "$(calendar) Show the Brief", command: "precedent.showBrief" },
+const MENU: { label: string; command: string; feature?: Feature }[] = [
+  { label: "$(calendar) Show the Brief", command: "precedent.showBrief", feature: "brief" },
   { label: "$(layout-sidebar-left) Show the Side Bar", command: "workbench.view.extension.precedent" },
-  { label: "$(beaker) Analyze a Change…", command: "precedent.analyzeChange" },
-  { label: "$(play) Run with the Tutor", command: "precedent.runFile" },
+  { label: "$(beaker) Analyze a Change…", command: "precedent.analyzeChange", feature: "apis" },
+  { label: "$(type-hierarchy) Show the Map", command: "precedent.showMap", feature: "apis" },
+  { label: "$(play) Run with the Tutor", command: "precedent.runFile", feature: "tutor" },
+  { label: "$(checklist) Choose Features…", command: "precedent.chooseFeatures" },
   { label: "$(comment) Ask…", command: "precedent.askQuestion" },
   { label: "$(key) Set Up the LLM…", command: "precedent.setUpLlm" },
   { label: "$(output) Show the Log", command: "precedent.showLog" },
@@ -24,11 +28,11 @@ interface Look {
   background?: "error" | "warning";
 }
 
-export function showStatus(server: Server, capture: Capture): vscode.Disposable {
+export function showStatus(server: Server, capture: Capture, features: Features): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("precedent.status", vscode.StatusBarAlignment.Right, 90);
   item.name = "Precedent";
   const update = () => {
-    const { text, tooltip, command, background } = look(server, capture);
+    const { text, tooltip, command, background } = look(server, capture, features);
     item.text = text;
     item.tooltip = tooltip;
     item.command = command ?? "precedent.showMenu";
@@ -38,7 +42,10 @@ export function showStatus(server: Server, capture: Capture): vscode.Disposable 
     void vscode.commands.executeCommand("setContext", "precedent.learner", server.status?.learner);
   };
   const showMenu = async () => {
-    const choice = await vscode.window.showQuickPick(MENU, { title: "Precedent" });
+    const choice = await vscode.window.showQuickPick(
+      MENU.filter(({ feature }) => !feature || features.has(feature)),
+      { title: "Precedent" },
+    );
     if (choice) await vscode.commands.executeCommand(choice.command);
   };
   update();
@@ -47,7 +54,9 @@ export function showStatus(server: Server, capture: Capture): vscode.Disposable 
   return vscode.Disposable.from(item, menu, server.onStatus(update), capture.onChange(update));
 }
 
-function look({ state, status, brief }: Server, capture: Capture): Look {
+function look(server: Server, capture: Capture, features: Features): Look {
+  const { state, status } = server;
+  const brief = features.has("brief") ? server.brief : undefined;
   if (state === "stopped") {
     const tooltip = "The server is not running. Click to start it.";
     return { text: "$(error) Precedent", tooltip, command: "precedent.restartServer", background: "error" };
@@ -65,9 +74,10 @@ function look({ state, status, brief }: Server, capture: Capture): Look {
       background: "warning",
     };
   }
-  const { findings, notes, learner } = status;
+  const { findings, notes, learner, indexed } = status;
   const lines = [
     brief && `${brief.text}\n`,
+    indexed,
     findings === 1 ? "1 finding" : `${findings || "No"} findings`,
     !vscode.workspace.isTrusted && "Restricted Mode: the code is analysed, and nothing is run.",
     learner && vscode.workspace.isTrusted && "The tutor reads failures from the terminal and the debugger.",

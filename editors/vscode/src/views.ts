@@ -23,6 +23,8 @@ export class View implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   private shown?: string;
   /** The rows that were last drawn, as JSON. */
   private drawn?: string;
+  /** Rows that were loaded to see whether they changed, for the redraw to take. */
+  private loaded?: Row[];
   query?: string;
 
   constructor(
@@ -38,19 +40,19 @@ export class View implements vscode.TreeDataProvider<Node>, vscode.Disposable {
       this.tree,
       server.onResults(() => this.redrawIfChanged()),
       vscode.window.onDidChangeActiveTextEditor(
-        () => this.shown !== activeUri()?.toString() && this.changed.fire(),
+        () => this.shown !== activeUri()?.toString() && this.redraw(),
       ),
     );
   }
 
   search(query: string | undefined): void {
     this.query = query;
-    this.changed.fire();
+    this.redraw();
   }
 
   async getChildren(parent?: Node): Promise<Node[]> {
-    const rows = parent ? (parent.children ?? []) : await this.load();
-    if (!parent) this.drawn = JSON.stringify(rows);
+    const rows = parent ? (parent.children ?? []) : (this.loaded ?? (await this.load()));
+    if (!parent) [this.drawn, this.loaded] = [JSON.stringify(rows), undefined];
     const seen = new Map<string, number>();
     return rows.map((row) => {
       const repeats = seen.get(row.label) ?? 0;
@@ -82,9 +84,15 @@ export class View implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     this.subscriptions.dispose();
   }
 
+  private redraw(rows?: Row[]): void {
+    this.loaded = rows;
+    this.changed.fire();
+  }
+
   /** A redraw swallows a click that is under way, and most scans change no row. */
   private async redrawIfChanged(): Promise<void> {
-    if (!this.tree.visible || JSON.stringify(await this.load()) !== this.drawn) this.changed.fire();
+    const rows = this.tree.visible ? await this.load() : undefined;
+    if (!rows || JSON.stringify(rows) !== this.drawn) this.redraw(rows);
   }
 
   private async load(): Promise<Row[]> {

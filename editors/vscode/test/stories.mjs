@@ -99,7 +99,10 @@ const stories = {
     write(path.join(folder, "notes.txt"), "Nothing here starts a language server.\n");
     write(path.join(scratch, "Campus.ics"), lines.join("\r\n"));
     const code = await open({ folder, file: "notes.txt" });
-    await code.see(STATUS, "Precedent");
+    await code.see(`${STATUS} .codicon-bookmark`);
+    await code.command("Precedent: Choose Features");
+    await code.click(".quick-input-list .monaco-list-row", "What needs you today");
+    await code.click(".quick-input-widget .monaco-button", "OK");
     await code.command("Precedent: Add a Deadline");
     await code.answer("What is due", "Essay by tomorrow 5pm");
     await code.see(STATUS, /Precedent\s+1/);
@@ -164,6 +167,95 @@ const stories = {
       fs.readFileSync(path.join(scratch, "campus/precedent.toml"), "utf8"),
       /reason = "the app is retired"\nexpires = 2099-06-30/,
     );
+  },
+
+  async "go from a URL and a key to their API, complete both, rename on the wire, and see the map"(
+    open,
+    scratch,
+  ) {
+    const code = await openCampus(open, scratch);
+    await code.command("View: Show Precedent");
+    await code.see(".pane-header", "APIs");
+    for (const view of ["Brief", "Mistakes", "Promises"]) await code.seeNo(".pane-header", view);
+    await (await code.see(STATUS)).hover();
+    const tooltip = await (await code.see(".monaco-hover", "2 applications with 2 endpoints")).innerText();
+    assert.doesNotMatch(tooltip, /calendar/i);
+    await code.openPalette();
+    await (await code.see(".quick-input-box input")).fill(">Precedent: ");
+    await code.see(".quick-input-list .monaco-list-row", "Analyze a Change");
+    await code.seeNo(".quick-input-list .monaco-list-row", /Calendar|Questionnaire|Tutor/);
+    await code.screenshot("palette");
+    await code.choose("#get courses id", "GET /courses/{id}");
+    await code.see(".tab.active", "CourseController.java");
+
+    await code.openFile("client.py");
+    await code.select("courses/");
+    await code.command("Show or Focus Hover");
+    await code.see(".monaco-hover", "GET /courses/{id}");
+    await code.page.keyboard.press("Escape");
+    await code.page.keyboard.press("F12");
+    await code.see(".tab.active", "CourseController.java");
+    await code.openFile("client.py");
+    await code.page.keyboard.press("Control+End");
+    await code.page.keyboard.type('\nfetch("/coursse")\nfetch("/c');
+    await code.page.keyboard.press("Control+Space");
+    await code.see(".suggest-widget .monaco-list-row", "courses/{id}");
+    await code.page.keyboard.press("Escape");
+    await code.select("coursse");
+    await code.command("Show or Focus Hover");
+    await code.see(".monaco-hover", "Did you mean GET /courses?");
+    await code.page.keyboard.press("Escape");
+    await code.command("File: Revert File");
+
+    await code.openFile("catalog.py");
+    await code.select("description");
+    await code.page.keyboard.press("F12");
+    await code.see(".tab.active", "Course.java");
+    await code.command("Show or Focus Hover");
+    await code.see(".monaco-hover", "E-Learning App");
+    await code.screenshot("hover");
+    await code.click(".monaco-hover a", "catalog.py");
+    await code.see(".tab.active", "catalog.py");
+    await code.select("description");
+    await code.page.keyboard.type("cr");
+    await code.page.keyboard.press("Control+Space");
+    await code.see(".suggest-widget .monaco-list-row", /credits.*Course/);
+    await code.screenshot("completion");
+    await code.page.keyboard.press("Escape");
+    await code.command("File: Revert File");
+
+    await code.openFile("Course.java");
+    await code.select("description");
+    await code.act("on the wire");
+    await code.answer("The new name of", "summary");
+    await code.see(NOTICE, "Renamed Course.description to summary on the wire, in 2 files");
+    await code.openFile("catalog.py");
+    await code.see(".view-line", 'course["summary"]');
+    await code.command("Precedent: Show the Map");
+    await code.readPage(/E-Learning App[^]*Course API/);
+    await code.screenshot("map");
+    await code.command("Precedent: Show the Log");
+    await code.see(".output-view .view-line", /Precedent.\d+\.\d+/);
+    await code.see(".output-view .view-line", "campus");
+
+    await code.openFile("Course.java");
+    await code.see(".codelens-decoration", "E-Learning App");
+    write(code.machineSettings, JSON.stringify({ "precedent.lenses": false }));
+    await code.seeNo(".codelens-decoration", "E-Learning App");
+    write(code.machineSettings, JSON.stringify({ "precedent.enabled": false }));
+    await code.seeNo(".sidebar .monaco-list-row", "Course API");
+  },
+
+  async "an agent is offered Precedent's tools"(open, scratch) {
+    const settings = { "chat.disableAIFeatures": false, "chat.mcp.gallery.enabled": false };
+    const code = await openCampus(open, scratch, { settings });
+    await code.command("MCP: List Servers");
+    await code.choose("Precedent");
+    await code.choose("Start Server");
+    await code.command("MCP: List Servers");
+    await code.choose("Precedent");
+    await code.choose("Show Output");
+    await code.see(".output-view .view-line", /Discovered.6.tools/);
   },
 
   async "remember a dependency, find it, forget it, and give the key only to its own service"(open, scratch) {
@@ -238,6 +330,8 @@ const stories = {
     await code.see(`${STATUS} .codicon-mortar-board`);
 
     await code.command("View: Show Precedent");
+    await code.see(".pane-header", "Mistakes");
+    await code.seeNo(".pane-header", "APIs");
     await code.command("Terminal: Create New Terminal");
     await code.see(".terminal-command-decoration");
     await code.typeInTerminal("python3 lab1.py");
@@ -403,7 +497,12 @@ const stories = {
     write(path.join(folder, "form.csv"), "Question,Answer\nHeadcount,\nDo you offer escrow?,\n");
     write(path.join(folder, "lab.py"), 'print("Two" + 2)\n');
     write(path.join(folder, "term.ics"), "BEGIN:VCALENDAR\r\nX-WR-CALNAME:Term\r\nEND:VCALENDAR\r\n");
-    const code = await openCampus(open, scratch);
+    const settings = {
+      "precedent.learner": false,
+      "precedent.features.tutor": "on",
+      "precedent.features.answers": "on",
+    };
+    const code = await openCampus(open, scratch, { settings });
     const page = async (text) => {
       await code.readPage(text);
       await code.command("View: Close All Editors");

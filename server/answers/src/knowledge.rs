@@ -14,7 +14,8 @@ use crate::{
     store::{self, ANSWER, DOCUMENT, NOTE, STATEMENT},
 };
 
-const KINDS: [&str; 4] = [STATEMENT, DOCUMENT, ANSWER, NOTE];
+/// The kinds of fact that forms are filled from.
+pub const KINDS: [&str; 4] = [STATEMENT, DOCUMENT, ANSWER, NOTE];
 
 #[derive(Clone, Debug)]
 pub(crate) enum Content {

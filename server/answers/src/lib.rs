@@ -30,7 +30,7 @@ pub use ask::Kind;
 pub use draft::{Drafting, Reply};
 pub use facts::Paper;
 pub use form::{Form, FormError, Layout, Question};
-pub use knowledge::{Held, Knowledge};
+pub use knowledge::{Held, KINDS, Knowledge};
 pub use precedent_base::dates::DateOrder;
 pub use recall::Recalled;
 pub use review::{Item, REVIEW_SUFFIX, Review, Selection, State};

@@ -49,6 +49,9 @@ pub struct Call {
     /// Dotted paths, by what the consumer does with them.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub uses: BTreeMap<Role, BTreeSet<String>>,
+    /// For a dotted path, the first line that reads it, as `page.py:4`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub lines: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Always::is_unknown")]
     pub always: Always,
     /// The client or its destination is a guess.
@@ -177,8 +180,7 @@ impl Always {
 
 impl Call {
     pub fn add_use(&mut self, role: Role, path: &[Name]) {
-        let escaped = Vec::from_iter(path.iter().map(|key| key.replace('\\', "\\\\").replace('.', "\\.")));
-        self.uses.entry(role).or_default().insert(escaped.join("."));
+        self.uses.entry(role).or_default().insert(dotted(path));
     }
 
     pub fn last_seen(&self) -> Option<Date> {
@@ -186,7 +188,11 @@ impl Call {
     }
 }
 
-/// The inverse of [`Call::add_use`].
+pub fn dotted(path: &[Name]) -> String {
+    Vec::from_iter(path.iter().map(|key| key.replace('\\', "\\\\").replace('.', "\\."))).join(".")
+}
+
+/// The inverse of [`dotted`].
 pub fn keys_of(dotted: &str) -> Vec<Name> {
     let (mut keys, mut key, mut characters) = (Vec::new(), String::new(), dotted.chars());
     while let Some(character) = characters.next() {
@@ -222,12 +228,14 @@ impl Manifest {
             let key = Call {
                 from: BTreeSet::new(),
                 uses: BTreeMap::new(),
+                lines: BTreeMap::new(),
                 always: Always::default(),
                 seen,
                 ..call.clone()
             };
             let held = joined.entry(key.clone()).or_insert(key);
             held.from.extend(call.from);
+            call.lines.into_iter().for_each(|(path, line)| _ = held.lines.entry(path).or_insert(line));
             held.always.meet(&call.always);
             for (role, paths) in call.uses {
                 held.uses.entry(role).or_default().extend(paths);

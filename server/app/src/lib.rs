@@ -1,9 +1,10 @@
-//! The two front ends: the only crate that knows the command line and the protocol.
+//! The front ends: the only crate that knows the command line and the protocols.
 
 mod cli;
 mod heap;
 mod log;
 mod lsp;
+mod mcp;
 
 use std::{io, process::ExitCode, thread};
 

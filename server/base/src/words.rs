@@ -62,6 +62,13 @@ pub fn markdown_text(text: &str) -> String {
     escaped
 }
 
+/// A path as a link's target has it.
+pub fn url_path(path: &str) -> String {
+    const RESERVED: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    percent_encoding::utf8_percent_encode(path, RESERVED).to_string()
+}
+
 /// A Markdown code span that `text` cannot break out of.
 pub fn markdown_code(text: &str) -> String {
     let text = text.replace(char::is_control, " ");

@@ -211,6 +211,7 @@ impl Buffer {
 #[cfg(test)]
 mod tests {
     use super::{Document, Language};
+    use crate::commands::ListFilter;
     use crate::fixture::{Fixture, PROVIDER};
 
     /// The lines that read `first`, after an unsaved edit that reads it once more.
@@ -240,7 +241,7 @@ mod tests {
             fixture.contracts.set_buffer(&path.into(), Some(&Document::new(Some(Language::Python), text)));
             fixture.contracts.report();
         }
-        let listed = fixture.contracts.list(false).to_string();
+        let listed = fixture.contracts.list(&ListFilter::default()).unwrap().to_string();
         assert!(listed.contains("typed") && !listed.contains("saved"), "{listed}");
     }
 
@@ -253,7 +254,10 @@ mod tests {
         contracts.report();
         assert!(contracts.has_fallen_behind());
         contracts.catch_up();
-        assert!(!contracts.has_fallen_behind() && contracts.list(false).to_string().contains("third"));
+        assert!(
+            !contracts.has_fallen_behind()
+                && contracts.list(&ListFilter::default()).unwrap().to_string().contains("third")
+        );
     }
 
     #[test]

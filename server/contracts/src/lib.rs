@@ -53,10 +53,10 @@ pub use api_source::lower::is_third_party;
 pub use self::{
     commands::{
         Analysis, Api, ApiEndpoint, ApiField, ApiList, Consumers, Diff, Difference, DocumentServer, Earlier,
-        Event, History, Reasoning, Remembered, Sync, Synced, Unresolved, Used,
+        Event, History, ListFilter, Map, Reasoning, Remembered, Rename, Sync, Synced, Unresolved, Used,
     },
     dependency::{Attested, Evidence},
-    editor::Lens,
+    editor::{Completion, Hover, Lens, Symbol},
     engine::{Compared, Completeness, Contracts, Scan},
     field_uses::FieldUse,
     import::{Import, Imported},

@@ -343,6 +343,11 @@ impl Links {
         links
     }
 
+    /// Where a URL would lead, whatever its method.
+    pub(crate) fn resolve(&self, caller: usize, url: Url) -> Vec<Target> {
+        self.directory.resolve(caller, &[url], &[]).unwrap_or_default()
+    }
+
     pub(crate) fn catalogue(&self, provider: usize, surfaces: &Versions<'_>) -> &Catalogue {
         self.catalogues[provider]
             .get_or_init(|| Catalogue::new(&surfaces[provider], &surfaces.world.analyses[provider].outline))

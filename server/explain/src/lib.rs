@@ -10,4 +10,4 @@ mod prompt;
 pub use dossier::{Dossier, Section, Topic};
 pub use evidence::{Evidence, State};
 pub use guards::Reply;
-pub use page::{Authorship, Cited, Page};
+pub use page::{Authorship, Cited, Page, in_words};

@@ -95,7 +95,8 @@ impl Dossier {
         });
         if !evidence.is_empty() {
             blocks.push("## Evidence and memories used".to_owned());
-            blocks.push(bullets(evidence.iter().map(evidence_line)));
+            let line = if matches!(self.topic, Topic::Contract { .. }) { short_line } else { evidence_line };
+            blocks.push(bullets(evidence.iter().map(line)));
         }
         blocks.retain(|block| !block.is_empty() && block != "> ");
         let known = reply.filter(|_| is_question).map(|reply| !reply.text.is_empty());
@@ -157,6 +158,27 @@ fn byline(model: &str, is_reused: bool) -> String {
         "> Worded by {}. The names and paths that it gives were checked against the evidence; its reasoning was not.{when}",
         markdown_code(model)
     )
+}
+
+/// A status, for people.
+pub fn in_words(status: &str) -> &str {
+    match status {
+        "POTENTIALLY_BREAKING" => "This may break a consumer",
+        "NO_KNOWN_IMPACT" => "No known impact",
+        "UNKNOWN" => "Could not tell",
+        other => other,
+    }
+}
+
+/// For a page that has linked to each place already.
+fn short_line(Cited { number, evidence, .. }: &Cited) -> String {
+    let first = evidence.text.lines().next().unwrap_or_default();
+    let text = first
+        .split_once(": ")
+        .map_or(first.to_owned(), |(lead, status)| format!("{lead}: {}", in_words(status)));
+    let file = markdown_code(evidence.source.rsplit('/').next().unwrap_or_default());
+    let since = evidence.date.map(|date| format!(", known since {date}")).unwrap_or_default();
+    format!("[{number}] {} ({file}{since})", prose(&text))
 }
 
 fn evidence_line(Cited { number, evidence, .. }: &Cited) -> String {

@@ -32,14 +32,33 @@ pub fn checkouts_in(folder: &Path) -> Vec<PathBuf> {
 
 /// What all clones of a checkout share, such as `team/shop`. Read without running git, since there may be many.
 pub fn origin_of(checkout: &Path) -> Option<String> {
+    let url = remote_of(checkout)?;
+    let mut parts = url.rsplit(['/', ':', '\\']);
+    let (name, owner) =
+        (parts.next()?, parts.next().filter(|owner| !owner.contains('@')).unwrap_or_default());
+    Some(format!("{owner}/{name}").to_lowercase())
+}
+
+fn remote_of(checkout: &Path) -> Option<String> {
     let settings = read_text(&GitFolders::of(checkout).shared.join("config")).ok()?.text;
     let section =
         settings.split("[remote \"origin\"]").nth(1)?.lines().take_while(|line| !line.starts_with('['));
     let url = section.filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "url")?.1;
-    let mut parts = url.trim().trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':', '\\']);
-    let (name, owner) =
-        (parts.next()?, parts.next().filter(|owner| !owner.contains('@')).unwrap_or_default());
-    Some(format!("{owner}/{name}").to_lowercase())
+    Some(url.trim().trim_end_matches('/').trim_end_matches(".git").to_owned())
+}
+
+/// Where a code host shows a file of the commit that is checked out. It holds no user name, password or port of SSH.
+pub fn web_address(file: &Path, line: u32) -> Option<String> {
+    let file = dunce::canonicalize(file).ok()?;
+    let top = crate::Repository::top_above(&file)?;
+    let form = precedent_base::text::pattern(
+        r"^(?:https?://(?:[^/]*@)?([\w.:-]+)/|ssh://(?:[^/]*@)?([\w.-]+)(?::\d+)?/|\w+@([\w.-]+):)([\w./~-]+)$",
+    );
+    let (remote, commit) = (remote_of(top)?, crate::Repository::at(top).head().ok()??);
+    let (_, [host, project]) = form.captures(&remote)?.extract();
+    let (view, anchor) = if host == "bitbucket.org" { ("src", "lines-") } else { ("blob", "L") };
+    let path = precedent_base::words::url_path(crate::relative_path(top, &file).as_str());
+    Some(format!("https://{host}/{project}/{view}/{commit}/{path}#{anchor}{line}"))
 }
 
 #[cfg(test)]

@@ -46,6 +46,13 @@ pub fn write_whole(path: &Path, text: &str) -> io::Result<()> {
     file.persist(&path).map(drop).map_err(|error| error.error)
 }
 
+/// A file's text as `change` leaves it, with its byte order mark. One that is not UTF-8 is refused.
+pub fn changed(path: &Path, change: impl FnOnce(&str) -> String) -> io::Result<String> {
+    let text = fs::read_to_string(path)?;
+    let plain = text.trim_start_matches(BYTE_ORDER_MARK);
+    Ok(format!("{}{}", &text[..text.len() - plain.len()], change(plain)))
+}
+
 /// Keeps the file's comments, layout, line endings and byte order mark. A missing file is made.
 pub fn edit_toml<T>(path: &Path, edit: impl FnOnce(&mut DocumentMut) -> io::Result<T>) -> io::Result<T> {
     let bytes = if path.exists() { read_bytes(path).map_err(io::Error::other)? } else { Vec::new() };

@@ -11,7 +11,7 @@ mod text;
 mod walk;
 mod watch;
 
-pub use checkouts::{checkouts_in, origin_of};
+pub use checkouts::{checkouts_in, origin_of, web_address};
 pub use git::{Base, BlobId, GitError, Repository, Standing};
 pub use home::Home;
 pub use root::{Root, relative_path};

@@ -63,6 +63,9 @@ impl Workspace {
     }
 
     pub fn lenses(&mut self, path: &RelPath) -> Vec<Lens> {
+        if self.context.user.lenses == Some(false) {
+            return Vec::new();
+        }
         self.ask(path, |feature, context, file| feature.lenses(context, file))
     }
 
@@ -98,6 +101,10 @@ impl Workspace {
         path: &RelPath,
         question: impl Fn(&mut dyn Feature, &Context, &File) -> Answers,
     ) -> Vec<Answers::Item> {
+        // A linked checkout's file is no buffer of this workspace, and only contracts know it.
+        if let Some(file) = path.is_outside().then(|| self.context.read(path).ok()).flatten() {
+            return Vec::from_iter(question(&mut self.features.api, &self.context, &file));
+        }
         let Some(file) = self.context.buffer(path).filter(|file| file.unreadable().is_none()) else {
             return Vec::new();
         };

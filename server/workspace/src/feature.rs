@@ -147,7 +147,7 @@ pub struct InlayHint {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Offer {
     pub command: Command,
-    /// Otherwise it is about the whole file, and editors list it without lighting a bulb.
+    /// Otherwise editors list it without lighting a bulb.
     pub is_about_line: bool,
 }
 

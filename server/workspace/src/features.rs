@@ -1,6 +1,9 @@
 //! The list of features. Each has a field here, and a module of its own that implements [`Feature`].
 
-use crate::{Feature, answers::Answers, api::Api, explain::Explainer, promises::Promises, tutor::Tutor};
+use crate::{
+    Feature, answers::Answers, api::Api, explain::Explainer, promises::Promises, settings::Switches,
+    tutor::Tutor,
+};
 
 #[derive(Default)]
 pub(crate) struct Features {
@@ -9,11 +12,19 @@ pub(crate) struct Features {
     pub(crate) promises: Promises,
     answers: Answers,
     explainer: Explainer,
+    pub(crate) switches: Switches,
 }
 
 impl Features {
-    /// In the order in which their hovers and actions are shown.
+    /// Those that are not off, in the order in which their hovers and actions are shown.
     pub(crate) fn all(&mut self) -> Vec<&mut dyn Feature> {
-        vec![&mut self.api, &mut self.tutor, &mut self.promises, &mut self.answers, &mut self.explainer]
+        let all: [(Option<bool>, &mut dyn Feature); 5] = [
+            (self.switches.apis, &mut self.api),
+            (self.switches.tutor, &mut self.tutor),
+            (self.switches.promises, &mut self.promises),
+            (self.switches.answers, &mut self.answers),
+            (None, &mut self.explainer),
+        ];
+        all.into_iter().filter(|(switch, _)| *switch != Some(false)).map(|(_, feature)| feature).collect()
     }
 }

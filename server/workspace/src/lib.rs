@@ -1,4 +1,4 @@
-//! What both front ends call, and the one place where features meet.
+//! What the front ends call, and the one place where features meet.
 
 pub mod answers;
 pub mod api;
@@ -14,6 +14,7 @@ mod features;
 mod file;
 pub mod inspect;
 mod llm;
+mod presence;
 pub mod promises;
 mod scan;
 mod settings;
@@ -26,6 +27,7 @@ pub use context::Context;
 pub use feature::{Action, Command, Feature, InlayHint, Lens, Note, Offer, Report};
 pub use file::File;
 pub use precedent_contracts::STACK_BYTES;
+pub use presence::Presence;
 pub use scan::{Scan, Scanned};
 pub use settings::{ProjectSettings, UserSettings};
 pub use workspace::{Options, Workspace};

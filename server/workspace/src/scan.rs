@@ -34,7 +34,9 @@ pub struct Scan {
     base: Option<String>,
     today: Date,
     index: Index,
-    /// `None` for a lone file, whose empty listing would read as the removal of everything.
+    /// False for a lone file, whose empty listing would read as the removal of everything.
+    is_walked: bool,
+    /// `None` then, and while contracts are off.
     api: Option<Lent>,
     promises: Errand,
     project_files: ProjectFiles,
@@ -52,9 +54,9 @@ impl Scan {
     /// `progress` is told how many files are done, and of how many.
     pub fn run(mut self, progress: &(dyn Fn(usize, usize) + Sync)) -> Scanned {
         self.index.memory_version = self.index.memory.outside_version().ok().flatten();
-        let listing = match self.api {
-            Some(_) => rayon::join(|| Listing::of(&self.root), || self.promises.me(&self.root)).0,
-            None => Listing::default(),
+        let listing = match self.is_walked {
+            true => rayon::join(|| Listing::of(&self.root), || self.promises.me(&self.root)).0,
+            false => Listing::default(),
         };
         self.project_files.reload(&self.root, &listing);
         let settings = self.project_files.api_settings();
@@ -74,17 +76,18 @@ impl Scan {
             other_memories: &Vec::from_iter(others),
             progress,
         };
-        let Some(api) = &mut self.api else {
+        if !self.is_walked {
             return Scanned { scan: self, listing, notes, promises: Swept::default(), outcome: Ok(()) };
-        };
+        }
         let (errand, sweep, files) = (&self.promises, &mut self.index.promises, (&self.root, &listing));
         let (ledger, mut read) = (errand.ledger(&self.root, memory), None);
         let outcome = rayon::in_place_scope(|beside| {
             beside.spawn(|_| read = Some(sweep.read(errand, files, &mut self.project_files, ledger, today)));
-            api.scan(scan)
+            self.api.as_mut().map_or(Ok(()), |api| api.scan(scan))
         });
-        let uses = outcome.as_ref().map(|()| Promised::uses(&api.contracts)).unwrap_or_default();
-        let seen = (uses, api.contracts.is_visiting_the_past());
+        let contracts = self.api.as_ref().map(|api| &api.contracts);
+        let uses = contracts.filter(|_| outcome.is_ok()).map(Promised::uses).unwrap_or_default();
+        let seen = (uses, contracts.is_some_and(|it| it.is_visiting_the_past()));
         let promises = read.map(|read| sweep.remember(errand, read, files, (memory, today), seen));
         let outcome = outcome.map_err(Into::into);
         Scanned { scan: self, listing, notes, promises: promises.unwrap_or_default(), outcome }
@@ -106,7 +109,7 @@ impl Scanned {
 
     /// Where git writes on a commit or a branch switch. Asks git.
     pub fn git_folders(&self) -> Vec<PathBuf> {
-        if self.scan.api.is_none() {
+        if !self.scan.is_walked {
             return Vec::new();
         }
         Repository::all(&self.scan.root, &self.listing).iter().flat_map(Repository::state_folders).collect()
@@ -116,13 +119,16 @@ impl Scanned {
 impl Workspace {
     /// Until [`Workspace::finish_scan`], cross-file results stay as they were and the rest keeps working.
     pub fn start_scan(&mut self) -> Scan {
+        let is_walked = !self.options.lone && self.is_enabled();
         Scan {
+            is_walked,
             root: self.context.root.clone(),
             home: self.context.home.clone(),
-            links: if self.options.lone { LinkPlan::default() } else { self.link_plan() },
+            links: if is_walked { self.link_plan() } else { LinkPlan::default() },
             base: self.options.base.clone(),
             today: self.context.today(),
-            api: (!self.options.lone).then(|| self.features.api.lend(&self.context)),
+            api: (is_walked && self.features.switches.apis != Some(false))
+                .then(|| self.features.api.lend(&self.context)),
             index: self.index.take().unwrap_or_else(|| Index::new(&self.context)),
             promises: self.features.promises.errand(&self.context),
             project_files: self.context.project_files.borrow().clone(),
@@ -142,6 +148,11 @@ impl Workspace {
         self.context.listing = Arc::new(listing);
         self.refresh();
         outcome
+    }
+
+    /// Whether a scan would find the files and the memory as the last one did. Git and linked checkouts are not asked.
+    pub fn is_as_scanned(&self) -> bool {
+        !self.memory_changed() && Listing::of(&self.context.root) == *self.context.listing
     }
 
     /// Whether anything but the last scan has written to the memory since that scan began.

@@ -40,4 +40,47 @@ pub struct UserSettings {
     pub llm: precedent_llm::Settings,
     /// With `false`, the server reads the disk and the memory only on a save or on request. Default: `true`.
     pub watch: Option<bool>,
+    /// With `false`, the server in an editor reads nothing and shows nothing. Default: `true`.
+    pub enabled: Option<bool>,
+    /// With `false`, an editor shows no code lenses. Default: `true`.
+    pub lenses: Option<bool>,
+    /// Which features an editor has. With `true` one is always shown, and with `false` it is off. Otherwise it
+    /// appears once there is something for it.
+    pub features: Switches,
+}
+
+/// One for each feature.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Switches {
+    /// Contracts.
+    pub apis: Option<bool>,
+    /// Hints and the Mistakes view.
+    pub tutor: Option<bool>,
+    /// Promises in notes and comments.
+    pub promises: Option<bool>,
+    /// Questionnaires.
+    pub answers: Option<bool>,
+    /// The daily brief and its notification.
+    pub brief: Option<bool>,
+}
+
+impl Switches {
+    pub(crate) const OFF: Self = Self {
+        apis: Some(false),
+        tutor: Some(false),
+        promises: Some(false),
+        answers: Some(false),
+        brief: Some(false),
+    };
+
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self {
+            apis: self.apis.or(other.apis),
+            tutor: self.tutor.or(other.tutor),
+            promises: self.promises.or(other.promises),
+            answers: self.answers.or(other.answers),
+            brief: self.brief.or(other.brief),
+        }
+    }
 }

@@ -95,6 +95,10 @@ struct EditorSettings {
     learner: Option<bool>,
     notify: Option<bool>,
     watch: Option<bool>,
+    enabled: Option<bool>,
+    lenses: Option<bool>,
+    #[serde(default)]
+    features: crate::settings::Switches,
 }
 
 pub(crate) fn load_user(file: &Path, from_editor: &Value) -> Result<UserSettings, SettingsError> {
@@ -109,6 +113,8 @@ pub(crate) fn load_user(file: &Path, from_editor: &Value) -> Result<UserSettings
             whole_file_error("the editor's settings", message)
         })?;
         (user.learner, user.watch) = (editor.learner.unwrap_or(user.learner), editor.watch.or(user.watch));
+        (user.enabled, user.lenses) = (editor.enabled.or(user.enabled), editor.lenses.or(user.lenses));
+        user.features = editor.features.or(user.features);
         user.brief.notify = editor.notify.unwrap_or(user.brief.notify);
     }
     Ok(user)

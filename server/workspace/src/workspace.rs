@@ -13,7 +13,10 @@ use precedent_memory::Memory;
 use precedent_project::{Home, Root, settings::SettingsError};
 use serde_json::Value;
 
-use crate::{Context, File, Note, UserSettings, features::Features, scan::Index, settings_files::load_user};
+use crate::{
+    Context, File, Note, UserSettings, features::Features, scan::Index, settings::Switches,
+    settings_files::load_user,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -23,6 +26,8 @@ pub struct Options {
     pub base: Option<String>,
     /// The root only holds a file that was opened by itself, so it is never walked.
     pub lone: bool,
+    /// It serves an editor, where the user may turn features off.
+    pub in_editor: bool,
     /// User settings from the editor, which win over the file's.
     pub editor_settings: Value,
     /// The roots of the editor's other folders.
@@ -75,6 +80,10 @@ impl Workspace {
         std::mem::forget(std::mem::take(&mut self.features.api));
     }
 
+    pub fn is_enabled(&self) -> bool {
+        !self.options.in_editor || self.context.user.enabled != Some(false)
+    }
+
     pub fn is_lone(&self) -> bool {
         self.options.lone
     }
@@ -113,6 +122,13 @@ impl Workspace {
     fn load_user_settings(&mut self) {
         let loaded = load_user(&self.context.home.settings_file(), &self.options.editor_settings);
         self.user_settings_error = loaded.map(|settings| self.context.user = settings).err();
+        if self.options.in_editor {
+            self.features.switches =
+                if self.is_enabled() { self.context.user.features } else { Switches::OFF };
+        }
+        if self.features.switches.apis == Some(false) {
+            self.features.api = Default::default();
+        }
     }
 }
 

@@ -6,7 +6,7 @@ fn an_export_committed_beside_the_provider_warns_with_an_empty_memory() {
     add_consumer(&sandbox, "../shop", "shop", "description");
     let export = ["-C", "../shop", "api", "export", "--out", "../project/consumers"];
     assert_eq!(sandbox.json(&export)["files"][0]["changed"], true);
-    let call = json!({ "request": "GET /courses/{}", "settings": ["COURSE_URL"], "from": ["page.py"], "uses": { "reads": ["description"] }, "always": { "query": [] } });
+    let call = json!({ "request": "GET /courses/{}", "settings": ["COURSE_URL"], "from": ["page.py"], "uses": { "reads": ["description"] }, "lines": { "description": "page.py:4" }, "always": { "query": [] } });
     let written: Value = serde_json::from_str(&sandbox.read("consumers/shop.precedent.json")).unwrap();
     assert_eq!(written, json!({ "precedent": 1, "consumer": "Shop", "seen": "2026-03-02", "calls": [call] }));
     sandbox.commit();

@@ -1,11 +1,15 @@
 //! Contracts beyond one checkout.
 
+mod agents;
 mod diff;
 mod hindsight;
 mod import;
 mod links;
 mod manifests;
+mod map;
+mod navigation;
 mod pull_requests;
+mod rename;
 
 use std::fs;
 

@@ -233,3 +233,31 @@ fn the_code_action_waives_with_the_reason_that_a_plugin_adds() {
     editor.diagnostics_when("openapi.yaml", <[Value]>::is_empty);
     assert!(sandbox.read("precedent.toml").starts_with("[[api.waive]]\napi = \"Course API\""));
 }
+
+#[test]
+fn a_comment_links_to_the_other_repository_and_keeps_names_as_text() {
+    let sandbox = provider();
+    add_consumer(&sandbox, "../shop", "shop", "description");
+    sandbox.git(&["-C", "../shop", "remote", "add", "origin", "https://me:secret@example.org/team/shop.git"]);
+    sandbox.run(&["api", "link", "../shop"]);
+    sandbox.run(&[
+        "api",
+        "remember",
+        "--app",
+        "@all <img> [x](y)",
+        "--api",
+        "Course API",
+        "--field",
+        "description",
+    ]);
+    remove(&sandbox, "description: {type");
+    let outcome = sandbox.run(&["check", "--format", "markdown"]);
+    let comment = &outcome.stdout;
+    assert!(
+        outcome.status == 1 && comment.starts_with("### Precedent: 1 finding to fix or waive\n"),
+        "{comment}"
+    );
+    let link = r"\(https://example.org/team/shop/blob/[0-9a-f]{40}/page.py#L4\): Shop reads description";
+    assert!(regex::Regex::new(link).unwrap().is_match(comment), "{comment}");
+    assert!(["secret", "@all", " <img>", "[x](y)"].iter().all(|it| !comment.contains(it)), "{comment}");
+}

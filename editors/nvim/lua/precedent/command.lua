@@ -101,6 +101,19 @@ function M.waive(client, finding)
   end)
 end
 
+---The code action, with the new name.
+---@param client vim.lsp.Client
+---@param field table
+function M.rename(client, field)
+  with_text({}, ('The new name of %s on the wire: '):format(field.field), function(name)
+    server.execute(client, 'precedent.renameOnWire', vim.tbl_extend('force', field, { to = name }), report)
+  end)
+end
+
+function subcommands.map(client)
+  server.execute(client, 'precedent.map', {})
+end
+
 function subcommands.brief(client, words)
   if #words == 0 then
     return require('precedent.view').open(client, 'brief')

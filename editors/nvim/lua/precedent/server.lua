@@ -7,6 +7,9 @@ local M = {}
 ---@field findings integer
 ---@field notes string[]
 ---@field learner boolean
+---@field shown string[]
+---@field off string[]
+---@field indexed string
 
 ---@type precedent.Status?
 M.status = nil

@@ -1,11 +1,15 @@
-//! Findings for a pull request: as SARIF 2.1.0, or as GitHub's workflow commands.
+//! Findings for a pull request: as SARIF 2.1.0, as GitHub's workflow commands, or as a comment.
 
 use std::collections::BTreeSet;
 
-use precedent_base::words::terminal_text;
-use precedent_workspace::explain::rule_page;
+use precedent_base::words::{count, markdown_code, terminal_text, url_path};
+use precedent_workspace::explain::{prose, rule_page};
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+/// A comment holds at most 65,536 characters.
+const MOST_FINDINGS: usize = 25;
+const MOST_EVIDENCE: usize = 10;
 
 /// A finding or a change, read from its JSON.
 #[derive(Deserialize)]
@@ -35,6 +39,9 @@ struct Place {
     column: Option<u32>,
     end_line: Option<u32>,
     end_column: Option<u32>,
+    /// Where a code host shows it.
+    #[serde(skip)]
+    address: Option<String>,
 }
 
 pub(super) struct Annotations {
@@ -63,6 +70,68 @@ impl Annotations {
         Ok(Self { all, remarks, error })
     }
 
+    /// For as many places as are shown.
+    pub(super) fn add_addresses(&mut self, address: impl Fn(&str, u32) -> Option<String>) {
+        self.all.sort_by_key(|it| !it.stops());
+        for annotation in self.all.iter_mut().take(MOST_FINDINGS) {
+            for place in annotation
+                .related
+                .iter_mut()
+                .take(MOST_EVIDENCE)
+                .map(|it| &mut it.place)
+                .chain([&mut annotation.place])
+            {
+                place.address = address(&place.path, place.line);
+            }
+        }
+    }
+
+    pub(super) fn markdown(&self) -> String {
+        let stopping = self.all.iter().filter(|it| it.stops()).count();
+        let verdict = match (stopping, self.all.len()) {
+            _ if self.error.is_some() => "the check is incomplete".to_owned(),
+            (_, 0) => "no findings".to_owned(),
+            (0, others) => format!("{} to look at", count(others, "remark")),
+            _ => format!("{} to fix or waive", count(stopping, "finding")),
+        };
+        let mut blocks = vec![format!("### Precedent: {verdict}")];
+        blocks.extend(self.error.iter().map(|error| format!("> {}", as_text(error))));
+        for it in self.all.iter().take(MOST_FINDINGS) {
+            let head = format!(
+                "**{}** {} at {}\\\n{}\n",
+                it.severity,
+                markdown_code(&it.rule),
+                it.place.markdown(),
+                as_text(&it.message)
+            );
+            let evidence = it
+                .related
+                .iter()
+                .take(MOST_EVIDENCE / 2)
+                .map(|it| format!("\n- {}: {}", it.place.markdown(), as_text(&it.message)));
+            let rest = it.related.len().saturating_sub(MOST_EVIDENCE / 2);
+            blocks.push(
+                head + &String::from_iter(evidence.chain((rest > 0).then(|| format!("\n- and {rest} more")))),
+            );
+            blocks.push(format!(
+                "{} Its id is {}.",
+                as_text(it.help.as_deref().unwrap_or_default()),
+                markdown_code(&it.id)
+            ));
+        }
+        blocks.extend(
+            self.all.len().checked_sub(MOST_FINDINGS + 1).map(|rest| format!("And {} more.", rest + 1)),
+        );
+        let remarks = String::from_iter(
+            self.remarks.iter().rev().take(MOST_EVIDENCE).map(|it| format!("- {}\n", as_text(it))),
+        );
+        blocks.extend(
+            (!remarks.is_empty())
+                .then(|| format!("<details><summary>What was looked at</summary>\n\n{remarks}\n</details>")),
+        );
+        Vec::from_iter(blocks.iter().map(|block| block.trim())).join("\n\n") + "\n"
+    }
+
     pub(super) fn sarif(&self) -> Value {
         let rules = Vec::from_iter(self.all.iter().map(|it| it.rule.as_str()).collect::<BTreeSet<_>>());
         let describe = |rule: &&str| {
@@ -82,7 +151,7 @@ impl Annotations {
             json!({
                 "ruleId": it.rule,
                 "ruleIndex": rules.iter().position(|rule| *rule == it.rule),
-                "level": if matches!(&*it.severity, "error" | "warning") { &it.severity } else { "note" },
+                "level": if it.stops() { &it.severity } else { "note" },
                 "message": sarif_message(&it.text()),
                 "locations": [{ "physicalLocation": it.place.sarif() }],
                 "relatedLocations": Vec::from_iter(related),
@@ -108,8 +177,8 @@ impl Annotations {
 
     pub(super) fn github(&self) -> String {
         let annotation = |it: &Annotation| {
-            let level = if matches!(&*it.severity, "error" | "warning") { &it.severity } else { "notice" };
-            let Place { path, line, column, end_line, end_column } = &it.place;
+            let level = if it.stops() { &it.severity } else { "notice" };
+            let Place { path, line, column, end_line, end_column, .. } = &it.place;
             let mut properties =
                 format!("title={},file={},line={line}", github_property(&it.rule), github_property(path));
             // GitHub takes columns only within one line.
@@ -127,12 +196,23 @@ impl Annotations {
 }
 
 impl Annotation {
+    fn stops(&self) -> bool {
+        matches!(&*self.severity, "error" | "warning")
+    }
+
     /// With its evidence, since a pull request cannot show a line of another repository.
     fn text(&self) -> String {
-        let evidence = self.related.iter().take(10).map(|Related { message, place }| {
+        let evidence = self.related.iter().take(MOST_EVIDENCE).map(|Related { message, place }| {
             match (&place.path, place.line) == (&self.place.path, self.place.line) {
                 true => message.clone(),
-                false => format!("{}:{}: {message}", place.path, place.line),
+                false => format!(
+                    "{}:{}: {message} {}",
+                    place.path,
+                    place.line,
+                    place.address.as_deref().unwrap_or_default()
+                )
+                .trim_end()
+                .to_owned(),
             }
         });
         let lines = [self.message.clone()].into_iter().chain(evidence).chain(self.help.clone());
@@ -141,9 +221,12 @@ impl Annotation {
 }
 
 impl Place {
+    fn markdown(&self) -> String {
+        let place = markdown_code(&format!("{}:{}", self.path, self.line));
+        self.address.as_ref().map_or(place.clone(), |address| format!("[{place}]({address})"))
+    }
+
     fn sarif(&self) -> Value {
-        const RESERVED: &percent_encoding::AsciiSet =
-            &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
         let parts = [
             ("startLine", Some(self.line)),
             ("startColumn", self.column),
@@ -152,9 +235,14 @@ impl Place {
         ];
         let region: serde_json::Map<_, _> =
             parts.into_iter().filter_map(|(key, value)| Some((key.to_owned(), json!(value?)))).collect();
-        let uri = percent_encoding::utf8_percent_encode(&self.path, RESERVED).to_string();
+        let uri = url_path(&self.path);
         json!({ "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" }, "region": region })
     }
+}
+
+/// A code host turns `@name` and `#1` into links even when they are escaped, but not with a joiner after the sign.
+fn as_text(text: &str) -> String {
+    prose(text).replace('@', "@\u{2060}").replace('#', "#\u{2060}")
 }
 
 /// Brackets would make a link.

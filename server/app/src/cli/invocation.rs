@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, bail};
 use precedent_base::{Date, words::terminal_text};
-use precedent_project::{Home, Repository, Root, relative_path};
+use precedent_project::{Home, Repository, Root, relative_path, web_address};
 use precedent_workspace::{Options, Workspace};
 use serde::Serialize;
 use serde_json::Value;
@@ -37,6 +37,8 @@ enum Format {
     Sarif,
     /// Annotations in GitHub Actions, for check and api diff
     Github,
+    /// A summary for a comment on a pull request, for check and api diff
+    Markdown,
 }
 
 impl Invocation {
@@ -45,7 +47,7 @@ impl Invocation {
     }
 
     pub(super) fn is_for_code_host(&self) -> bool {
-        matches!(self.format, Format::Sarif | Format::Github)
+        matches!(self.format, Format::Sarif | Format::Github | Format::Markdown)
     }
 
     /// `findings` are as JSON has them, with paths from `folder`. `error` says why the run was incomplete.
@@ -64,11 +66,16 @@ impl Invocation {
             None if Path::new(path).is_absolute() => relative_path(top, Path::new(path)).to_string(),
             None => relative_path(top, &folder.absolute(&path.into())).to_string(),
         };
-        let annotations = Annotations::new(findings, remarks, error, from_top)?;
-        if self.format == Format::Sarif {
-            output::json(&annotations.sarif())
-        } else {
-            output::exact(&annotations.github()).map(drop)
+        let mut annotations = Annotations::new(findings, remarks, error, from_top)?;
+        annotations.add_addresses(|path, line| {
+            let file = dunce::canonicalize(top.join(path)).ok()?;
+            (self.format == Format::Markdown || Repository::top_above(&file) != Some(top))
+                .then(|| web_address(&file, line))?
+        });
+        match self.format {
+            Format::Sarif => output::json(&annotations.sarif()),
+            Format::Markdown => output::exact(&annotations.markdown()).map(drop),
+            _ => output::exact(&annotations.github()).map(drop),
         }
     }
 

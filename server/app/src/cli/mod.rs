@@ -61,6 +61,8 @@ enum Command {
     Doctor,
     /// Print a script that completes commands in a shell
     Completions(completions::Arguments),
+    /// Serve a coding agent over standard input and output, by the Model Context Protocol
+    Mcp,
     /// Serve an editor over standard input and output
     Lsp {
         /// Accepted because some editors pass it
@@ -75,7 +77,7 @@ impl Command {
             matches!(&self, Self::Check(_)) || matches!(&self, Self::Api(api) if api.is_diff());
         anyhow::ensure!(
             has_findings || !cli.is_for_code_host(),
-            "only `check` and `api diff` take --format sarif or github"
+            "only `check` and `api diff` take --format sarif, github or markdown"
         );
         match self {
             Self::Brief(arguments) => brief::run(cli, arguments),
@@ -93,6 +95,7 @@ impl Command {
             Self::Memory(arguments) => memory::run(cli, arguments),
             Self::Doctor => doctor::run(cli),
             Self::Completions(arguments) => completions::run(cli, arguments),
+            Self::Mcp => crate::mcp::serve(cli.workspace()?),
             Self::Lsp { stdio: _ } => crate::lsp::serve(cli.home()?, cli.folder(), cli.today),
         }
     }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::{
     command::{Call, Reply, with_message},
     pages,
+    requests::workspace_edit,
 };
 
 pub(super) fn analyze(call: &mut Call<'_>) -> anyhow::Result<Reply> {
@@ -42,4 +43,29 @@ pub(super) fn waive(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     })?;
     let expires = expires.map(|words| call.workspace.typed_date(&words)).transpose()?.map(|due| due.date);
     Ok(Reply::Changed(with_message(&call.workspace.waive(&id, &[], &reason, expires)?)))
+}
+
+pub(super) fn rename(call: &mut Call<'_>) -> anyhow::Result<Reply> {
+    #[derive(Deserialize)]
+    struct Arguments {
+        api: String,
+        field: String,
+        to: Option<String>,
+    }
+    let Arguments { api, field, to } = call.arguments()?;
+    let to = to.with_context(|| {
+        format!("a rename needs the new name. Run: precedent api rename {api:?} {field} NAME")
+    })?;
+    let mut rename = call.workspace.rename_on_wire(&api, &field, to.trim())?;
+    let edit = workspace_edit(call.editor, &call.workspace.context, call.places, &rename.fixes);
+    call.editor.apply_edit(edit.context("a file that it changes could not be read")?);
+    rename.written = true;
+    let mut result = serde_json::json!(rename);
+    result["message"] = rename.summary().into();
+    Ok(Reply::Done(result))
+}
+
+pub(super) fn map(call: &mut Call<'_>) -> anyhow::Result<Reply> {
+    let page = call.workspace.map_page()?;
+    pages::show(call, &page, "map")
 }

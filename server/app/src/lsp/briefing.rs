@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use precedent_base::Date;
+use precedent_base::{AgendaKind, Date};
 use precedent_workspace::brief::{Brief, Briefing};
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::ls_types::{MessageType, notification::Notification};
@@ -39,6 +39,7 @@ struct Last {
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Summary {
+    /// Its lines other than breaks, which the status counts as findings.
     count: usize,
     urgent: bool,
     /// The most urgent line.
@@ -108,8 +109,10 @@ impl Server {
             made.as_deref().unwrap_or_default().iter().map(|(it, alarm)| (it, alarm)).unzip();
         let fullest = briefs.into_iter().rev().max_by_key(|brief| brief.items.len() + brief.more);
         let summary = Summary {
-            count: fullest.map_or(0, |brief| brief.items.len() + brief.more),
-            urgent: fullest.is_some_and(|brief| brief.alarm(true).is_some()),
+            count: fullest.map_or(0, |brief| {
+                brief.items.iter().filter(|it| it.kind != AgendaKind::ApiBreak).count() + brief.more
+            }),
+            urgent: fullest.is_some_and(|brief| brief.alarm(false).is_some()),
             first: fullest.and_then(|brief| Some(brief.items.first()?.text.clone())),
             text: match &made {
                 Ok(_) => fullest.map(ToString::to_string).unwrap_or_default().trim_end().to_owned(),

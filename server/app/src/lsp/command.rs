@@ -238,14 +238,17 @@ impl Server {
             Ok(Reply::Changed(value)) => {
                 folder.workspace.refresh();
                 folder.scans.request();
-                folder.is_stale = true;
+                (folder.presence, folder.is_stale) = (folder.workspace.presence(), true);
                 self.publish();
                 self.announce_change();
                 self.update_brief(true);
                 Ok(Some(value))
             }
             Ok(Reply::Done(value)) => Ok(Some(value)),
-            Err(error) => Err(failure(&format!("{error:#}"))),
+            Err(error) => {
+                self.editor.log(MessageType::WARNING, format!("{error:#}"));
+                Err(failure(&format!("{error:#}")))
+            }
         };
         // Unlike the answer, the end of a request's own progress is in order with the diagnostics before it.
         drop(request.token.map(|token| self.editor.progress(Some(token), "Precedent", false)));

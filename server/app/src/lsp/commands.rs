@@ -10,6 +10,8 @@ pub(super) const ALL: &[Command] = &[
     Command::with_index("precedent.ask", pages::ask),
     Command::with_index("precedent.analyze", api::analyze),
     Command::with_index("precedent.remember", api::remember),
+    Command::with_index(precedent_workspace::api::RENAME_COMMAND, api::rename),
+    Command::with_index("precedent.map", api::map),
     Command::with_index(precedent_workspace::api::WAIVE_COMMAND, api::waive),
     Command::with_index(precedent_workspace::brief::BRIEF_COMMAND, brief::page),
     Command::with_index(precedent_workspace::brief::REACT_COMMAND, brief::react),

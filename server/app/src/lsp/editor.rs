@@ -30,6 +30,7 @@ pub(super) struct Abilities {
     pub(super) takes_versioned_edits: bool,
     pub(super) takes_action_literals: bool,
     pub(super) hovers_markdown: bool,
+    pub(super) links_codes: bool,
     shows_progress: bool,
     refreshes_lenses: bool,
     refreshes_hints: bool,
@@ -54,6 +55,7 @@ impl Abilities {
             takes_action_literals: client["textDocument"]["codeAction"]["codeActionLiteralSupport"]
                 .is_object(),
             hovers_markdown: lists("/textDocument/hover/contentFormat", "markdown"),
+            links_codes: has("/textDocument/publishDiagnostics/codeDescriptionSupport"),
             shows_progress: has("/window/workDoneProgress"),
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
@@ -76,6 +78,9 @@ impl Editor {
     pub(super) fn show_message(&self, typ: MessageType, message: String) {
         // Some editors turn `[text](target)` into a link, and messages quote the user's code and notes.
         let message = terminal_text(&message).replace("](", "] (");
+        if typ != MessageType::INFO {
+            self.log(typ, message.clone());
+        }
         self.notify::<notification::ShowMessage>(ShowMessageParams { typ, message });
     }
 

@@ -1,6 +1,7 @@
 //! One workspace as the server holds it, and how its places are named to the editor.
 
 use std::{
+    cell::RefCell,
     collections::BTreeMap,
     env,
     path::{Path, PathBuf},
@@ -8,7 +9,7 @@ use std::{
 
 use precedent_base::{Location, Position, Range, RelPath, Units};
 use precedent_project::Root;
-use precedent_workspace::{Context, Options, Workspace};
+use precedent_workspace::{Context, Options, Presence, Workspace, explain::rule_page};
 use tower_lsp_server::ls_types::{self as lsp, MessageType, Uri, WorkspaceFoldersChangeEvent};
 
 use super::{notebooks::Cell, publish::Published, scans::Scans, server::Server, uri};
@@ -21,6 +22,8 @@ pub(super) struct Folder {
     pub(super) places: Places,
     pub(super) scans: Scans,
     pub(super) published: Published,
+    /// As of the last scan.
+    pub(super) presence: Presence,
     /// What was published may no longer hold.
     pub(super) is_stale: bool,
 }
@@ -37,6 +40,8 @@ pub(super) struct Places {
     pub(super) open: BTreeMap<RelPath, Open>,
     /// Folders of the workspace as the editor spells them, which may be through a link. Deepest first.
     spellings: Vec<(RelPath, PathBuf)>,
+    /// The rules whose pages have been written.
+    rule_pages: RefCell<BTreeMap<String, Option<Uri>>>,
 }
 
 pub(super) struct Open {
@@ -57,6 +62,11 @@ impl Places {
             .iter()
             .find_map(|(folder, spelled)| Some(spelled.join(path.inside(folder.as_str())?)));
         super::uri::of_file(spelled.unwrap_or_else(|| context.root.absolute(path)))
+    }
+
+    pub(super) fn rule_page(&self, context: &Context, rule: &str) -> Option<Uri> {
+        let write = || uri::of_file(context.save_page(rule, &rule_page(rule)?).ok()?);
+        self.rule_pages.borrow_mut().entry(rule.to_owned()).or_insert_with(write).clone()
     }
 
     pub(super) fn range(&self, context: &Context, path: &RelPath, range: Range) -> lsp::Range {
@@ -167,15 +177,22 @@ impl Server {
         {
             return id;
         }
+        self.editor.log(MessageType::INFO, format!("Workspace: {}", root.path().display()));
         let spellings = spelled
             .ancestors()
             .map_while(|folder| Some((root.relative(folder)?, folder.to_owned())))
             .collect();
         let folder = Folder {
             workspace: Workspace::open(root, self.home.clone(), Options { lone, ..self.options.clone() }),
-            places: Places { units: self.editor.abilities.units, open: BTreeMap::new(), spellings },
+            places: Places {
+                units: self.editor.abilities.units,
+                open: BTreeMap::new(),
+                spellings,
+                rule_pages: RefCell::default(),
+            },
             scans: Scans::new(),
             published: Published::default(),
+            presence: Presence::default(),
             is_stale: true,
         };
         let id = self.next_folder;

@@ -101,6 +101,20 @@ impl LanguageServer for Handlers {
         self.inbox.ask(|server, responder| server.references(params.text_document_position, responder)).await
     }
 
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        self.inbox
+            .ask(|server, responder| server.definitions(params.text_document_position_params, responder))
+            .await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.inbox.ask(|server, responder| server.completions(params.text_document_position, responder)).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
+        self.inbox.ask(|server, responder| server.symbols(params.query, responder)).await
+    }
+
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         self.inbox.ask(|server, responder| server.actions(params, responder)).await
     }

@@ -13,6 +13,7 @@ mod frames;
 mod handlers;
 mod inbox;
 mod memory;
+mod navigation;
 mod notebooks;
 mod pages;
 mod promises;

@@ -62,7 +62,7 @@ pub(super) fn write(call: &Call<'_>, draft: Draft, title: &str, name: String) ->
 }
 
 pub(super) fn show(call: &Call<'_>, page: &Page, name: &str) -> anyhow::Result<Reply> {
-    let file = call.workspace.save_page(name, page).ok();
+    let file = call.workspace.context.save_page(name, page).ok();
     let uri = file.as_ref().and_then(super::uri::of_file);
     if call.arguments::<PageOptions>()?.show != Some(false) {
         let place = file.map(|file| format!(" The whole page is in {}", file.display()));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use precedent_base::{Finding, RelPath, Severity, Tag};
-use precedent_workspace::{Context, Note};
+use precedent_workspace::{Context, Note, Presence};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tower_lsp_server::ls_types::{notification::Notification, *};
@@ -37,6 +37,8 @@ pub(super) struct Status {
     findings: usize,
     notes: Vec<String>,
     learner: bool,
+    #[serde(flatten)]
+    presence: Presence,
 }
 
 impl Notification for Status {
@@ -78,7 +80,15 @@ impl Server {
 
     pub(super) fn publish_status(&mut self) {
         let all = || self.folders.values();
+        let names = |of: fn(&Presence) -> &Vec<String>| {
+            Vec::from_iter(BTreeSet::from_iter(all().flat_map(|it| of(&it.presence)).cloned()))
+        };
+        let walked =
+            all().filter(|it| !it.workspace.is_lone() || all().all(|other| other.workspace.is_lone()));
+        let indexed =
+            Vec::from_iter(BTreeSet::from_iter(walked.map(|it| it.presence.indexed.as_str()))).join(" ");
         let status = Status {
+            presence: Presence { shown: names(|it| &it.shown), off: names(|it| &it.off), indexed },
             indexing: all().any(|folder| folder.scans.is_first() && !folder.workspace.is_lone()),
             learner: match self.folders.values().next() {
                 Some(folder) => folder.workspace.context.user.learner,
@@ -212,7 +222,12 @@ pub(super) fn diagnostic(
             Severity::Hint => DiagnosticSeverity::HINT,
         }),
         code: Some(NumberOrString::String(finding.rule.clone())),
-        code_description: None,
+        code_description: editor
+            .abilities
+            .links_codes
+            .then(|| places.rule_page(context, &finding.rule))
+            .flatten()
+            .map(|href| CodeDescription { href }),
         source: Some("precedent".to_owned()),
         message,
         related_information: editor.abilities.shows_related.then(|| related.collect()),

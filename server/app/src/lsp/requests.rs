@@ -9,7 +9,7 @@ use tower_lsp_server::ls_types::*;
 use super::{
     command::{Call, Reply},
     editor::Editor,
-    folder::{Folder, Places},
+    folder::{Folder, FolderId, Places},
     inbox::Responder,
     publish::diagnostic,
     scans::Needs,
@@ -22,17 +22,25 @@ pub(super) const APPLY_EDIT: &str = "precedent.applyEdit";
 impl Server {
     pub(super) fn hover(&mut self, at: TextDocumentPositionParams, responder: Responder<Option<Hover>>) {
         let position = self.in_buffer(&at.text_document.uri, at.position);
-        self.answer(at.text_document.uri, Needs::IndexIfBuilt, responder, move |editor, folder, path| {
-            let kind =
-                if editor.abilities.hovers_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
-            let Folder { workspace, places, .. } = folder;
-            let (range, value) =
-                workspace.hover(path, places.position(&workspace.context, path, position))?;
-            Some(Hover {
-                contents: HoverContents::Markup(MarkupContent { kind, value }),
-                range: Some(places.range(&workspace.context, path, range)),
-            })
-        });
+        self.answer_with_links(
+            at.text_document.uri,
+            Needs::IndexIfBuilt,
+            responder,
+            move |editor, folder, path| {
+                let kind = if editor.abilities.hovers_markdown {
+                    MarkupKind::Markdown
+                } else {
+                    MarkupKind::PlainText
+                };
+                let Folder { workspace, places, .. } = folder;
+                let (range, value) =
+                    workspace.hover(path, places.position(&workspace.context, path, position))?;
+                Some(Hover {
+                    contents: HoverContents::Markup(MarkupContent { kind, value }),
+                    range: Some(places.range(&workspace.context, path, range)),
+                })
+            },
+        );
     }
 
     pub(super) fn references(
@@ -40,7 +48,7 @@ impl Server {
         at: TextDocumentPositionParams,
         responder: Responder<Option<Vec<Location>>>,
     ) {
-        self.answer(at.text_document.uri, Needs::Index, responder, move |_, folder, path| {
+        self.answer_with_links(at.text_document.uri, Needs::Index, responder, move |_, folder, path| {
             let Folder { workspace, places, .. } = folder;
             let found = workspace.references(path, places.position(&workspace.context, path, at.position));
             Some(found.iter().filter_map(|location| places.location(&workspace.context, location)).collect())
@@ -110,7 +118,10 @@ impl Server {
         let is_wanted = move |kind: &CodeActionKind| {
             only.as_ref().is_none_or(|kinds| kinds.iter().any(|it| it == kind || it.as_str().is_empty()))
         };
-        if ![CodeActionKind::QUICKFIX, CodeActionKind::SOURCE].iter().any(&is_wanted) {
+        if ![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR, CodeActionKind::SOURCE]
+            .iter()
+            .any(&is_wanted)
+        {
             return responder.send(Ok(None));
         }
         let ends = [params.range.start, params.range.end].map(|at| self.in_buffer(&uri, at));
@@ -126,7 +137,7 @@ impl Server {
                 };
                 offered.extend(actions.into_iter().enumerate().map(|(rank, action)| match action {
                     Action::Fix(fix) => CodeAction {
-                        edit: workspace_edit(editor, &workspace.context, places, &fix),
+                        edit: workspace_edit(editor, &workspace.context, places, std::slice::from_ref(&fix)),
                         is_preferred: Some(rank == 0),
                         title: fix.title,
                         ..about.clone()
@@ -143,6 +154,8 @@ impl Server {
                 title: offer.command.title.clone(),
                 kind: Some(if offer.is_about_line && is_wanted(&CodeActionKind::QUICKFIX) {
                     CodeActionKind::QUICKFIX
+                } else if offer.command.name == workspace::api::RENAME_COMMAND {
+                    CodeActionKind::REFACTOR
                 } else {
                     CodeActionKind::SOURCE
                 }),
@@ -159,14 +172,42 @@ impl Server {
     }
 
     /// Answers a question about a buffer; with nothing, if it is not open.
-    fn answer<T: Send + 'static>(
+    pub(super) fn answer<T: Send + 'static>(
         &mut self,
         uri: Uri,
         needs: Needs,
         responder: Responder<Option<T>>,
         question: impl FnOnce(&Editor, &mut Folder, &RelPath) -> Option<T> + Send + 'static,
     ) {
-        let Some((id, path)) = self.buffer(&uri) else { return responder.send(Ok(None)) };
+        self.answer_in(self.buffer(&uri), needs, responder, question);
+    }
+
+    /// As [`Server::answer`], but a file of a linked checkout is asked about in the workspace that links it.
+    pub(super) fn answer_with_links<T: Send + 'static>(
+        &mut self,
+        uri: Uri,
+        needs: Needs,
+        responder: Responder<Option<T>>,
+        question: impl FnOnce(&Editor, &mut Folder, &RelPath) -> Option<T> + Send + 'static,
+    ) {
+        let own = self.buffer(&uri);
+        let alone = super::uri::file_path(&uri)
+            .filter(|_| own.as_ref().is_some_and(|(id, _)| self.folders[id].workspace.is_lone()));
+        let mut walked = self.folders.iter().filter(|(_, folder)| !folder.workspace.is_lone());
+        let linking = alone.and_then(|file| {
+            walked.find_map(|(&id, folder)| Some((id, folder.workspace.linked_path(&file)?)))
+        });
+        self.answer_in(linking.or(own), needs, responder, question);
+    }
+
+    fn answer_in<T: Send + 'static>(
+        &mut self,
+        file: Option<(FolderId, RelPath)>,
+        needs: Needs,
+        responder: Responder<Option<T>>,
+        question: impl FnOnce(&Editor, &mut Folder, &RelPath) -> Option<T> + Send + 'static,
+    ) {
+        let Some((id, path)) = file else { return responder.send(Ok(None)) };
         self.when(id, needs, move |server| {
             let folder = server.folders.get_mut(&id).filter(|_| !responder.is_cancelled());
             responder.send(Ok(folder.and_then(|folder| question(&server.editor, folder, &path))));
@@ -197,21 +238,32 @@ pub(super) fn apply_edit(call: &mut Call<'_>) -> anyhow::Result<Reply> {
     Ok(Reply::Done(Value::Null))
 }
 
-fn workspace_edit(editor: &Editor, context: &Context, places: &Places, fix: &Fix) -> Option<WorkspaceEdit> {
-    let uri = places.uri(context, &fix.path)?;
-    let edits = fix.edits.iter().map(|edit| {
-        let range = context.with_document(&fix.path, |document| document.lines().range(edit.span))?;
-        Some(TextEdit::new(places.range(context, &fix.path, range), edit.text.clone()))
-    });
-    let edits: Vec<_> = edits.collect::<Option<_>>()?;
-    if !editor.abilities.takes_versioned_edits {
-        return Some(WorkspaceEdit::new([(uri, edits)].into()));
+pub(super) fn workspace_edit(
+    editor: &Editor,
+    context: &Context,
+    places: &Places,
+    fixes: &[Fix],
+) -> Option<WorkspaceEdit> {
+    let mut files = Vec::new();
+    for fix in fixes {
+        let edits = fix.edits.iter().map(|edit| {
+            let range = context.with_document(&fix.path, |document| document.lines().range(edit.span))?;
+            Some(TextEdit::new(places.range(context, &fix.path, range), edit.text.clone()))
+        });
+        files.push((places.uri(context, &fix.path)?, edits.collect::<Option<Vec<_>>>()?));
     }
-    let version = places.open.get(&fix.path).map(|open| open.version);
-    let text_document = OptionalVersionedTextDocumentIdentifier { uri, version };
-    let edit = TextDocumentEdit { text_document, edits: edits.into_iter().map(OneOf::Left).collect() };
+    if !editor.abilities.takes_versioned_edits {
+        return Some(WorkspaceEdit::new(files.into_iter().collect()));
+    }
+    let versioned = files.into_iter().zip(fixes).map(|((uri, edits), fix)| TextDocumentEdit {
+        text_document: OptionalVersionedTextDocumentIdentifier {
+            uri,
+            version: places.open.get(&fix.path).map(|open| open.version),
+        },
+        edits: edits.into_iter().map(OneOf::Left).collect(),
+    });
     Some(WorkspaceEdit {
-        document_changes: Some(DocumentChanges::Edits(vec![edit])),
+        document_changes: Some(DocumentChanges::Edits(versioned.collect())),
         ..WorkspaceEdit::default()
     })
 }

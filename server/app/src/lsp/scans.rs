@@ -238,6 +238,7 @@ impl Server {
             scans.request();
         }
         let finished = scanned.map(|scanned| folder.workspace.finish_scan(scanned));
+        folder.presence = folder.workspace.presence();
         match finished {
             Some(Ok(())) => {}
             Some(Err(error)) => self.editor.show_message(MessageType::WARNING, format!("{error:#}")),

@@ -61,7 +61,7 @@ impl Server {
             inbox,
             settings_written: settings_written(&home),
             home,
-            options: Options { today, ..Options::default() },
+            options: Options { today, in_editor: true, ..Options::default() },
             start_folder,
             editor_folders: Vec::new(),
             folders: BTreeMap::new(),
@@ -132,6 +132,7 @@ impl Server {
     }
 
     pub(super) fn initialized(&mut self) {
+        self.editor.log(MessageType::INFO, format!("Precedent {}", env!("CARGO_PKG_VERSION")));
         self.arrange_folders();
     }
 
@@ -162,7 +163,7 @@ impl Server {
     }
 }
 
-/// Formatting, definitions and completion are left to the language's own server.
+/// Formatting and renaming are left to the language's own server.
 fn capabilities(units: Units) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
@@ -171,7 +172,11 @@ fn capabilities(units: Units) -> ServerCapabilities {
         ..TextDocumentSyncOptions::default()
     };
     let actions = CodeActionOptions {
-        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, CodeActionKind::SOURCE]),
+        code_action_kinds: Some(vec![
+            CodeActionKind::QUICKFIX,
+            CodeActionKind::REFACTOR,
+            CodeActionKind::SOURCE,
+        ]),
         ..Default::default()
     };
     let folders = WorkspaceFoldersServerCapabilities {
@@ -189,6 +194,12 @@ fn capabilities(units: Units) -> ServerCapabilities {
         hover_provider: Some(true.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
+        definition_provider: Some(OneOf::Left(true)),
+        workspace_symbol_provider: Some(OneOf::Left(true)),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: Some(["/", ".", "\"", "'"].map(str::to_owned).into()),
+            ..CompletionOptions::default()
+        }),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
         code_action_provider: Some(actions.into()),
         execute_command_provider: Some(ExecuteCommandOptions {

@@ -1,16 +1,18 @@
 //! `api list`: the APIs with their endpoints and fields, or what could not be followed.
 
-use std::fmt;
+use std::{collections::BTreeSet, fmt};
 
 use api_model::compare::member_label;
 use precedent_base::{Location, RelPath, words};
 use serde::Serialize;
 
-use super::gaps::Unresolved;
+use super::{gaps::Unresolved, lookup::not_found};
 use crate::{
-    Contracts,
+    Contracts, Error,
+    apps::squashed,
     catalog::{callers, declared_fields},
     dependency::Evidence,
+    matching::find_app,
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -56,47 +58,96 @@ pub struct ApiField {
     pub location: Location,
 }
 
+/// What to list. By default, everything.
+#[derive(Clone, Debug, Default)]
+pub struct ListFilter {
+    pub api: Option<String>,
+    /// Words that an endpoint's label or a field's name in full must hold, in any case.
+    pub matching: Option<String>,
+    pub used_by: Option<String>,
+    pub without_fields: bool,
+    pub without_endpoints: bool,
+    /// Only what could be removed with no known impact.
+    pub unused: bool,
+    /// In place of the APIs, what could not be followed.
+    pub unresolved: bool,
+}
+
 impl Contracts {
-    pub fn list(&mut self, unresolved: bool) -> ApiList {
+    pub fn list(&mut self, filter: &ListFilter) -> Result<ApiList, Error> {
         let coverage = self.report().coverage.clone();
-        let serving =
-            self.providers().into_iter().filter(|&app| !self.now.analyses[app].surface.endpoints.is_empty());
-        ApiList {
-            apis: serving.map(|app| self.api(app)).collect(),
-            unresolved: unresolved.then(|| self.unresolved()),
+        let mut serving = filter
+            .api
+            .as_ref()
+            .map_or_else(|| Ok(self.providers()), |name| self.api_named(name).map(|app| vec![app]))?;
+        serving.retain(|&app| !self.now.analyses[app].surface.endpoints.is_empty());
+        let user = filter.used_by.as_deref().map(|name| self.consumer_named(name)).transpose()?;
+        Ok(ApiList {
+            apis: serving.into_iter().map(|app| self.api(app, filter, user)).collect(),
+            unresolved: filter.unresolved.then(|| self.unresolved()),
             coverage,
-        }
+        })
     }
 
-    fn api(&self, index: usize) -> Api {
+    fn consumer_named(&self, name: &str) -> Result<&str, Error> {
+        let folders = self.providers().into_iter().map(|app| &self.now.apps[app].folder);
+        let known = BTreeSet::from_iter(
+            folders.flat_map(|it| self.dependencies_on(it)).map(|it| it.consumer.as_str()),
+        );
+        let own = find_app(&self.now.apps, name).map(|app| self.now.apps[app].name.as_str());
+        own.or_else(|| known.iter().copied().find(|it| squashed(it) == squashed(name))).ok_or_else(|| {
+            not_found(
+                format!("No consumer is called \"{name}\"."),
+                Vec::new(),
+                known.into_iter().map(str::to_owned).collect(),
+            )
+        })
+    }
+
+    fn api(&self, index: usize, filter: &ListFilter, user: Option<&str>) -> Api {
         let (app, surface) = (&self.now.apps[index], &self.now.analyses[index].surface);
         let dependencies = self.dependencies_on(&app.folder);
-        let endpoints = surface.endpoints.iter().map(|endpoint| {
-            let (location, evidence) = (
-                self.now.declared_at(index, endpoint.place),
-                Evidence::of(callers(&dependencies, endpoint.key)),
-            );
-            ApiEndpoint {
-                endpoint: endpoint.label(),
-                path: location.path.clone(),
-                line: location.line(),
-                evidence,
-                location,
-            }
-        });
-        let fields = declared_fields(surface, &dependencies).into_iter().map(|declared| {
-            let location = self.now.declared_at(index, declared.field.place);
-            ApiField {
+        let (inquiries, words) =
+            (self.inquiries(), filter.matching.as_deref().unwrap_or_default().to_lowercase());
+        let is_wanted = |label: &str, evidence: &[Evidence]| {
+            words.split_whitespace().all(|word| label.to_lowercase().contains(word))
+                && user.is_none_or(|user| evidence.iter().any(|entry| entry.app == user))
+                && (evidence.is_empty() || !filter.unused)
+        };
+        let endpoints =
+            surface.endpoints.iter().filter(|_| !filter.without_endpoints).filter_map(|endpoint| {
+                let (location, evidence) = (
+                    self.now.declared_at(index, endpoint.place),
+                    Evidence::of(callers(&dependencies, endpoint.key)),
+                );
+                let is_doubted =
+                    || filter.unused && inquiries.doubt_of_endpoint(index, endpoint.key).is_some();
+                (is_wanted(&endpoint.label(), &evidence) && !is_doubted()).then(|| ApiEndpoint {
+                    endpoint: endpoint.label(),
+                    path: location.path.clone(),
+                    line: location.line(),
+                    evidence,
+                    location,
+                })
+            });
+        let declared =
+            if filter.without_fields { Vec::new() } else { declared_fields(surface, &dependencies) };
+        let fields = declared.into_iter().filter_map(|declared| {
+            let (location, evidence) =
+                (self.now.declared_at(index, declared.field.place), declared.evidence());
+            let subject = || inquiries.served_subject(index, declared.field.name, declared.field.owner, None);
+            let is_doubted = || filter.unused && inquiries.doubt_of_field(&subject()).is_some();
+            (is_wanted(&declared.qualified_name(), &evidence) && !is_doubted()).then(|| ApiField {
                 field: declared.field.name.to_string(),
                 owner: declared.field.owner.to_string(),
                 deprecated: declared.field.retirement.is_deprecated,
-                evidence: declared.evidence(),
+                evidence,
                 ty: declared.ty,
                 endpoints: declared.endpoints.into_iter().collect(),
                 path: location.path.clone(),
                 line: location.line(),
                 location,
-            }
+            })
         });
         Api {
             name: app.name.clone(),
@@ -133,6 +184,9 @@ impl fmt::Display for ApiList {
         }
         for api in &self.apis {
             writeln!(f, "{} ({})", api.name, api.folder)?;
+            if api.endpoints.is_empty() && api.fields.is_empty() {
+                writeln!(f, "  nothing fits")?;
+            }
             let endpoints = api
                 .endpoints
                 .iter()

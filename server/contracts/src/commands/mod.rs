@@ -8,8 +8,10 @@ mod gaps;
 mod history;
 mod list;
 mod lookup;
+mod map;
 mod phrase;
 mod remember;
+mod rename;
 mod sync;
 mod topics;
 mod unjoined;
@@ -22,8 +24,10 @@ pub use self::{
     diff::{Diff, Difference},
     gaps::Unresolved,
     history::{Event, History},
-    list::{Api, ApiEndpoint, ApiField, ApiList},
+    list::{Api, ApiEndpoint, ApiField, ApiList, ListFilter},
+    map::Map,
     remember::Remembered,
+    rename::Rename,
     sync::{DocumentServer, Sync, Synced},
     why::Reasoning,
 };

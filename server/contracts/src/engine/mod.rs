@@ -240,8 +240,10 @@ impl Contracts {
             known: &mut self.earlier_texts,
         };
         let old_text = texts.earlier(before, &finding.location.path);
-        let provider = fixes::Provider { world: &self.now, impact, read: &|path| texts.current(path) };
-        fixes::for_impact(&provider, before, old_text.as_deref(), &finding.location, document)
+        let (app, owner, endpoints) = (impact.provider, impact.change.owner, &impact.endpoints);
+        let provider =
+            fixes::Provider { world: &self.now, app, owner, endpoints, read: &|path| texts.current(path) };
+        fixes::for_impact(&provider, impact, before, old_text.as_deref(), &finding.location, document)
     }
 
     /// The folders of linked checkouts in which a change could alter a finding here.

@@ -7,11 +7,11 @@ use api_source::{
     lower::summarize,
     summary::{Expr, Field, Summary},
 };
-use precedent_base::{Position, RelPath, Span};
+use precedent_base::{Location, Position, RelPath, Span, text::pattern};
 use precedent_syntax::{Document, Language};
 use regex::Regex;
 
-use super::serializer::Serializer;
+use super::{respell, serializer::Serializer};
 
 const JSON_PROPERTY: &str = "com.fasterxml.jackson.annotation.JsonProperty";
 const SERIALIZED_NAME: &str = "com.google.gson.annotations.SerializedName";
@@ -60,8 +60,27 @@ impl<'t> Source<'t> {
         }
         let has_package = self.text.lines().any(|line| line.starts_with("package "));
         let (header, rest) = annotated.split_at(if has_package { annotated.find("package ")? } else { 0 });
+        let end = if self.document.language() == Some(Language::Java) { ";" } else { "" };
         let is_next = |line: &str| !line.trim().is_empty() && !line.starts_with("package ");
-        Some(format!("{header}{}", with_line_before(rest, &format!("import {qualified};"), is_next)))
+        Some(format!("{header}{}", with_line_before(rest, &format!("import {qualified}{end}"), is_next)))
+    }
+
+    /// C# allows an attribute only once, and an anonymous object's members have none.
+    fn with_attribute(&self, field: &Field, qualified: &str, quoted: &str) -> Option<String> {
+        let target = if field.modifiers.has("primary") { "property: " } else { "" };
+        let is_possible =
+            field.extent != field.mark && !field.modifiers.has_annotation(qualified.rsplit('.').next()?);
+        is_possible.then(|| self.with_annotation(field, &format!("[{target}{qualified}({quoted})]")))
+    }
+
+    /// A struct's field keeps its other tags and its options.
+    fn with_tag(&self, field: &Field, name: &str) -> String {
+        let end = self.summary.span(field.extent).end;
+        match (self.find_in(field, r#"\bjson:"([^",]*)"#), self.find_in(field, "`()")) {
+            (Some(given), _) => self.replaced(given, name),
+            (None, Some(start)) => self.replaced(start, &format!("json:\"{name}\" ")),
+            (None, None) => self.replaced(Span { start: end, end }, &format!(" `json:\"{name}\"`")),
+        }
     }
 
     fn replaced(&self, span: Span, with: &str) -> String {
@@ -185,15 +204,21 @@ pub(super) fn with_wire_name(
     let quoted = serde_json::to_string(wanted).ok()?;
     let Some((_, field)) = source.field(|_, field| source.summary.span(field.mark).start == offset) else {
         let key = Span { start: offset, end: offset + current.len() as u32 };
-        // In `{ summary }` the key is a variable too.
-        let is_only_key = text.get(key.end as usize..)?.starts_with(['"', '\'', ':', '=']);
-        return (text.get(key.bytes()) == Some(current) && path.extension() != "java" && is_only_key)
-            .then(|| source.replaced(key, wanted));
+        // A string in a list of fields also names an attribute.
+        let is_entry = pattern(r#"^(?:["']\s*(?::|\]\s*=)|[^"'])"#).is_match(text.get(key.end as usize..)?);
+        let at = Location { path: path.clone(), range: source.summary.lines.range(key) };
+        return respell::key(&at, text, [current, wanted], true)
+            .filter(|_| is_entry && Language::of(path).is_some());
     };
     // The same text may also name a column, or be a default.
     let namer = match serializer? {
         Serializer::Jackson => format!(r"[@.](?:{})\s*\([^)]*?", NAMING.join("|")),
         Serializer::Gson => r"[@.]SerializedName\s*\([^)]*?".to_owned(),
+        Serializer::Kotlinx => r"[@.]SerialName\s*\(\s*".to_owned(),
+        Serializer::Moshi => r"[@.]Json\s*\([^)]*?".to_owned(),
+        Serializer::SystemText => r"\bJsonPropertyName\s*\(\s*".to_owned(),
+        Serializer::Newtonsoft => r"\bJsonProperty\s*\([^)]*?".to_owned(),
+        Serializer::GoTag => return Some(source.with_tag(field, wanted)),
         Serializer::Pydantic { .. } => r"\b(?:serialization_)?alias\s*=\s*".to_owned(),
     };
     if let Some(given) = source.find_in(field, &format!(r#"{namer}(["']{}["'])"#, regex::escape(current))) {
@@ -202,6 +227,15 @@ pub(super) fn with_wire_name(
     match serializer? {
         Serializer::Jackson => source.with_java_name(field, JSON_PROPERTY, &quoted),
         Serializer::Gson => source.with_java_name(field, SERIALIZED_NAME, &quoted),
+        Serializer::Kotlinx => source.with_java_name(field, "kotlinx.serialization.SerialName", &quoted),
+        Serializer::Moshi => {
+            source.with_java_name(field, "com.squareup.moshi.Json", &format!("name = {quoted}"))
+        }
+        Serializer::SystemText => {
+            source.with_attribute(field, "System.Text.Json.Serialization.JsonPropertyName", &quoted)
+        }
+        Serializer::Newtonsoft => source.with_attribute(field, "Newtonsoft.Json.JsonProperty", &quoted),
+        Serializer::GoTag => None,
         Serializer::Pydantic { .. } if source.find_in(field, r"\b(\w*alias)\s*=").is_some() => None,
         Serializer::Pydantic { is_received: false } => {
             source.with_field_option(field, &format!("serialization_alias={quoted}"))

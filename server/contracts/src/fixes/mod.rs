@@ -1,6 +1,7 @@
 //! Quick fixes. Each is worked out as a whole new text, then cut down to the lines that differ.
 
 mod annotate;
+pub(crate) mod respell;
 mod restore;
 mod serializer;
 
@@ -14,17 +15,17 @@ use precedent_syntax::{Document, Language};
 use similar::{Algorithm, DiffTag};
 
 pub(crate) use self::serializer::Provider;
-use crate::{report::lines_of, revisions::Served};
+use crate::{impact::Impact, report::lines_of, revisions::Served};
 
 /// `place` is where the finding stands in `document`.
 pub(crate) fn for_impact(
     provider: &Provider<'_>,
+    impact: &Impact,
     before: &Served,
     old_text: Option<&str>,
     place: &Location,
     document: &Document,
 ) -> Vec<Fix> {
-    let impact = provider.impact;
     let fields = before
         .surface
         .shapes
@@ -40,13 +41,7 @@ pub(crate) fn for_impact(
         (ChangeKind::Renamed { to }, _) => {
             fixed.push((
                 format!("Keep {name} as the name on the wire"),
-                annotate::with_wire_name(
-                    path,
-                    &text,
-                    place.range.start,
-                    [to, &name],
-                    provider.serializer(path, &text),
-                ),
+                provider.with_wire_name(place, &text, [to, &name]),
             ));
         }
         (ChangeKind::Removed, Some((old, old_text))) if old.path == *path => {
@@ -99,7 +94,7 @@ pub(crate) fn for_misspelling(
 }
 
 /// New lines get the document's own ending.
-fn as_fix(title: String, path: &RelPath, document: &Document, new_text: &str) -> Fix {
+pub(crate) fn as_fix(title: String, path: &RelPath, document: &Document, new_text: &str) -> Fix {
     let text = document.text();
     let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let (old, new): (Vec<&str>, Vec<&str>) =

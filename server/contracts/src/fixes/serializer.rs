@@ -4,12 +4,15 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use api_model::surface::{Endpoint, Level, Part, ShapeId, Surface};
+use api_model::{
+    Name,
+    surface::{Endpoint, Level, Part, ShapeId, Surface},
+};
 use api_source::lower::is_build_file;
-use precedent_base::{RelPath, text::pattern};
+use precedent_base::{Location, RelPath, text::pattern};
 use precedent_syntax::{Document, Language};
 
-use crate::{apps::App, impact::Impact, world::World};
+use crate::{apps::App, world::World};
 
 /// How far up a class's bases are followed.
 const MOST_BASES: usize = 8;
@@ -18,11 +21,35 @@ const MOST_BASES: usize = 8;
 pub(super) enum Serializer {
     Jackson,
     Gson,
+    Kotlinx,
+    Moshi,
+    GoTag,
+    SystemText,
+    Newtonsoft,
     /// FastAPI writes the model itself, which it does by alias.
     Pydantic {
         /// Requests hold it too, so the old name must also be accepted.
         is_received: bool,
     },
+}
+
+impl Serializer {
+    /// The one whose annotations a file uses, or that its language has built in.
+    pub(super) fn named_in(language: Language, text: &str) -> Option<Self> {
+        let signs: &[_] = match language {
+            Language::Go => &[("", Self::GoTag)],
+            Language::CSharp => {
+                &[("JsonProperty(", Self::Newtonsoft), ("JsonPropertyName(", Self::SystemText)]
+            }
+            _ => &[
+                ("@Serializable", Self::Kotlinx),
+                ("@JsonClass", Self::Moshi),
+                ("@SerializedName", Self::Gson),
+                ("@Json", Self::Jackson),
+            ],
+        };
+        signs.iter().find(|(sign, _)| text.contains(sign)).map(|&(_, serializer)| serializer)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,16 +62,36 @@ enum Model {
 /// The provider of a field that has changed.
 pub(crate) struct Provider<'p> {
     pub(crate) world: &'p World,
-    pub(crate) impact: &'p Impact,
+    pub(crate) app: usize,
+    /// The field's class, and the labels of the endpoints that return it.
+    pub(crate) owner: Name,
+    pub(crate) endpoints: &'p BTreeSet<String>,
     /// A file's present text.
     pub(crate) read: &'p dyn Fn(&RelPath) -> Option<Arc<str>>,
 }
 
 impl Provider<'_> {
-    /// `text` is that of the file at `path`, which declares the field.
-    pub(super) fn serializer(&self, path: &RelPath, text: &str) -> Option<Serializer> {
+    /// The text of the file that declares the field at `at`, with another name for it on the wire.
+    pub(crate) fn with_wire_name(&self, at: &Location, text: &str, names: [&str; 2]) -> Option<String> {
+        super::annotate::with_wire_name(
+            &at.path,
+            text,
+            at.range.start,
+            names,
+            self.serializer(&at.path, text),
+        )
+    }
+
+    fn serializer(&self, path: &RelPath, text: &str) -> Option<Serializer> {
         match Language::of(path)? {
             Language::Java => return self.java_serializer(),
+            Language::Kotlin if text.contains("@Serializable") => return Some(Serializer::Kotlinx),
+            Language::Kotlin => return self.java_serializer(),
+            Language::Go => return Some(Serializer::GoTag),
+            Language::CSharp if self.sources().any(|text| text.contains("AddNewtonsoftJson")) => {
+                return Some(Serializer::Newtonsoft);
+            }
+            Language::CSharp => return Some(Serializer::SystemText),
             Language::Python => {}
             _ => return None,
         }
@@ -60,15 +107,15 @@ impl Provider<'_> {
     }
 
     fn app(&self) -> &App {
-        &self.world.apps[self.impact.provider]
+        &self.world.apps[self.app]
     }
 
     fn surface(&self) -> &Surface {
-        &self.world.analyses[self.impact.provider].surface
+        &self.world.analyses[self.app].surface
     }
 
     fn endpoints(&self) -> impl Iterator<Item = &Endpoint> {
-        self.surface().endpoints.iter().filter(|endpoint| self.impact.endpoints.contains(&endpoint.label()))
+        self.surface().endpoints.iter().filter(|endpoint| self.endpoints.contains(&endpoint.label()))
     }
 
     fn sources(&self) -> impl Iterator<Item = Arc<str>> {
@@ -106,7 +153,7 @@ impl Provider<'_> {
         if text.contains("pydantic.v1") || self.build_files().any(|text| first_version.is_match(&text)) {
             return None;
         }
-        let mut names = vec![self.impact.change.owner.to_string()];
+        let mut names = vec![self.owner.to_string()];
         for _ in 0..MOST_BASES {
             if names.iter().any(|name| name == "SQLModel") {
                 return Some(Model::SqlModel);
@@ -139,7 +186,7 @@ impl Provider<'_> {
 
     /// The text of the file that handles an endpoint, and of the handler with its decorators.
     fn handler(&self, endpoint: &Endpoint) -> Option<(Arc<str>, String)> {
-        let at = self.world.declared_at(self.impact.provider, endpoint.place);
+        let at = self.world.declared_at(self.app, endpoint.place);
         let file = (self.read)(&at.path)?;
         let document = Document::new(Language::of(&at.path), &file);
         let offset = document.lines().offset(&file, at.range.start) as usize;
@@ -156,7 +203,7 @@ impl Provider<'_> {
             surface.endpoints.iter().filter_map(|it| it.root(Part::Body)).collect();
         while let Some(shape) = pending.pop() {
             for field in Level::new(surface, vec![shape]).fields() {
-                if field.owner == self.impact.change.owner {
+                if field.owner == self.owner {
                     return true;
                 } else if met.insert(field.shape) {
                     pending.push(field.shape);

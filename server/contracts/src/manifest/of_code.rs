@@ -1,16 +1,18 @@
-//! An application's calls as a manifest has them: names only, with no line numbers to go stale.
+//! An application's calls as a manifest has them: names and the lines that read them, with no code.
 
 use std::collections::BTreeSet;
 
 use api_documents::{
     looks_like_secret,
-    manifest::{Always, Call, Role},
+    manifest::{Always, Call, Role, dotted},
 };
 use api_model::{
     Name,
     url::Url,
     usage::{Confidence, HttpCall},
 };
+
+use precedent_base::RelPath;
 
 use crate::{links::Links, world::World};
 
@@ -22,9 +24,18 @@ pub(crate) fn calls_of(world: &World, links: &Links, consumer: usize) -> Vec<Cal
         if call.is_guess && linked.targets.is_err() && !call.urls.iter().any(|url| url.contains("api/")) {
             continue;
         }
-        let file = world.used_at(consumer, call.place).path;
-        let from = BTreeSet::from([file.inside(app.folder.as_str()).unwrap_or(file.as_str()).to_owned()]);
-        let common = Call { from, ..uses_of(call) };
+        let inside = |file: &RelPath| file.inside(app.folder.as_str()).unwrap_or(file.as_str()).to_owned();
+        let from = BTreeSet::from([inside(&world.used_at(consumer, call.place).path)]);
+        let reads = call
+            .reads
+            .iter()
+            .rev()
+            .filter(|read| !read.path.is_empty())
+            .map(|read| (read, world.used_at(consumer, read.place)));
+        let lines = reads
+            .map(|(read, at)| (dotted(&read.path), format!("{}:{}", inside(&at.path), at.line())))
+            .collect();
+        let common = Call { from, lines, ..uses_of(call) };
         for target in linked.targets().iter().filter(|target| target.app != consumer) {
             let (api, request) = (
                 world.apps[target.app].name.clone(),

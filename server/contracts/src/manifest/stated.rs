@@ -64,7 +64,7 @@ impl Stated {
             links.segments.extend(url.segments.iter().flatten().copied().map(crate::matching::as_landmark));
             let seen = call.last_seen().unwrap_or(self.manifest.seen);
             let attested = Attested {
-                source: self.source_of(call),
+                source: self.source_of(call, None),
                 requests: Some(call.requests.values().sum()).filter(|&total| total > 0),
                 age_days: dates::days_between(seen, today).max(0),
             };
@@ -77,6 +77,10 @@ impl Stated {
             };
             for target in targets.iter().filter(|target| world.apps[target.app].is_own()) {
                 let dependency = |part, path: &[Name], how, is_sure: bool, location| {
+                    let line = call
+                        .lines
+                        .get(&api_documents::manifest::dotted(path))
+                        .filter(|_| part == Part::Response);
                     let is_sure = is_sure && target.is_sure && !call.unsure;
                     let confidence = if is_sure { Confidence::Declared } else { Confidence::Possible };
                     let sightings = vec![Sighting {
@@ -84,7 +88,7 @@ impl Stated {
                         how,
                         location,
                         expects: None,
-                        attested: Some(attested.clone()),
+                        attested: Some(Attested { source: self.source_of(call, line), ..attested.clone() }),
                     }];
                     Dependency {
                         part,
@@ -127,8 +131,10 @@ impl Stated {
     }
 
     /// "the pact petstore.json", to follow "according to".
-    fn source_of(&self, call: &Call) -> String {
-        let files = precedent_base::words::short_list(&Vec::from_iter(&call.from), 2);
+    fn source_of(&self, call: &Call, line: Option<&String>) -> String {
+        let files = line
+            .cloned()
+            .unwrap_or_else(|| precedent_base::words::short_list(&Vec::from_iter(&call.from), 2));
         let own = match call.source {
             Source::Code if files.is_empty() => "its code".to_owned(),
             Source::Code => format!("its {files}"),

@@ -3,6 +3,7 @@
 mod anchor;
 mod breaks;
 mod coverage;
+mod miscalls;
 mod misreads;
 mod notes;
 mod reporter;

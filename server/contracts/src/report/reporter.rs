@@ -10,6 +10,7 @@ use super::{
     anchor::place_of,
     breaks::{add_impact, finding_id},
     coverage::coverage,
+    miscalls::miscalls,
     misreads::misreads,
     notes, unreadable,
     vanished::Vanished,
@@ -77,6 +78,7 @@ impl Reporter {
         }
         for consumer in touched.consumers.into_iter().filter(|&consumer| consumer < world.apps.len()) {
             self.misreads[consumer] = misreads(world, past, &links.consumers[consumer].calls);
+            self.misreads[consumer].extend(miscalls(world, &links.consumers[consumer]));
         }
 
         let (mut report, mut waivers) =

@@ -34,7 +34,7 @@ pub(crate) struct LinkPlan {
 }
 
 impl LinkPlan {
-    fn checkouts(&self, root: &Path) -> Vec<PathBuf> {
+    pub(crate) fn checkouts(&self, root: &Path) -> Vec<PathBuf> {
         let found = self.folders.iter().flat_map(|folder| checkouts_in(folder)).collect::<BTreeSet<_>>();
         // A second clone would make every call to its APIs ambiguous.
         let mut origins = BTreeSet::from_iter(origin_of(root));

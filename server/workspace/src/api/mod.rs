@@ -3,6 +3,7 @@
 mod hindsight;
 mod links;
 mod manifests;
+mod navigation;
 mod settings;
 mod waivers;
 
@@ -17,14 +18,17 @@ use anyhow::{Context as _, ensure};
 use precedent_base::{AgendaItem, Finding, Location, Position, Range, RelPath};
 use precedent_contracts::{self as contracts, Contracts};
 pub use precedent_contracts::{
-    Analysis, ApiList, Compared, Consumers, Diff, Error, History, Imported, Reasoning, Remembered, Status,
+    Analysis, ApiList, Compared, Completion, Consumers, Diff, Error, History, Imported, ListFilter, Map,
+    Reasoning, Remembered, Rename, Status, Symbol,
 };
 use precedent_project::Listing;
 use precedent_syntax::Document;
 
 pub(crate) use self::links::{LinkPlan, unlinked};
-pub use self::{settings::UserApi, waivers::WAIVE_COMMAND};
-use crate::{Action, Command, Context, Feature, File, Lens, Note, Report, Workspace, promises::Promised};
+pub use self::{navigation::RENAME_COMMAND, settings::UserApi, waivers::WAIVE_COMMAND};
+use crate::{
+    Action, Command, Context, Feature, File, Lens, Note, Offer, Report, Workspace, promises::Promised,
+};
 
 #[derive(Default)]
 pub(crate) struct Api {
@@ -144,9 +148,10 @@ impl Feature for Api {
     }
 
     fn hover(&mut self, context: &Context, file: &File, position: Position) -> Option<(Range, String)> {
-        let (range, page) = self.ask(context, |contracts, _| contracts.hover(&file.path, position))??;
-        let fields = self.ask(context, |contracts, _| contracts.fields_at(&file.path, position))?;
-        Some((range, page + &Promised::hover(&self.promised, &fields)))
+        let address = |at: &Location| navigation::file_address(context, at);
+        let hover = self
+            .ask(context, |contracts, _| contracts.hover(&file.path, &file.document, position, &address))??;
+        Some((hover.range, hover.markdown + &Promised::hover(&self.promised, &hover.fields)))
     }
 
     fn lenses(&mut self, context: &Context, file: &File) -> Vec<Lens> {
@@ -157,7 +162,18 @@ impl Feature for Api {
     }
 
     fn references(&mut self, context: &Context, file: &File, position: Position) -> Vec<Location> {
-        self.ask(context, |contracts, _| contracts.references(&file.path, position)).unwrap_or_default()
+        self.ask(context, |contracts, _| contracts.references(&file.path, &file.document, position))
+            .unwrap_or_default()
+    }
+
+    fn offers(&mut self, context: &Context, file: &File, range: Range) -> Vec<Offer> {
+        let field = self.ask(context, |contracts, _| contracts.field_at(&file.path, range.start)).flatten();
+        let offer = |(api, field): (String, String)| {
+            let title = format!("Rename {field} on the wire…");
+            let arguments = serde_json::json!({ "api": api, "field": field });
+            Offer { command: Command { title, name: RENAME_COMMAND, arguments }, is_about_line: false }
+        };
+        Vec::from_iter(field.map(offer))
     }
 
     /// A consumer's mark offers the fixes of its finding, which stands in another file.
@@ -185,8 +201,8 @@ impl Feature for Api {
 
 /// These need a scan to have ended.
 impl Workspace {
-    pub fn list_apis(&mut self, unresolved: bool) -> anyhow::Result<ApiList> {
-        self.with_contracts(|contracts, _| Ok(contracts.list(unresolved)))
+    pub fn list_apis(&mut self, filter: &ListFilter) -> anyhow::Result<ApiList> {
+        self.with_contracts(|contracts, _| contracts.list(filter))
     }
 
     pub fn consumers(&mut self, api: Option<&str>, field: Option<&str>) -> anyhow::Result<Consumers> {
@@ -292,6 +308,11 @@ impl Workspace {
         Ok(file)
     }
 
+    /// As [`Workspace::check`], for APIs alone.
+    pub fn api_report(&mut self) -> Report {
+        self.features.api.report(&self.context).cloned().unwrap_or_default()
+    }
+
     /// Why API results may be missing or stale.
     pub fn api_notes(&mut self) -> Vec<Note> {
         let own: Vec<_> = self.own_notes().collect();
@@ -307,6 +328,7 @@ impl Workspace {
             !self.is_lone(),
             "APIs are read only in a folder that is open, and this file was opened by itself"
         );
+        ensure!(self.features.switches.apis != Some(false), "APIs are turned off in the settings");
         let answer = self.features.api.ask(&self.context, |contracts, _| question(contracts, &self.context));
         Ok(answer.context("the APIs could not be read, after a fault in Precedent. Please report it")??)
     }

@@ -70,7 +70,12 @@ impl Workspace {
 
     pub fn start_briefing(&mut self) -> Briefing {
         let (personal, fixed_today) = (self.context.personal.path().to_owned(), self.context.fixed_today);
-        Briefing { personal, fixed_today, agenda: self.agenda(), may_notify: self.context.user.brief.notify }
+        Briefing {
+            personal,
+            fixed_today,
+            agenda: self.agenda(),
+            may_notify: self.context.user.brief.notify && self.features.switches.brief != Some(false),
+        }
     }
 
     /// Leaves no trace.

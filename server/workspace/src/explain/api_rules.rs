@@ -202,4 +202,10 @@ pub(super) const API_RULES: &[RulePage] = &[
               Names on the wire must match exactly, in case and in underscores.",
         steps: &["Use the name as the API spells it."],
     },
+    RulePage {
+        name: "api/unknown-endpoint",
+        title: "A path is called that the API does not serve",
+        why: "No route has this path, but one is spelt nearly the same. The call gets 404 in place of an answer.",
+        steps: &["Use the path as the API spells it."],
+    },
 ];

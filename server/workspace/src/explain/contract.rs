@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use precedent_base::{
     Finding, RelPath, RulePage, short_id,
-    words::{count, markdown_code, short_list},
+    words::{count, markdown_code, markdown_text, short_list, url_path},
 };
 use precedent_contracts::Analysis;
 use precedent_explain::{
-    Dossier, Evidence, Section, Topic,
+    Dossier, Evidence, Section, Topic, in_words,
     markdown::{bullets, prose},
 };
 use precedent_memory::{Fact, Facts, scrub};
@@ -153,7 +153,7 @@ impl Change<'_> {
 
     fn sections(&self, context: &Context, listed: &[&Use]) -> Vec<Section> {
         let Assessment { status, endpoints, evidence: uses, .. } = &self.assessment;
-        let mut assessment = format!("**{status}.** {}", prose(self.remark));
+        let mut assessment = format!("**{}.** {}", in_words(status), prose(self.remark));
         if !endpoints.is_empty() {
             let endpoints: Vec<_> = endpoints.iter().map(|endpoint| markdown_code(endpoint)).collect();
             assessment += &format!("\n\nIt concerns {}.", short_list(&endpoints, 6));
@@ -169,7 +169,16 @@ impl Change<'_> {
         let unlisted = uses.len() - listed.len();
         let more = (unlisted > 0)
             .then(|| format!("and {}: see `precedent api consumers`", count(unlisted, "more place")));
-        let lines = listed.iter().map(|it| self.consumer_line(context, it)).chain(more);
+        let of_app = |app: &&String| {
+            let lines = listed
+                .iter()
+                .filter(|it| it.app == **app)
+                .map(|it| format!("\n  - {}", self.consumer_line(context, it)));
+            format!("**{}**{}", prose(app), String::from_iter(lines))
+        };
+        let mut seen = HashSet::new();
+        let apps = Vec::from_iter(listed.iter().map(|it| &it.app).filter(|app| seen.insert(*app)));
+        let lines = apps.iter().map(of_app).chain(more);
         let mut told = HashSet::new();
         let effects = listed
             .iter()
@@ -208,11 +217,14 @@ impl Change<'_> {
     }
 
     fn consumer_line(&self, context: &Context, it: &Use) -> String {
-        let (sentence, code) = (prose(&self.sentence(it)), self.code(context, it));
-        let place =
-            if it.path.is_some() { format!(" at {}", markdown_code(&it.place())) } else { String::new() };
+        let (sentence, code) =
+            (prose(self.sentence(it)[it.app.len()..].trim_start()), self.code(context, it));
+        let link = |(path, line): (&RelPath, u32)| {
+            format!(" at [{}:{line}](./{}#L{line})", markdown_text(path.name()), url_path(path.as_str()))
+        };
+        let place = it.path.as_ref().zip(it.line).map(link).unwrap_or_default();
         let place = it.source.as_ref().map_or(place, |source| format!(", according to {}", prose(source)));
-        let code = if code.is_empty() { code } else { format!(":\n  {}", markdown_code(&code)) };
+        let code = if code.is_empty() { code } else { format!(": {}", markdown_code(&code)) };
         format!("{sentence}{place} ({}, seen {}){code}", it.confidence, it.seen)
     }
 

@@ -15,7 +15,7 @@ use serde_json::json;
 
 pub use draft::{Draft, Preview, Written};
 pub(crate) use pages::{all_pages_folders, pages_folder};
-pub use precedent_explain::Page;
+pub use precedent_explain::{Page, markdown::prose};
 pub use rule::{nearest_rule, rule_page};
 pub use rule_list::RuleList;
 

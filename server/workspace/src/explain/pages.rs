@@ -6,11 +6,11 @@ use std::{
     time::Duration,
 };
 
-use precedent_base::short_id;
+use precedent_base::{short_id, words::url_path};
 use precedent_explain::Page;
-use precedent_project::edit::create_private;
+use precedent_project::{edit::create_private, relative_path};
 
-use crate::{Context, Workspace, disk::write_private};
+use crate::{Context, disk::write_private};
 
 const PAGES: &str = "pages";
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
@@ -26,16 +26,24 @@ pub(crate) fn all_pages_folders(context: &Context) -> Vec<PathBuf> {
     caches.map(|cache| cache.path().join(PAGES)).collect()
 }
 
-impl Workspace {
-    /// `name` becomes the title of the editor's tab. Each text has a folder of its own, since an editor that has shown
-    /// a file may show it again from its own copy.
+impl Context {
+    /// `name` becomes the title of the editor's tab. A link that starts at the root is made to start at the page.
     pub fn save_page(&self, name: &str, page: &Page) -> io::Result<PathBuf> {
-        let (pages, name) =
-            (pages_folder(&self.context), name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let to_root = relative_path(&pages_folder(self).join("page"), self.root.path());
+        self.save_beside_pages(
+            &format!("{name}.md"),
+            &page.text.replace("](./", &format!("]({}/", url_path(to_root.as_str()))),
+        )
+    }
+
+    /// Each text has a folder of its own, since an editor that has shown a file may show it again from its own copy.
+    pub(crate) fn save_beside_pages(&self, name: &str, text: &str) -> io::Result<PathBuf> {
+        let pages = pages_folder(self);
         remove_old(&pages);
-        let file = pages.join(short_id(&[&page.text], 12)).join(name + ".md");
+        let file = pages.join(short_id(&[text], 12)).join(name);
         create_private(&file)?;
-        write_private(&file, &page.text).map(|()| file)
+        write_private(&file, text).map(|()| file)
     }
 }
 

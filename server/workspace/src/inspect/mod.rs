@@ -118,6 +118,15 @@ impl Workspace {
         })
     }
 
+    /// By its words alone, and in the workspace's own memory, since a coding agent asks.
+    pub fn recall(&self, text: &str, limit: usize) -> anyhow::Result<Found> {
+        ensure!(!search_terms(text).is_empty(), "give at least one word to search for");
+        let (context, filter) = (&self.context, Selection::default().filter(&self.context)?);
+        let query = Query { text, filter, limit, tokens: None, today: context.today() };
+        let hits = context.memory.read(|db| search(db, &query))?;
+        Ok(Found { memories: hits.iter().map(|hit| Row::new(context, &hit.fact)).collect(), note: None })
+    }
+
     /// The start of an id will do.
     pub fn show_memory(&self, id: &str) -> anyhow::Result<Shown> {
         let (context, (fact, memory)) = (&self.context, find(&self.context, id)?);

@@ -14,7 +14,7 @@ pub(super) fn rows(workspace: &mut Workspace) -> anyhow::Result<Vec<Row>> {
     if workspace.is_lone() {
         return Ok(Vec::new());
     }
-    let apis = workspace.list_apis(false)?.apis;
+    let apis = workspace.list_apis(&Default::default())?.apis;
     let findings = workspace.features.api.report(&workspace.context).map(|report| &report.findings[..]);
     let breaks = findings.unwrap_or_default().iter().filter(|finding| finding.severity > Severity::Hint);
     let api_rows = apis.iter().map(|api| api_row(api, apis.len() <= FEW));

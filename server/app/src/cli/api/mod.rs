@@ -9,7 +9,7 @@ use precedent_base::{
     Date,
     words::{count, terminal_text},
 };
-use precedent_workspace::{Note, Options};
+use precedent_workspace::{Note, Options, api::ListFilter};
 
 use super::{
     Invocation,
@@ -35,9 +35,44 @@ pub(super) struct Arguments {
 enum Command {
     /// List the APIs, with their endpoints and fields
     List {
-        /// List each place where the trail ended, and what would mend it
+        /// The API's name or folder [default: all]
+        api: Option<String>,
+        /// Only the endpoints and fields whose names hold these words
+        #[arg(long = "match", value_name = "TEXT")]
+        matching: Option<String>,
+        /// Only what this application uses
+        #[arg(long, value_name = "APP")]
+        used_by: Option<String>,
+        /// Only the endpoints
+        #[arg(long, conflicts_with = "fields")]
+        endpoints: bool,
+        /// Only the fields
         #[arg(long)]
+        fields: bool,
+        /// Only what could be removed with no known impact
+        #[arg(long, conflicts_with = "used_by")]
+        unused: bool,
+        /// List each place where the trail ended, and what would mend it
+        #[arg(long, conflicts_with_all = ["api", "matching", "used_by", "endpoints", "fields", "unused"])]
         unresolved: bool,
+    },
+    /// Draw the applications and who uses whom, as Mermaid
+    Map {
+        /// Write Graphviz's DOT instead
+        #[arg(long)]
+        dot: bool,
+    },
+    /// Give a field another name on the wire, in its API and its traced uses, and print the diff
+    Rename {
+        /// The API's name or folder
+        api: String,
+        /// The field, such as description or Course.description
+        field: String,
+        /// Its new name
+        new: String,
+        /// Change the files
+        #[arg(long)]
+        write: bool,
     },
     /// Show who uses an API or one of its fields, and where
     Consumers(Subject),
@@ -155,7 +190,29 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
     scan(&mut workspace)?;
     print_notes(&workspace.api_notes());
     match arguments.command {
-        Command::List { unresolved } => cli.print(&workspace.list_apis(unresolved)?),
+        Command::List { api, matching, used_by, endpoints, fields, unused, unresolved } => {
+            let filter = ListFilter {
+                api,
+                matching,
+                used_by,
+                without_fields: endpoints,
+                without_endpoints: fields,
+                unused,
+                unresolved,
+            };
+            cli.print(&workspace.list_apis(&filter)?)
+        }
+        Command::Map { dot: true } if !cli.is_json() => {
+            output::exact(&workspace.map()?.dot()).map(|_| ExitCode::SUCCESS)
+        }
+        Command::Map { .. } => cli.print(&workspace.map()?),
+        Command::Rename { api, field, new, write } => {
+            let mut rename = workspace.rename_on_wire(&api, &field, &new)?;
+            if write {
+                workspace.write_rename(&mut rename)?;
+            }
+            cli.print(&rename)
+        }
         Command::Consumers(it) => cli.print(&workspace.consumers(it.api.as_deref(), it.field.as_deref())?),
         Command::Why { api, field } => cli.print(&workspace.why(&api, &field)?),
         Command::Analyze { words, explain, fail_on, model } => {

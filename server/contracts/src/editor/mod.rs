@@ -1,24 +1,38 @@
 //! What an editor shows before anything has changed: hovers, lenses and references.
 
+mod completion;
+mod navigation;
+
+use api_model::{surface::Endpoint, usage::Confidence};
 use precedent_base::{
     Location, Position, Range, RelPath,
     words::{self, markdown_code, markdown_text},
 };
+use precedent_syntax::Document;
 
+pub use self::{completion::Completion, navigation::Symbol};
 use crate::{
     Contracts,
     catalog::{callers, declared_fields},
     commands::Earlier,
-    dependency::Evidence,
+    dependency::{Dependency, Evidence},
 };
 
-const MAX_HOVER_LINES: usize = 12;
+const MAX_HOVER_APPS: usize = 8;
+const MAX_HOVER_LINKS: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lens {
     pub range: Range,
     pub title: String,
     pub locations: Vec<Location>,
+}
+
+pub struct Hover {
+    pub range: Range,
+    pub markdown: String,
+    /// What it is about, each as its API's name and its own.
+    pub fields: Vec<(String, String)>,
 }
 
 /// A field or an endpoint, as it is shown.
@@ -68,19 +82,30 @@ impl Contracts {
                     evidence,
                 });
             }
-            subjects.extend(analysis.surface.endpoints.iter().map(|endpoint| Subject {
-                api: app.name.clone(),
-                name: endpoint.label(),
-                details: String::new(),
-                declared: self.now.declared_at(index, endpoint.place),
-                evidence: Evidence::of(callers(&dependencies, endpoint.key)),
-                earlier: None,
-            }));
+            subjects.extend(
+                analysis.surface.endpoints.iter().map(|it| self.endpoint_shown(index, it, &dependencies)),
+            );
         }
         subjects
     }
 
-    fn subjects_at(&mut self, path: &RelPath, position: Position) -> Vec<(Range, Subject)> {
+    fn endpoint_shown(&self, app: usize, endpoint: &Endpoint, dependencies: &[&Dependency]) -> Subject {
+        Subject {
+            api: self.now.apps[app].name.clone(),
+            name: endpoint.label(),
+            details: String::new(),
+            declared: self.now.declared_at(app, endpoint.place),
+            evidence: Evidence::of(callers(dependencies, endpoint.key)),
+            earlier: None,
+        }
+    }
+
+    fn subjects_at(
+        &mut self,
+        path: &RelPath,
+        document: &Document,
+        position: Position,
+    ) -> Vec<(Range, Subject)> {
         let here = |subject: Subject| {
             let range = [&subject.declared]
                 .into_iter()
@@ -89,19 +114,30 @@ impl Contracts {
                 .range;
             Some((range, subject))
         };
-        self.subjects_in(path).into_iter().filter_map(here).collect()
+        let found = Vec::from_iter(self.subjects_in(path).into_iter().filter_map(here));
+        let Some((range, endpoints)) = self.url_at(path, document, position).filter(|_| found.is_empty())
+        else {
+            return found;
+        };
+        let shown = |(app, endpoint)| {
+            (range, self.endpoint_shown(app, endpoint, &self.dependencies_on(&self.now.apps[app].folder)))
+        };
+        endpoints.into_iter().map(shown).collect()
     }
 
-    /// The range and its Markdown.
-    pub fn hover(&mut self, path: &RelPath, position: Position) -> Option<(Range, String)> {
-        let subjects = self.subjects_at(path, position);
-        let pages: Vec<String> = subjects.iter().take(3).map(|(_, subject)| hover_page(subject)).collect();
-        Some((subjects.first()?.0, pages.join("\n\n---\n\n")))
-    }
-
-    /// The fields that the hover is about, each as its API's name and its own.
-    pub fn fields_at(&mut self, path: &RelPath, position: Position) -> Vec<(String, String)> {
-        self.subjects_at(path, position).into_iter().map(|(_, subject)| (subject.api, subject.name)).collect()
+    /// `address` gives the URI of a place.
+    pub fn hover(
+        &mut self,
+        path: &RelPath,
+        document: &Document,
+        position: Position,
+        address: &dyn Fn(&Location) -> String,
+    ) -> Option<Hover> {
+        let subjects = self.subjects_at(path, document, position);
+        let pages = Vec::from_iter(subjects.iter().take(3).map(|(_, subject)| hover_page(subject, address)));
+        let range = subjects.first()?.0;
+        let fields = subjects.into_iter().map(|(_, subject)| (subject.api, subject.name)).collect();
+        Some(Hover { range, markdown: pages.join("\n\n---\n\n"), fields })
     }
 
     /// One for each field or endpoint that has a known consumer.
@@ -127,8 +163,8 @@ impl Contracts {
     }
 
     /// From a declaration, its uses in every consumer. From a use, the declaration and the other uses.
-    pub fn references(&mut self, path: &RelPath, position: Position) -> Vec<Location> {
-        let subjects = self.subjects_at(path, position);
+    pub fn references(&mut self, path: &RelPath, document: &Document, position: Position) -> Vec<Location> {
+        let subjects = self.subjects_at(path, document, position);
         let is_elsewhere = |at: &&Location| at.path != *path || !at.range.touches(position);
         let mut found: Vec<Location> = subjects
             .iter()
@@ -142,18 +178,34 @@ impl Contracts {
     }
 }
 
-fn hover_page(subject: &Subject) -> String {
+fn hover_page(subject: &Subject, address: &dyn Fn(&Location) -> String) -> String {
     let mut page = format!("**{}** · {}", markdown_text(&subject.api), markdown_code(&subject.name));
     if !subject.details.is_empty() {
         page += &format!("\n\n{}", subject.details);
     }
     page += if subject.evidence.is_empty() { "\n\nNo known consumer." } else { "\n" };
-    for entry in subject.evidence.iter().take(MAX_HOVER_LINES) {
-        page +=
-            &format!("\n- {}", markdown_text(&format!("{} {}", entry.sentence("it"), entry.whereabouts())));
+    let apps = Evidence::apps(&subject.evidence);
+    for &app in apps.iter().take(MAX_HOVER_APPS) {
+        let entries = Vec::from_iter(subject.evidence.iter().filter(|entry| entry.app == app));
+        let place = |entry: &&Evidence| match entry.location.as_ref().filter(|_| entry.attested.is_none()) {
+            Some(at) => {
+                let doubt = if entry.confidence == Confidence::Possible
+                    && entries[0].confidence != entry.confidence
+                {
+                    " (possibly)"
+                } else {
+                    ""
+                };
+                format!("[{}:{}]({}){doubt}", markdown_text(at.path.name()), at.line(), address(at))
+            }
+            None => markdown_text(&entry.whereabouts()),
+        };
+        let at = if entries[0].location.is_some() && entries[0].attested.is_none() { " at" } else { "" };
+        let places = words::short_list(&Vec::from_iter(entries.iter().map(place)), MAX_HOVER_LINKS);
+        page += &format!("\n- {}{at} {places}", markdown_text(&entries[0].sentence("it")));
     }
-    if subject.evidence.len() > MAX_HOVER_LINES {
-        page += &format!("\n- and {} more", subject.evidence.len() - MAX_HOVER_LINES);
+    if apps.len() > MAX_HOVER_APPS {
+        page += &format!("\n- and {} more", apps.len() - MAX_HOVER_APPS);
     }
     if let Some(earlier) = &subject.earlier {
         page += &format!("\n\n{}", markdown_text(&earlier.to_string()));
