@@ -11,7 +11,7 @@ from typing import Any
 
 from product import Json, Workspace
 
-LANGUAGES = {".py": "python", ".java": "java", ".md": "markdown"}
+LANGUAGES = {".py": "python", ".java": "java", ".md": "markdown", ".js": "javascript", ".ts": "typescript"}
 CAPABILITIES = {
     "textDocument": {
         "publishDiagnostics": {"versionSupport": True, "relatedInformation": True},
@@ -91,7 +91,7 @@ class Editor:
 
     def open(self, path: Path) -> None:
         self.versions[path] = 1
-        document = {"uri": path.as_uri(), "languageId": LANGUAGES[path.suffix], "version": 1}
+        document = {"uri": path.as_uri(), "languageId": LANGUAGES.get(path.suffix, "plaintext"), "version": 1}
         self.notify("textDocument/didOpen", textDocument=document | {"text": path.read_bytes().decode()})
 
     def change(self, path: Path, text: str, span: tuple[int, int, int] | None = None) -> None:

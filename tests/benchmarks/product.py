@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from typing import Any
 
 BINARY = os.environ.get("PRECEDENT", "precedent")
 DATA = Path(os.environ.get("BENCHMARK_DATA", Path(__file__).resolve().parents[2] / "target/benchmark-data"))
+LABELS = Path(__file__).parent / "labels"
 Json = dict[str, Any]
 
 
@@ -63,6 +65,29 @@ def workspace(root: Path | None = None) -> Generator[Workspace, None, None]:
         (base / "project").mkdir()
         env = {name: value for name, value in os.environ.items() if not name.startswith("PRECEDENT_")}
         yield Workspace(root or base / "project", env | {"PRECEDENT_HOME": str(base / "home")})
+
+
+@dataclass
+class Cost:
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+def cost_of(space: Workspace, *args: str) -> Cost:
+    """Read through GNU time, so that this process's own size is left out."""
+    command, start = ["/usr/bin/time", "-f", "%U %S %M", BINARY, *args], time.perf_counter()
+    done = subprocess.run(command, cwd=space.root, env=space.env, capture_output=True, text=True, check=False)
+    if done.returncode not in (0, 1):
+        raise SystemExit(f"{space.root.name}: {args} exited with {done.returncode}: {done.stderr[-300:]}")
+    user, system, kilobytes = done.stderr.splitlines()[-1].split()
+    return Cost(time.perf_counter() - start, float(user) + float(system), int(kilobytes) / 1024)
+
+
+def clone_of(repository: str, clones: Path) -> Path:
+    """A folder named OWNER+NAME, which is the clone or holds it as `repo`."""
+    clone = clones / repository.replace("/", "+")
+    return clone / "repo" if (clone / "repo").is_dir() else clone
 
 
 def read_lines(path: Path) -> list[Json]:

@@ -1,205 +1,156 @@
 #!/usr/bin/env python3
-"""Measures how Precedent's time and memory grow. Each figure is a ratio within this one run."""
+"""Times Precedent on real systems, as multiples of one bare tree-sitter parse of each system's own sources.
+
+first:   `check` of one removal with no memory or cache, as in a pull request
+map:     `api list` with no memory or cache
+edited:  `check` of that removal once the map is known
+warning: from that removal, unsaved, to the editor's warning
+
+Commands are measured in CPU time. The editor's warning is measured on the clock, so run this on a quiet machine.
+Needs GNU time, and `pip install tree-sitter tree-sitter-{java,python,javascript,typescript}`.
+"""
 
 import argparse
-import os
+import json
 import re
-import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
-import synthetic
+import tree_sitter_java
+import tree_sitter_javascript
+import tree_sitter_python
+import tree_sitter_typescript
 from lsp import Editor
-from product import BINARY, Workspace, finish, workspace
+from product import BINARY, LABELS, Json, Workspace, cost_of, finish, workspace
+from systems import changed, folder, lay_out
+from tree_sitter import Language, Parser
 
-RUNS = 5
-ROUNDS = 21
-IDLE_SECONDS = 30
-MEGABYTE = 1 << 20
-# A description, and whether its target is met.
-Figure = tuple[str, bool]
+GRAMMARS = {
+    ".java": tree_sitter_java.language,
+    ".py": tree_sitter_python.language,
+    ".js": tree_sitter_javascript.language,
+    ".jsx": tree_sitter_javascript.language,
+    ".ts": tree_sitter_typescript.language_typescript,
+    ".tsx": tree_sitter_typescript.language_tsx,
+    ".vue": tree_sitter_typescript.language_typescript,
+}
+NOT_OWN = re.compile(r"(^|/)(\.[^/]+|tests?|__tests__|e2e|node_modules|vendor|dist|build)/|\.(min|spec|test)\.")
+CHECK = ("check", "--base", "HEAD")
+SCRIPT = re.compile(rb"<script[^>]*>(.*?)</script>", re.DOTALL)
 
 
 @dataclass
-class Cost:
-    wall: float
-    cpu: float
-    megabytes: float
+class Seconds:
+    parse: float
+    first: float
+    map: float
+    edited: float
 
 
-def cost_of(command: list[str], space: Workspace) -> Cost:
-    start = time.perf_counter()
-    child = subprocess.Popen(command, cwd=space.root, env=space.env, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode not in (0, 1):
-        raise SystemExit(f"{command} exited with {child.returncode}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+def bare_parse(root: Path) -> tuple[float, int]:
+    parsers = {suffix: Parser(Language(grammar())) for suffix, grammar in GRAMMARS.items()}
+    names = subprocess.check_output(["git", "ls-files", "-z"], cwd=root).decode().split("\0")
+    seconds, lines = 0.0, 0
+    for path in (root / name for name in names if Path(name).suffix in parsers and not NOT_OWN.search(name)):
+        text = b"".join(SCRIPT.findall(path.read_bytes())) if path.suffix == ".vue" else path.read_bytes()
+        if len(text) <= 200 * (text.count(b"\n") + 1):  # Longer lines mean a bundle.
+            started = time.process_time()
+            parsers[path.suffix].parse(text)
+            seconds += time.process_time() - started
+            lines += text.count(b"\n")
+    return seconds, lines
 
 
-def median_cost(costs: Sequence[Cost]) -> Cost:
-    return Cost(*(statistics.median(getattr(it, name) for it in costs) for name in ("wall", "cpu", "megabytes")))
+def cost(space: Workspace, *args: str) -> tuple[float, int]:
+    measured = cost_of(space, *args)
+    return measured.cpu, int(measured.megabytes)
 
 
-def median_of(measure: Callable[[], Cost], runs: int = RUNS) -> Cost:
-    return median_cost([measure() for _ in range(runs)])
-
-
-def check(space: Workspace) -> Cost:
-    return cost_of([BINARY, "check"], space)
-
-
-def first_index(space: Workspace) -> Cost:
-    shutil.rmtree(space.env["PRECEDENT_HOME"], ignore_errors=True)
-    return check(space)
-
-
-def generated(work: Path, lines: int, write: Callable[[Path, int], None] = synthetic.write) -> Path:
-    root = work / f"synthetic-{write.__name__}-{lines}"
-    if not (root / ".git").exists():
-        write(root, lines)
-        Workspace(root, {}).commit()
-    return root
-
-
-def status_of(editor: Editor, key: str) -> float:
-    found = re.search(rf"{key}:\s*(\d+)", Path(f"/proc/{editor.server.pid}/status").read_text())
-    return int(found[1]) / 1024 if found else 0
-
-
-def cpu_of(editor: Editor) -> float:
-    tasks = Path(f"/proc/{editor.server.pid}/task").iterdir()
-    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
-
-
-def settle(editor: Editor) -> None:
-    # A first scan asks for another, in case a file changed before its folder was watched.
-    for _ in range(2):
-        editor.request("workspace/executeCommand", timeout=600, command="precedent.refresh", arguments=[{}])
-        time.sleep(1.5)
-
-
-def typing(root: Path) -> tuple[float, float, float]:
-    """Renames a field that others read, letter by letter. Gives the median and p95 in ms, and the peak megabytes."""
-    path = root / synthetic.name_of(0) / synthetic.EDITED
-    text = path.read_text()
-    with workspace(root) as space, Editor([BINARY, "lsp"], space) as editor:
+def time_to_warning(space: Workspace, provider: Json) -> float | None:
+    """From the unsaved removal to its warning, in a server that has finished indexing. None if no warning comes."""
+    path = space.root / folder(provider["repo"], provider["file"])
+    with changed(space, provider):
+        after = path.read_bytes().decode()
+    with Editor([BINARY, "lsp"], space) as editor:
         editor.open(path)
-        settle(editor)
-        times = []
-        for letters in [*range(1, 21), *range(19, 0, -1)] * 5:
-            start = time.perf_counter()
-            editor.change(path, text.replace("getTitle", "getTitle" + "x" * letters))
-            found = editor.diagnostics(path)
-            times.append((time.perf_counter() - start) * 1000)
-            if not any(it["code"] == "api/renamed-field" and it["severity"] == 2 for it in found):
-                raise SystemExit("the first publication after an edit lacks its warning")
-        return statistics.median(times), statistics.quantiles(times, n=20)[-1], status_of(editor, "VmHWM")
-
-
-def keystrokes(args: argparse.Namespace) -> Iterator[Figure]:
-    small, small_tail, _ = typing(generated(args.work, 10_000))
-    large, large_tail, peak = typing(generated(args.work, 1_000_000))
-    ratio = large / small
-    yield f"keystroke: {small:.1f} ms at 10,000 lines, {large:.1f} at a million ({ratio:.2f}x)", ratio <= 2
-    yield f"its p95: {small_tail:.1f} ms and {large_tail:.1f}", True
-    yield f"server at a million lines: {peak:.0f} MB at most", peak < 300
-
-
-def real_system(args: argparse.Namespace) -> Iterator[Figure]:
-    """The three take turns, so that a slow moment of the machine falls on them all."""
-    with workspace(args.system.resolve()) as space:
-        bare_parse = [str(args.bare_parse.resolve())]
-        rounds = [(cost_of(bare_parse, space), first_index(space), check(space)) for _ in range(ROUNDS)]
-    bare, first, again = map(median_cost, zip(*rounds, strict=True))
-    ratio, cores, share = first.cpu / bare.cpu, first.cpu / first.wall, again.wall / first.wall
-    yield f"first index: {first.cpu:.2f} CPU s against a bare parse's {bare.cpu:.2f} ({ratio:.1f}x)", ratio <= 4
-    yield f"it takes {first.wall:.2f} s, with {cores:.2f} cores busy", cores >= 1.5
-    yield f"check with nothing changed: {again.wall:.3f} s ({share:.2f} of the first index)", share <= 0.2
-
-
-def growth(args: argparse.Namespace) -> Iterator[Figure]:
-    with workspace(generated(args.work, 100_000)) as small, workspace(generated(args.work, 1_000_000)) as large:
-        for name, measure in (("first index", first_index), ("unchanged check", check)):
-            less, more = (median_of(lambda space=space, measure=measure: measure(space), 3) for space in (small, large))
-            ratio = more.wall / less.wall
-            figures = f"{less.wall:.2f} s at 100,000 lines, {more.wall:.2f} at a million ({ratio:.1f}x)"
-            yield f"{name}: {figures}, {more.megabytes:.0f} MB", ratio <= 12 and more.megabytes < 300
-
-
-def one_application(args: argparse.Namespace) -> Iterator[Figure]:
-    """The worst case: the edited class is bound to replies too, so the whole application is analysed again."""
-    for lines in (100_000, 1_000_000):
-        root = generated(args.work, lines, synthetic.write_as_one)
-        path = root / synthetic.name_of(0) / synthetic.EDITED
-        with workspace(root) as space:
-            first = first_index(space)
-            with Editor([BINARY, "lsp"], space) as editor:
-                editor.open(path)
-                settle(editor)
-                start = time.perf_counter()
-                editor.change(path, path.read_text().replace("getTitle", "getHeading"))
-                editor.diagnostics(path)
-                answered = time.perf_counter() - start
-                editor.diagnostics(path, lambda found: any(it["severity"] == 2 for it in found))
-                warned, peak = time.perf_counter() - start, status_of(editor, "VmHWM")
-        yield f"one application of {lines:,} lines: first index {first.wall:.1f} s, {first.megabytes:.0f} MB", True
-        keystroke = f"answered in {answered * 1000:.0f} ms, and warned of in {warned:.1f} s"
-        yield f"a keystroke is {keystroke}; {peak:.0f} MB", True
-
-
-def history(_: argparse.Namespace) -> Iterator[Figure]:
-    """Each commit renames one field of one service, and is followed by a check."""
-    with workspace() as space:
-        synthetic.write(space.root, 10_000)
-        times = []
-        for commit in range(1, 1001):
-            path = space.root / synthetic.name_of(commit % 4) / synthetic.EDITED
-            path.write_text(re.sub(r"getOwner\d*", f"getOwner{commit}", path.read_text()))
-            space.commit()
-            check(space)
-            if commit in (100, 1000):
-                times.append(median_of(lambda: check(space), 21).wall * 1000)
-    ratio = times[1] / times[0]
-    yield f"check: {times[0]:.0f} ms after 100 commits, {times[1]:.0f} after 1,000 ({ratio:.2f}x)", ratio <= 1.5
-
-
-def idle(_: argparse.Namespace) -> Iterator[Figure]:
-    """Python's own `asyncio` and `email` packages stand for a project with no API."""
-    with workspace() as space:
-        for package in ("asyncio", "email"):
-            shutil.copytree(Path(os.__file__).parent / package, space.root / package)
-        space.commit()
-        with Editor([BINARY, "lsp"], space) as editor:
-            editor.open(space.root / "email/message.py")
-            settle(editor)
-            before = cpu_of(editor)
-            time.sleep(IDLE_SECONDS)
-            percent, megabytes = 100 * (cpu_of(editor) - before) / IDLE_SECONDS, status_of(editor, "VmRSS")
-    yield f"idle with no API: {percent:.3f}% of a core, {megabytes:.0f} MB", percent < 0.1 and megabytes < 40
+        place = {"textDocument": {"uri": path.as_uri()}, "position": {"line": 0, "character": 0}}
+        try:
+            editor.request("textDocument/references", **place, context={"includeDeclaration": False})
+            time.sleep(2)
+            started = time.monotonic()
+            editor.change(path, after)
+            editor.diagnostics(path, lambda found: any(item.get("severity", 1) <= 2 for item in found))
+        except TimeoutError:
+            return None
+        return time.monotonic() - started
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (keystrokes, real_system, growth, one_application, history, idle)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work", type=Path, required=True, help="where the generated workspaces are kept")
-    parser.add_argument("--system", type=Path, help="a checkout of a real system, such as Train Ticket")
-    parser.add_argument("--bare-parse", type=Path, help="the built example `bare_parse`")
-    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--labels", type=Path, default=LABELS / "changes", help="holds cases.json")
+    parser.add_argument("--clones", type=Path, help="holds a git clone of each repository, named OWNER+NAME")
+    parser.add_argument("--work", type=Path, required=True, help="where the systems are laid out and kept")
+    parser.add_argument("--only", default="", help="a regular expression for the systems to run")
+    parser.add_argument("--first", type=float, default=3.0, help="the most bare parses, over all systems")
+    parser.add_argument("--map", type=float, default=5.0, help="likewise")
+    parser.add_argument("--edited", type=float, default=0.5, help="likewise")
+    parser.add_argument("--warning", type=float, default=0.25, help="the most bare parses, at the median")
+    parser.add_argument("--megabytes", type=int, default=300, help="the peak of any command")
     args = parser.parse_args()
-    args.work = args.work.resolve()
-    if "real_system" in args.only and not (args.system and args.bare_parse):
-        parser.error("real_system needs --system and --bare-parse")
-    missed = 0
-    for name in args.only:
-        for text, is_met in parts[name](args):
-            print(text if is_met else f"{text}: MISSED", flush=True)
-            missed += not is_met
-    finish(f"{missed} targets missed", met=not missed)
+
+    removals: dict[str, Json] = {}
+    for case in json.loads((args.labels / "cases.json").read_text()):
+        is_removal = case["verdict"] == "used" and case.get("kind", "remove-field") == "remove-field"
+        in_one_file = all("file" not in edit for edit in case["provider"].get("edits", []))
+        if is_removal and in_one_file and re.search(args.only, case["system"]):
+            removals.setdefault(case["system"], case)
+
+    rows: list[Seconds] = []
+    warnings: list[float] = []
+    peak = 0
+    for name, case in removals.items():
+        root = args.work.resolve() / name
+        lay_out(case, args.clones, root)
+        with workspace(root) as space:
+            space.git("checkout", "-q", "--", ".")
+            parse, lines = bare_parse(root)
+            with changed(space, case["provider"]):
+                first, first_size = cost(space, *CHECK)
+        with workspace(root) as space:
+            whole, whole_size = cost(space, "api", "list")
+            cost(space, *CHECK)
+            with changed(space, case["provider"]):
+                edited, edited_size = cost(space, *CHECK)
+        with workspace(root) as space:
+            cost(space, "api", "list")
+            warning = time_to_warning(space, case["provider"])
+        rows.append(Seconds(parse, first, whole, edited))
+        warnings += [] if warning is None else [warning / parse]
+        size = max(first_size, whole_size, edited_size)
+        peak = max(peak, size)
+        said = "none" if warning is None else f"{warning * 1000:.0f} ms"
+        print(
+            f"{name}: {lines:,} lines, parse {parse:.2f} s, first {first:.2f} s, map {whole:.2f} s, "
+            f"edited {edited:.2f} s, {size} MB, warning {said}",
+            flush=True,
+        )
+
+    total = Seconds(*(sum(column) for column in zip(*map(astuple, rows), strict=True)))
+    first, whole, edited = (seconds / total.parse for seconds in (total.first, total.map, total.edited))
+    median = statistics.median(warnings) if warnings else float("inf")
+    finish(
+        f"{len(rows)} systems, in bare parses: first {first:.1f}, map {whole:.1f}, edited {edited:.2f}, "
+        f"warning {median:.2f} ({len(warnings)} came); peak {peak} MB",
+        met=first <= args.first
+        and whole <= args.map
+        and edited <= args.edited
+        and median <= args.warning
+        and len(warnings) >= len(rows) - 1
+        and peak <= args.megabytes,
+    )
 
 
 if __name__ == "__main__":

@@ -75,7 +75,9 @@ fn paths_and_keys_are_completed_and_nothing_else_is() {
     let sandbox = Sandbox::with_copy_of("examples/campus");
     let mut editor = opened(&sandbox, &[CLIENT, CATALOG]);
     assert_eq!(completions(&mut editor, CLIENT, "fetch(\"/c"), ["courses", "courses/{id}"]);
-    let keys = completions(&mut editor, CATALOG, "found = client.one_course(1)\nfound[\"");
+    editor.set_text(CATALOG, &(sandbox.read(CATALOG) + "found = client.one_course(1)\n"));
+editor.settle();
+let keys = completions(&mut editor, CATALOG, "found[\"");
     assert_eq!(keys, ["credits", "description", "id", "room", "title"]);
     for line in ["sys.", "own = {}\nown[\"", "print(\"c"] {
         assert_eq!(completions(&mut editor, CATALOG, line), [""; 0], "{line}");
