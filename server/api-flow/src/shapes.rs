@@ -322,7 +322,8 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
                 Some(id) => {
                     let held = self.machine.load(Owner::Object(id), Slot::Key(property.code_name));
                     // An envelope that was given no payload sends null, not something unknown.
-                    if held.is_empty() && self.machine.is_erased(property.ty) {
+                    let is_null = held.is_empty() && !resolved.dialect.rules().has_zero_values;
+                    if is_null && self.machine.is_erased(property.ty) {
                         self.of_value(&held)
                     } else {
                         self.of_declared(property.ty, &held)
@@ -387,7 +388,9 @@ impl<'m, 'a> SurfaceBuilder<'m, 'a> {
         let object = self.machine.object(id).clone();
         match (object.kind, object.class) {
             (_, Some(class)) => {
-                let ty = self.machine.type_of_class(class);
+                let declared = self.machine.declared_types(&Atom::Object(id).into()).pop();
+                let applied = declared.filter(|&ty| self.machine.ty(ty).class == Some(class));
+                let ty = applied.unwrap_or_else(|| self.machine.type_of_class(class));
                 let is_undeclared = self.machine.program.rules(class.file).has_structural_types
                     && self.machine.model(ty).properties.is_empty();
                 if object.kind == Kind::Instance

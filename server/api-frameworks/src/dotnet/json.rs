@@ -7,7 +7,7 @@ use api_model::{Name, Scalar};
 use api_source::{
     languages::{Dialect, camel_case},
     program::{ClassRef, Site},
-    summary::{Expr, Field, Modifiers},
+    summary::{Annotation, Code, Expr, Field, Modifiers},
 };
 use heck::{ToKebabCase, ToSnakeCase};
 
@@ -148,7 +148,10 @@ fn model(machine: &mut Machine<'_>, ty: TypeId) -> Option<Model> {
             model.is_open |= is_extra;
             // It refuses a request, and no reply.
             model.validates &= !field.modifiers.has_annotation("Required");
-            if !is_extra && is_written(field, program.class(class).is_type(), &options) {
+            if !is_extra
+                && is_written(field, program.class(class).is_type(), &options)
+                && !is_ignored(field, program.code(class.file), &options)
+            {
                 model.set(property(machine, class, applied, field, &options));
             }
         }
@@ -157,15 +160,35 @@ fn model(machine: &mut Machine<'_>, ty: TypeId) -> Option<Model> {
 }
 
 fn is_written(Field { modifiers, .. }: &Field, is_of_interface: bool, options: &Options) -> bool {
-    let ignoring = JSON.annotation(modifiers, &["JsonIgnore"]);
-    let is_ignored = ignoring.is_some_and(|it| {
-        it.named("Condition").is_none_or(|when| when.last_name().is_some_and(|it| it == "Always"))
-    });
     let is_public =
         is_of_interface || (modifiers.has("public") && (modifiers.has("property") || options.is_newtonsoft));
     let is_asked_for = modifiers.has_annotation("JsonInclude")
         || (options.is_newtonsoft && modifiers.has_annotation("JsonProperty"));
-    (is_public || is_asked_for) && !is_ignored && !modifiers.has("static") && !modifiers.has("const")
+    (is_public || is_asked_for) && !modifiers.has("static") && !modifiers.has("const")
+}
+
+/// Each serializer has a `JsonIgnore` of its own, and does not obey the other's.
+fn is_ignored(field: &Field, file: &Code, options: &Options) -> bool {
+    let (own, other) =
+        if options.is_newtonsoft { ("Newtonsoft", "System") } else { ("System", "Newtonsoft") };
+    let imports =
+        |root: &str| file.imports.iter().any(|it| it.module.starts_with(root) && it.module.contains(".Json"));
+    let is_obeyed = |it: &Annotation| match root_of(&it.callee) {
+        Some(root) if root == own || root == other => root == own,
+        _ => imports(own) || !imports(other),
+    };
+    let is_always = |it: &Annotation| {
+        it.named("Condition").is_none_or(|when| when.last_name().is_some_and(|it| it == "Always"))
+    };
+    field.modifiers.annotations.iter().any(|it| it.name() == "JsonIgnore" && is_obeyed(it) && is_always(it))
+}
+
+/// The first part of a qualified name.
+fn root_of(name: &Expr) -> Option<Name> {
+    match name {
+        Expr::Member(object, ..) => root_of(object),
+        _ => name.last_name(),
+    }
 }
 
 fn property(

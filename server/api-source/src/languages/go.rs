@@ -11,6 +11,7 @@ pub(super) static RULES: Rules = Rules {
     has_functional_interfaces: true,
     enforces_types: true,
     has_several_results: true,
+    has_zero_values: true,
     binds_in_any_case: true,
     key_of_member: lowered,
     ..Rules::PLAIN

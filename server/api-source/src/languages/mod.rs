@@ -71,6 +71,8 @@ pub struct Rules {
     pub declares_null: bool,
     /// `a, b = f()` takes a function's results, and does not unpack a collection.
     pub has_several_results: bool,
+    /// A member that was given nothing still holds a value of its type, which other code may fill in place.
+    pub has_zero_values: bool,
     /// A key is bound to a member whatever its case.
     pub binds_in_any_case: bool,
     /// The likeliest key for a member whose declaration is not known.
@@ -97,6 +99,7 @@ impl Rules {
         packages_are_folders: false,
         imports_for_all_files: false,
         has_several_results: false,
+        has_zero_values: false,
         binds_in_any_case: false,
         key_of_member: |name| name.into(),
     };
