@@ -49,6 +49,7 @@ export class Features implements vscode.Disposable {
     for (const item of items) {
       if (chosen && chosen.includes(item) !== item.picked) {
         await setUserValue(`features.${item.name}`, item.picked ? "off" : "on");
+        if (!item.picked) await this.reveal(item.name);
       }
     }
   }

@@ -102,6 +102,8 @@ const stories = {
     await code.see(`${STATUS} .codicon-bookmark`);
     await code.command("Precedent: Choose Features");
     await code.click(".quick-input-list .monaco-list-row", "What needs you today");
+    await code.see(".quick-input-widget", "1 Selected");
+    await code.screenshot("features");
     await code.click(".quick-input-widget .monaco-button", "OK");
     await code.command("Precedent: Add a Deadline");
     await code.answer("What is due", "Essay by tomorrow 5pm");
@@ -201,9 +203,8 @@ const stories = {
     await code.page.keyboard.press("Control+Space");
     await code.see(".suggest-widget .monaco-list-row", "courses/{id}");
     await code.page.keyboard.press("Escape");
-    await code.select("coursse");
-    await code.command("Show or Focus Hover");
-    await code.see(".monaco-hover", "Did you mean GET /courses?");
+    await code.page.keyboard.press("Alt+F8");
+    await code.see(".marker-widget", "Did you mean GET /courses?");
     await code.page.keyboard.press("Escape");
     await code.command("File: Revert File");
 

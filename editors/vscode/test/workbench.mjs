@@ -174,6 +174,8 @@ export class Workbench {
         return await row.click({ timeout: 10_000 });
       } catch (error) {
         if (Date.now() > deadline) throw error;
+        // An open palette does not list a command that has appeared since.
+        await this.page.keyboard.press("Escape");
       }
     }
   }

@@ -5,6 +5,7 @@
 
 mod answer;
 mod ask;
+pub mod desk;
 mod draft;
 mod english;
 mod facts;

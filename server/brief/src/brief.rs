@@ -8,9 +8,9 @@ use crate::{
     Agenda, Item, Person, Profile, Result, Suggestion,
     habits::{Habits, MEMORY_DAYS},
     items::{self, Pressure, WEEK},
+    opening,
     schedule::without_copies,
     suggest::{FRESHER_DAYS_AHEAD, Situation, Step},
-    wording,
 };
 
 const MOST_ITEMS: usize = 7;
@@ -96,7 +96,7 @@ impl Person<'_> {
         let (choice, plans) = (situation.choose(), situation.plans());
         let has_offers = !(choice.shown.is_empty() && plans.is_empty());
         let is_blank = items.is_empty() && !has_offers && calendars.is_empty();
-        let opening = wording::opening(&items, pressure == Pressure::High, is_blank, moment);
+        let opening = opening::opening(&items, pressure == Pressure::High, is_blank, moment);
         let tip = if profile.fresher && !is_blank {
             self.tip(&situation, &calendars, &choice.spare)?
         } else {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::{
     Stance,
     observations::{Observation, Offer, Outcome},
-    profile::Stated,
+    stated::Stated,
 };
 
 /// Nothing is inferred from fewer observations.

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use crate::{
     Moment,
+    event::{Event, shown_id},
     reactions::Reactions,
-    schedule::{Event, shown_id},
 };
 
 /// Deadlines and promises are shown from this many days ahead.

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error, Person, Result, Said,
     calendars::CALENDAR,
+    event::{Event, shown_id},
     person::all_held,
-    schedule::{Event, shown_id},
 };
 
 const MARK: &str = "deadline-mark";

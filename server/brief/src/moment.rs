@@ -16,6 +16,12 @@ pub struct Moment {
 }
 
 impl Moment {
+    /// Now. A date that is given stands for the start of that day.
+    pub fn at(fixed_today: Option<Date>) -> Self {
+        let now = jiff::ZonedDateTime::now();
+        Self { now: fixed_today.map_or(now.datetime(), Into::into), zone: now.time_zone().clone() }
+    }
+
     pub fn today(&self) -> Date {
         self.now.date()
     }

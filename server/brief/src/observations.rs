@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Person, Reaction, Result,
+    event::Event,
     person::{Held, held},
     reactions::{REACTION, Reactions},
-    schedule::Event,
     topics::{Reading, key_of},
 };
 

@@ -8,13 +8,14 @@ use precedent_base::{
     words::{count, list},
 };
 use precedent_memory::Facts;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{
     Error, Person, Result, Said,
     habits::{Habits, Inference, LONG_EVENTS, MEMORY_DAYS, MORNINGS},
     observations::Observation,
-    person::{Held, all_held, typed_text},
+    person::{all_held, typed_text},
+    stated::{Stance, Stated, Statement},
     topics::key_of,
 };
 
@@ -23,47 +24,6 @@ const CORRECTION: &str = "correction";
 const JOINED: (&str, &str) = ("profile", "joined");
 const FRESHER_DAYS: i64 = 30;
 const MOST_STATEMENTS: usize = 200;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Stance {
-    Interest,
-    Club,
-    /// Never suggest it.
-    Avoid,
-    /// Never infer that it is avoided or fading.
-    Allow,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Statement {
-    pub(crate) name: String,
-    pub(crate) stance: Stance,
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Stated {
-    pub(crate) interests: Vec<Held<Statement>>,
-    corrections: Vec<Held<Statement>>,
-}
-
-impl Stated {
-    pub(crate) fn all(&self) -> impl Iterator<Item = &Statement> {
-        self.interests.iter().chain(&self.corrections).map(|held| &held.data)
-    }
-
-    pub(crate) fn interest(&self, key: &str) -> Option<&Statement> {
-        self.interests.iter().find(|held| held.key == key).map(|held| &held.data)
-    }
-
-    pub(crate) fn correction(&self, key: &str) -> Option<&Statement> {
-        self.corrections.iter().find(|held| held.key == key).map(|held| &held.data)
-    }
-
-    pub(crate) fn is(&self, key: &str, stance: Stance) -> bool {
-        self.correction(key).is_some_and(|said| said.stance == stance)
-    }
-}
 
 #[derive(Debug, Serialize)]
 pub struct Profile {

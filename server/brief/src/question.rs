@@ -9,8 +9,9 @@ use serde_json::json;
 use self::period::{Period, YEAR};
 use crate::{
     Agenda, Person, Result,
+    event::{Event, shown_id},
     items::{self, WEEK},
-    schedule::{Event, shown_id, without_copies},
+    schedule::without_copies,
     titles::is_exam,
     topics::stems,
 };

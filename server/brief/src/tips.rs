@@ -1,8 +1,8 @@
 //! In fresher mode, one tip a day on something that the user has not yet tried.
 
 use crate::{
-    Calendar, Person, Result, Suggestion, person::has_any, question::EXCHANGE, reactions::REACTION,
-    suggest::Situation, typed::DEADLINE,
+    Calendar, Person, Result, Suggestion, event::DEADLINE, person::has_any, question::EXCHANGE,
+    reactions::REACTION, suggest::Situation,
 };
 
 impl Person<'_> {

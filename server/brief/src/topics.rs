@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use precedent_base::words::stem;
 
-use crate::{profile::Stated, schedule::Event};
+use crate::{event::Event, stated::Stated};
 
 /// Many feeds have no categories, and an interest in music should find a jazz night.
 const THEMES: [(&str, &str); 14] = [

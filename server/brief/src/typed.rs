@@ -8,14 +8,12 @@ use precedent_memory::Facts;
 use crate::{
     Error, Person, Result, Said,
     calendars::Stored,
+    event::{DEADLINE, TYPED, occurrence_key, shown_id},
     person::{held, typed_text},
     reactions::REACTION,
-    schedule::{occurrence_key, shown_id},
     zones,
 };
 
-pub(crate) const DEADLINE: &str = "deadline";
-pub(crate) const TYPED: &str = "typed in";
 const LONGEST_TITLE: usize = 200;
 const LAST_MINUTE: Time = Time::constant(23, 59, 0, 0);
 

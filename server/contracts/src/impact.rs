@@ -259,8 +259,8 @@ impl Comparison<'_> {
         let (folder, mut unmet) = (&self.world.apps[provider].folder, Vec::new());
         let demands = |endpoint| {
             versions.iter().flat_map(move |&(before, is_recent)| {
-                // An early surface has few inputs, so it does not show that one was absent.
-                let is_whole = is_recent || !before.surface.is_early();
+                // Another release may have known fewer inputs, so its surface does not show that one was absent.
+                let is_whole = is_recent || !before.is_of_another_release();
                 let is_shown =
                     move |change: &Change| is_whole || before.surface.top(endpoint, change.part).is_some();
                 new_demands(&before.surface, now, endpoint, self.today).into_iter().filter(is_shown)
@@ -312,7 +312,10 @@ impl Comparison<'_> {
         // What an earlier release made of a file that has not changed since is no change.
         let is_misread = |(served, is_recent): &(&Served, bool), at: &Location| {
             let blob = self.world.snapshot.files.get(&at.path).and_then(|file| file.blob.as_ref());
-            !is_recent && served.surface.is_early() && blob.is_some() && served.blobs.get(&at.path) == blob
+            !is_recent
+                && served.is_of_another_release()
+                && blob.is_some()
+                && served.blobs.get(&at.path) == blob
         };
         if before.zip(old).is_some_and(|(before, at)| is_misread(before, at)) {
             return false;

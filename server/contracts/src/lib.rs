@@ -37,6 +37,7 @@ mod remembered;
 mod report;
 mod revisions;
 mod settings;
+pub mod sharing;
 mod snapshot;
 mod texts;
 mod waivers;
@@ -62,7 +63,7 @@ pub use self::{
     import::{Import, Imported},
     neighbours::Linked,
     pool::STACK_BYTES,
-    report::{Note, Report, Status},
+    report::{RULES, Report, Status},
     revisions::RevisionKind,
     settings::Settings,
     waivers::Waiver,

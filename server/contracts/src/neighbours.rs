@@ -151,7 +151,7 @@ impl Digest {
         let earlier = |(digest, served): (String, Arc<Served>)| {
             let locations =
                 served.locations.iter().map(|at| Location { path: far(&at.path), range: at.range }).collect();
-            Arc::new(Served { digest, surface: served.surface.clone(), locations, blobs: BTreeMap::new() })
+            Arc::new(Served { digest, surface: served.surface.clone(), locations, ..Served::default() })
         };
         let mut analyses = self.usages.into_iter().map(|(usage, locations)| {
             Arc::new(Analysis {

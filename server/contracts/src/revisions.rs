@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::world::World;
 
+const ANALYSER: &str = env!("SUMMARY_FORMAT");
+
 /// A surface with where its parts stood. This is the form in which the memory keeps it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Served {
@@ -19,6 +21,9 @@ pub(crate) struct Served {
     /// By the surface's place ids.
     pub(crate) locations: Vec<Location>,
     pub(crate) blobs: BTreeMap<RelPath, BlobId>,
+    /// The analyser that made it. Another may read the same file differently.
+    #[serde(default)]
+    pub(crate) analyser: String,
 }
 
 impl Served {
@@ -31,7 +36,12 @@ impl Served {
             surface: analysis.surface.clone(),
             locations: places.iter().map(|place| world.snapshot.locate(place)).collect(),
             blobs: places.iter().filter_map(|place| blob(&place.path)).collect(),
+            analyser: ANALYSER.to_owned(),
         })
+    }
+
+    pub(crate) fn is_of_another_release(&self) -> bool {
+        self.analyser != ANALYSER
     }
 }
 

@@ -1,5 +1,6 @@
 //! A client for OpenAI-compatible chat APIs. It returns only replies that the caller's check accepts.
 
+mod absence;
 mod client;
 mod embeddings;
 mod failure;
@@ -14,6 +15,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
+pub use absence::{ClientFor, NoLlm};
 pub use client::{Client, Completion, Task};
 pub use failure::Failure;
 pub use models::Offered;

@@ -88,3 +88,11 @@ pub fn tables_in<'d>(
     *list = std::mem::take(list).into_array_of_tables().map_or_else(|other| other, Into::into);
     list.as_array_of_tables_mut().ok_or_else(wrong)
 }
+
+/// A new file is for its owner alone.
+pub fn write_private(path: &Path, text: &str) -> io::Result<()> {
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(true).open(path)?.write_all(text.as_bytes())
+}

@@ -14,10 +14,10 @@ mod watch;
 pub use checkouts::{checkouts_in, origin_of, web_address};
 pub use git::{Base, BlobId, GitError, Repository, Standing};
 pub use home::Home;
-pub use root::{Root, relative_path};
+pub use root::{Root, relative_path, resolved};
 pub use text::{
-    MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, Unreadable, decode, decode_up_to, read_bytes, read_text, read_up_to,
-    size_limit,
+    MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, Unreadable, bytes_up_to, decode, decode_up_to, read_bytes, read_text,
+    read_up_to, size_limit,
 };
 pub use walk::{Listing, Stamp};
 pub use watch::Watcher;

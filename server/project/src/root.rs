@@ -57,6 +57,17 @@ impl Root {
         absolute
     }
 
+    /// A repository could hold a link that leads the writing elsewhere.
+    pub fn file_to_write(&self, path: &RelPath) -> std::io::Result<PathBuf> {
+        let file = self.absolute(path);
+        match self.relative(&file) {
+            Some(_) => Ok(file),
+            None => Err(std::io::Error::other(format!(
+                "{path} is a link out of the workspace, so it was not written"
+            ))),
+        }
+    }
+
     /// Where an absolute path lies in the workspace, through whichever links. It need not exist yet.
     pub fn relative(&self, path: &Path) -> Option<RelPath> {
         let (existing, resolved) =
@@ -77,6 +88,17 @@ impl Root {
 pub fn relative_path(from: &Path, to: &Path) -> RelPath {
     let way = pathdiff::diff_paths(to, from).filter(|_| from.components().next() == to.components().next());
     RelPath::new(&way.as_deref().unwrap_or(to).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+/// As a root is spelt, with links resolved as far as the path still exists.
+pub fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let found = path.ancestors().find_map(|part| {
+        let mut whole = dunce::canonicalize(part).ok()?;
+        whole.extend(path.strip_prefix(part).ok()?);
+        Some(whole)
+    });
+    found.unwrap_or(path)
 }
 
 #[cfg(test)]

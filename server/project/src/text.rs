@@ -61,6 +61,14 @@ pub fn decode_up_to(bytes: &[u8], limit: usize) -> Result<Decoded, Unreadable> {
     if decoded.text.contains('\0') { Err(Unreadable::Binary) } else { Ok(decoded) }
 }
 
+/// The error is a bare cause, to follow "cannot read FILE".
+pub fn bytes_up_to(path: &Path, limit: usize) -> std::io::Result<Vec<u8>> {
+    read_up_to(path, limit).map_err(|cause| match cause {
+        Unreadable::Io(cause) => std::io::Error::other(cause),
+        other => std::io::Error::other(other),
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::{Unreadable, decode};

@@ -10,9 +10,11 @@ mod diagnose;
 mod history;
 mod node;
 pub mod notebook;
+mod policy;
 mod progress;
 mod reader;
 mod rules;
+pub mod runs;
 mod settings;
 mod slips;
 mod syntax;
@@ -24,6 +26,7 @@ pub use diagnose::Sources;
 pub use history::{
     Attempt, History, Lesson, Logbook, Mistake, Occasion, Recorded, Resolution, State, Success,
 };
+pub use policy::Policy;
 pub use progress::{KindProgress, Progress};
 pub use reader::{Hint, Reader, View, entry_point};
 pub use rules::{RULE_PREFIX, Rule};

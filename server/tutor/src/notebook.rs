@@ -46,6 +46,14 @@ pub struct Cell {
     pub first_line: u32,
 }
 
+/// Of any file. A notebook's document is the script of its cells.
+pub fn document_of(path: &RelPath, text: &str) -> Result<Document, precedent_project::Unreadable> {
+    if !is_notebook(path) {
+        return Ok(Document::new(Language::of(path), text));
+    }
+    read(text).map_err(|cause| precedent_project::Unreadable::Io(cause.to_string()))
+}
+
 pub fn is_notebook(path: &RelPath) -> bool {
     path.extension().eq_ignore_ascii_case("ipynb")
 }

@@ -11,15 +11,11 @@ use precedent_base::{
     Date,
     words::{count, list, short_list},
 };
-use precedent_llm::{Client, Failure, Role};
+use precedent_llm::{Client, Failure, NoLlm, Role};
 use precedent_memory::{Filter, Journal, browse};
 use serde::Serialize;
 
-use crate::{
-    Context, Workspace,
-    inspect::orphans,
-    llm::{self, NoLlm},
-};
+use crate::{Context, Workspace, inspect::orphans, llm};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -247,7 +243,7 @@ fn program(name: &'static str, path: Option<PathBuf>, fix: &str) -> Check {
 
 fn without_llm(context: &Context, no: &NoLlm) -> Check {
     let status = if matches!(no, NoLlm::Wrong(_)) { Status::Error } else { Status::Off };
-    Check { fix: no.advice(context), ..Check::new("llm", status, no.cause()) }
+    Check { fix: no.advice(&context.home), ..Check::new("llm", status, no.cause()) }
 }
 
 fn llm_checks(client: &Client, today: Date, cancelled: &AtomicBool) -> Vec<Check> {

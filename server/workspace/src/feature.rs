@@ -1,8 +1,8 @@
 //! What a feature can do for the front ends, and the plain values in which it answers.
 
-use std::{fmt, path::PathBuf};
+use std::path::PathBuf;
 
-use precedent_base::{AgendaItem, Finding, Fix, Location, Malformed, Position, Range, RelPath};
+use precedent_base::{AgendaItem, Finding, Fix, Location, Note, Position, Range, RelPath};
 use serde_json::Value;
 
 use crate::{Context, File};
@@ -78,39 +78,6 @@ pub struct Report {
     pub notes: Vec<Note>,
     /// A sentence from each feature on what it examined.
     pub coverage: Vec<String>,
-}
-
-/// Why some results are missing or stale.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Note {
-    pub location: Option<Location>,
-    pub message: String,
-}
-
-impl Note {
-    pub fn general(message: impl fmt::Display) -> Self {
-        Self { location: None, message: message.to_string() }
-    }
-
-    pub(crate) fn malformed(path: &RelPath, malformed: Malformed) -> Self {
-        let start = Position { line: malformed.line - 1, ..Position::default() };
-        let location = Location { path: path.clone(), range: Range { start, end: start } };
-        Self { location: Some(location), message: malformed.to_string() }
-    }
-
-    pub(crate) fn skipped(path: &RelPath, cause: impl fmt::Display) -> Self {
-        let location = Location { path: path.clone(), range: Range::default() };
-        Self { location: Some(location), message: format!("this file was not checked: {cause}") }
-    }
-}
-
-impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(location) = &self.location {
-            write!(f, "{}: ", location.place())?;
-        }
-        f.write_str(&self.message)
-    }
 }
 
 /// Something that the user can ask the server to do.

@@ -2,7 +2,7 @@
 
 use precedent_base::{RelPath, Span};
 use precedent_project::{Unreadable, size_limit};
-use precedent_syntax::{Document, Language};
+use precedent_syntax::Document;
 use precedent_tutor::notebook;
 
 #[derive(Clone, Debug)]
@@ -21,13 +21,8 @@ impl File {
         Self { path, document, typing_at: None, is_untitled: false }
     }
 
-    /// A notebook's document is the script of its cells.
     pub(crate) fn of_text(path: &RelPath, text: &str) -> Result<Self, Unreadable> {
-        let document = match notebook::is_notebook(path) {
-            true => notebook::read(text).map_err(|cause| Unreadable::Io(cause.to_string()))?,
-            false => Document::new(Language::of(path), text),
-        };
-        Ok(Self::new(path.clone(), document))
+        Ok(Self::new(path.clone(), notebook::document_of(path, text)?))
     }
 
     /// Buffers have the same limit as files on disk.

@@ -5,7 +5,6 @@ pub mod api;
 pub mod brief;
 mod check;
 mod context;
-mod disk;
 pub mod doctor;
 mod editing;
 pub mod explain;
@@ -24,8 +23,9 @@ pub mod views;
 mod workspace;
 
 pub use context::Context;
-pub use feature::{Action, Command, Feature, InlayHint, Lens, Note, Offer, Report};
+pub use feature::{Action, Command, Feature, InlayHint, Lens, Offer, Report};
 pub use file::File;
+pub use precedent_base::Note;
 pub use precedent_contracts::STACK_BYTES;
 pub use presence::Presence;
 pub use scan::{Scan, Scanned};

@@ -3,7 +3,7 @@
 use std::env;
 
 use precedent_base::RelPath;
-use precedent_llm::{Client, Endpoint, Failure};
+use precedent_llm::{Client, Endpoint, NoLlm};
 use serde::Deserialize;
 
 use crate::Context;
@@ -14,42 +14,6 @@ use crate::Context;
 pub struct ProjectLlm {
     /// With `false`, no LLM is called for the files in this folder. Default: `true`.
     enabled: Option<bool>,
-}
-
-pub(crate) enum NoLlm {
-    NotSetUp,
-    /// By this settings file.
-    TurnedOff(RelPath),
-    /// This settings file is wrong, and may be meant to turn it off.
-    Undecided(String),
-    Wrong(Failure),
-}
-
-impl NoLlm {
-    pub(crate) fn is_forbidden(&self) -> bool {
-        matches!(self, Self::TurnedOff(_) | Self::Undecided(_))
-    }
-
-    pub(crate) fn cause(&self) -> String {
-        match self {
-            Self::NotSetUp => "no LLM is set up".to_owned(),
-            Self::TurnedOff(file) => format!("{file} turns the LLM off"),
-            Self::Undecided(file) => format!("no LLM is called while {file} has an error"),
-            Self::Wrong(failure) => failure.to_string(),
-        }
-    }
-
-    pub(crate) fn advice(&self, context: &Context) -> Option<String> {
-        let file = context.home.settings_file();
-        match self {
-            Self::NotSetUp => Some(format!(
-                "To add one, set `llm.provider` to \"groq\", \"openai\" or \"ollama\" in `{}`.",
-                file.display()
-            )),
-            Self::TurnedOff(_) | Self::Undecided(_) => None,
-            Self::Wrong(failure) => Some(failure.advice().to_owned()),
-        }
-    }
 }
 
 /// The client for a prompt that holds text from `paths`.

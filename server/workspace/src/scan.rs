@@ -3,13 +3,15 @@
 use std::{path::PathBuf, sync::Arc};
 
 use precedent_base::Date;
+use precedent_contracts::sharing::{LinkPlan, unlinked};
 use precedent_memory::Memory;
 use precedent_project::{Home, Listing, Repository, Root};
+use precedent_promises::{Errand, Sweep, Swept};
 
 use crate::{
     Context, Note, Workspace,
-    api::{Lent, LinkPlan, unlinked},
-    promises::{Errand, Promised, Sweep, Swept},
+    api::Lent,
+    promises::{self, Promised},
     settings_files::ProjectFiles,
 };
 
@@ -60,7 +62,11 @@ impl Scan {
         };
         self.project_files.reload(&self.root, &listing);
         let settings = self.project_files.api_settings();
-        let (linked, notes) = self.links.read(&self.root, &self.home);
+        let (linked, notes) = self.links.read(&self.root, &self.home, &|root, listing| {
+            let mut files = ProjectFiles::default();
+            files.reload(root, listing);
+            files.api_settings()
+        });
         let (base, memory, today) = (self.base.as_deref(), &self.index.memory, self.today);
         let others =
             self.root.in_other_work_trees().into_iter().map(|root| Memory::at(self.home.memory_file(&root)));
@@ -82,7 +88,11 @@ impl Scan {
         let (errand, sweep, files) = (&self.promises, &mut self.index.promises, (&self.root, &listing));
         let (ledger, mut read) = (errand.ledger(&self.root, memory), None);
         let outcome = rayon::in_place_scope(|beside| {
-            beside.spawn(|_| read = Some(sweep.read(errand, files, &mut self.project_files, ledger, today)));
+            beside.spawn(|_| {
+                let (folders, reads_todos) =
+                    promises::wanted(&errand.user, &self.root, &mut self.project_files);
+                read = Some(sweep.read(errand, files, (&folders, reads_todos), ledger, today));
+            });
             self.api.as_mut().map_or(Ok(()), |api| api.scan(scan))
         });
         let contracts = self.api.as_ref().map(|api| &api.contracts);

@@ -23,7 +23,7 @@ pub struct ProjectSettings {
 #[serde(default, deny_unknown_fields)]
 pub struct UserSettings {
     /// Consumers outside the checkout.
-    pub api: crate::api::UserApi,
+    pub api: precedent_contracts::sharing::UserApi,
     /// You are learning to program: the tutor is always awake, and recalls mistakes from your 40 most recent
     /// other workspaces too. `PRECEDENT_LEARNER` overrides it. Default: `false`.
     pub learner: bool,
@@ -34,7 +34,7 @@ pub struct UserSettings {
     /// When the tutor gives hints.
     pub tutor: precedent_tutor::UserSettings,
     /// The limits on programs that Precedent runs.
-    pub run: crate::tutor::RunSettings,
+    pub run: precedent_tutor::runs::RunSettings,
     /// The model that words explanations and drafts. An editor's settings cannot set these, since a
     /// repository can supply those.
     pub llm: precedent_llm::Settings,

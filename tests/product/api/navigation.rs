@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{add_consumer, provider};
-use crate::support::{Editor, Sandbox};
+use crate::support::{Editor, Sandbox, position_of};
 
 const CLIENT: &str = "e-learning/elearning/client.py";
 const CATALOG: &str = "e-learning/elearning/catalog.py";
@@ -21,11 +21,11 @@ fn definitions(editor: &mut Editor, path: &str, word: &str) -> Vec<String> {
     found.as_array().into_iter().flatten().map(|it| editor.place(it)).collect()
 }
 
-/// What is offered at the end of a new last line.
-fn completions(editor: &mut Editor, path: &str, line: &str) -> Vec<String> {
+/// What is offered at the `|` in some new last lines.
+fn completions(editor: &mut Editor, path: &str, lines: &str) -> Vec<String> {
     let before = editor.text(path).unwrap().to_owned();
-    editor.set_text(path, &format!("{before}{line}"));
-    let position = json!({ "line": before.lines().count() + line.lines().count() - 1, "character": line.lines().last().unwrap().len() });
+    let position = position_of(&format!("{before}{lines}"), "|");
+    editor.set_text(path, &format!("{before}{}", lines.replace('|', "")));
     let params = json!({ "textDocument": { "uri": editor.uri(path) }, "position": position });
     let found = editor.request("textDocument/completion", params);
     editor.set_text(path, &before);
@@ -74,12 +74,11 @@ fn a_linked_file_leads_back() {
 fn paths_and_keys_are_completed_and_nothing_else_is() {
     let sandbox = Sandbox::with_copy_of("examples/campus");
     let mut editor = opened(&sandbox, &[CLIENT, CATALOG]);
-    assert_eq!(completions(&mut editor, CLIENT, "fetch(\"/c"), ["courses", "courses/{id}"]);
-    editor.set_text(CATALOG, &(sandbox.read(CATALOG) + "found = client.one_course(1)\n"));
-editor.settle();
-let keys = completions(&mut editor, CATALOG, "found[\"");
+    assert_eq!(completions(&mut editor, CLIENT, "fetch(\"/c|"), ["courses", "courses/{id}"]);
+
+    let keys = completions(&mut editor, CATALOG, "found = client.one_course(1)\nfound[\"|\"]");
     assert_eq!(keys, ["credits", "description", "id", "room", "title"]);
-    for line in ["sys.", "own = {}\nown[\"", "print(\"c"] {
+    for line in ["sys.|", "own = {}\nown[\"|\"]", "print(\"c|"] {
         assert_eq!(completions(&mut editor, CATALOG, line), [""; 0], "{line}");
     }
 }

@@ -83,7 +83,7 @@ fn every_released_format_opens_whole() {
 /// That release read less of each framework, so its surfaces differ from today's even where the code does not.
 #[test]
 fn what_an_earlier_release_made_of_unchanged_code_is_no_break() {
-    for (statuses, status) in [("statuses", 1), ("unread", 0)] {
+    for (key, status) in [("analyser", 1), ("unread", 0)] {
         let sandbox = Sandbox::new();
         let provider = "from flask import Flask\napp = Flask(__name__)\n@app.get('/books')\ndef one():\n    return {'title': 'Emma'}\n";
         sandbox.write("api/requirements.txt", "flask");
@@ -95,11 +95,11 @@ fn what_an_earlier_release_made_of_unchanged_code_is_no_break() {
         let [(_, memory), _] = pairs(&sandbox, Path::new(""));
         let as_then = format!(
             "PRAGMA foreign_keys = OFF;
-             UPDATE api_surfaces SET digest = 'then', surface = replace(replace(surface, 'title', 'heading'), 'statuses', '{statuses}');
+             UPDATE api_surfaces SET digest = 'then', surface = replace(replace(surface, 'title', 'heading'), 'analyser', '{key}');
              UPDATE api_revisions SET digest = 'then'"
         );
         Connection::open(memory).unwrap().execute_batch(&as_then).unwrap();
-        assert_eq!(sandbox.run(&["check"]).status, status, "{statuses}");
+        assert_eq!(sandbox.run(&["check"]).status, status, "{key}");
     }
 }
 

@@ -235,12 +235,6 @@ impl Surface {
         self.objects().flat_map(keys).filter(|key| !known.contains(key)).map(|(_, name)| name).collect()
     }
 
-    /// Whether it was stored by a release that read less of a framework: code now always has statuses.
-    pub fn is_early(&self) -> bool {
-        self.endpoints.iter().all(|it| it.statuses.is_empty())
-            && self.endpoints.iter().any(|it| !it.is_from_spec)
-    }
-
     pub fn limits(&self, id: ShapeId) -> &Limits {
         static NONE: LazyLock<Limits> = LazyLock::new(Limits::default);
         self.limits.get(&id).unwrap_or(&NONE)

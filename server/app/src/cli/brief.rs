@@ -103,7 +103,7 @@ pub(super) fn show(
     }
     let mut object = json!(brief);
     object["text"] = json!(text);
-    object["evidence"] = json!(Workspace::brief_page(&brief, false).evidence);
+    object["evidence"] = json!(brief.page(false).evidence);
     object["model"] = json!(friendly.model);
     if arguments.why {
         object["why"] = json!(brief.why);

@@ -77,13 +77,13 @@ enum Command {
 
 pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<ExitCode> {
     let workspace = cli.workspace()?;
-    let Some(command) = arguments.command else { return cli.print(&workspace.calendars()?) };
+    let Some(command) = arguments.command else { return cli.print(&workspace.subscriptions().list()?) };
     match command {
         Command::Add { sources, name, optional, required } => {
             let sources = sources.into_iter().map(|it| if it == "-" { address_from_input() } else { Ok(it) });
             let (sources, optional) =
                 (sources.collect::<Result<Vec<_>, _>>()?, (optional || required).then_some(optional));
-            fetch(cli, workspace.start_adding(&sources, cli.folder(), name, optional)?)
+            fetch(cli, workspace.subscriptions().start_adding(&sources, cli.folder(), name, optional)?)
         }
         Command::List { from, to } => cli.print(&workspace.context.person().list(from, to)?),
         Command::Deadline { words, due } => {
@@ -91,8 +91,8 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
         }
         Command::Mark { what, not } => cli.print(&workspace.context.person().mark(&what, !not)?),
         Command::Done(lines) => brief::react(cli, lines, Some(Reaction::Done)),
-        Command::Update { names } => fetch(cli, workspace.start_updating(&names)?),
-        Command::Remove { name } => cli.print(&workspace.remove_calendar(&name)?),
+        Command::Update { names } => fetch(cli, workspace.subscriptions().start_updating(&names)?),
+        Command::Remove { name } => cli.print(&workspace.subscriptions().remove(&name)?),
     }
 }
 

@@ -116,20 +116,23 @@ pub(super) fn run(cli: &Invocation, arguments: Arguments) -> anyhow::Result<Exit
         }
         Program::File(file)
     };
-    let plan = workspace.plan_run(RunRequest {
-        program,
-        arguments: words,
-        input: arguments.input.map(|file| folder.join(file)),
-        expect: arguments.expect.map(|file| folder.join(file)),
-        is_recorded: !arguments.no_record,
-        allow: arguments.allow,
-        time_limit: arguments.time_limit.map(|seconds| Duration::from_secs(seconds.into())),
-        echo: !cli.is_json(),
-        is_at_terminal: io::stdin().is_terminal() && io::stderr().is_terminal() && !cli.is_json(),
-        folder,
+    let plan = workspace.with_study(|study| {
+        study.plan_run(RunRequest {
+            program,
+            arguments: words,
+            input: arguments.input.map(|file| folder.join(file)),
+            expect: arguments.expect.map(|file| folder.join(file)),
+            is_recorded: !arguments.no_record,
+            allow: arguments.allow,
+            time_limit: arguments.time_limit.map(|seconds| Duration::from_secs(seconds.into())),
+            echo: !cli.is_json(),
+            is_at_terminal: io::stdin().is_terminal() && io::stderr().is_terminal() && !cli.is_json(),
+            folder,
+        })
     })?;
     require_good_settings(&workspace)?;
-    let verdict = workspace.conclude_run(&plan, plan.execute()?);
+    let run = plan.execute()?;
+    let verdict = workspace.with_study(|study| study.conclude_run(&plan, run));
     if cli.is_json() {
         output::json(&verdict)?;
     } else {

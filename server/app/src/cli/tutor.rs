@@ -122,7 +122,7 @@ fn record(cli: &Invocation, file: Option<&Path>, quiet: bool) -> anyhow::Result<
             precedent_base::words::terminal_text(&name)
         ));
     }
-    let verdict = workspace.record(&text, cli.folder(), "a recorded trace")?;
+    let verdict = workspace.with_study(|study| study.record(&text, cli.folder(), "a recorded trace"))?;
     let is_silent = quiet && verdict.mistakes.is_empty();
     if !verdict.warnings.is_empty() && !cli.is_json() {
         output::styled(&describe(&Verdict { warnings: Vec::new(), ..verdict.clone() }))?;

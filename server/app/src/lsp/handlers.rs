@@ -4,18 +4,18 @@ use serde_json::Value;
 use tower_lsp_server::{Client, ClientSocket, LanguageServer, LspService, jsonrpc::Result, ls_types::*};
 
 use super::{
-    command::Cancellation,
+    call::Cancellation,
     inbox::{Event, Inbox},
     server::Server,
 };
 
 pub(super) struct Handlers {
     pub(super) client: Client,
-    inbox: Inbox,
+    inbox: Inbox<Server>,
 }
 
 impl Handlers {
-    pub(super) fn service(inbox: Inbox) -> (LspService<Self>, ClientSocket) {
+    pub(super) fn service(inbox: Inbox<Server>) -> (LspService<Self>, ClientSocket) {
         LspService::build(|client| Self { client, inbox })
             .custom_method("window/workDoneProgress/cancel", Self::cancel_progress)
             .finish()

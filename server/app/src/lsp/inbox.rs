@@ -3,22 +3,25 @@
 use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 
-use super::server::Server;
+pub(super) type Work<Server> = Box<dyn FnOnce(&mut Server) + Send>;
 
-pub(super) type Work = Box<dyn FnOnce(&mut Server) + Send>;
-
-pub(super) enum Event {
+pub(super) enum Event<Server> {
     /// Diagnostics are not published between two of these, since the second supersedes the first.
-    Edit(Work),
-    Other(Work),
+    Edit(Work<Server>),
+    Other(Work<Server>),
     Leave,
 }
 
-#[derive(Clone)]
-pub(super) struct Inbox(pub(super) crossbeam_channel::Sender<Event>);
+pub(super) struct Inbox<Server>(pub(super) crossbeam_channel::Sender<Event<Server>>);
 
-impl Inbox {
-    pub(super) fn send(&self, event: Event) {
+impl<Server> Clone for Inbox<Server> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<Server> Inbox<Server> {
+    pub(super) fn send(&self, event: Event<Server>) {
         self.0.send(event).ok();
     }
 

@@ -1,30 +1,21 @@
 //! The language server. Handlers only queue work; one thread owns all state and does it in order.
+//!
+//! `transport` and `handlers` feed `server`, which runs `commands`. The other modules know none of those four.
 
-mod answers;
-mod api;
-mod brief;
-mod briefing;
-mod command;
+mod call;
 mod commands;
-mod documents;
+mod convert;
 mod editor;
-mod folder;
 mod frames;
 mod handlers;
 mod inbox;
-mod memory;
-mod navigation;
-mod notebooks;
-mod pages;
-mod promises;
-mod publish;
-mod requests;
-mod scans;
+mod notifications;
+mod places;
+mod published;
+mod schedule;
 mod server;
 mod streams;
 mod transport;
-mod tutor;
 mod uri;
-mod views;
 
 pub(crate) use transport::serve;

@@ -77,7 +77,7 @@ pub(crate) fn serve(home: Home, folder: &Path, today: Option<Date>) -> anyhow::R
 
 #[derive(Clone)]
 struct Door {
-    inbox: Inbox,
+    inbox: Inbox<Server>,
     leaving: Arc<Notify>,
     /// `exit` came without `shutdown`, for which the protocol wants status 1.
     is_abrupt: Arc<AtomicBool>,

@@ -13,12 +13,12 @@ use serde::Serialize;
 pub(crate) use self::filters::Step;
 use crate::{
     Agenda, Moment, Reaction,
+    event::{Event, shown_id},
     habits::Habits,
     items::Pressure,
     observations::{Observation, Offer, Outcome},
-    profile::Stated,
     reactions::Reactions,
-    schedule::{Event, shown_id},
+    stated::Stated,
     topics::{Reading, Topic},
 };
 

@@ -146,7 +146,8 @@ impl Contracts {
     ) -> Vec<(usize, Level<'_>)> {
         let (analysis, keys) = (&self.now.analyses[app], keys_in(receiver));
         let Some(variable) = keys.first() else { return Vec::new() };
-        let assigning = pattern(&format!(r"(?-u:\b){}\s*(?::[^=]+)?:?=[^=>]", regex::escape(variable)));
+        let assigning =
+            pattern(&format!(r"(?-u:\b){}\s*(?:(?::[^=]+)?:?=[^=>]|(?:in|of) )", regex::escape(variable)));
         let assigned = (0..line).rev().find(|&above| assigning.is_match(document.line(above)));
         let here = |place| {
             (analysis.usage_places.get(place).path == *path).then(|| self.now.used_at(app, place).range)
@@ -154,12 +155,15 @@ impl Contracts {
         let mut found = Vec::new();
         for linked in &self.links.consumers[app].calls {
             let call = &analysis.usage.calls[linked.call];
-            let made =
-                call.via.iter().chain([&call.place]).filter_map(|&place| here(place)).map(|at| at.start.line);
-            let made = made.filter_map(|at| {
-                assigned
-                    .filter(|&start| (start..=start + STATEMENT_LINES).contains(&at))
-                    .map(|start| (2 * line.abs_diff(start) + at - start, &[][..], 1))
+            let made = call.via.iter().chain([&call.place]).filter_map(|&place| {
+                let (start, at) = (assigned?, here(place)?);
+                // Only a function's first caller is known, so a line that calls it in the same words counts too.
+                let callee =
+                    document.line(at.start.line).get(..at.end.column as usize)?.rsplit([' ', '(']).next()?;
+                let is_alike = callee.contains('.') && document.line(start).contains(&format!("{callee}("));
+                let below = at.start.line.checked_sub(start).filter(|&below| below <= STATEMENT_LINES);
+                let below = below.or(is_alike.then_some(STATEMENT_LINES))?;
+                Some((2 * line.abs_diff(start) + below, &[][..], 1))
             });
             let read = call.reads.iter().filter_map(|read| {
                 let (at, (_, parents)) = (here(read.place)?, read.path.split_last()?);

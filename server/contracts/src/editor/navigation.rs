@@ -112,11 +112,11 @@ impl Contracts {
     ) -> Option<(Range, Vec<(usize, &Endpoint)>)> {
         let line = document.line(position.line);
         let inside = string_at(line, position.column as usize)?;
-let before = line.get(inside.start..position.column as usize)?;
-// An expression inside the string is for the language's own server.
-if before.rfind('{') > before.rfind('}') {
-return None;
-}
+        let before = line.get(inside.start..position.column as usize)?;
+        // An expression inside the string is for the language's own server.
+        if before.rfind('{') > before.rfind('}') {
+            return None;
+        }
         let (written, url) = (&line[inside.clone()], Url::parse_loosely(&line[inside.clone()]));
         let last = *url
             .segments

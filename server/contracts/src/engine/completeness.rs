@@ -11,9 +11,9 @@ use serde::Serialize;
 
 use super::Contracts;
 use crate::{
-    Note,
     apps::{App, squashed},
     checkouts::Checkout,
+    report::Note,
     snapshot::FileState,
     world::World,
 };

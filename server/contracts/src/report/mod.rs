@@ -7,19 +7,21 @@ mod miscalls;
 mod misreads;
 mod notes;
 mod reporter;
+mod rule_pages;
 pub(crate) mod unreadable;
 mod vanished;
 
 use std::collections::BTreeMap;
 
-use precedent_base::{Finding, Location};
+use precedent_base::Finding;
+pub(crate) use precedent_base::Note;
+pub use rule_pages::RULES;
 use serde::{Deserialize, Serialize};
-
-use crate::Waiver;
 
 pub(crate) use self::{
     anchor::lines_of, breaks::migration_step, coverage::own_calls, notes::notes, reporter::Reporter,
 };
+use crate::Waiver;
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -39,13 +41,6 @@ impl Report {
     pub fn can_waive(&self, finding_id: &str) -> bool {
         self.waivers.contains_key(finding_id)
     }
-}
-
-/// Why some results are missing or stale.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Note {
-    pub location: Option<Location>,
-    pub message: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,14 +2,16 @@
 
 use std::{collections::HashMap, ops};
 
-use precedent_answers::{Held, Item, Knowledge, REVIEW_SUFFIX, Review, Selection, State, Status};
+use precedent_answers::{
+    Held, Item, Knowledge, REVIEW_SUFFIX, Review, Selection, State, Status,
+    desk::{hover, rules, tally},
+};
 use precedent_base::{
     AgendaItem, AgendaKind, Date, Finding, Fix, Location, Position, Range, RelPath, RulePage, Severity,
 };
 use precedent_documents::Format;
 use serde_json::{Value, json};
 
-use super::{hover, review::tally, rules};
 use crate::{Action, Command, Context, Feature, File, Lens, inspect::place_of, views::line_in};
 
 pub const FILL_COMMAND: &str = "precedent.answers.fill";

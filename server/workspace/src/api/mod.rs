@@ -1,11 +1,7 @@
 //! Contracts, as a feature of the workspace.
 
-mod hindsight;
-mod links;
-mod manifests;
 mod navigation;
-mod settings;
-mod waivers;
+mod sharing;
 
 use std::{
     collections::BTreeSet,
@@ -24,8 +20,7 @@ pub use precedent_contracts::{
 use precedent_project::Listing;
 use precedent_syntax::Document;
 
-pub(crate) use self::links::{LinkPlan, unlinked};
-pub use self::{navigation::RENAME_COMMAND, settings::UserApi, waivers::WAIVE_COMMAND};
+pub use self::{navigation::RENAME_COMMAND, sharing::WAIVE_COMMAND};
 use crate::{
     Action, Command, Context, Feature, File, Lens, Note, Offer, Report, Workspace, promises::Promised,
 };
@@ -129,11 +124,7 @@ impl Feature for Api {
                     .chain(&mut kept.marks)
                     .for_each(|it| Promised::annotate(&promised, it));
             }
-            let note = |note: &contracts::Note| Note {
-                location: note.location.clone(),
-                message: note.message.clone(),
-            };
-            kept.notes = notes.iter().map(note).collect();
+            kept.notes.clone_from(notes);
             kept.coverage = Vec::from_iter((!coverage.is_empty()).then(|| coverage.clone()));
             contracts.unanalysed_buffers()
         });
@@ -294,18 +285,8 @@ impl Workspace {
             paths.is_empty() || paths.iter().any(|named| at.path.inside(named.as_str()).is_some())
         };
         let gaps = gaps.into_iter().filter(|gap| gap.location.as_ref().is_none_or(is_wanted));
-        let gaps = gaps.map(|contracts::Note { location, message }| Note { location, message });
-        (bases, gaps.chain(crate::scan::truncation(&self.context.listing)).collect())
-    }
 
-    /// A file to write. A repository could hold a link that leads the writing elsewhere.
-    fn own_file(&self, path: &RelPath) -> anyhow::Result<PathBuf> {
-        let file = self.context.root.absolute(path);
-        ensure!(
-            self.context.root.relative(&file).is_some(),
-            "{path} is a link out of the workspace, so it was not written"
-        );
-        Ok(file)
+        (bases, gaps.chain(crate::scan::truncation(&self.context.listing)).collect())
     }
 
     /// As [`Workspace::check`], for APIs alone.

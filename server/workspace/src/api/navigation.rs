@@ -73,7 +73,7 @@ impl Workspace {
     pub fn write_rename(&self, rename: &mut Rename) -> anyhow::Result<()> {
         let mut texts = Vec::new();
         for fix in &rename.fixes {
-            let file = self.own_file(&fix.path)?;
+            let file = self.context.root.file_to_write(&fix.path)?;
             texts.push((
                 edit::changed(&file, |text| fix.apply(text))
                     .with_context(|| format!("cannot change {}", fix.path))?,

@@ -1,15 +1,11 @@
 //! The brief in a workspace: every feature's agenda, joined with the personal memory.
 
-mod calendars;
-mod feeds;
 mod pages;
 
-pub use calendars::{Calendars, Fetching, Updates};
-pub(crate) use feeds::Feeds;
 pub use pages::{Asked, Friendly, Voicing};
 use precedent_base::{AgendaItem, AgendaKind, Date, Finding, Severity, short_id};
 use precedent_brief::{Agenda, Moment, Person};
-pub use precedent_brief::{Brief, Reaction, Said, Stance};
+pub use precedent_brief::{Brief, Calendars, Fetching, Reaction, Said, Stance, Subscriptions, Updates};
 use precedent_memory::Memory;
 
 use crate::{Context, Workspace, promises::Correction};
@@ -19,14 +15,8 @@ pub const REACT_COMMAND: &str = "precedent.brief.react";
 
 impl Context {
     pub fn person(&self) -> Person<'_> {
-        Person { memory: &self.personal, moment: moment(self.fixed_today) }
+        Person { memory: &self.personal, moment: Moment::at(self.fixed_today) }
     }
-}
-
-/// A date that is given stands for the start of that day.
-fn moment(fixed_today: Option<Date>) -> Moment {
-    let now = jiff::ZonedDateTime::now();
-    Moment { now: fixed_today.map_or(now.datetime(), Into::into), zone: now.time_zone().clone() }
 }
 
 /// Where the personal memory cannot be read, the workspace's lines are still given.
@@ -52,11 +42,22 @@ pub struct Briefing {
 impl Briefing {
     /// Also the text of today's notification, if one is due. The brief does not count as seen.
     pub fn run(&self, on_arrival: bool) -> anyhow::Result<(Brief, Option<String>)> {
-        let person = Person { memory: &Memory::at(&self.personal), moment: moment(self.fixed_today) };
+        let person = Person { memory: &Memory::at(&self.personal), moment: Moment::at(self.fixed_today) };
         let brief = brief_of(&person, &self.agenda, false)?;
         let alarm = brief.alarm(on_arrival).filter(|_| self.may_notify);
         let is_first = alarm.is_some() && person.claim_notification().unwrap_or(false);
         Ok((brief, alarm.filter(|_| is_first)))
+    }
+}
+
+impl Workspace {
+    pub fn subscriptions(&self) -> Subscriptions {
+        Subscriptions::new(&self.context.home, self.context.fixed_today)
+    }
+
+    /// For the calendars that have not been read for some hours, unless the user turned that off.
+    pub fn start_refreshing(&self) -> Option<Fetching> {
+        self.context.user.brief.refresh.then(|| self.subscriptions().start_refreshing())?
     }
 }
 

@@ -1,17 +1,12 @@
-//! The brief as a page, in a model's friendly voice, and as the answer to a question.
+//! The brief in a model's friendly voice, and as the answer to a question.
 
 use std::sync::atomic::AtomicBool;
 
-use precedent_base::words::markdown_code;
-use precedent_brief::{Answer, Brief, Item, Line, Suggestion, Voice};
-use precedent_explain::{
-    Cited, Evidence, Page,
-    markdown::{bullets, code_block, prose},
-};
+use precedent_brief::{Answer, Brief, Line, Voice, answer_page};
+use precedent_explain::Page;
 use precedent_llm::{Client, Request, Task};
 use precedent_memory::{browse, scrub};
 use serde::Serialize;
-use serde_json::json;
 
 use crate::{
     Workspace,
@@ -84,7 +79,7 @@ impl Workspace {
             .chain(brief.suggestions.iter().filter_map(|it| it.place.as_ref()));
         let paths: Vec<_> = sources.map(|source| place_of(source).0).collect();
         let client = llm::client(&self.context, &paths)
-            .map_err(|no| format!("{}. {}", no.cause(), no.advice(&self.context).unwrap_or_default()));
+            .map_err(|no| format!("{}. {}", no.cause(), no.advice(&self.context.home).unwrap_or_default()));
         let is_empty = voice.is_empty();
         Voicing {
             voice,
@@ -100,44 +95,6 @@ impl Workspace {
             self.context.person().note_exchange("for the brief in a friendly voice", &answer, &[]).ok();
         }
         brief.notes.extend(friendly.note.clone());
-    }
-
-    pub fn brief_page(brief: &Brief, with_why: bool) -> Page {
-        let offer = |it: &Suggestion| format!("{} {}.", line(&it.id, &it.text, &it.source), prose(&it.why));
-        let section =
-            |heading: &str, body: String| if body.is_empty() { body } else { format!("{heading}{body}") };
-        let more = (brief.more > 0).then(|| format!("and {} more", brief.more));
-        let blocks = [
-            format!("# {}", brief.date.strftime("%A %-d %B")),
-            prose(&brief.opening),
-            bullets(brief.items.iter().map(|it| line(&it.id, &it.text, &it.source)).chain(more)),
-            section("## Planned\n\n", bullets(brief.plans.iter().map(offer))),
-            section("## Suggestions\n\n", bullets(brief.suggestions.iter().map(offer))),
-            section("**Tip:** ", brief.tip.as_deref().map(prose).unwrap_or_default()),
-            section("> ", prose(&brief.notes.join(" "))),
-            if with_why {
-                format!("## Why\n\n{}", code_block("text", &brief.why.to_string()))
-            } else {
-                String::new()
-            },
-        ];
-        let text = Vec::from_iter(blocks.into_iter().filter(|block| !block.is_empty())).join("\n\n") + "\n";
-        let first = brief.items.first().map(|it| format!(" {}.", it.text)).unwrap_or_default();
-        let cite = |(index, it): (usize, &Item)| {
-            let kind = json!(it.kind);
-            let observed = Evidence::observed(kind.as_str().unwrap_or_default(), &it.text, &it.source);
-            Cited {
-                number: index + 1,
-                evidence: Evidence { id: it.fact.clone(), date: it.due, ..observed },
-                cited: true,
-            }
-        };
-        let evidence = brief.items.iter().enumerate().map(cite).collect();
-        Page {
-            summary: prose(&format!("{}{first}", brief.opening)),
-            evidence,
-            ..Page::fixed("The brief", text)
-        }
     }
 
     /// Answers by look-up what is asked about deadlines and plans. Call it after a scan.
@@ -159,12 +116,13 @@ impl Workspace {
                 person.note_exchange(question, "The brief was shown.", &[]).ok();
                 Asked::Brief
             }
-            Some(Answer::Lines { heading, lines, more, notes }) => {
+            Some(Answer::Lines { heading, mut lines, more, notes }) => {
+                lines.iter_mut().for_each(|line| line.fact = self.fact_of(line));
                 // Ids alone, so that the record quotes nothing that could be forgotten elsewhere.
                 let ids = Vec::from_iter(lines.iter().map(|line| &*line.id)).join(", ");
-                let facts: Vec<_> = lines.iter().filter_map(|line| self.fact_of(line)).collect();
+                let facts: Vec<_> = lines.iter().filter_map(|line| line.fact.clone()).collect();
                 person.note_exchange(question, &format!("{heading} {ids}"), &facts).ok();
-                Asked::Answered(Box::new(self.answer_page(question, &heading, &lines, more, &notes)))
+                Asked::Answered(Box::new(answer_page(question, &heading, &lines, more, &notes)))
             }
         })
     }
@@ -174,36 +132,4 @@ impl Workspace {
             || Some(self.context.memory.read(|db| browse::by_id(db, &line.id, 1)).ok()?.pop()?.id);
         line.fact.clone().or_else(in_workspace)
     }
-
-    fn answer_page(
-        &self,
-        question: &str,
-        heading: &str,
-        lines: &[Line],
-        more: usize,
-        notes: &[String],
-    ) -> Page {
-        let cite = |(index, it): (usize, &Line)| {
-            let evidence = Evidence {
-                id: self.fact_of(it),
-                date: it.date,
-                ..Evidence::observed(it.kind, &it.text, &it.source)
-            };
-            Cited { number: index + 1, evidence, cited: true }
-        };
-        let more = (more > 0).then(|| format!("and {more} more"));
-        let list = bullets(lines.iter().map(|it| line(&it.id, &it.text, &it.source)).chain(more));
-        let blocks = [prose(heading), list].into_iter().chain(notes.iter().map(|note| prose(note)));
-        let text = Vec::from_iter(blocks.filter(|block| !block.is_empty())).join("\n\n");
-        let first = lines.first().map(|it| format!(" {}", it.text)).unwrap_or_default();
-        Page {
-            summary: prose(&format!("{heading}{first}")),
-            evidence: lines.iter().enumerate().map(cite).collect(),
-            ..Page::fixed(question, text.trim_end().to_owned() + "\n")
-        }
-    }
-}
-
-fn line(id: &str, text: &str, source: &str) -> String {
-    format!("{} {} ({})", markdown_code(id), prose(text), prose(source))
 }

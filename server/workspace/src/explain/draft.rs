@@ -52,14 +52,14 @@ impl Draft {
     pub(super) fn new(context: &Context, dossier: Dossier, purpose: String, key: Option<String>) -> Self {
         let sources = dossier.evidence().iter().map(|evidence| place_of(&evidence.source).0);
         let client = llm::client(context, &sources.collect::<Vec<RelPath>>());
-        let is_forbidden = client.as_ref().is_err_and(llm::NoLlm::is_forbidden);
+        let is_forbidden = client.as_ref().is_err_and(precedent_llm::NoLlm::is_forbidden);
         let remembered = key.as_ref().filter(|_| !is_forbidden).and_then(|key| {
             let held: Remembered = context.memory.read(|db| db.current_fact(KIND, key)).ok()??.data_as()?;
             let authorship = Authorship::Model { name: held.model, reply: held.reply, is_reused: true };
             (held.digest == dossier.digest()).then_some(authorship)
         });
         let client =
-            client.map_err(|no| note(&dossier, &no.cause(), &no.advice(context).unwrap_or_default()));
+            client.map_err(|no| note(&dossier, &no.cause(), &no.advice(&context.home).unwrap_or_default()));
         let mut draft = Self { dossier, purpose, key, client, remembered };
         if draft.dossier.evidence().is_empty() {
             draft.client = Err(String::new());

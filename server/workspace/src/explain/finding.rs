@@ -9,7 +9,7 @@ use precedent_explain::{
 use precedent_tutor::Rung;
 
 use super::{Draft, contract, mistake, rule};
-use crate::{Workspace, tutor::Policy};
+use crate::{Workspace, tutor::policy_of};
 
 const MOST_RELATED: usize = 6;
 
@@ -30,7 +30,7 @@ impl Workspace {
             None => contract::of_finding(context, finding).unwrap_or_else(|| any_dossier(finding)),
         };
         let draft = Draft::new(context, dossier, purpose, (!is_untitled).then_some(key));
-        if hint.is_some() && Policy::of(context, &finding.location.path).highest < Rung::Step {
+        if hint.is_some() && policy_of(context, &finding.location.path).highest < Rung::Step {
             return draft.without_model("this project limits how far hints go");
         }
         draft

@@ -11,7 +11,7 @@ use precedent_explain::{
 use precedent_memory::scrub;
 use precedent_tutor::{Attempt, Hint, Rung};
 
-use crate::{Context, tutor::Policy};
+use crate::{Context, tutor::policy_of};
 
 const NEARBY_LINES: u32 = 4;
 const LONGEST_LINE: usize = 95;
@@ -20,7 +20,7 @@ const MOST_HINTS: usize = 3;
 pub(super) fn dossier(context: &Context, hint: &Hint) -> Dossier {
     let (rule, location) = (hint.rule, &hint.finding.location);
     // A page gives away no more than the project lets a hint.
-    let highest = Policy::of(context, &location.path).highest;
+    let highest = policy_of(context, &location.path).highest;
     let hints = &hint.hints_given[hint.hints_given.len().saturating_sub(MOST_HINTS)..];
     // Each hint restates the cause and then gives its advice.
     let mut advice: Vec<_> = hints.iter().map(|hint| after_cause(hint).to_owned()).collect();

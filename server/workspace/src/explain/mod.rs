@@ -1,6 +1,5 @@
 //! Explanations and answers. Each gathers its evidence at once, and leaves the slow call to a [`Draft`].
 
-mod api_rules;
 mod contract;
 mod draft;
 mod finding;
@@ -10,14 +9,13 @@ mod question;
 mod rule;
 mod rule_list;
 
-use precedent_base::Finding;
-use serde_json::json;
-
 pub use draft::{Draft, Preview, Written};
 pub(crate) use pages::{all_pages_folders, pages_folder};
+use precedent_base::Finding;
 pub use precedent_explain::{Page, markdown::prose};
 pub use rule::{nearest_rule, rule_page};
 pub use rule_list::RuleList;
+use serde_json::json;
 
 use crate::{Action, Command, Context, Feature, File};
 

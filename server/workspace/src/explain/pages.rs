@@ -8,9 +8,12 @@ use std::{
 
 use precedent_base::{short_id, words::url_path};
 use precedent_explain::Page;
-use precedent_project::{edit::create_private, relative_path};
+use precedent_project::{
+    edit::{create_private, write_private},
+    relative_path,
+};
 
-use crate::{Context, disk::write_private};
+use crate::Context;
 
 const PAGES: &str = "pages";
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);

@@ -4,9 +4,6 @@ use precedent_base::{RulePage, words::near_misses};
 use precedent_explain::Page;
 use precedent_tutor::Rule;
 
-use super::api_rules::API_RULES;
-use crate::answers;
-
 const INVALID_SETTINGS: RulePage = RulePage {
     name: "settings/invalid",
     title: "A setting is wrong",
@@ -17,10 +14,15 @@ const INVALID_SETTINGS: RulePage = RulePage {
 
 /// Those of every rule but the tutor's.
 pub(super) fn pages() -> impl Iterator<Item = RulePage> {
-    [API_RULES, precedent_promises::RULES, answers::rules::ALL, &[INVALID_SETTINGS]]
-        .into_iter()
-        .flatten()
-        .copied()
+    [
+        precedent_contracts::RULES,
+        precedent_promises::RULES,
+        precedent_answers::desk::rules::ALL,
+        &[INVALID_SETTINGS],
+    ]
+    .into_iter()
+    .flatten()
+    .copied()
 }
 
 pub(super) fn page_named(name: &str) -> Option<RulePage> {

@@ -7,13 +7,13 @@ use precedent_base::{
     RelPath,
     words::{count, short_list},
 };
+use precedent_brief::Feeds;
 use precedent_memory::{Fact, Forgotten as Erased, Memory, browse};
 use serde::Serialize;
 
 use super::{Row, find, log::Named};
 use crate::{
     Workspace,
-    brief::Feeds,
     explain::{all_pages_folders, pages_folder},
 };
 

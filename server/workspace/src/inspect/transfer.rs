@@ -9,13 +9,11 @@ use std::{
 use anyhow::{Context as _, ensure};
 use precedent_base::{Decoded, words::count};
 use precedent_memory::Memory;
+use precedent_project::{edit::write_private, resolved};
 use precedent_promises::Ledger;
 use serde::Serialize;
 
-use crate::{
-    Context, Workspace,
-    disk::{resolved, write_private},
-};
+use crate::{Context, Workspace};
 
 /// The join date is among the first facts, and the log comes after them.
 const MOST_SNIFFED: u64 = 1 << 20;

@@ -7,12 +7,12 @@ use std::{
 
 use precedent_base::{AgendaItem, AgendaKind, Finding, Location, Position, Range, RelPath, dates};
 use precedent_promises::{
-    Due, Entry, LONGEST_LIVE_NOTES, Ledger, Occasion, Origin, ProjectSettings, Promise, Source, Spot, State,
-    Viewer, markers,
+    Due, Entry, Identity, LONGEST_LIVE_NOTES, Ledger, Occasion, Origin, ProjectSettings, Promise, Source,
+    Spot, State, Swept, Viewer, is_notes_file, markers,
 };
 use serde_json::json;
 
-use super::{Identity, Swept, is_notes_file, notes_folders, settings_among};
+use super::{notes_folders, settings_among};
 use crate::{Action, Command, Context, Feature, File, InlayHint, Offer, Report};
 
 pub const ADD_COMMAND: &str = "precedent.promises.add";

@@ -1,39 +1,25 @@
 //! Promises in a workspace: reading notes and comments, showing them, and joining them with contracts.
 
-mod adding;
 mod editor;
 mod join;
-mod sweep;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use anyhow::Context as _;
 use precedent_base::{RelPath, dates};
 use precedent_explain::Page;
-use precedent_project::{Repository, Root};
-pub use precedent_promises::{Briefing, Change, Correction, Entry, Error, Filter, Listed, Source, State};
-use precedent_promises::{Due, Ledger, ProjectSettings, UserSettings, Viewer};
-
-pub use self::{
-    adding::{Adding, Meeting},
-    editor::{ADD_COMMAND, MARK_COMMAND, PAGE_COMMAND},
+use precedent_project::Root;
+pub use precedent_promises::{
+    Adding, Briefing, Change, Correction, Entry, Error, Filter, Listed, Meeting, Source, State,
 };
+use precedent_promises::{Due, Errand, Ledger, ProjectSettings, UserSettings, Viewer};
+
+pub use self::editor::{ADD_COMMAND, MARK_COMMAND, PAGE_COMMAND};
 pub(crate) use self::{
     editor::{Promises, marks},
     join::Promised,
-    sweep::{Errand, Sweep, Swept},
 };
-use crate::{Context, Workspace};
-
-/// The user's name. Git is asked once.
-#[derive(Clone, Default)]
-struct Identity(Arc<OnceLock<Option<String>>>);
-
-impl Identity {
-    fn name<'n>(&'n self, root: &Root, settings: &'n UserSettings) -> Option<&'n str> {
-        settings.me.as_deref().or_else(|| self.0.get_or_init(|| Repository::user_name(root)).as_deref())
-    }
-}
+use crate::{Context, Workspace, llm, settings_files::ProjectFiles};
 
 /// The settings that apply to a file, given the settings files along its path.
 fn settings_among(files: &[(RelPath, Arc<crate::ProjectSettings>)]) -> ProjectSettings {
@@ -51,11 +37,29 @@ fn notes_folders<'s>(
     user.notes.iter().map(|name| RelPath::default().join(name)).chain(of_project).collect()
 }
 
-fn is_notes_file(path: &RelPath) -> bool {
-    ["md", "markdown", "txt", "vtt", "srt"].contains(&&*path.extension().to_lowercase())
+/// What the settings ask a scan to read: the folders of notes, and whether a file's TODO comments count.
+pub(crate) fn wanted<'w>(
+    user: &UserSettings,
+    root: &'w Root,
+    settings: &'w mut ProjectFiles,
+) -> (Vec<RelPath>, impl FnMut(&RelPath) -> bool + use<'w>) {
+    let has_opt_out = settings.all().any(|(_, file)| file.promises.todos == Some(false));
+    let folders = notes_folders(user, settings.all());
+    (folders, move |path: &RelPath| {
+        !has_opt_out || settings_among(&settings.along(root, path)).todos != Some(false)
+    })
 }
 
 impl Promises {
+    pub(crate) fn errand(&self, context: &Context) -> Errand {
+        Errand {
+            identity: self.identity.clone(),
+            user: context.user.promises.clone(),
+            cache_folder: context.home.cache_folder(context.root.path()),
+            is_third_party: precedent_contracts::is_third_party,
+        }
+    }
+
     pub(crate) fn me<'n>(&'n self, context: &'n Context) -> Option<&'n str> {
         self.identity.name(&context.root, &context.user.promises)
     }
@@ -67,6 +71,22 @@ impl Workspace {
         let mut listed = self.with_promises(|viewer| viewer.list(filter))?;
         listed.notes.extend(self.features.promises.swept.notes.iter().map(ToString::to_string));
         Ok(listed)
+    }
+
+    pub fn start_adding_notes(
+        &self,
+        texts: &[(Source, String)],
+        meeting: &Meeting,
+    ) -> anyhow::Result<Adding> {
+        let context = &self.context;
+        let before = Ledger::load(&context.memory, self.features.promises.me(context))?;
+        Adding::new(before, texts, meeting, context.today(), &|paths| llm::client(context, paths))
+    }
+
+    /// Call it after a scan, so that the code's evidence counts too.
+    pub fn finish_adding_notes(&self, adding: Adding) -> anyhow::Result<Listed> {
+        let (context, promises) = (&self.context, &self.features.promises);
+        adding.store(&context.memory, promises.me(context), &promises.swept.uses, context.today())
     }
 
     pub fn show_promise(&self, id: &str) -> anyhow::Result<Entry> {

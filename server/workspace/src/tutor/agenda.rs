@@ -3,7 +3,7 @@
 use precedent_base::{AgendaItem, AgendaKind, RelPath, short_id};
 use precedent_tutor::{Hints, History, KindProgress, Progress, State};
 
-use super::policy::Policy;
+use super::policy_of;
 use crate::{Context, views::line_in};
 
 pub(super) fn of(context: &Context, history: &History) -> Vec<AgendaItem> {
@@ -14,7 +14,7 @@ pub(super) fn of(context: &Context, history: &History) -> Vec<AgendaItem> {
 fn item(context: &Context, mistake: &KindProgress) -> Option<AgendaItem> {
     let latest = mistake.attempts.first()?;
     let here = latest.path.clone().filter(|_| latest.workspace.is_none());
-    let policy = Policy::of(context, here.as_ref().unwrap_or(&RelPath::default()));
+    let policy = policy_of(context, here.as_ref().unwrap_or(&RelPath::default()));
     let is_muted = policy.muted.iter().any(|rule| rule.rsplit('/').next() == Some(mistake.kind));
     // Each relapse has an id of its own, so that dismissing one does not hide the next.
     let (kind, text, subject) = match mistake.state {

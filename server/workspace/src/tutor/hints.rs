@@ -8,10 +8,13 @@ use precedent_base::{
 };
 use precedent_explain::{Page, markdown::prose};
 use precedent_syntax::Language;
-use precedent_tutor::{Attempt, Hint, Hints, History, RULE_PREFIX, Reader, View, entry_point, notebook};
+use precedent_tutor::{
+    Attempt, Hint, Hints, History, Policy, RULE_PREFIX, Reader, View, entry_point, notebook,
+    runs::{Reports, is_taught},
+};
 use serde_json::json;
 
-use super::{files::is_taught, policy::Policy, reports::Reports, with_logbook};
+use super::{policy_of, with_logbook, with_study};
 use crate::{Action, Command, Context, Feature, File, Lens, Note, Report, Workspace};
 
 pub const RUN_COMMAND: &str = "precedent.run";
@@ -49,7 +52,7 @@ impl Tutor {
 
     /// The settings for a path, if the tutor is awake there.
     fn awake(&mut self, context: &Context, path: &RelPath) -> Option<Policy> {
-        let policy = Policy::of(context, path);
+        let policy = policy_of(context, path);
         match self.forced.unwrap_or(policy.hints) {
             Hints::Auto => self.load(context).is_awake(context.today()).then_some(policy),
             Hints::Always => Some(policy),
@@ -114,7 +117,11 @@ impl Feature for Tutor {
     fn refresh(&mut self, context: &Context) {
         (self.history, self.trouble, self.is_marked) = Default::default();
         if self.reports.is_some() && self.awake(context, &RelPath::default()).is_some() {
-            for picked in self.reports.iter_mut().flat_map(|reports| reports.pick_up(context)) {
+            for picked in self
+                .reports
+                .iter_mut()
+                .flat_map(|reports| with_study(context, |study| reports.pick_up(study, &context.listing)))
+            {
                 self.history = None;
                 self.trouble.notes.extend(picked.warnings.iter().map(Note::general));
             }
@@ -122,7 +129,7 @@ impl Feature for Tutor {
     }
 
     fn buffer_changed(&mut self, context: &Context, path: &RelPath) {
-        self.reports.get_or_insert_with(Reports::new);
+        self.reports.get_or_insert_with(Reports::from_now);
         self.is_marked &= self
             .history
             .as_ref()
@@ -196,7 +203,7 @@ impl Feature for Tutor {
 
     fn folders_to_watch(&mut self, context: &Context) -> Vec<PathBuf> {
         self.awake(context, &RelPath::default())
-            .map(|_| Reports::folders_to_watch(context))
+            .map(|_| Reports::folders_to_watch(&context.root, &context.listing))
             .unwrap_or_default()
     }
 }

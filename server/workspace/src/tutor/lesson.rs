@@ -10,7 +10,7 @@ use precedent_explain::{
 use precedent_tutor::{Attempt, Lesson};
 use regex::Regex;
 
-use super::{policy::Policy, with_logbook};
+use super::{policy_of, with_logbook};
 use crate::Workspace;
 
 /// Whether a question is about the asker's own failing program.
@@ -32,7 +32,7 @@ impl Workspace {
     /// With `climbs`, its hint is the next one.
     pub fn lesson(&self, climbs: bool) -> anyhow::Result<Option<Lesson>> {
         let highest =
-            |attempt: &Attempt| Policy::of(&self.context, &attempt.path.clone().unwrap_or_default()).highest;
+            |attempt: &Attempt| policy_of(&self.context, &attempt.path.clone().unwrap_or_default()).highest;
         Ok(with_logbook(&self.context, |logbook| logbook.lesson(climbs, highest))?)
     }
 

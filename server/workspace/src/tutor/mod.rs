@@ -1,36 +1,38 @@
 //! The tutor in a workspace: hints while typing, runs, recorded traces and progress.
 
 mod agenda;
-mod capture;
-mod files;
 mod hints;
 mod lesson;
-mod policy;
-mod record;
-mod reports;
-mod run;
 
+use precedent_base::RelPath;
 use precedent_memory::Memory;
 pub use precedent_runner::Limit;
-use precedent_tutor::Logbook;
 pub use precedent_tutor::{
     Attempt, ClassReport, Export, Hint, Hints, KindProgress, Lesson, Outcome, Progress, Recorded, Rule,
     State, notebook,
+    runs::{Captured, Plan, Program, RunRequest, RunSettings, Verdict},
 };
+use precedent_tutor::{Logbook, Policy, runs::Study};
 
-pub use self::{
-    capture::Captured,
-    hints::{DISMISS_COMMAND, MUTE_COMMAND, NEXT_HINT_COMMAND, RUN_COMMAND},
-    record::Verdict,
-    run::{Plan, Program, RunRequest, RunSettings},
-};
-pub(crate) use self::{hints::Tutor, policy::Policy};
+pub(crate) use self::hints::Tutor;
+pub use self::hints::{DISMISS_COMMAND, MUTE_COMMAND, NEXT_HINT_COMMAND, RUN_COMMAND};
 use crate::{Context, Workspace};
 
 /// A learner's history is read from this many other workspaces, the most recently used.
 const MOST_OTHER_WORKSPACES: usize = 40;
 
 impl Workspace {
+    pub fn with_study<T>(&self, work: impl FnOnce(&Study<'_>) -> T) -> T {
+        with_study(&self.context, work)
+    }
+
+    /// Records a failure, or resolves what a pass shows to be fixed. `place` is the working folder, or the notebook.
+    pub fn record_captured(&mut self, captured: &Captured, place: &RelPath) -> anyhow::Result<Verdict> {
+        let verdict = self.with_study(|study| study.record_captured(captured, place))?;
+        self.features.tutor.marks_last_failure |= !verdict.mistakes.is_empty();
+        Ok(verdict)
+    }
+
     pub fn progress(&self) -> anyhow::Result<Progress> {
         let history = with_logbook(&self.context, |logbook| logbook.history())?;
         Ok(Progress::of(&history, self.context.today()))
@@ -46,6 +48,24 @@ impl Workspace {
         let kind = Rule::kind_named(rule).map_err(anyhow::Error::msg)?;
         Ok((kind, with_logbook(&self.context, |logbook| logbook.set_muted(kind, is_muted))?))
     }
+}
+
+pub(crate) fn policy_of(context: &Context, path: &RelPath) -> Policy {
+    let (files, user) = (context.project_settings(path), &context.user);
+    let hints = user.tutor.hints.or(user.learner.then_some(Hints::Always));
+    Policy::of(path, files.iter().map(|(folder, file)| (folder, &file.tutor)), hints)
+}
+
+fn with_study<T>(context: &Context, work: impl FnOnce(&Study<'_>) -> T) -> T {
+    with_logbook(context, |logbook| {
+        work(&Study {
+            root: &context.root,
+            logbook,
+            run: &context.user.run,
+            policy_of: &|path| policy_of(context, path),
+            as_shown: &|path| context.with_document(path, Clone::clone),
+        })
+    })
 }
 
 fn with_logbook<T>(context: &Context, work: impl FnOnce(&Logbook<'_>) -> T) -> T {

@@ -2,17 +2,16 @@
 
 use std::{
     cell::Cell,
-    io::{IsTerminal, stderr},
     path::{Path, PathBuf},
     process::ExitCode,
     time::{Duration, Instant},
 };
 
-use precedent_base::words::terminal_text;
 use precedent_workspace::Workspace;
 
 use crate::cli::{Invocation, output};
 
+const PAUSE: Duration = Duration::from_millis(200);
 /// A file this small is read before anyone could wonder.
 const QUIET_BYTES: u64 = 8 << 20;
 
@@ -36,28 +35,16 @@ pub(super) fn run(
 ) -> anyhow::Result<ExitCode> {
     let located = |file: PathBuf| if file == Path::new("-") { file } else { cli.located(&file) };
     let files = Vec::from_iter(arguments.files.into_iter().map(located));
-    // A terminal's line is written over. A log gets a new one now and then.
-    let (pause, ending) = if stderr().is_terminal() {
-        (Duration::from_millis(200), "\r")
-    } else {
-        (Duration::from_secs(5), "\n")
-    };
     let shown: Cell<Option<Instant>> = Cell::new(None);
     let progress = |file: &Path, done: u64, size: u64| {
-        if done > QUIET_BYTES && shown.get().is_none_or(|last| last.elapsed() > pause) {
+        if done > QUIET_BYTES && shown.get().is_none_or(|last| last.elapsed() > PAUSE) {
             shown.set(Some(Instant::now()));
             let whole = if size == 0 { String::new() } else { format!(" of {}", size >> 20) };
-            output::aside(&format!(
-                "Reading {}: {}{whole} MiB{ending}",
-                terminal_text(&file.to_string_lossy()),
-                done >> 20
-            ));
+            output::show_progress(&format!("Reading {}: {}{whole} MiB", file.display(), done >> 20));
         }
     };
     let imported =
         workspace.import_usage(&files, arguments.app.as_deref(), arguments.api.as_deref(), &progress);
-    if shown.get().is_some() && ending == "\r" {
-        output::aside("\x1b[2K");
-    }
+    output::show_progress("");
     cli.print(&imported?)
 }
