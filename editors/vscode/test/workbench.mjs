@@ -220,7 +220,10 @@ export class Workbench {
     await this.command("View: Focus First Editor Group");
     await this.page.keyboard.press("Control+Home");
     await this.page.keyboard.press("Control+F");
-    await (await this.see(".find-widget .find-part textarea")).fill(text);
+    const input = await this.see(".find-widget .find-part textarea");
+    // The cursor moves only when the text changes.
+    await input.fill("");
+    await input.fill(text);
     await this.see(".find-widget .matchesCount", /^1 of/);
     await this.page.keyboard.press("Escape");
     await this.seeNo(".find-widget.visible");
