@@ -234,6 +234,7 @@ const stories = {
     await code.see(".view-line", 'course["summary"]');
     await code.command("Precedent: Show the Map");
     await code.readPage(/E-Learning App[^]*Course API/);
+    await code.seePicture();
     await code.screenshot("map");
     await code.command("Precedent: Show the Log");
     await code.see(".output-view .view-line", /Precedent.\d+\.\d+/);

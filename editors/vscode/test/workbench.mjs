@@ -267,13 +267,21 @@ export class Workbench {
     await (await this.see(".monaco-menu .action-item", entry)).click({ delay: 300 });
   }
 
-  /** Waits for the page beside the code to hold `text`, and returns all of its text. */
-  async readPage(text) {
-    const body = this.page
+  inPage(selector, hasText) {
+    return this.page
       .frameLocator("iframe.webview.ready:visible")
       .frameLocator("#active-frame")
-      .locator("body", { hasText: text });
-    return body.innerText();
+      .locator(selector, { hasText });
+  }
+
+  /** Waits for the page beside the code to hold `text`, and returns all of its text. */
+  readPage(text) {
+    return this.inPage("body", text).innerText();
+  }
+
+  /** Fails if the page's picture does not load. */
+  async seePicture() {
+    await this.inPage("img").evaluate((picture) => picture.decode());
   }
 
   async typeInTerminal(line) {

@@ -52,3 +52,16 @@ fn a_name_on_the_map_stays_text() {
     let dot = sandbox.run(&["api", "map", "--dot"]).stdout;
     assert!(dot.contains(r#"a0 [label="A\"] --> <b>"]"#) && dot.contains("a2 -> a1"), "{dot}");
 }
+
+#[test]
+fn a_site_that_only_documents_an_api_is_not_on_the_map() {
+    let sandbox = Sandbox::with_copy_of("examples/campus");
+    sandbox.write("docs/package.json", r#"{"name": "docs"}"#);
+    sandbox.write("docs/site.js", "console.log(1);\n");
+    sandbox.write("docs/openapi.yaml", super::SPEC.replace("Course API", "Manual"));
+    assert_eq!(sandbox.json(&["api", "list"])["apis"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        sandbox.json(&["api", "map"])["applications"],
+        serde_json::json!(["Course API", "E-Learning App"])
+    );
+}

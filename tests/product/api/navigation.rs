@@ -76,6 +76,8 @@ fn paths_and_keys_are_completed_and_nothing_else_is() {
     let mut editor = opened(&sandbox, &[CLIENT, CATALOG]);
     assert_eq!(completions(&mut editor, CLIENT, "fetch(\"/c|"), ["courses", "courses/{id}"]);
 
+    assert_eq!(completions(&mut editor, CLIENT, "fetch(f\"/{kind}/|"), ["{id}"]);
+    assert_eq!(completions(&mut editor, CLIENT, "requests.get(f\"{COURSE_API_URL}/courses/|"), ["{id}"]);
     let keys = completions(&mut editor, CATALOG, "found = client.one_course(1)\nfound[\"|\"]");
     assert_eq!(keys, ["credits", "description", "id", "room", "title"]);
     for line in ["sys.|", "own = {}\nown[\"|\"]", "print(\"c|"] {

@@ -71,7 +71,9 @@ impl Contracts {
     fn paths(&self, written: &str, position: Position) -> Vec<Completion> {
         let (start, begun) = written.rsplit_once('/').unwrap_or_default();
         let given = Url::parse_loosely(&format!("{start}/")).segments;
-        let given = &given[given.iter().take_while(|segment| segment.is_none()).count()..];
+        // What a path does not start with is its base URL.
+        let in_variable = usize::from(!written.starts_with('/') && given.first() == Some(&None));
+        let given = &given[in_variable..];
         let mut found = BTreeMap::<(String, usize), Vec<&str>>::new();
         for app in self.providers() {
             for endpoint in &self.now.analyses[app].surface.endpoints {
@@ -83,7 +85,7 @@ impl Contracts {
                         && route[skipped..]
                             .iter()
                             .zip(given)
-                            .all(|(own, given)| own.is_none() || own == given)
+                            .all(|(own, given)| own.is_none() || given.is_none() || own == given)
                 };
                 let rests = (0..=in_base).filter(fits).map(|skipped| {
                     Vec::from_iter(endpoint.path.split('/').skip(1 + skipped + given.len())).join("/")
@@ -194,9 +196,9 @@ impl Contracts {
     }
 }
 
-/// What a base URL usually holds.
+/// What a base URL usually holds. A parameter there is a tenant.
 fn is_base(segment: &Segment) -> bool {
-    segment.is_some_and(|word| {
+    segment.is_none_or(|word| {
         word == "api" || word.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok())
     })
 }

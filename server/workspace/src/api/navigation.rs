@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Context as _;
 use precedent_base::{
-    Location, Position, RelPath,
+    Location, Position, RelPath, short_id,
     words::{count, markdown_text, url_path},
 };
 use precedent_contracts::{Completion, Contracts, Map, Rename, Symbol};
@@ -95,8 +95,7 @@ impl Workspace {
     /// The map as a picture, with each arrow in words.
     pub fn map_page(&mut self) -> anyhow::Result<Page> {
         let map = self.map()?;
-        let picture = self.context.save_beside_pages("map.svg", &map.svg())?;
-        let folder = picture.parent().and_then(Path::file_name).unwrap_or_default().display();
+
         let arrows = map.dependencies.iter().map(|arrow| {
             let [consumer, provider] = [&arrow.consumer, &arrow.provider].map(|name| markdown_text(name));
             let verb = if arrow.possible { "may use" } else { "uses" };
@@ -107,9 +106,13 @@ impl Workspace {
         } else {
             bullets(arrows)
         };
-        Ok(Page::fixed(
+        let picture = map.svg();
+        let name = format!("map-{}.svg", short_id(&[&picture], 8));
+        let page = Page::fixed(
             "Who uses whom",
-            format!("# Who uses whom\n\n![The applications](../{folder}/map.svg)\n\n{arrows}\n"),
-        ))
+            format!("# Who uses whom\n\n![The applications]({name})\n\n{arrows}\n"),
+        );
+        self.context.save_with(&page, &name, &picture)?;
+        Ok(page)
     }
 }

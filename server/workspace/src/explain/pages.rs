@@ -34,17 +34,16 @@ impl Context {
     pub fn save_page(&self, name: &str, page: &Page) -> io::Result<PathBuf> {
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         let to_root = relative_path(&pages_folder(self).join("page"), self.root.path());
-        self.save_beside_pages(
-            &format!("{name}.md"),
-            &page.text.replace("](./", &format!("]({}/", url_path(to_root.as_str()))),
-        )
+        let text = page.text.replace("](./", &format!("]({}/", url_path(to_root.as_str())));
+        self.save_with(page, &format!("{name}.md"), &text)
     }
 
-    /// Each text has a folder of its own, since an editor that has shown a file may show it again from its own copy.
-    pub(crate) fn save_beside_pages(&self, name: &str, text: &str) -> io::Result<PathBuf> {
+    /// Each page has a folder of its own, since an editor that has shown a file may show it again from its own copy.
+    /// Its pictures go there too, since a preview loads nothing from further away.
+    pub(crate) fn save_with(&self, page: &Page, name: &str, text: &str) -> io::Result<PathBuf> {
         let pages = pages_folder(self);
         remove_old(&pages);
-        let file = pages.join(short_id(&[text], 12)).join(name);
+        let file = pages.join(short_id(&[&page.text], 12)).join(name);
         create_private(&file)?;
         write_private(&file, text).map(|()| file)
     }
