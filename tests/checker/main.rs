@@ -1,4 +1,4 @@
-//! Runs each file under `tests/scenarios/` as a test. docs/testing.md describes the format.
+//! Runs each file under `tests/scenarios/` as a test. tests/checker/README.md describes the format.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 

@@ -107,7 +107,7 @@ impl Player {
                 fs::create_dir_all(self.sandbox.path(to).parent().unwrap()).unwrap();
                 fs::rename(self.sandbox.path(&self.resolve(from)), self.sandbox.path(to)).unwrap();
             }
-            _ => panic!("docs/testing.md has no such step"),
+            _ => panic!("tests/checker/README.md has no such step"),
         }
         self.has_changed = true;
         true
@@ -208,7 +208,7 @@ impl Player {
                 shows(&titles(&self.in_buffer(path, Editor::actions)), wanted)
             }
             ["fix", title, "in", path] => self.fix(title, path),
-            _ => panic!("docs/testing.md has no such step"),
+            _ => panic!("tests/checker/README.md has no such step"),
         }
     }
 
@@ -286,7 +286,7 @@ impl Player {
         let mut paths = match place {
             [] => self.paths(),
             ["in" | "from", path] => vec![self.resolve(path)],
-            _ => panic!("docs/testing.md has no such step"),
+            _ => panic!("tests/checker/README.md has no such step"),
         };
         paths.retain(|path| self.text(path).contains(&self.ended(text)));
         assert!(!paths.is_empty(), "the text is not there");

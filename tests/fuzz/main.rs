@@ -1,6 +1,8 @@
 //! Feeds our parsers with damaged copies of good inputs. None may panic, stall or point outside its text.
 //!
 //! `cargo test` tries the same inputs each time. `FUZZ_SECONDS=60` tries new ones, for that long in each test.
+//! `FUZZ_SEED` repeats such a run. An input whose result has a new form is kept and damaged further. PDFs are left out,
+//! since a child process reads them.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 

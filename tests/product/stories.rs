@@ -1,5 +1,12 @@
 //! The stories in `tests/stories`: small forms, minutes and calendars, each with its right result.
-//! `docs/testing.md` gives their format.
+//!
+//! Today is 6 October 2026. A story says why its result is right, then has these lines, then files that each start
+//! with `-- PATH --`:
+//!
+//! - `run: ARGUMENTS` is a command that must succeed, and `try: ARGUMENTS` one that may refuse.
+//! - `expect: no|one|some LIST where FIELD ~ REGEX & FIELD !~ REGEX` tests a list in the last reply's JSON, or
+//!   `reply`, `replies` or `files`. The field `all` is the whole row. `or: ...` is another way to meet it.
+//! - `zone: NAME` is the time zone from here on, in place of Europe/London.
 
 use std::fs;
 

@@ -55,13 +55,17 @@ fn a_name_on_the_map_stays_text() {
 
 #[test]
 fn a_site_that_only_documents_an_api_is_not_on_the_map() {
-    let sandbox = Sandbox::with_copy_of("examples/campus");
-    sandbox.write("docs/package.json", r#"{"name": "docs"}"#);
-    sandbox.write("docs/site.js", "console.log(1);\n");
-    sandbox.write("docs/openapi.yaml", super::SPEC.replace("Course API", "Manual"));
-    assert_eq!(sandbox.json(&["api", "list"])["apis"].as_array().unwrap().len(), 2);
-    assert_eq!(
-        sandbox.json(&["api", "map"])["applications"],
-        serde_json::json!(["Course API", "E-Learning App"])
+    let sandbox = Sandbox::new();
+    sandbox.write("shop/pyproject.toml", "[project]\nname = \"shop\"\n");
+    sandbox.write("shop/main.py", "from flask import Flask\napp = Flask(__name__)\n@app.get('/api/v1/<team>/books')\ndef books(team):\n    return {'id': 1}\n");
+    sandbox.write("manual/package.json", r#"{"name": "manual"}"#);
+    for file in ["site.js", "menu.js", "copy_document.py"] {
+        sandbox.write(&format!("manual/{file}"), "print(1)\n");
+    }
+    sandbox.write(
+        "manual/openapi.yaml",
+        "openapi: 3.0.3\ninfo: {title: Manual}\npaths:\n  /{team}/books: {get: {responses: {}}}\n",
     );
+
+    assert_eq!(sandbox.json(&["api", "map"])["applications"], serde_json::json!(["Shop"]));
 }

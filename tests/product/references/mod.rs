@@ -1,5 +1,7 @@
 //! The pages in `docs/reference`, which are made from the program and its sources.
 
+#[cfg(unix)]
+mod examples;
 mod settings;
 
 use std::{env, fs};

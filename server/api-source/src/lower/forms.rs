@@ -11,6 +11,12 @@ use smallvec::SmallVec;
 pub(super) const MAX_DEPTH: u32 = 400;
 
 /// A capture without a dot.
+///
+/// - `Tag` is a Go struct's tag. `Unfinished` parses but is half-typed, and `Prose` is an error that hides no code.
+/// - `Outer` is Python's `global`. Each child of a `Branch` may not run, and `When` runs for some actions of a view set.
+/// - A `String` joins its children. An `Element` is JSX, and a `Test` part on a member or a call marks `?.`.
+/// - `Equal` with one operand tests for null, and with a `Test` part is a case of a switch.
+/// - `Then` is a block whose value is its last statement's, `Chain` C#'s `a?.b`, and `Record` an object of no class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[rustfmt::skip]

@@ -279,15 +279,19 @@ fn with_referenced_files(specs: &[RelPath], snapshot: &Snapshot) -> Vec<RelPath>
     all.into_iter().collect()
 }
 
-/// A consumer often keeps a copy of its provider's document to generate a client from.
+/// A consumer often keeps a copy of its provider's document to generate a client from, and a site one to show.
 fn drop_copied_specs(apps: &mut [App], snapshot: &Snapshot) {
     let names: Vec<Vec<String>> =
         apps.iter().map(|app| app.aliases.iter().map(|alias| squashed(alias)).collect()).collect();
     let has_several = apps.len() > 1;
     for (own, app) in apps.iter_mut().enumerate().filter(|(_, app)| !app.specs.is_empty()) {
-        let is_browser_only = !app.sources.is_empty()
+        // A site may have a script or two in Python, such as the one that makes the copy.
+        let with = |extensions: &[&str]| {
+            app.sources.iter().filter(|it| extensions.contains(&it.extension())).count()
+        };
+        let is_browser_only = 2 * with(&["py"]) < app.sources.len()
             && app.other_languages.is_empty()
-            && app.sources.iter().all(|path| !matches!(path.extension(), "java" | "py" | "kt" | "go" | "cs"));
+            && with(&["java", "kt", "go", "cs"]) == 0;
         let serves = !is_browser_only
             || !has_several
             || app

@@ -5,7 +5,7 @@ use std::{
     fmt,
 };
 
-use api_model::{surface::Endpoint, url::segments, usage::Confidence};
+use api_model::usage::Confidence;
 use precedent_base::{text::printable_line, words::count};
 use serde::Serialize;
 
@@ -36,8 +36,7 @@ impl Contracts {
     pub fn map(&mut self) -> Map {
         self.report();
         let (mut applications, mut dependencies) = (BTreeSet::new(), Vec::new());
-        let drawn = self.providers().into_iter().filter(|&app| !self.only_documents_another(app));
-        for api in drawn.map(|app| &self.now.apps[app]) {
+        for api in self.providers().into_iter().map(|app| &self.now.apps[app]) {
             let mut by_consumer = BTreeMap::<&String, Vec<&Dependency>>::new();
             let others = self.dependencies_on(&api.folder).into_iter().filter(|it| it.consumer != api.name);
             others.for_each(|used| by_consumer.entry(&used.consumer).or_default().push(used));
@@ -52,20 +51,6 @@ impl Contracts {
             }));
         }
         Map { applications: Vec::from_iter(applications), dependencies }
-    }
-
-    /// A documentation site often keeps a copy of an API's OpenAPI document, and serves nothing itself.
-    fn only_documents_another(&self, app: usize) -> bool {
-        let endpoints = |app: usize| &self.now.analyses[app].surface.endpoints;
-        let is_served_by = |other: usize, described: &Endpoint| {
-            let path = segments(&described.path);
-            let is_it = |it: &Endpoint| it.method == described.method && segments(&it.path).ends_with(&path);
-            endpoints(other).iter().any(|it| !it.is_from_spec && is_it(it))
-        };
-        let serves_most = |other| {
-            2 * endpoints(app).iter().filter(|it| is_served_by(other, it)).count() > endpoints(app).len()
-        };
-        endpoints(app).iter().all(|it| it.is_from_spec) && self.providers().into_iter().any(serves_most)
     }
 
     /// "3 applications, with 14 endpoints", unless none is served or called.
