@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use api_model::{
-    Name,
+    Name, NameSet,
     compare::member_label,
     surface::{Field, Level, Part, PlaceId, Surface},
 };
@@ -32,35 +32,52 @@ impl Declared<'_> {
     }
 }
 
-/// `dependencies` are those on this surface's application.
+/// The fields that pass a test. `dependencies` are those on this surface's application.
 pub(crate) fn declared_fields<'s>(
     surface: &'s Surface,
     dependencies: &[&'s Dependency],
+    is_wanted: impl Fn(&Field) -> bool,
 ) -> Vec<Declared<'s>> {
     let mut all: IndexMap<(PlaceId, Name), Declared<'s>> = IndexMap::new();
+    let holders = surface.shapes_holding(&is_wanted);
+    let leads_there = |field: &Field| holders.contains(&field.shape) || is_wanted(field);
     for endpoint in &surface.endpoints {
-        surface.each_field(endpoint.key, Part::Response, |path, field| {
-            let declared = all.entry((field.place, field.name)).or_insert_with(|| {
-                let ty = Level::new(surface, vec![field.shape]).describe();
-                Declared {
-                    field,
-                    ty,
-                    paths: BTreeMap::new(),
-                    endpoints: BTreeSet::new(),
-                    dependencies: Vec::new(),
-                }
+        let label = endpoint.label();
+        surface.each_field_where(endpoint.key, Part::Response, leads_there, |path, field| {
+            if !is_wanted(field) {
+                return;
+            }
+            let declared = all.entry((field.place, field.name)).or_insert_with(|| Declared {
+                field,
+                ty: Level::new(surface, [field.shape]).describe(),
+                paths: BTreeMap::new(),
+                endpoints: BTreeSet::new(),
+                dependencies: Vec::new(),
             });
             declared.paths.entry(endpoint.key).or_insert_with(|| path.to_vec());
-            declared.endpoints.insert(endpoint.label());
+            declared.endpoints.insert(label.clone());
         });
     }
-    for &dependency in dependencies.iter().filter(|dependency| dependency.part == Part::Response) {
-        for field in surface.fields_at(dependency.endpoint, Part::Response, &dependency.path) {
+    let names = NameSet::from_iter(
+        all.values().flat_map(|it| it.field.aliases.iter().copied().chain([it.field.name])),
+    );
+    for &dependency in
+        dependencies.iter().filter(|it| it.path.last().is_some_and(|last| names.contains(last)))
+    {
+        for field in returned_fields(surface, dependency) {
             all.entry((field.place, field.name))
                 .and_modify(|declared| declared.dependencies.push(dependency));
         }
     }
     all.into_values().collect()
+}
+
+/// The declarations that a dependency on a response rests on.
+pub(crate) fn returned_fields<'s>(surface: &'s Surface, dependency: &Dependency) -> Vec<&'s Field> {
+    match dependency.part {
+        Part::Response => surface.fields_at(dependency.endpoint, Part::Response, &dependency.path),
+        _ => Vec::new(),
+    }
 }
 
 pub(crate) fn callers<'d>(dependencies: &[&'d Dependency], endpoint: Name) -> Vec<&'d Dependency> {

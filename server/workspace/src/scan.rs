@@ -62,7 +62,7 @@ impl Scan {
         };
         self.project_files.reload(&self.root, &listing);
         let settings = self.project_files.api_settings();
-        let (linked, notes) = self.links.read(&self.root, &self.home, &|root, listing| {
+        let (linked, notes) = self.links.read(&self.root, &self.home, |root, listing| {
             let mut files = ProjectFiles::default();
             files.reload(root, listing);
             files.api_settings()

@@ -7,11 +7,11 @@ mod routing;
 mod terms;
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     sync::{LazyLock, OnceLock},
 };
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::Name;
@@ -319,18 +319,52 @@ impl Surface {
     }
 
     /// Visits each field in one part of an endpoint once, by its shortest path.
-    pub fn each_field<'s>(&'s self, key: Name, part: Part, mut visit: impl FnMut(&[Name], &'s Field)) {
-        let mut pending: std::collections::VecDeque<_> =
-            self.top(key, part).map(|top| (Vec::new(), top)).into_iter().collect();
-        let mut seen = BTreeSet::new();
+    pub fn each_field<'s>(&'s self, key: Name, part: Part, visit: impl FnMut(&[Name], &'s Field)) {
+        self.each_field_where(key, part, |_| true, visit)
+    }
+
+    /// The same, but a field that fails the test is left out with all that is beneath it.
+    pub fn each_field_where<'s>(
+        &'s self,
+        key: Name,
+        part: Part,
+        test: impl Fn(&Field) -> bool,
+        mut visit: impl FnMut(&[Name], &'s Field),
+    ) {
+        let mut pending = VecDeque::from_iter(self.top(key, part).map(|top| (Vec::new(), top)));
+        let mut seen = FxHashSet::default();
         while let Some((path, level)) = pending.pop_front() {
             for &(id, object) in &level.objects {
-                for field in object.fields.iter().filter(|field| seen.insert((id, field.name))) {
+                for field in object.fields.iter().filter(|field| test(field) && seen.insert((id, field.name)))
+                {
                     let path = [path.as_slice(), &[field.name]].concat();
                     visit(&path, field);
-                    pending.push_back((path, Level::new(self, vec![field.shape])));
+                    pending.push_back((path, Level::new(self, [field.shape])));
                 }
             }
         }
+    }
+
+    /// The shapes that hold such a field, at any depth.
+    pub fn shapes_holding(&self, is_wanted: impl Fn(&Field) -> bool) -> FxHashSet<ShapeId> {
+        let (mut holders, mut pending) = (FxHashMap::<ShapeId, Vec<ShapeId>>::default(), Vec::new());
+        for (id, shape) in (0..).zip(&self.shapes) {
+            let mut hold = |inner: ShapeId| holders.entry(inner).or_default().push(id);
+            match shape {
+                Shape::List(inner) | Shape::Map(inner) => hold(*inner),
+                Shape::Union(members) => members.iter().copied().for_each(hold),
+                Shape::Object(object) => {
+                    object.fields.iter().for_each(|field| hold(field.shape));
+                    pending.extend(object.fields.iter().any(&is_wanted).then_some(id));
+                }
+                Shape::Unknown | Shape::Any | Shape::Null | Shape::Scalar(_) => {}
+            }
+        }
+        let mut found = FxHashSet::default();
+        while let Some(id) = pending.pop() {
+            found.insert(id);
+            pending.extend(holders.remove(&id).unwrap_or_default());
+        }
+        found
     }
 }

@@ -360,7 +360,7 @@ impl Contracts {
 
     fn is_owner(&self, apis: &[usize], name: &str) -> bool {
         apis.iter()
-            .flat_map(|&app| self.fields_of(app))
+            .flat_map(|&app| self.fields_of(app, |field| field.owner.eq_ignore_ascii_case(name)))
             .any(|(declared, _)| declared.field.owner.eq_ignore_ascii_case(name))
     }
 

@@ -49,7 +49,7 @@ impl Contracts {
                     .into_iter()
                     .map(|(_, declared, is_served)| (declared, is_served))
                     .collect(),
-                None => self.fields_of(index),
+                None => self.fields_of(index, |_| true),
             };
             let dependencies = self.dependencies_on(&app.folder);
             for endpoint in self.now.analyses[index].surface.endpoints.iter().filter(|_| field.is_none()) {

@@ -4,6 +4,7 @@ use std::{collections::BTreeSet, fmt};
 
 use api_model::compare::member_label;
 use precedent_base::{Location, RelPath, words};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{gaps::Unresolved, lookup::not_found};
@@ -130,11 +131,10 @@ impl Contracts {
                     location,
                 })
             });
-        let declared =
-            if filter.without_fields { Vec::new() } else { declared_fields(surface, &dependencies) };
-        let fields = declared.into_iter().filter_map(|declared| {
-            let (location, evidence) =
-                (self.now.declared_at(index, declared.field.place), declared.evidence());
+        let declared = declared_fields(surface, &dependencies, |_| !filter.without_fields);
+        let now = &self.now;
+        let fields = declared.into_par_iter().filter_map(|declared| {
+            let (location, evidence) = (now.declared_at(index, declared.field.place), declared.evidence());
             let subject = || inquiries.served_subject(index, declared.field.name, declared.field.owner, None);
             let is_doubted = || filter.unused && inquiries.doubt_of_field(&subject()).is_some();
             (is_wanted(&declared.qualified_name(), &evidence) && !is_doubted()).then(|| ApiField {

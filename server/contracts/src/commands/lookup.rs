@@ -1,5 +1,6 @@
 //! Finds an API or a field by a name that a person typed, or says which ones they may have meant.
 
+use api_model::{NameSet, surface::Field};
 use precedent_base::words;
 
 use crate::{
@@ -80,30 +81,26 @@ impl Contracts {
         Err(not_found(message, names(&near), names(&providers)))
     }
 
-    /// What an API serves now, followed by the fields that it served only before.
-    pub(super) fn fields_of(&self, app: usize) -> Vec<(Declared<'_>, bool)> {
-        let folder = &self.now.apps[app].folder;
+    /// What an API serves now, followed by the fields that it served only before. Only the names that some field
+    /// which passes the test has, or had.
+    pub(super) fn fields_of(&self, app: usize, test: impl Fn(&Field) -> bool) -> Vec<(Declared<'_>, bool)> {
+        let (folder, now) = (&self.now.apps[app].folder, &self.now.analyses[app]);
         let dependencies = self.dependencies_on(folder);
-        let mut all: Vec<_> = declared_fields(&self.now.analyses[app].surface, &dependencies)
-            .into_iter()
-            .map(|field| (field, true))
-            .collect();
-        for (served, _) in self
-            .past
-            .versions(folder)
-            .into_iter()
-            .filter(|(served, _)| served.digest != self.now.analyses[app].digest)
-        {
+        let versions =
+            self.past.versions(folder).into_iter().filter(|(served, _)| served.digest != now.digest);
+        let earlier = Vec::from_iter(versions.map(|(served, _)| &served.surface));
+        let fields = now.surface.fields().chain(earlier.iter().flat_map(|surface| surface.fields()));
+        let names = NameSet::from_iter(fields.filter(|field| test(field)).map(|field| field.name));
+        let declared_in = |surface| declared_fields(surface, &dependencies, |it| names.contains(&it.name));
+        let mut all = Vec::from_iter(declared_in(&now.surface).into_iter().map(|field| (field, true)));
+        for surface in earlier {
             let is_held = |old: &Declared<'_>, all: &[(Declared<'_>, bool)]| {
                 all.iter().any(|(held, _)| {
                     held.field.name == old.field.name
                         && (held.field.owner == old.field.owner || held.paths == old.paths)
                 })
             };
-            let gone: Vec<_> = declared_fields(&served.surface, &dependencies)
-                .into_iter()
-                .filter(|old| !is_held(old, &all))
-                .collect();
+            let gone = Vec::from_iter(declared_in(surface).into_iter().filter(|old| !is_held(old, &all)));
             all.extend(gone.into_iter().map(|field| (field, false)));
         }
         all
@@ -115,15 +112,20 @@ impl Contracts {
         apis: &[usize],
         name: &str,
     ) -> Result<Vec<(usize, Declared<'_>, bool)>, Error> {
-        let all: Vec<_> = apis
-            .iter()
-            .flat_map(|&app| {
-                self.fields_of(app).into_iter().map(move |(field, is_served)| (app, field, is_served))
-            })
-            .collect();
+        let fields_where = |test: &dyn Fn(&Field) -> bool| {
+            let of = |app| {
+                self.fields_of(app, test).into_iter().map(move |(field, is_served)| (app, field, is_served))
+            };
+            Vec::from_iter(apis.iter().copied().flat_map(of))
+        };
         let (holder, last) = name
             .rsplit_once('.')
             .map_or((None, name), |(holder, last)| (holder.rsplit('.').next().map(squashed), last));
+        let plain = squashed(last);
+        let is_alike =
+            |field: &Field| [field.name, field.code_name].iter().any(|known| squashed(known) == plain);
+        // A key may hold a dot itself.
+        let all = fields_where(&|field| name.ends_with(field.name.as_str()) || is_alike(field));
         let is_in_holder = |declared: &Declared<'_>| {
             let parents = declared.paths.values().filter_map(|path| path.iter().rev().nth(1));
             holder.as_ref().is_none_or(|holder| {
@@ -140,15 +142,13 @@ impl Contracts {
             all.iter().any(|(_, declared, _)| declared.field.name == last && is_in_holder(declared));
         let is_called = |declared: &Declared<'_>| match is_exact {
             true => declared.field.name == last,
-            false => [declared.field.name, declared.field.code_name]
-                .iter()
-                .any(|known| squashed(known) == squashed(last)),
+            false => is_alike(declared.field),
         };
-        let (found, others): (Vec<_>, Vec<_>) =
-            all.into_iter().partition(|(_, declared, _)| is_called(declared) && is_in_holder(declared));
+        let found = Vec::from_iter(all.into_iter().filter(|(_, it, _)| is_called(it) && is_in_holder(it)));
         if !found.is_empty() {
             return Ok(found);
         }
+        let others = fields_where(&|_| true);
         let near =
             words::near_misses(last, others.iter().map(|(_, declared, _)| declared.field.name.as_str()));
         let label =

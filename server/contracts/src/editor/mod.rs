@@ -3,17 +3,21 @@
 mod completion;
 mod navigation;
 
-use api_model::{surface::Endpoint, usage::Confidence};
+use api_model::{
+    surface::{Endpoint, PlaceId},
+    usage::Confidence,
+};
 use precedent_base::{
     Location, Position, Range, RelPath,
     words::{self, markdown_code, markdown_text},
 };
 use precedent_syntax::Document;
+use rustc_hash::FxHashSet;
 
 pub use self::{completion::Completion, navigation::Symbol};
 use crate::{
     Contracts,
-    catalog::{callers, declared_fields},
+    catalog::{callers, declared_fields, returned_fields},
     commands::Earlier,
     dependency::{Dependency, Evidence},
 };
@@ -53,21 +57,29 @@ impl Subject {
 }
 
 impl Contracts {
-    /// The fields and endpoints that a file declares or uses.
-    fn subjects_in(&mut self, path: &RelPath) -> Vec<Subject> {
+    /// The fields and endpoints that are declared in a file, or with a position, declared or used there.
+    fn subjects_in(&mut self, path: &RelPath, position: Option<Position>) -> Vec<Subject> {
         self.report();
         let mut subjects = Vec::new();
+        let is_here = |at: &Location| at.path == *path && position.is_none_or(|it| at.range.touches(it));
         for (index, (app, analysis)) in self.now.apps.iter().zip(&self.now.analyses).enumerate() {
-            let dependencies = self.dependencies_on(&app.folder);
-            if !app.holds(path)
-                && !dependencies
-                    .iter()
-                    .flat_map(|dependency| dependency.locations())
-                    .any(|at| at.path == *path)
-            {
+            let (surface, dependencies) = (&analysis.surface, self.dependencies_on(&app.folder));
+            let uses = Vec::from_iter(
+                dependencies.iter().filter(|it| position.is_some() && it.locations().any(is_here)),
+            );
+            if !app.holds(path) && uses.is_empty() {
                 continue;
             }
-            for declared in declared_fields(&analysis.surface, &dependencies) {
+            let is_declared = |place: PlaceId| {
+                analysis.surface_places.get(place).path == *path
+                    && is_here(&self.now.declared_at(index, place))
+            };
+            let declared = surface.fields().filter(|field| is_declared(field.place));
+            let used = uses.iter().flat_map(|it| returned_fields(surface, it));
+            let wanted = FxHashSet::from_iter(declared.chain(used).map(|field| (field.place, field.name)));
+            for declared in
+                declared_fields(surface, &dependencies, |it| wanted.contains(&(it.place, it.name)))
+            {
                 let (evidence, endpoints) = (
                     declared.evidence(),
                     declared.endpoints.iter().map(|label| markdown_code(label)).collect::<Vec<_>>(),
@@ -82,9 +94,10 @@ impl Contracts {
                     evidence,
                 });
             }
-            subjects.extend(
-                analysis.surface.endpoints.iter().map(|it| self.endpoint_shown(index, it, &dependencies)),
-            );
+            let endpoints = surface.endpoints.iter().filter(|endpoint| {
+                is_declared(endpoint.place) || uses.iter().any(|it| it.endpoint == endpoint.key)
+            });
+            subjects.extend(endpoints.map(|it| self.endpoint_shown(index, it, &dependencies)));
         }
         subjects
     }
@@ -114,7 +127,7 @@ impl Contracts {
                 .range;
             Some((range, subject))
         };
-        let found = Vec::from_iter(self.subjects_in(path).into_iter().filter_map(here));
+        let found = Vec::from_iter(self.subjects_in(path, Some(position)).into_iter().filter_map(here));
         let Some((range, endpoints)) = self.url_at(path, document, position).filter(|_| found.is_empty())
         else {
             return found;
@@ -142,8 +155,8 @@ impl Contracts {
 
     /// One for each field or endpoint that has a known consumer.
     pub fn lenses(&mut self, path: &RelPath) -> Vec<Lens> {
-        let mut subjects = self.subjects_in(path);
-        subjects.retain(|subject| subject.declared.path == *path && !subject.evidence.is_empty());
+        let mut subjects = self.subjects_in(path, None);
+        subjects.retain(|subject| !subject.evidence.is_empty());
         subjects.sort_by(|a, b| a.declared.cmp(&b.declared));
         let lens = |subject: &Subject| {
             let shares_line =

@@ -61,7 +61,7 @@ impl LinkPlan {
         &self,
         root: &Root,
         home: &Home,
-        settings_of: &(dyn Fn(&Root, &Listing) -> Vec<(RelPath, Settings)> + Sync),
+        settings_of: impl Fn(&Root, &Listing) -> Vec<(RelPath, Settings)> + Sync,
     ) -> (Vec<Linked>, Vec<Note>) {
         let missing = self.folders.iter().filter(|folder| !folder.is_dir()).map(|folder| {
             format!("the linked folder {0} is missing, so only what is remembered of it counts. `precedent api unlink {0}` ends that", folder.display())

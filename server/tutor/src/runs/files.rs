@@ -47,7 +47,7 @@ impl Sources for Files<'_> {
 
     fn files(&self) -> &[RelPath] {
         self.all.get_or_init(|| {
-            let files = Listing::of(&self.study.root).files.into_keys();
+            let files = Listing::of(self.study.root).files.into_keys();
             files.filter(|path| is_taught(Language::of(path))).collect()
         })
     }

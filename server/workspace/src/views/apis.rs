@@ -9,6 +9,7 @@ use crate::{Command, Feature, Workspace, explain::EXPLAIN_COMMAND};
 
 /// With more APIs or types than this, they start closed.
 const FEW: usize = 3;
+const MOST_USES: usize = 20;
 
 pub(super) fn rows(workspace: &mut Workspace) -> anyhow::Result<Vec<Row>> {
     if workspace.is_lone() {
@@ -111,5 +112,12 @@ fn used_by(evidence: &[Evidence]) -> Row {
         ..Row::default()
     };
     let description = if apps.is_empty() { "no known user".to_owned() } else { words::short_list(&apps, 3) };
-    Row { description, children: evidence.iter().map(use_row).collect(), ..Row::default() }
+    let (shown, others) = evidence.split_at(evidence.len().min(MOST_USES));
+    let more = others.first().map(|_| Row {
+        label: format!("and {} more", others.len()),
+        tooltip: "Find All References on the declaration lists every use.".to_owned(),
+        icon: "ellipsis",
+        ..Row::default()
+    });
+    Row { description, children: shown.iter().map(use_row).chain(more).collect(), ..Row::default() }
 }
