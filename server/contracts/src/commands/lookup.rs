@@ -124,8 +124,8 @@ impl Contracts {
         let plain = squashed(last);
         let is_alike =
             |field: &Field| [field.name, field.code_name].iter().any(|known| squashed(known) == plain);
-        // A key may hold a dot itself.
-        let all = fields_where(&|field| name.ends_with(field.name.as_str()) || is_alike(field));
+        // A label in full has the name anywhere in it.
+        let all = fields_where(&|field| name.contains(field.name.as_str()) || is_alike(field));
         let is_in_holder = |declared: &Declared<'_>| {
             let parents = declared.paths.values().filter_map(|path| path.iter().rev().nth(1));
             holder.as_ref().is_none_or(|holder| {
