@@ -199,7 +199,9 @@ const stories = {
     await code.see(".tab.active", "CourseController.java");
     await code.openFile("client.py");
     await code.page.keyboard.press("Control+End");
-    await code.page.keyboard.type('\nfetch("/coursse")\nfetch("/c');
+    await code.page.keyboard.type('\nfetch("/coursse")');
+    await code.see(".squiggly-info");
+    await code.page.keyboard.type('\nfetch("/c');
     await code.page.keyboard.press("Control+Space");
     await code.see(".suggest-widget .monaco-list-row", "courses/{id}");
     await code.page.keyboard.press("Escape");
