@@ -332,7 +332,7 @@ fn the_views_lead_from_a_field_to_its_users_and_from_a_fact_to_its_evidence() {
     let fields = apis["rows"][0]["children"][0]["children"].as_array().unwrap();
     let users = Vec::from_iter(fields.iter().map(|field| [&field["label"], &field["description"]]));
     assert_eq!(json!(users[2]), json!(["description", "E-Learning App"]));
-    assert_eq!(json!(users[4]), json!(["room", "no known user"]));
+    assert_eq!(json!(users[4]), json!(["room", "no use traced"]));
     assert_eq!(editor.place(&fields[2]["children"][0]["location"]), "e-learning/elearning/catalog.py:16");
 
     let mut room = fields[4]["field"].clone();

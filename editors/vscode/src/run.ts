@@ -57,12 +57,13 @@ export async function runFile(
   await vscode.tasks.executeTask(task);
 }
 
-/** Asks once, at the first Python or Java file. */
+/** Asks once, at the first Python or Java file of a workspace that serves no API. */
 export function askAboutLearning(context: vscode.ExtensionContext, server: Server): vscode.Disposable {
   const ask = async () => {
     const isSettled =
       context.globalState.get(ASKED) || userSettings().learner !== undefined || server.status?.learner;
-    if (isSettled || !server.status || !isRunnable(vscode.window.activeTextEditor?.document)) return;
+    const mayBeHomework = server.status && !server.status.indexing && !server.status.shown.includes("apis");
+    if (isSettled || !mayBeHomework || !isRunnable(vscode.window.activeTextEditor?.document)) return;
     void context.globalState.update(ASKED, true);
     const question =
       "Are you learning to program? If so, Precedent reads the failures of your Python and Java runs and tells you when you repeat a mistake. No other output is kept.";

@@ -6,10 +6,14 @@ use api_model::{
     Name, NameSet,
     compare::member_label,
     surface::{Field, Level, Part, PlaceId, Surface},
+    usage::How,
 };
 use indexmap::IndexMap;
 
-use crate::dependency::{Dependency, Evidence};
+use crate::{
+    Contracts,
+    dependency::{Dependency, Evidence},
+};
 
 /// One declaration. Inheritance and nesting can put it on many endpoints.
 pub(crate) struct Declared<'s> {
@@ -83,4 +87,23 @@ pub(crate) fn returned_fields<'s>(surface: &'s Surface, dependency: &Dependency)
 pub(crate) fn callers<'d>(dependencies: &[&'d Dependency], endpoint: Name) -> Vec<&'d Dependency> {
     let is_call = |dependency: &&Dependency| dependency.endpoint == endpoint && dependency.shows_the_call();
     dependencies.iter().copied().filter(is_call).collect()
+}
+
+impl Contracts {
+    /// A served field's uses. If it has none that is known, why that cannot be trusted, with the reads in doubt.
+    pub(crate) fn uses_or_doubt(
+        &self,
+        app: usize,
+        declared: &Declared<'_>,
+    ) -> (Vec<Evidence>, Option<String>) {
+        if !declared.dependencies.is_empty() {
+            return (declared.evidence(), None);
+        }
+        let inquiries = self.inquiries();
+        let subject = inquiries.served_subject(app, declared.field.name, declared.field.owner, None);
+        let Some(doubt) = inquiries.doubt_of_field(&subject) else { return (Vec::new(), None) };
+        let mut reads = Evidence::of(&doubt.dependencies);
+        reads.retain(|entry| entry.how != How::Loses);
+        (reads, Some(doubt.reason))
+    }
 }

@@ -22,7 +22,7 @@ impl Workspace {
         let kinds = |memory: &Memory| memory.read(browse::kinds).unwrap_or_default();
         let has_mistakes = self.progress().is_ok_and(|it| !it.mistakes.is_empty() || it.unexplained > 0);
         let stored = kinds(&self.context.memory);
-        let has_promises = stored.iter().any(|kind| kind == "promise");
+        let has_promises = self.features.promises.concern_me(&self.context);
         let has_answers = stored.iter().any(|kind| precedent_answers::KINDS.contains(&kind.as_str()));
         let has_days = kinds(&self.context.personal).iter().any(|kind| kind != "owner");
         let Switches { apis, tutor, promises, answers, brief } = self.features.switches;

@@ -59,9 +59,10 @@ fn a_site_that_only_documents_an_api_is_not_on_the_map() {
     sandbox.write("shop/pyproject.toml", "[project]\nname = \"shop\"\n");
     sandbox.write("shop/main.py", "from flask import Flask\napp = Flask(__name__)\n@app.get('/api/v1/<team>/books')\ndef books(team):\n    return {'id': 1}\n");
     sandbox.write("manual/package.json", r#"{"name": "manual"}"#);
-    for file in ["site.js", "menu.js", "copy_document.py"] {
+    for file in ["site.js", "menu.js"] {
         sandbox.write(&format!("manual/{file}"), "print(1)\n");
     }
+    sandbox.write("manual/copy_document.py", "from flask import json\n");
     sandbox.write(
         "manual/openapi.yaml",
         "openapi: 3.0.3\ninfo: {title: Manual}\npaths:\n  /{team}/books: {get: {responses: {}}}\n",

@@ -104,6 +104,12 @@ fn each_person_is_shown_their_own_features() {
     assert_eq!(status(&editor)["shown"], json!(["apis"]));
     assert_eq!(status(&editor)["indexed"], "Indexed 10 files: 2 applications with 2 endpoints.");
 
+    campus.write_user_settings("[promises]\nme = \"robin\"\n");
+    campus.write("plans.py", "# TODO(dana): drop the shim\n");
+    assert_eq!(status(&opened(&campus, &[]))["shown"], json!(["apis"]));
+    campus.write("plans.py", "# TODO(robin): cache the courses\n");
+    assert_eq!(status(&opened(&campus, &[]))["shown"], json!(["apis", "brief", "promises"]));
+
     let homework = Sandbox::with_copy_of("examples/homework");
     homework.write_user_settings("learner = true\n[features]\nbrief = true\n");
     assert_eq!(status(&opened(&homework, &[]))["shown"], json!(["brief", "tutor"]));

@@ -13,7 +13,8 @@ function M.status()
   local findings = status and status.findings > 0 and (' %d'):format(status.findings) or ''
   local today = brief
       and brief.count > 0
-      and not (status and vim.list_contains(status.off, 'brief'))
+      and status
+      and vim.list_contains(status.shown, 'brief')
       and (' [%d today%s]'):format(brief.count, brief.urgent and '!' or '')
     or ''
   return findings .. today ~= '' and 'Precedent' .. findings .. today or ''

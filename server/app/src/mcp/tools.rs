@@ -195,7 +195,7 @@ fn list(workspace: &mut Workspace, given: &Arguments<'_>) -> anyhow::Result<Stri
         for (name, at, evidence) in endpoints.chain(fields).filter(|_| !is_overview) {
             let users = std::collections::BTreeSet::from_iter(evidence.iter().map(|it| it.app.as_str()));
             let users =
-                if users.is_empty() { "no known user".to_owned() } else { Vec::from_iter(users).join(", ") };
+                if users.is_empty() { "no use traced".to_owned() } else { Vec::from_iter(users).join(", ") };
             writeln!(text, "  {name} at {}: {users}", at.place())?;
         }
     }

@@ -292,12 +292,15 @@ fn drop_copied_specs(apps: &mut [App], snapshot: &Snapshot) {
         let is_browser_only = 2 * with(&["py"]) < app.sources.len()
             && app.other_languages.is_empty()
             && with(&["java", "kt", "go", "cs"]) == 0;
-        let serves = !is_browser_only
-            || !has_several
-            || app
-                .sources
-                .iter()
-                .any(|path| path.stem() == "server" || snapshot.files[path].used.traits.imports_server);
+        let has_python_build = ["pyproject.toml", "requirements.txt", "setup.py", "Pipfile"]
+            .iter()
+            .any(|name| snapshot.files.contains_key(&app.folder.join(name)));
+        let is_server = |path: &RelPath| {
+            path.stem() == "server"
+                || (snapshot.files[path].used.traits.imports_server
+                    && (has_python_build || path.extension() != "py"))
+        };
+        let serves = !is_browser_only || !has_several || app.sources.iter().any(is_server);
         let names_another = |spec: &RelPath| {
             let stem = squashed(&spec.stem().replace("openapi", "").replace("swagger", ""));
             !names[own].contains(&stem) && names.iter().flatten().any(|name| *name == stem)

@@ -24,6 +24,9 @@ pub struct Used {
     pub served: bool,
     pub endpoints: Vec<String>,
     pub evidence: Vec<Evidence>,
+    /// Why the evidence is not sure. Only a field that was asked for by name has this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<String>,
 }
 
 impl Contracts {
@@ -61,6 +64,7 @@ impl Contracts {
                     served: true,
                     endpoints: vec![endpoint.label()],
                     evidence,
+                    doubt: None,
                 });
             }
             let mut sent = BTreeMap::<_, Vec<_>>::new();
@@ -82,15 +86,23 @@ impl Contracts {
                 served: !surface.fields_at(endpoint, part, &senders[0].path).is_empty(),
                 endpoints: vec![surface.label_of(endpoint)],
                 evidence: Evidence::of(senders),
+                doubt: None,
             }));
-            used.extend(fields.into_iter().map(|(declared, served)| Used {
-                api: app.name.clone(),
-                field: Some(declared.field.name.to_string()),
-                owner: Some(declared.field.owner.to_string()),
-                served,
-                evidence: declared.evidence(),
-                endpoints: declared.endpoints.into_iter().collect(),
-            }));
+            for (declared, served) in fields {
+                let (evidence, doubt) = match field.is_some() && served {
+                    true => self.uses_or_doubt(index, &declared),
+                    false => (declared.evidence(), None),
+                };
+                used.push(Used {
+                    api: app.name.clone(),
+                    field: Some(declared.field.name.to_string()),
+                    owner: Some(declared.field.owner.to_string()),
+                    served,
+                    evidence,
+                    doubt,
+                    endpoints: declared.endpoints.into_iter().collect(),
+                });
+            }
         }
         used.retain(|entry| !entry.evidence.is_empty());
         Ok(used)
@@ -112,6 +124,9 @@ impl fmt::Display for Consumers {
                     None if let Some(field) = &used.field => writeln!(f, "  {field} (not seen in any code)")?,
                     None => writeln!(f, "  {}", used.endpoints.join(", "))?,
                 }
+                used.doubt
+                    .iter()
+                    .try_for_each(|doubt| writeln!(f, "    Could not tell who uses it: {doubt}."))?;
                 used.evidence.iter().try_for_each(|entry| writeln!(f, "    {entry}"))?;
             }
             writeln!(f)?;

@@ -158,6 +158,7 @@ fn grouped<'u>(all: impl Iterator<Item = &'u Unjoined>) -> Vec<Used> {
                 served: false,
                 endpoints: Vec::new(),
                 evidence: vec![it.evidence()],
+                doubt: None,
             }),
         }
     }

@@ -47,6 +47,8 @@ struct Subject {
     details: String,
     declared: Location,
     evidence: Vec<Evidence>,
+    /// Why the evidence is not sure.
+    doubt: Option<String>,
     earlier: Option<Earlier>,
 }
 
@@ -80,10 +82,12 @@ impl Contracts {
             for declared in
                 declared_fields(surface, &dependencies, |it| wanted.contains(&(it.place, it.name)))
             {
-                let (evidence, endpoints) = (
-                    declared.evidence(),
-                    declared.endpoints.iter().map(|label| markdown_code(label)).collect::<Vec<_>>(),
-                );
+                // An inquiry for each field of a file would take too long for its lenses.
+                let (evidence, doubt) = match position {
+                    Some(_) => self.uses_or_doubt(index, &declared),
+                    None => (declared.evidence(), None),
+                };
+                let endpoints = Vec::from_iter(declared.endpoints.iter().map(|label| markdown_code(label)));
                 let ty = if declared.ty.is_empty() { String::new() } else { format!(" as {}", declared.ty) };
                 subjects.push(Subject {
                     api: app.name.clone(),
@@ -92,6 +96,7 @@ impl Contracts {
                     declared: self.now.declared_at(index, declared.field.place),
                     earlier: self.earlier_analysis(&app.folder, &declared.qualified_name(), &evidence),
                     evidence,
+                    doubt,
                 });
             }
             let endpoints = surface.endpoints.iter().filter(|endpoint| {
@@ -110,6 +115,7 @@ impl Contracts {
             declared: self.now.declared_at(app, endpoint.place),
             evidence: Evidence::of(callers(dependencies, endpoint.key)),
             earlier: None,
+            doubt: None,
         }
     }
 
@@ -195,6 +201,9 @@ fn hover_page(subject: &Subject, address: &dyn Fn(&Location) -> String) -> Strin
     let mut page = format!("**{}** · {}", markdown_text(&subject.api), markdown_code(&subject.name));
     if !subject.details.is_empty() {
         page += &format!("\n\n{}", subject.details);
+    }
+    if let Some(doubt) = &subject.doubt {
+        page += &format!("\n\nCould not tell who uses it: {}.", markdown_text(doubt));
     }
     page += if subject.evidence.is_empty() { "\n\nNo known consumer." } else { "\n" };
     let apps = Evidence::apps(&subject.evidence);

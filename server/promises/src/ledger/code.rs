@@ -82,7 +82,8 @@ impl FieldUse {
 }
 
 impl Promise {
-    /// The uses whose consumer and field it names. A comment in a consumer's own code need not name the consumer.
+    /// The uses whose consumer and field it names. A comment in a consumer's own code need not name the consumer,
+    /// if it is plain that it means the field, and not the word.
     pub fn uses<'u>(&self, all: &'u Uses) -> Vec<&'u FieldUse> {
         let task = spaced(self.task());
         let is_inside = |folder: &RelPath| {
@@ -106,6 +107,17 @@ impl Promise {
         let names_api = |it: &FieldUse| task.contains(&spaced(&it.api));
         if named.iter().any(|it| names_api(it)) {
             named.retain(|it| names_api(it));
+        }
+        let means_the_field = |it: &FieldUse| {
+            let is_beside = |event: &Event| event.source.path() == it.place.as_ref().map(|(path, _)| path);
+            it.consumer_names().iter().any(|name| task.contains(name))
+                || names_api(it)
+                || it.field.contains(|c: char| c == '_' || c.is_uppercase())
+                || self.task().contains(&format!("`{}`", it.field))
+                || self.statements().any(is_beside)
+        };
+        if self.uses_to_end(&named).is_none() {
+            named.retain(|it| means_the_field(it));
         }
         named
     }

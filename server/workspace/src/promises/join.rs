@@ -62,8 +62,10 @@ impl Promised {
             .filter(|it| (detail("api"), detail("field")) == (Some(&it.api), Some(&it.field)))
             .collect();
         for promised in &about {
-            finding.message =
-                format!("{}. {}", finding.message.trim_end_matches('.'), promised.entry.message);
+            if !finding.message.contains(&promised.entry.message) {
+                let stop = if finding.message.ends_with(['.', '?']) { "" } else { "." };
+                finding.message = format!("{}{stop} {}", finding.message, promised.entry.message);
+            }
             finding.related.extend(promised.related.clone());
         }
         if !about.is_empty() {

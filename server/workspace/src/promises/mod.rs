@@ -60,6 +60,11 @@ impl Promises {
         }
     }
 
+    /// Whether there is more than other people's TODO comments.
+    pub(crate) fn concern_me(&self, context: &Context) -> bool {
+        self.ledger.promises().any(|promise| self.viewer(context).concerns_me(promise))
+    }
+
     pub(crate) fn me<'n>(&'n self, context: &'n Context) -> Option<&'n str> {
         self.identity.name(&context.root, &context.user.promises)
     }

@@ -111,7 +111,7 @@ fn used_by(evidence: &[Evidence]) -> Row {
         location: entry.location.clone(),
         ..Row::default()
     };
-    let description = if apps.is_empty() { "no known user".to_owned() } else { words::short_list(&apps, 3) };
+    let description = if apps.is_empty() { "no use traced".to_owned() } else { words::short_list(&apps, 3) };
     let (shown, others) = evidence.split_at(evidence.len().min(MOST_USES));
     let more = others.first().map(|_| Row {
         label: format!("and {} more", others.len()),
