@@ -287,7 +287,7 @@ impl<'a> Machine<'a> {
         let contexts = self.contexts.entry(closure.function).or_default();
         if *contexts > 0 && (*contexts >= limit || depth > MAX_CALL_DEPTH || !has_share) {
             key.1.iter().for_each(|argument| self.escape(argument, site, EscapeReason::Limit));
-            if limit == MAX_CONTEXTS {
+            if limit == MAX_CONTEXTS || self.is_client_method(closure) {
                 self.notes.limits.insert(site);
             }
             let is_top_level =
@@ -367,6 +367,9 @@ impl<'a> Machine<'a> {
             let is_exchanged = given().any(|atom| is_on_its_way(atom) && self.holds_contract(atom, 0));
             return if ignores_results && !is_exchanged { MAX_UNSERVED_REPLIES } else { MAX_CONTEXTS };
         }
+        if self.is_client_method(closure) || self.is_made_for_a_path(closure) {
+            return MAX_CONTEXTS;
+        }
         if self.is_told_by_its_types(closure, arguments) {
             return 1;
         }
@@ -382,6 +385,23 @@ impl<'a> Machine<'a> {
             return MAX_PLAIN_CONTEXTS;
         }
         if self.may_fill_envelope(closure) { MAX_CONTEXTS } else { MAX_OBJECT_CONTEXTS }
+    }
+
+    /// Whether it is a method that makes requests. Each subclass or instance may give it another path.
+    fn is_client_method(&self, closure: Closure) -> bool {
+        matches!(closure.this, Some(Atom::Object(_)))
+            && self.budget.wrappers.contains(&closure.function)
+            && !self.program.rules(closure.function.file).enforces_types
+            && !self.program.is_on_server(closure.function.file)
+    }
+
+    /// Whether it was made by a function that was given a path, as by a factory of clients.
+    fn is_made_for_a_path(&self, closure: Closure) -> bool {
+        let is_given_a_path = |scope: ActivationId| {
+            let mut texts = self.activations[scope as usize].arguments.iter().flat_map(Value::texts);
+            texts.any(|text| is_url_like(&text))
+        };
+        closure.scope.is_some_and(is_given_a_path)
     }
 
     /// Where types are enforced, other arguments seldom make a function's result any better known.

@@ -201,6 +201,17 @@ impl Joiner<'_, '_> {
             });
         }
         bound.sort_by_key(|(.., path)| path.len());
+        let mut spellings = NameMap::<NameSet>::default();
+        for ty in Set::from_iter(bound.iter().map(|&(ty, ..)| ty)) {
+            for property in self.machine.model(ty).properties.iter().filter(|it| it.is_received) {
+                spellings.entry(property.code_name).or_default().insert(property.received_as);
+            }
+        }
+        spellings.retain(|member, names| names.len() == 1 && !names.contains(member));
+        self.mentions.wire_names = spellings
+            .into_iter()
+            .flat_map(|(member, names)| names.into_iter().map(move |it| (member, it)))
+            .collect();
         for (ty, call, path) in bound {
             let bindings = &mut self.declared(ty).1.bindings;
             if bindings.len() < MAX_BINDINGS {
@@ -252,10 +263,10 @@ impl Joiner<'_, '_> {
     fn add_file(&mut self, id: FileId) {
         let (code, rules) = (self.machine.program.code(id), self.machine.program.rules(id));
         let index = FileIndex::of(code);
-        for &(path, mark) in
-            index.paths.iter().filter(|(path, _)| !self.known.contains(&Url::parse(path).segments))
-        {
-            self.mentions.paths.push((path, id, self.machine.place(Site { file: id, mark }, self.places)));
+        for &(path, mark) in &index.paths {
+            let is_piece = self.known.contains(&Url::parse(&path).segments);
+            let all = if is_piece { &mut self.mentions.pieces } else { &mut self.mentions.paths };
+            all.push((path, id, self.machine.place(Site { file: id, mark }, self.places)));
         }
         // A language that runs in browsers is a caller until shown otherwise. In a server, any other must be seen to call.
         let may_call = (rules.shares_globals && !self.machine.program.is_on_server(id))
@@ -316,7 +327,11 @@ impl Joiner<'_, '_> {
         let mut receiver = Receiver { file, labels, written, is_quoted, is_on_server, ..Receiver::default() };
         for (mut name, mark) in found.reads {
             name = self.constants.get(&name).copied().flatten().unwrap_or(name);
-            if rules.binds_in_any_case && !is_quoted {
+            if let Some(&key) =
+                self.mentions.wire_names.get(&name).filter(|_| rules.enforces_types && !is_quoted)
+            {
+                name = key;
+            } else if rules.binds_in_any_case && !is_quoted {
                 name = (rules.key_of_member)(&name);
             }
             let site = Site { file, mark };

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    name::Name,
+    name::{Name, NameMap},
     surface::{Form, PlaceId, Scalar},
 };
 
@@ -18,8 +18,12 @@ pub struct Mentions {
     /// Each comes after its parent.
     pub receivers: Vec<Receiver>,
     pub types: Vec<DeclaredType>,
+    /// The members of the replies' classes that have another name on the wire, where all classes agree on it.
+    pub wire_names: NameMap<Name>,
     /// Strings that look like paths and are no part of a known call.
     pub paths: Vec<(Name, FileNumber, PlaceId)>,
+    /// Those that are a part of a known call's path, and may still be the whole of another's.
+    pub pieces: Vec<(Name, FileNumber, PlaceId)>,
     pub handlings: Vec<Handling>,
     /// The reads from something that is first tested for null.
     pub guarded: Vec<PlaceId>,
@@ -46,7 +50,9 @@ impl Mentions {
             files: self.files.clone(),
             receivers,
             types: self.types.clone(),
+            wire_names: self.wire_names.clone(),
             paths: self.paths.iter().copied().filter(|&(_, file, _)| is_kept(file)).collect(),
+            pieces: self.pieces.iter().copied().filter(|&(_, file, _)| is_kept(file)).collect(),
             handlings: self.handlings.iter().filter(|it| is_kept(it.file)).cloned().collect(),
             guarded: self.guarded.iter().copied().filter(is_elsewhere).collect(),
             groups: self.groups.iter().filter(|it| is_kept(it.file)).cloned().collect(),

@@ -29,6 +29,8 @@ pub(crate) enum Verdict {
     Breaks,
     /// The last use went away with the change, but what is deployed may still have it.
     DeployConsumerFirst,
+    /// The same, but the consumer has taken up the new form, so neither side can go first.
+    DeployTogether,
     /// Something that was not understood may use it.
     Unknown,
     NoKnownImpact,
@@ -172,13 +174,16 @@ impl Comparison<'_> {
         let is_deployed_apart = |used: &&Dependency| used.consumer_folder.as_ref() != Some(folder);
         for dependency in at_base().filter(is_deployed_apart) {
             for (change, before, broken) in self.breaks_of(dependency, &[(base, true)], now) {
-                add(
-                    Verdict::DeployConsumerFirst,
-                    change,
-                    before,
-                    label(before, dependency.endpoint),
-                    Some(broken),
-                );
+                let has_followed = |to: Name| {
+                    let mut uses = self.links.dependencies_on(provider, folder);
+                    uses.any(|it| it.consumer == dependency.consumer && it.path.last() == Some(&to))
+                };
+                let verdict = match change.kind {
+                    ChangeKind::Renamed { to } if has_followed(to) => Verdict::DeployTogether,
+                    ChangeKind::EndpointMoved { .. } => Verdict::DeployTogether,
+                    _ => Verdict::DeployConsumerFirst,
+                };
+                add(verdict, change, before, label(before, dependency.endpoint), Some(broken));
             }
         }
         for (change, labels) in changes(&base.surface, now, self.today)

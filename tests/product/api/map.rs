@@ -70,3 +70,11 @@ fn a_site_that_only_documents_an_api_is_not_on_the_map() {
 
     assert_eq!(sandbox.json(&["api", "map"])["applications"], serde_json::json!(["Shop"]));
 }
+
+#[test]
+fn a_document_beside_the_code_that_serves_it_is_no_second_api() {
+    let sandbox = Sandbox::with_copy_of("examples/campus");
+    let document = "openapi: 3.0.3\ninfo: {title: Campus}\npaths:\n  /courses: {get: {responses: {}}}\n";
+    sandbox.write("openapi.yaml", document);
+    assert_eq!(listed(&sandbox, &["--endpoints"]), ["GET /courses", "GET /courses/{id}"]);
+}

@@ -72,6 +72,10 @@ fn both_ends_get_the_new_name_and_nothing_else_does() {
         let sandbox = laid_out(&[files, WEB]);
         let rename = sandbox.json(&["api", "rename", "api", "blurb", "summary"]);
         assert_eq!(rename["left"], serde_json::json!([]), "{rename:#}");
+        assert_eq!(
+            rename["mentions"],
+            serde_json::json!(["web/page.ts:6", "web/page.ts:8", "web/page.ts:9"])
+        );
         assert_eq!(sandbox.read("web/page.ts"), WEB[1].1, "nothing is written unasked");
 
         sandbox.json(&["api", "rename", "api", "blurb", "summary", "--write"]);
@@ -114,5 +118,5 @@ fn a_bad_name_is_refused() {
     assert_refused(&sandbox, &["api", "rename", "api", "blurb", "id"], "there is a field id beside it");
     assert_refused(&sandbox, &["api", "rename", "api", "blurb", "a\"b"], "a new name is a letter");
     assert_refused(&sandbox, &["api", "rename", "api", "blrub", "summary"], "blurb");
-    assert_refused(&provider(), &["api", "rename", "Course API", "title", "name"], "no way is known");
+    assert_refused(&provider(), &["api", "rename", "Course API", "title", "name"], "Rename it by hand");
 }

@@ -136,7 +136,7 @@ impl Contracts {
         let fields = declared.into_par_iter().filter_map(|declared| {
             let (location, evidence) = (now.declared_at(index, declared.field.place), declared.evidence());
             let subject = || inquiries.served_subject(index, declared.field.name, declared.field.owner, None);
-            let is_doubted = || filter.unused && inquiries.doubt_of_field(&subject()).is_some();
+            let is_doubted = || filter.unused && !inquiries.is_plainly_unread(&subject());
             (is_wanted(&declared.qualified_name(), &evidence) && !is_doubted()).then(|| ApiField {
                 field: declared.field.name.to_string(),
                 owner: declared.field.owner.to_string(),

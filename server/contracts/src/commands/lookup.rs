@@ -1,10 +1,13 @@
 //! Finds an API or a field by a name that a person typed, or says which ones they may have meant.
 
+use std::sync::Arc;
+
 use api_model::{NameSet, surface::Field};
 use precedent_base::words;
 
 use crate::{
     Contracts, Error,
+    analysis::Analysis,
     apps::squashed,
     catalog::{Declared, declared_fields},
     matching::find_app,
@@ -47,7 +50,22 @@ impl Contracts {
                 self.now.apps[app].is_own() || !self.dependencies_on(&self.now.apps[app].folder).is_empty()
             })
             .filter(|&app| !self.now.analyses[app].surface.endpoints.is_empty() || served_once(app))
+            .filter(|&app| !self.only_describes_another(app))
             .collect()
+    }
+
+    /// Whether it is a document that nobody calls, of what another application's code serves.
+    fn only_describes_another(&self, app: usize) -> bool {
+        let own = &self.now.analyses[app].surface.endpoints;
+        let serves_most = |other: &Arc<Analysis>| {
+            let coded = NameSet::from_iter(
+                other.surface.endpoints.iter().filter(|it| !it.is_from_spec).map(|it| it.key),
+            );
+            2 * own.iter().filter(|it| coded.contains(&it.key)).count() > own.len()
+        };
+        own.iter().all(|it| it.is_from_spec)
+            && self.now.analyses.iter().any(serves_most)
+            && self.dependencies_on(&self.now.apps[app].folder).is_empty()
     }
 
     pub(crate) fn api_named(&self, name: &str) -> Result<usize, Error> {

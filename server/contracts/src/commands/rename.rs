@@ -1,6 +1,9 @@
 //! `api rename`: gives a field another name on the wire, in its provider and wherever that is sure to be read.
 
-use std::{collections::BTreeMap, fmt};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
 use api_model::{
     Name,
@@ -28,6 +31,8 @@ pub struct Rename {
     pub diff: String,
     /// The uses that still have the old name.
     pub left: Vec<Left>,
+    /// Other lines with the old name as a word, in the consumers' code. Those in edited files come first.
+    pub mentions: Vec<String>,
     pub written: bool,
     #[serde(skip)]
     pub fixes: Vec<Fix>,
@@ -120,7 +125,7 @@ impl Contracts {
         };
         if !drafts.edit(&at.path, |text| writer.with_wire_name(&at, text, renamed.names)) {
             return refuse(&format!(
-                "no way is known to name it on the wire at {}. `precedent api consumers` lists its uses",
+                "that takes an annotation, a tag or an alias that its serializer is known to obey, and there is none for {}. Rename it by hand: `precedent api consumers` lists its uses",
                 at.place()
             ));
         }
@@ -139,6 +144,7 @@ impl Contracts {
                 .flat_map(|used| used.locations())
                 .all(|at| Some(at) != it.location.as_ref())
         });
+        doubted.retain(|it| it.how != How::Loses);
         left.extend(doubted.into_iter().map(|evidence| Left { evidence, reason: "it is not certain" }));
         let diff = |(path, (before, after)): (&RelPath, &(Document, String))| {
             let before = lines_of(before.text()).join("\n");
@@ -159,9 +165,40 @@ impl Contracts {
                 .iter()
                 .map(|(path, (before, after))| as_fix(String::new(), path, before, after))
                 .collect(),
+            mentions: self.mentions_of(renamed, &drafts, &left),
             left,
             written: false,
         })
+    }
+
+    /// A type, a local object or a loop over keys can need the new name too, and only a person can tell.
+    fn mentions_of(&self, renamed: Renamed<'_>, drafts: &Drafts<'_>, left: &[Left]) -> Vec<String> {
+        let uses = self.dependencies_on(&self.now.apps[renamed.provider].folder);
+        let folders = BTreeSet::from_iter(
+            uses.iter().filter(|it| self.is_on(renamed, it)).filter_map(|it| it.consumer_folder.as_ref()),
+        );
+        let consumers = self.now.apps.iter().filter(|app| app.is_own() && folders.contains(&app.folder));
+        // In a language with classes the code keeps its own name, as the provider's does.
+        let spells_keys = |path: &&RelPath| !Language::of(path).is_some_and(respell::has_classes);
+        let mut files = Vec::from_iter(consumers.flat_map(|app| &app.sources).filter(spells_keys));
+        let declaring = self.now.declared_at(renamed.provider, renamed.field.place).path;
+        files.retain(|path| **path != declaring);
+        files.sort_by_key(|path| !drafts.files.contains_key(*path));
+        let has_name = |line: &str| {
+            line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == renamed.names[0])
+        };
+        let mut found = Vec::new();
+        for path in files {
+            let edited = drafts.files.get(path).map(|(_, after)| after.clone());
+            let text = edited.or_else(|| Some((drafts.read)(path)?.text().to_string())).unwrap_or_default();
+            let is_left = |line| {
+                left.iter()
+                    .any(|it| it.evidence.path.as_ref() == Some(path) && it.evidence.line == Some(line))
+            };
+            let lines = (1..).zip(text.lines()).filter(|&(number, line)| has_name(line) && !is_left(number));
+            found.extend(lines.map(|(number, _)| format!("{path}:{number}")));
+        }
+        found
     }
 
     fn is_on(&self, Renamed { provider, field, .. }: Renamed<'_>, used: &Dependency) -> bool {
@@ -244,7 +281,8 @@ impl Contracts {
         });
         let rename = |ty: &api_model::mentions::DeclaredType| {
             let mut files = app.sources.iter().chain(&app.shared_sources).filter(|path| **path != declaring);
-            let is_providers = ty.name == renamed.field.owner && app.holds(&declaring);
+            let is_providers = ty.name == renamed.field.owner
+                && (app.holds(&declaring) || app.shared_sources.contains(&declaring));
             is_providers
                 || (ty.bindings.iter().all(holds_it)
                     && files.any(|path| {
@@ -255,6 +293,7 @@ impl Contracts {
     }
 }
 
+const MOST_MENTIONS: usize = 20;
 const OF_CLASS: &str = "it does not spell the key itself, so change its type";
 
 impl Rename {
@@ -270,9 +309,20 @@ impl Rename {
         if !self.left.is_empty() {
             text += "\nLeft with the old name:";
         }
-        self.left.iter().fold(text, |text, Left { evidence, reason }| {
-            format!("{text}\n  {} {}: {reason}", evidence.sentence("it"), evidence.whereabouts())
-        })
+        for Left { evidence, reason } in &self.left {
+            text += &format!("\n  {} {}: {reason}", evidence.sentence("it"), evidence.whereabouts());
+        }
+        if !self.mentions.is_empty() {
+            text += &format!(
+                "\nThe old name is also in {}, which may be about something else:",
+                count(self.mentions.len(), "other line")
+            );
+            text.extend(self.mentions.iter().take(MOST_MENTIONS).map(|place| format!("\n  {place}")));
+        }
+        if self.mentions.len() > MOST_MENTIONS {
+            text += "\n  and more, which `--format json` lists";
+        }
+        text
     }
 }
 

@@ -9,7 +9,10 @@ use api_model::{
 use rustc_hash::FxHashSet;
 
 use super::{Doubt, Inquiries, Trace};
-use crate::{links::LinkedCall, matching::Target, matching::as_landmark};
+use crate::{
+    links::LinkedCall,
+    matching::{Miss, Target, as_landmark},
+};
 
 /// An ending that more routes than this share, such as `/list`, says nothing of any.
 const MAX_RIVALS: usize = 2;
@@ -65,7 +68,52 @@ impl Inquiries<'_> {
             spots = self.naming(provider, &route);
             spots.extend(self.ending_alike(provider, &route));
         }
+        if spots.is_empty() {
+            spots = self.sharing_the_path(provider, method, path);
+        }
         self.doubt_of_calls(provider, spots)
+    }
+
+    /// Where a consumer spells the whole path, or calls it by another method, if some of its calls were not followed.
+    fn sharing_the_path(&self, provider: usize, method: &str, path: &str) -> Vec<Trace> {
+        let route = segments(path);
+        let is_whole = |piece: &str| {
+            let url = Url::parse_loosely(piece).segments;
+            let given = url.iter().skip_while(|it| it.is_none()).collect::<Vec<_>>();
+            given.len() > 1
+                && given.len() + 1 >= route.len()
+                && given.len() <= route.len()
+                && given
+                    .iter()
+                    .rev()
+                    .zip(route.iter().rev())
+                    .all(|(a, b)| a.map(as_landmark) == b.map(as_landmark))
+        };
+        let mut spots = Vec::new();
+        for consumer in self.possible_callers(provider) {
+            let (links, analysis) = (&self.links.consumers[consumer], &self.world.analyses[consumer]);
+            let Usage { calls, mentions, limits } = &analysis.usage;
+            let may_be_it = |linked: &LinkedCall| {
+                let methods = &calls[linked.call].methods;
+                matches!(linked.targets, Err(Miss::UnknownUrl)) && methods.iter().any(|it| *it == method)
+            };
+            if limits.is_empty() && !links.calls.iter().any(may_be_it) {
+                continue;
+            }
+            let is_sibling = |it: &Target| {
+                it.app == provider && it.endpoint.split_once(' ').is_some_and(|(_, other)| other == path)
+            };
+            let siblings = links.calls.iter().filter(|linked| linked.targets().iter().any(is_sibling));
+            let is_own = |file: u32| {
+                consumer == provider
+                    && analysis.outline.languages.contains(&mentions.files[file as usize].language)
+            };
+            let pieces = mentions.pieces.iter().filter(|(piece, file, _)| !is_own(*file) && is_whole(piece));
+            let places =
+                siblings.map(|linked| calls[linked.call].place).chain(pieces.map(|&(.., place)| place));
+            spots.extend(places.map(|place| (consumer, place, How::Calls, Confidence::Possible)));
+        }
+        spots
     }
 
     pub(super) fn doubt_of_calls(&self, provider: usize, spots: Vec<Trace>) -> Option<Doubt> {
@@ -122,7 +170,8 @@ impl Inquiries<'_> {
     /// The paths that end as a route does and fit nothing better, in an application whose calls have unknown paths.
     /// That may be the provider itself, since one build can hold a client of its own API.
     fn ending_alike(&self, provider: usize, route: &[Segment]) -> Vec<Trace> {
-        let served = Vec::from_iter(self.versions[provider][0].endpoints.iter().map(|it| segments(&it.path)));
+        let served =
+            FxHashSet::from_iter(self.versions[provider][0].endpoints.iter().map(|it| segments(&it.path)));
         let is_alike = |path: Name| {
             let url = Url::parse_loosely(&path).segments;
             let shared = shared_literals(&url, route);

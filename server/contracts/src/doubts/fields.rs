@@ -59,6 +59,13 @@ impl Inquiries<'_> {
         inquiry
     }
 
+    /// Whether no read of the name was cleared by likeness alone, which is too little to advise a removal.
+    pub(crate) fn is_plainly_unread(&self, subject: &Subject) -> bool {
+        let is_plain =
+            |it: &Candidate| matches!(it.outcome, Outcome::OtherReply | Outcome::OutOfReach | Outcome::Local);
+        self.inquire(subject).candidates.iter().all(is_plain)
+    }
+
     pub(crate) fn doubt_of_field(&self, subject: &Subject) -> Option<Doubt> {
         let Inquiry { mut candidates, calls } = self.inquire(subject);
         candidates.retain(|candidate| matches!(candidate.outcome, Outcome::Used(_) | Outcome::Doubted(_)));

@@ -146,7 +146,7 @@ impl Inquiries<'_> {
 
     fn judge(&self, provider: usize, edit: Option<&Edit<'_>>, impact: &mut Impact) {
         match (&impact.change.kind, impact.verdict) {
-            (_, Verdict::DeployConsumerFirst) => {}
+            (_, Verdict::DeployConsumerFirst | Verdict::DeployTogether) => {}
             (ChangeKind::Altered { aspect: Aspect::Nullability, .. }, _)
                 if impact.change.part == Part::Response =>
             {

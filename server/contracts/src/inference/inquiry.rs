@@ -281,8 +281,20 @@ impl Caller<'_> {
         };
         let found = ranking.iter().filter(may_have_it).find(is_rival).copied();
         let (rival, best) = found.map_or((Name::default(), 0.0), |(id, points)| (self.kind(id).name, points));
+        let is_named_for_rival = found.is_some_and(|(id, _)| {
+            self.signs_for(&profile, id.0, self.kind(id), Some(id.1)).is_named_alike()
+        });
         let outcome = match (self.confidence(kind, signs.total(), found), receiver.origin) {
             (Some(confidence), _) => Outcome::Used(confidence),
+            // Code that suits several kinds may be given any of them.
+            (_, origin)
+                if signs.suit_the_kind()
+                    && reach == Some(Reach::Escapes)
+                    && !is_everyday(name)
+                    && (signs.is_named_alike() || !is_named_for_rival) =>
+            {
+                Outcome::Doubted(if let Origin::Lost(why) = origin { why } else { Why::Unset })
+            }
             // What is not known to be sent does not explain away a value that is named like the subject.
             _ if best >= LIKELY
                 && best - signs.total() >= LEAD

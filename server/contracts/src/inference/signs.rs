@@ -59,6 +59,13 @@ impl Signs {
         self.name >= 1.5
     }
 
+    /// Whether the receiver's type is seen to be given the kind, or several telling names fit and none is strange.
+    pub(super) fn suit_the_kind(&self) -> bool {
+        self.origin >= 0.0
+            && ((self.declared > 0.0 && self.total() >= SURE)
+                || (self.fields >= LIKELY && self.strangers >= 0.0))
+    }
+
     /// Those that count, in words.
     pub(crate) fn in_words(&self) -> (Vec<&'static str>, Vec<&'static str>) {
         let all = [

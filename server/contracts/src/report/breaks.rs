@@ -19,7 +19,7 @@ use crate::{
 const MAX_RELATED: usize = 50;
 
 fn rule(impact: &Impact) -> &'static str {
-    if impact.verdict == Verdict::DeployConsumerFirst {
+    if matches!(impact.verdict, Verdict::DeployConsumerFirst | Verdict::DeployTogether) {
         "api/deploy-order"
     } else {
         impact.change.kind.rule()
@@ -173,6 +173,17 @@ pub(crate) fn add_impact(
             let help =
                 format!("This branch also updates {who}, but the deployed version still depends on {thing}.");
             (Severity::Information, Status::NoKnownImpact, format!("Deploy {who} first: {fact}"), help)
+        }
+        Verdict::DeployTogether => {
+            let help = format!(
+                "This branch also updates {who}, but the deployed version still depends on {thing}, and the new one needs the new {name}. Release them at once, or serve both forms for a while."
+            );
+            (
+                Severity::Information,
+                Status::NoKnownImpact,
+                format!("Deploy together with {who}: {fact}"),
+                help,
+            )
         }
         Verdict::Unknown => {
             let need = match change.kind {

@@ -21,8 +21,13 @@ pub(crate) fn miscalls(world: &World, links: &ConsumerLinks) -> Vec<Finding> {
         };
         let is_fully_known =
             |app: &usize| world.analyses[*app].gaps.is_empty() && !world.analyses[*app].has_failed;
+        // A server's call that fits none of its own routes goes to somebody else.
+        let is_other = |app: &usize| {
+            *app != linked.consumer || !world.analyses[*app].outline.languages.contains(&call.language)
+        };
         let endpoints = providers
             .into_iter()
+            .filter(is_other)
             .filter(is_fully_known)
             .flat_map(|app| world.analyses[app].surface.endpoints.iter().map(move |it| (app, it)));
         let url = call.urls.first().map(|url| Url::parse(url)).unwrap_or_default();
@@ -54,6 +59,8 @@ fn slips(call: &HttpCall, url: &Url, endpoint: &Endpoint) -> Option<usize> {
     let route = segments(&endpoint.path);
     let is_aligned = route.len() == url.segments.len()
         || (url.host.is_none() && !url.hints.is_empty() && route.len() > url.segments.len());
+    // A base holds no variable of the route.
+    let is_aligned = is_aligned && route[..route.len() - url.segments.len()].iter().all(Option::is_some);
     if !is_aligned || !(endpoint.method == ANY_METHOD || call.methods.contains(&endpoint.method)) {
         return None;
     }

@@ -178,12 +178,13 @@ pub const RULES: &[RulePage] = &[
     },
     RulePage {
         name: "api/deploy-order",
-        title: "The consumer must be deployed first",
+        title: "The order of deployment matters",
         why: "The same branch changes the API and its consumer, so the code agrees with itself. \
               The consumer that is running now does not, and fails if the API is deployed before it.",
         steps: &[
             "Deploy the consumer, and wait until no old instance of it is running.",
             "Then deploy the API.",
+            "If the consumer has followed a rename or a move, neither can go first. Release them at once, or serve both forms for a while.",
         ],
     },
     RulePage {
