@@ -144,11 +144,13 @@ impl Contracts {
             |field: &Field| [field.name, field.code_name].iter().any(|known| squashed(known) == plain);
         // A label in full has the name anywhere in it.
         let all = fields_where(&|field| name.contains(field.name.as_str()) || is_alike(field));
-        let is_in_holder = |declared: &Declared<'_>| {
+        let is_in_holder = |app: usize, declared: &Declared<'_>| {
             let parents = declared.paths.values().filter_map(|path| path.iter().rev().nth(1));
-            holder.as_ref().is_none_or(|holder| {
-                [&declared.field.owner].into_iter().chain(parents).any(|name| squashed(name) == *holder)
-            })
+            let is_it = |it: &Field| (it.place, it.name) == (declared.field.place, declared.field.name);
+            let heirs = self.now.analyses[app].surface.objects().filter(|it| it.fields.iter().any(is_it));
+            let mut holders =
+                [&declared.field.owner].into_iter().chain(parents).chain(heirs.map(|it| &it.name));
+            holder.as_ref().is_none_or(|holder| holders.any(|name| squashed(name) == *holder))
         };
         if all.iter().any(|(_, declared, _)| declared.qualified_name() == name) {
             return Ok(all
@@ -157,12 +159,13 @@ impl Contracts {
                 .collect());
         }
         let is_exact =
-            all.iter().any(|(_, declared, _)| declared.field.name == last && is_in_holder(declared));
+            all.iter().any(|(app, declared, _)| declared.field.name == last && is_in_holder(*app, declared));
         let is_called = |declared: &Declared<'_>| match is_exact {
             true => declared.field.name == last,
             false => is_alike(declared.field),
         };
-        let found = Vec::from_iter(all.into_iter().filter(|(_, it, _)| is_called(it) && is_in_holder(it)));
+        let found =
+            Vec::from_iter(all.into_iter().filter(|(app, it, _)| is_called(it) && is_in_holder(*app, it)));
         if !found.is_empty() {
             return Ok(found);
         }
