@@ -147,14 +147,8 @@ pub fn may_touch_http(text: &str) -> bool {
 
 /// Whether a file is where a server starts, so that its module is an application whoever else depends on it.
 pub fn starts_server(code: &Code) -> bool {
-    const LAUNCHERS: &[&str] = &[
-        "SpringApplication",
-        "SpringApplicationBuilder",
-        "Micronaut",
-        "Quarkus",
-        "EngineMain",
-        "embeddedServer",
-    ];
+    const LAUNCHERS: &[&str] =
+        &["SpringApplicationBuilder", "Micronaut", "Quarkus", "EngineMain", "embeddedServer"];
     let has_main = code.dialect == Dialect::CSharp
         && (code.functions[0].body.as_ref().is_some_and(|it| !it.is_inert())
             || code.functions.iter().any(|it| it.name == "Main"));
@@ -163,7 +157,11 @@ pub fn starts_server(code: &Code) -> bool {
         code.classes.first().filter(|class| class.name == Class::OF_FILE && code.dialect == Dialect::Java);
     let has_main = has_main
         || of_file.is_some_and(|it| it.methods.iter().any(|&it| code.functions[it as usize].name == "main"));
+    // Code that only stops the application imports this too.
+    let runs_spring = code.imports.iter().any(|it| it.local.is_some_and(|name| name == "SpringApplication"))
+        && code.functions.iter().any(|it| it.name == "main");
     has_main
+        || runs_spring
         || code.classes.iter().any(|class| class.modifiers.has_annotation("SpringBootApplication"))
         || code
             .imports

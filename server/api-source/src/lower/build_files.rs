@@ -94,7 +94,7 @@ fn maven(text: &str) -> Result<Config, Fault> {
         dependencies: dependencies.filter_map(|dependency| child(dependency, "artifactId")).collect(),
         parents: parents.filter_map(|parent| child(parent, "artifactId")).collect(),
         versions: versions::maven(project),
-        entries: Vec::new(),
+        ..Config::default()
     })
 }
 
@@ -144,10 +144,11 @@ fn python_project(text: &str) -> Result<Config, Fault> {
 
 /// Gradle scripts and `setup.py` are programs, so only their usual spellings are read.
 fn script(text: &str) -> Config {
-    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         [
             r#"(?:rootProject\.name|setup\([ \r\n\t]*name) *= *["']([^"']+)"#,
-            r#"project\([ a-z:=]*["'][^"']*:([^"':]+)["']|(?:mplementation|api|compile)[ (]+(?:["'][^"':]+:([^"':]+)|projects(?:\.[A-Za-z0-9]+)*\.([A-Za-z0-9]+))"#,
+            r#"[\w(] *project\([ a-z:=]*["'][^"']*:([^"':]+)["'][^)]*\)(?:[^.]|$)|(?:mplementation|api|compile)[ (]+(?:["'][^"':]+:([^"':]+)|projects(?:\.[A-Za-z0-9]+)*\.([A-Za-z0-9]+))"#,
+            r#"project\(["'][^"']*:([^"':]+)["']\)\.projectDir *= *(?:new )?[Ff]ile\((?:\w+, *)?["'](?:\$\{?\w+\}?/)?([^"']+)"#,
         ]
         .map(|pattern| Regex::new(pattern).expect("the patterns are valid"))
     });
@@ -161,7 +162,9 @@ fn script(text: &str) -> Config {
     // `projects.uiKit` is the folder `ui-kit`.
     let accessors = dependencies.iter().filter(|name| name.contains(char::is_uppercase));
     dependencies.extend(Vec::from_iter(accessors.map(|name| heck::AsKebabCase(name).to_string())));
-    Config { names: found(&PATTERNS[0]), dependencies, ..Config::default() }
+    let folders =
+        PATTERNS[2].captures_iter(text).map(|found| (found[1].to_owned(), found[2].to_owned())).collect();
+    Config { names: found(&PATTERNS[0]), dependencies, folders, ..Config::default() }
 }
 
 #[cfg(test)]

@@ -10,16 +10,14 @@ mod forms;
 mod indentation;
 mod literals;
 mod markup;
+mod mending;
 mod razor;
 mod spelling;
 mod tokens;
 mod versions;
 
-use std::sync::LazyLock;
-
 use precedent_base::{RelPath, Span};
 use precedent_syntax::{Document, FlatTree, Language};
-use regex::Regex;
 
 use self::{
     builder::Builder,
@@ -43,8 +41,7 @@ pub fn summarize(path: &RelPath, document: &Document) -> Summary {
     out.code.functions.push(Function::default());
     let (content, fault) = match FileKind::of(path) {
         Some(FileKind::Source(language)) if !file_kind::is_bundled(language, text) => {
-            let mended = with_semicolons(language, text).map(|text| Document::new(Some(language), &text));
-            let mended = mended.or_else(|| as_tsx(document));
+            let mended = mending::mended(document);
             let fault = lower_source(mended.as_ref().unwrap_or(document), &mut out);
             out.code.is_generated =
                 out.code.dialect.rules().has_structural_types && file_kind::says_generated(text);
@@ -87,26 +84,6 @@ fn split(result: Result<Content, Fault>) -> (Content, Option<Fault>) {
     result.map_or_else(|fault| (Content::Nothing, Some(fault)), |content| (content, None))
 }
 
-/// TypeScript's grammar takes a member such as `in_progress` for the operator `in`, unless a semicolon is before it.
-/// One takes the place of a blank, so every position stays.
-fn with_semicolons(language: Language, text: &str) -> Option<String> {
-    static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?-u)([\w\]>"']\r?\n[ \t]*)[ \t]((?:in|instanceof)[_$0-9]\w*\??:)"#)
-            .expect("the pattern is valid")
-    });
-    (matches!(language, Language::TypeScript | Language::Tsx) && MEMBER.is_match(text))
-        .then(|| MEMBER.replace_all(text, "$1;$2").into_owned())
-}
-
-/// JavaScript's grammar refuses some valid JSX, such as an attribute called `in`, and Flow's types. TSX's takes most.
-fn as_tsx(document: &Document) -> Option<Document> {
-    if document.language() != Some(Language::JavaScript) || !document.tree()?.root_node().has_error() {
-        return None;
-    }
-    let typed = Document::new(Some(Language::Tsx), document.text());
-    (!typed.tree()?.root_node().has_error()).then_some(typed)
-}
-
 fn lower_source(document: &Document, out: &mut Builder) -> Option<Fault> {
     let (Some(language), Some(tree)) = (document.language(), FlatTree::of(document)) else {
         return Some((Span::default(), "parsing it takes too long".to_owned()));
@@ -127,15 +104,7 @@ fn lower_source(document: &Document, out: &mut Builder) -> Option<Fault> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Document, Language, RelPath, summarize};
-
-    #[test]
-    fn a_reserved_word_may_name_an_attribute() {
-        let damage =
-            |text| summarize(&RelPath::new("a.jsx"), &Document::new(Some(Language::JavaScript), text)).damage;
-        assert!(damage("const a = <Collapse in={open} />;").is_none());
-        assert!(damage("const a = <Collapse in={open />;").is_some());
-    }
+    use super::{Document, RelPath, summarize};
 
     #[test]
     fn only_a_long_script_in_one_line_is_left_out_of_a_page() {

@@ -8,6 +8,8 @@ pub struct Config {
     pub names: Vec<String>,
     /// The modules that a build file depends on.
     pub dependencies: Vec<String>,
+    /// The modules that a build keeps in a folder of another name, each with that folder.
+    pub folders: Vec<(String, String)>,
     /// The builds that it takes versions from: Maven's parent and imported bills of materials.
     pub parents: Vec<String>,
     /// Dependencies, plugins and the build's own properties, each with a version, a range or `${property}`.

@@ -73,6 +73,8 @@ struct Module<'s> {
     names: Vec<&'s str>,
     /// Each with whether a `package.json` names it.
     dependencies: Vec<(&'s str, bool)>,
+    /// The modules that its build puts in a folder of another name.
+    moved: Vec<&'s (String, String)>,
     has_build_file: bool,
     has_dockerfile: bool,
     has_package_file: bool,
@@ -119,6 +121,10 @@ pub(crate) fn find_apps(snapshot: &Snapshot, surroundings: &Surroundings) -> Vec
         let prefixed = parents
             .flat_map(|(inner, parent)| parent.names.iter().map(move |name| format!("{name}-{inner}")));
         own.chain(prefixed).for_each(|name| by_name.entry(name).or_default().push(folder));
+        for (name, inner) in &module.moved {
+            let moved = modules.get_key_value(path.join(inner).as_str()).map(|(&moved, _)| moved);
+            by_name.entry(name.clone()).or_default().extend(moved);
+        }
     }
     let mut uses: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for (&folder, module) in &modules {
@@ -245,6 +251,7 @@ fn modules_of<'s>(snapshot: &'s Snapshot, surroundings: &'s Surroundings) -> BTr
         module.has_dockerfile |= path.name().ends_with("erfile");
         if let Some(config) = summary.config() {
             module.names.extend(config.names.iter().map(String::as_str));
+            module.moved.extend(&config.folders);
             module.dependencies.extend(
                 config.dependencies.iter().map(|name| (name.as_str(), path.name() == "package.json")),
             );

@@ -204,6 +204,17 @@ impl Caller<'_> {
                     {
                         Outcome::Doubted(why)
                     }
+                    // A component that shows many replies may also be given one that was lost on its way.
+                    (Outcome::OtherReply, _)
+                        if self.is_blurred(place)
+                            && signs.suit_the_kind()
+                            && subjects
+                                .iter()
+                                .any(|(_, kind)| self.reach_of(provider, kind) == Reach::Escapes)
+                            && !self.is_same_kind(name, place, subjects) =>
+                    {
+                        Outcome::Doubted(Why::Unset)
+                    }
                     _ => outcome,
                 };
                 inquiry.candidates.push(Candidate { consumer: self.app, place, outcome, signs });
@@ -217,8 +228,9 @@ impl Caller<'_> {
     }
 
     fn is_same_kind(&self, name: Name, place: PlaceId, subjects: &[(Option<usize>, Kind)]) -> bool {
+        let declared = |kind: &Kind| (kind.name, kind.fields.get(&name).map(|field| field.owner));
         self.traced_kinds(name, place)
-            .any(|id| subjects.iter().any(|(_, kind)| kind.name == self.kind(id).name))
+            .any(|id| subjects.iter().any(|(_, kind)| declared(kind) == declared(self.kind(id))))
     }
 
     fn outcome_of_trace(

@@ -1,16 +1,18 @@
 //! `api rename`: gives a field another name on the wire, in its provider and wherever that is sure to be read.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fmt,
-};
+mod leftovers;
+
+use std::{collections::BTreeMap, fmt};
 
 use api_model::{
     Name,
     surface::{Field, Level, Part},
     usage::{Confidence, How},
 };
-use precedent_base::{Fix, Location, RelPath, words::count};
+use precedent_base::{
+    Fix, Location, RelPath,
+    words::{count, short_list},
+};
 use precedent_syntax::{Document, Language};
 use serde::Serialize;
 
@@ -31,7 +33,7 @@ pub struct Rename {
     pub diff: String,
     /// The uses that still have the old name.
     pub left: Vec<Left>,
-    /// Other lines with the old name as a word, in the consumers' code. Those in edited files come first.
+    /// Other lines with the old name as a word, in the provider and its consumers. Those that declare a key come first.
     pub mentions: Vec<String>,
     pub written: bool,
     #[serde(skip)]
@@ -99,7 +101,10 @@ impl Contracts {
         if !is_served || !api.is_own() {
             return refuse("no code in this workspace serves it");
         } else if found.len() > 1 {
-            return refuse("several declarations have that name");
+            let places = Vec::from_iter(
+                found.iter().map(|(_, it, _)| self.now.declared_at(provider, it.field.place).place()),
+            );
+            return refuse(&format!("it is declared at {}. Rename it by hand", short_list(&places, 5)));
         } else if !to.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
             || !to.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         {
@@ -128,6 +133,13 @@ impl Contracts {
                 "that takes an annotation, a tag or an alias that its serializer is known to obey, and there is none for {}. Rename it by hand: `precedent api consumers` lists its uses",
                 at.place()
             ));
+        }
+        if let Some(cause) = drafts
+            .files
+            .get(&at.path)
+            .and_then(|(before, after)| leftovers::loose_end(&at, before, after, &declared.field.name))
+        {
+            return refuse(&format!("{cause}. Rename it by hand: `precedent api consumers` lists its uses"));
         }
         let inquiries = self.inquiries();
         let doubt = inquiries.doubt_of_field(&inquiries.served_subject(
@@ -169,36 +181,6 @@ impl Contracts {
             left,
             written: false,
         })
-    }
-
-    /// A type, a local object or a loop over keys can need the new name too, and only a person can tell.
-    fn mentions_of(&self, renamed: Renamed<'_>, drafts: &Drafts<'_>, left: &[Left]) -> Vec<String> {
-        let uses = self.dependencies_on(&self.now.apps[renamed.provider].folder);
-        let folders = BTreeSet::from_iter(
-            uses.iter().filter(|it| self.is_on(renamed, it)).filter_map(|it| it.consumer_folder.as_ref()),
-        );
-        let consumers = self.now.apps.iter().filter(|app| app.is_own() && folders.contains(&app.folder));
-        // In a language with classes the code keeps its own name, as the provider's does.
-        let spells_keys = |path: &&RelPath| !Language::of(path).is_some_and(respell::has_classes);
-        let mut files = Vec::from_iter(consumers.flat_map(|app| &app.sources).filter(spells_keys));
-        let declaring = self.now.declared_at(renamed.provider, renamed.field.place).path;
-        files.retain(|path| **path != declaring);
-        files.sort_by_key(|path| !drafts.files.contains_key(*path));
-        let has_name = |line: &str| {
-            line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == renamed.names[0])
-        };
-        let mut found = Vec::new();
-        for path in files {
-            let edited = drafts.files.get(path).map(|(_, after)| after.clone());
-            let text = edited.or_else(|| Some((drafts.read)(path)?.text().to_string())).unwrap_or_default();
-            let is_left = |line| {
-                left.iter()
-                    .any(|it| it.evidence.path.as_ref() == Some(path) && it.evidence.line == Some(line))
-            };
-            let lines = (1..).zip(text.lines()).filter(|&(number, line)| has_name(line) && !is_left(number));
-            found.extend(lines.map(|(number, _)| format!("{path}:{number}")));
-        }
-        found
     }
 
     fn is_on(&self, Renamed { provider, field, .. }: Renamed<'_>, used: &Dependency) -> bool {
