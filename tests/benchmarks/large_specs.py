@@ -9,8 +9,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from product import BINARY, DATA, Workspace, finish, workspace
-from speed import cost_of, median_of
+from growth import median_of
+from product import DATA, Workspace, cost_of, finish, workspace
 
 PATIENCE_SECONDS = 150
 
@@ -44,7 +44,7 @@ def main() -> None:
             for side in ("base", "revision"):
                 text = gzip.decompress((args.pairs / f"{name}-{side}.yaml.gz").read_bytes())
                 (space.root / f"{side}.yaml").write_bytes(text)
-            ours = median_of(lambda: cost_of([BINARY, "api", "diff", "base.yaml", "revision.yaml"], space))
+            ours = median_of(lambda: cost_of(space, "api", "diff", "base.yaml", "revision.yaml"))
             theirs, finished = optic_seconds(args.optic.resolve(), space)
         peer = f"{theirs:.1f}" if finished else f"over {theirs:.0f}"
         figures.append(f"{name} {ours.wall:.2f} s against {peer} ({theirs / ours.wall:.0f}x), {ours.megabytes:.0f} MB")
