@@ -86,8 +86,8 @@ fn a_real_unreliable_model_never_gets_past_the_evidence() {
 
     let mut judged = 0;
     for (mut sandbox, path, fixed) in [
-        (contract::without("description").0, COURSE, "**POTENTIALLY_BREAKING.**"),
-        (contract::without("room").0, COURSE, "**NO_KNOWN_IMPACT.**"),
+        (contract::without("description").0, COURSE, "**This may break a consumer.**"),
+        (contract::without("room").0, COURSE, "**No known impact.**"),
         (mistake::student().0, "lab.py", "## Your attempts"),
     ] {
         llama.serve(&mut sandbox);
