@@ -9,6 +9,7 @@ mod budget;
 mod calls;
 mod cells;
 mod construct;
+mod contexts;
 mod declared;
 mod escapes;
 mod evaluate;
