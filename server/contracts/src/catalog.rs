@@ -99,8 +99,13 @@ impl Contracts {
         if !declared.dependencies.is_empty() {
             return (declared.evidence(), None);
         }
+        self.reads_in_doubt(app, declared.field)
+    }
+
+    /// The reads that may be of a served field, and why that could not be told.
+    pub(crate) fn reads_in_doubt(&self, app: usize, field: &Field) -> (Vec<Evidence>, Option<String>) {
         let inquiries = self.inquiries();
-        let subject = inquiries.served_subject(app, declared.field.name, declared.field.owner, None);
+        let subject = inquiries.served_subject(app, field.name, field.owner, None);
         let Some(doubt) = inquiries.doubt_of_field(&subject) else { return (Vec::new(), None) };
         let mut reads = Evidence::of(&doubt.dependencies);
         reads.retain(|entry| entry.how != How::Loses);

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use precedent_base::text::pattern;
 use precedent_syntax::{Document, Language};
 use regex::Regex;
 
@@ -18,10 +19,8 @@ fn is_typescript(document: &Document) -> bool {
 
 /// TypeScript's grammar takes a member such as `in_progress` for the operator `in`, unless a semicolon is before it.
 fn with_semicolons(document: &Document) -> Option<Document> {
-    static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?-u)([\w\]>"']\r?\n[ \t]*)[ \t]((?:in|instanceof)[_$0-9]\w*\??:)"#)
-            .expect("the pattern is valid")
-    });
+    static MEMBER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?-u)([\w\]>"']\r?\n[ \t]*)[ \t]((?:in|instanceof)[_$0-9]\w*\??:)"#));
     (is_typescript(document) && MEMBER.is_match(document.text()))
         .then(|| Document::new(document.language(), &MEMBER.replace_all(document.text(), "$1;$2")))
 }
@@ -37,9 +36,11 @@ fn as_tsx(document: &Document) -> Option<Document> {
 
 /// TypeScript's grammar refuses some type arguments before a template, which styled components often have.
 fn without_types_of_tags(document: &Document) -> Option<Document> {
-    static TYPES: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"([\w)])(<\{[^`]*?\}>)`").expect("the pattern is valid"));
-    if !is_typescript(document) || !document.tree()?.root_node().has_error() {
+    static TYPES: LazyLock<Regex> = LazyLock::new(|| pattern(r"([\w)])(<\{[^`]*?\}>)`"));
+    if !is_typescript(document)
+        || !document.tree()?.root_node().has_error()
+        || !TYPES.is_match(document.text())
+    {
         return None;
     }
     let blanked = TYPES.replace_all(document.text(), |found: &regex::Captures<'_>| {

@@ -25,6 +25,11 @@ fn shared_literals(url: &[Segment], route: &[Segment]) -> usize {
     pairs().filter(|(given, declared)| fits && given.is_some() && given == declared).count()
 }
 
+/// By whatever method.
+fn has_path(target: &Target, provider: usize, path: &str) -> bool {
+    target.app == provider && target.endpoint.split_once(' ').is_some_and(|(_, other)| other == path)
+}
+
 impl Inquiries<'_> {
     pub(crate) fn doubt_of_endpoint(&self, provider: usize, key: Name) -> Option<Doubt> {
         let (method, path) = key.split_once(' ')?;
@@ -34,10 +39,7 @@ impl Inquiries<'_> {
         for consumer in self.possible_callers(provider) {
             let (links, mentions) =
                 (&self.links.consumers[consumer], &self.world.analyses[consumer].usage.mentions);
-            let is_same_path = |target: &Target| {
-                target.app == provider
-                    && target.endpoint.split_once(' ').is_some_and(|(_, other)| other == path)
-            };
+
             // A document may still describe it, under a prefix that the code does not show.
             let documented = self.versions[provider][0].endpoints.iter().filter(|it| {
                 it.is_from_spec && it.method == method && it.key != key && it.key.ends_with(path)
@@ -58,7 +60,7 @@ impl Inquiries<'_> {
                     confidence,
                 )
             }));
-            let fitting = links.paths.iter().filter(|(_, target)| is_same_path(target));
+            let fitting = links.paths.iter().filter(|(_, target)| has_path(target, provider, path));
             spots
                 .extend(fitting.map(|&(index, _)| {
                     (consumer, mentions.paths[index].2, How::Calls, Confidence::Possible)
@@ -100,10 +102,11 @@ impl Inquiries<'_> {
             if limits.is_empty() && !links.calls.iter().any(may_be_it) {
                 continue;
             }
-            let is_sibling = |it: &Target| {
-                it.app == provider && it.endpoint.split_once(' ').is_some_and(|(_, other)| other == path)
-            };
-            let siblings = links.calls.iter().filter(|linked| linked.targets().iter().any(is_sibling));
+
+            let siblings = links
+                .calls
+                .iter()
+                .filter(|linked| linked.targets().iter().any(|it| has_path(it, provider, path)));
             let is_own = |file: u32| {
                 consumer == provider
                     && analysis.outline.languages.contains(&mentions.files[file as usize].language)

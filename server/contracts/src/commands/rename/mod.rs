@@ -57,9 +57,9 @@ impl Drafts<'_> {
     /// Says whether `change` could be made.
     fn edit(&mut self, path: &RelPath, change: impl FnOnce(&str) -> Option<String>) -> bool {
         let read = || {
-            (self.read)(path)
-                .map(|document| (lines_of(document.text()).join("\n"), document))
-                .map(|(text, it)| (it, text))
+            let document = (self.read)(path)?;
+            let text = lines_of(document.text()).join("\n");
+            Some((document, text))
         };
         let changed = self
             .files
@@ -141,14 +141,7 @@ impl Contracts {
         {
             return refuse(&format!("{cause}. Rename it by hand: `precedent api consumers` lists its uses"));
         }
-        let inquiries = self.inquiries();
-        let doubt = inquiries.doubt_of_field(&inquiries.served_subject(
-            provider,
-            declared.field.name,
-            declared.field.owner,
-            None,
-        ));
-        let mut doubted = doubt.map(|doubt| Evidence::of(&doubt.dependencies)).unwrap_or_default();
+        let (mut doubted, _) = self.reads_in_doubt(provider, declared.field);
         doubted.retain(|it| {
             declared
                 .dependencies
@@ -156,7 +149,6 @@ impl Contracts {
                 .flat_map(|used| used.locations())
                 .all(|at| Some(at) != it.location.as_ref())
         });
-        doubted.retain(|it| it.how != How::Loses);
         left.extend(doubted.into_iter().map(|evidence| Left { evidence, reason: "it is not certain" }));
         let diff = |(path, (before, after)): (&RelPath, &(Document, String))| {
             let before = lines_of(before.text()).join("\n");
